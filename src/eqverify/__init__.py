@@ -1,0 +1,1 @@
+"""A prover and linter for the mathematics in machine-learning books, papers and notes."""

@@ -1,0 +1,22 @@
+"""The settings of one run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Options:
+    timeout: float = 10.0
+    """Seconds for each claim."""
+    jobs: int | None = None
+    """Worker processes; None means one for each core."""
+    strict: bool = False
+    require_proof: bool = False
+    steps: bool = True
+    """Write out derivations."""
+    repairs: bool = True
+    """Look for the edit or the hypothesis that would make a refuted claim true."""
+    second_reading: bool = True
+    plots: bool = False
+    keep_terms: bool = False

@@ -1,0 +1,164 @@
+"""What a run found, as plain data: the engine writes it, and every report format reads it.
+
+Formulas are LaTeX strings. Messages are plain text with inline mathematics between dollar signs; a literal dollar
+sign is written with a backslash. Lines and columns count from 1.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Verdict = Literal["proved", "tested", "refuted", "undecided", "error"]
+Status = Literal["pass", "erratum", "skipped", "undecided", "fail", "error"]
+Kind = Literal["claim", "property", "correction", "transcription", "second-reading", "shape"]
+Role = Literal["claim", "definition", "condition", "update", "notation"]
+Change = Literal["same", "reworded", "changed", "added", "removed"]
+
+STATUSES: tuple[Status, ...] = ("pass", "erratum", "skipped", "undecided", "fail", "error")
+"""From best to worst."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line of a derivation: the rule, and the expression after it."""
+
+    rule: str
+    latex: str
+    verdict: Verdict | None = None
+    """Whether this line equals the one above; None on the first line."""
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """A point that meets every hypothesis, and the two sides' values there."""
+
+    values: dict[str, str]
+    left: str
+    right: str
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A line of the user's text, and the stretch of it to underline."""
+
+    text: str
+    column: int
+    length: int = 1
+
+
+@dataclass(frozen=True)
+class Curve:
+    label: str
+    values: tuple[float | None, ...]
+    """None where the curve is undefined."""
+
+
+@dataclass(frozen=True)
+class Plot:
+    variable: str
+    points: tuple[float, ...]
+    curves: tuple[Curve, ...]
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A warning: worth a look, but no verdict."""
+
+    code: str
+    message: str
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Check:
+    """One question, and its verdict."""
+
+    kind: Kind
+    verdict: Verdict
+    read_as: str = ""
+    code: str | None = None
+    message: str = ""
+    assumptions: tuple[str, ...] = ()
+    timed_out: bool = False
+    steps: tuple[Step, ...] = ()
+    counterexample: Counterexample | None = None
+    suggestion: str | None = None
+    """The whole formula, repaired."""
+    hint: str | None = None
+    """The cure in words: what the repair changes, or the hypothesis or declaration that would settle the claim."""
+    title: str = ""
+    """What a property or a correction says, in words."""
+    misprint: bool = False
+    """This check examines the printed form of a recorded erratum, so it is expected to be refuted."""
+    line: int | None = None
+    column: int | None = None
+    cell: int | None = None
+    cell_line: int | None = None
+    excerpt: Excerpt | None = None
+    plot: Plot | None = None
+    term: Any = field(default=None, compare=False, repr=False)
+    """The claim as the engine holds it, when the caller asked to keep it. Not part of the public interface."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """An entry, a claim, or a formula in a document."""
+
+    id: str
+    status: Status
+    checks: tuple[Check, ...] = ()
+    title: str = ""
+    latex: str = ""
+    """As the author wrote it."""
+    expanded: str | None = None
+    """The same with the author's macros expanded, where there are any, for typesetting."""
+    file: str | None = None
+    line: int | None = None
+    cell: int | None = None
+    cell_line: int | None = None
+    warnings: tuple[Remark, ...] = ()
+    role: Role | None = None
+    chapter: str | None = None
+    uses: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    supplied: tuple[str, ...] = ()
+    """Definitions and hypotheses that the source leaves unsaid, and the catalogue supplies."""
+    erratum: str | None = None
+    """What is wrong with the printed form, in words."""
+    correction: str | None = None
+    answer: str | None = None
+    change: Change | None = None
+    before: Status | None = None
+    """In a comparison of catalogues: the status before the edit."""
+    old_latex: str | None = None
+    difference: Counterexample | None = None
+    """In a comparison of catalogues: a point where the old form (left) and the new one (right) differ."""
+    broken_by: tuple[str, ...] = ()
+    """In a comparison of catalogues: the edited entries that made this one worse."""
+    plots: tuple[Plot, ...] = ()
+    term: Any = field(default=None, compare=False, repr=False)
+    """The answer as the engine holds it, when the caller asked to keep it. Not part of the public interface."""
+
+
+def status_of(checks: Iterable[Check], *, strict: bool = False, require_proof: bool = False) -> Status:
+    """The status that a result's checks add up to."""
+    counted = [check for check in checks if check.kind != "second-reading"]
+    printed = {check.verdict for check in counted if check.misprint}
+    others = {check.verdict for check in counted if not check.misprint}
+    if "refuted" in others or (printed and printed <= {"proved", "tested"}):
+        return "fail"
+    if "refuted" in printed:
+        if strict:
+            return "fail"
+    else:
+        others |= printed
+    if "error" in others:
+        return "error"
+    if "undecided" in others or (require_proof and "tested" in others):
+        return "undecided"
+    if printed:
+        return "erratum"
+    # Two matching copies of a formula, or shapes that fit, are no evidence that it is true.
+    return "pass" if any(check.kind not in ("transcription", "shape") for check in counted) else "skipped"
