@@ -1,0 +1,98 @@
+"""The usual hypotheses that authors forget to state, and the search for one that rescues a false claim."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+
+from ..core import terms as t
+from ..core.printing import to_latex
+from ..core.problem import Agreement, Problem, Refutation
+from ..core.shapes import dimensions, is_column, shape_of
+from ..core.tree import unknowns, walk
+from ..evaluate import search
+
+_Hypothesis = tuple[str, tuple[t.Term, ...]]
+
+
+def _member(symbol: t.Symbol) -> t.Var:
+    return t.Var(symbol, tuple(t.Var(over.symbol) for over in symbol.family))
+
+
+def _each(overs: tuple[t.Over, ...], condition: t.Term) -> t.Term:
+    for over in reversed(overs):
+        condition = t.ForAll(over, condition)
+    return condition
+
+
+def _symmetric(symbol: t.Symbol) -> t.Term:
+    return _each(symbol.family, t.Rel("=", _member(symbol), t.Transpose(_member(symbol))))
+
+
+def _positive(symbol: t.Symbol) -> t.Term:
+    member = _member(symbol)
+    return _each(symbol.family, t.Rel(">", member, t.Filled("zeros", symbol.shape) if symbol.shape else t.ZERO))
+
+
+def _sums_to_one(symbol: t.Symbol, claim: t.Term) -> Iterator[t.Term]:
+    member = _member(symbol)
+    if is_column(member):
+        index = t.Symbol("k", domain="integer", tag=1)
+        total = t.Big("sum", t.Over(index, t.ONE, dimensions(member)[0]), t.Entry(member, (t.Var(index),), (1,)))
+        yield _each(symbol.family, t.Rel("=", total, t.ONE))
+    elif not symbol.shape and symbol.family:
+        # A sequence has no length of its own, so take the ranges that the claim sums over.
+        sums = [part.over for part in walk(claim) if isinstance(part, t.Big)]
+        ranges = dict.fromkeys(
+            (o.low, o.high) for o in sums if isinstance(o.high, t.Var) and o.high.symbol.domain == "size"
+        )
+        for low, high in ranges:
+            for over in symbol.family:
+                total = t.Big("sum", t.Over(over.symbol, low, high), member)
+                yield _each(tuple(other for other in symbol.family if other != over), t.Rel("=", total, t.ONE))
+
+
+def _usual(claim: t.Term) -> Iterator[_Hypothesis]:
+    """Weakest first."""
+    real = [s for s in unknowns(claim) if s.domain == "real" and s.arguments is None and not s.opaque][:8]
+    square = [s for s in real if s.shape and s.shape[0] == s.shape[-1]]
+
+    def name(*symbols: t.Symbol) -> str:
+        return " and ".join(f"${to_latex(_member(symbol))}$" for symbol in symbols)
+
+    for symbol in square:
+        yield f"{name(symbol)} is symmetric", (_symmetric(symbol),)
+    for symbol in real:
+        yield f"{name(symbol)} is positive", (_positive(symbol),)
+        for total in _sums_to_one(symbol, claim):
+            yield f"{name(symbol)} sums to 1", (total,)
+    for symbol in square:
+        member = _member(symbol)
+        yield f"{name(symbol)} is positive definite", (_each(symbol.family, t.Definite(member)),)
+        identity = t.Rel("=", t.MatMul((t.Transpose(member), member)), t.Filled("identity", shape_of(member)))
+        yield f"{name(symbol)} is orthogonal", (_each(symbol.family, identity),)
+    for first, second in combinations([s for s in square if not s.family], 2):
+        if first.shape == second.shape:
+            a, b = t.Var(first), t.Var(second)
+            yield f"{name(first, second)} commute", (t.Rel("=", t.MatMul((a, b)), t.MatMul((b, a))),)
+    if len(square) > 1:
+        yield f"{name(*square)} are symmetric", tuple(map(_symmetric, square))
+    if len(real) > 1:
+        yield f"{name(*real)} are positive", tuple(map(_positive, real))
+    for symbol in real:
+        if symbol.family and not symbol.shape:
+            for words, values in (("0 or 1", (t.ZERO, t.ONE)), ("−1 or 1", (t.Neg(t.ONE), t.ONE))):
+                yield f"{name(symbol)} is {words}", (_each(symbol.family, t.OneOf(_member(symbol), values)),)
+    random = tuple(symbol for symbol in real if symbol.random)
+    if len(random) > 1 or any(symbol.family for symbol in random):
+        yield f"{name(*random)} are independent", (t.Independent(random),)
+
+
+def missing_hypothesis(problem: Problem) -> str | None:
+    """In words and as a given, the first usual hypothesis under which the claim holds at every sampled point."""
+    for words, conditions in _usual(problem.claim):
+        stronger = replace(problem, givens=(*problem.givens, *conditions))
+        if not isinstance(search(stronger, quick=True), Refutation) and isinstance(search(stronger), Agreement):
+            return f"it holds if {words}: " + ", ".join(f"${to_latex(condition)}$" for condition in conditions)
+    return None

@@ -1,0 +1,110 @@
+"""Checking a formula link by link, and writing down what was found."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ..core.printing import to_latex
+from ..core.problem import Link, Problem, Reading
+from ..errors import InputError
+from ..options import Options
+from ..results import Check, Excerpt, Kind
+from ..workers import Stopped, stage
+from .assumptions import assumptions
+from .clock import Clock
+from .derivation import steps_of
+from .hypotheses import missing_hypothesis
+from .plots import sides_plot
+from .policy import decide_readings
+from .repairs import Reader, find_repair
+
+
+def _placed(check: Check, source: str, start: int, end: int) -> Check:
+    start = min(start, len(source))
+    first = source.rfind("\n", 0, start) + 1
+    text = source[first:].partition("\n")[0]
+    column = start - first + 1
+    excerpt = Excerpt(text, column, max(min(end - start, len(text) - column + 1), 1))
+    return replace(check, line=source.count("\n", 0, start) + 1, column=column, excerpt=excerpt)
+
+
+def error_check(error: InputError, kind: Kind = "claim", title: str = "") -> Check:
+    """Unreadable input, with its place in the LaTeX that was being read."""
+    check = Check(kind, "error", code=error.code, message=error.message, title=title, column=1)
+    if error.source is None:
+        return check
+    return _placed(check, error.source, error.start or 0, error.end or 0)
+
+
+def check_formula(source: str, read: Reader, options: Options, *, kind: Kind = "claim", title: str = "") -> list[Check]:
+    """One check for each link. A repair is offered only if the whole formula then holds."""
+    try:
+        with stage():
+            links = read(source)
+    except InputError as error:
+        return [error_check(error, kind, title)]
+    except Stopped as stop:
+        return [Check(kind, "undecided", code=stop.cause, message=stop.message, timed_out=True, title=title)]
+    checks = [check_link(link, options, kind=kind, source=source, read=read, whole=True) for link in links]
+    return [replace(check, title=title) for check in checks]
+
+
+def check_problem(problem: Problem, options: Options, *, kind: Kind = "claim") -> Check:
+    return check_link(Link((Reading(problem),), 0, 0, 0), options, kind=kind)
+
+
+def check_link(
+    link: Link,
+    options: Options,
+    *,
+    kind: Kind = "claim",
+    source: str | None = None,
+    read: Reader | None = None,
+    whole: bool = False,
+) -> Check:
+    clock = Clock(options.timeout)
+    reading, decision = decide_readings(link.readings, clock)
+    problem = reading.problem
+    check = Check(
+        kind,
+        decision.verdict,
+        code=decision.code,
+        message=decision.message,
+        counterexample=decision.counterexample,
+        hint=decision.hint,
+    )
+    if problem is not None:
+        shown = clock.attempt(lambda: (to_latex(problem.claim), assumptions(problem, decision.assumptions)), floor=1)
+        check = replace(check, read_as=shown[0], assumptions=shown[1]) if shown else check
+        check = replace(check, term=problem.claim if options.keep_terms else None)
+    if source is not None:
+        check = _placed(check, source, link.right, link.end)
+        check = replace(check, read_as=check.read_as or source[link.start : link.end].strip())
+    if decision.verdict == "refuted" and options.repairs and kind != "transcription":
+        check = _cured(check, link, problem, source, read, clock, whole)
+    if problem is not None and decision.verdict != "undecided" and kind in ("claim", "correction", "property"):
+        if options.steps:
+            check = replace(check, steps=steps_of(problem, clock, holds=decision.holds))
+        if options.plots and not decision.holds:
+            check = replace(check, plot=clock.attempt(lambda: sides_plot(problem)))
+    return replace(check, timed_out=clock.timed_out)
+
+
+def _cured(
+    check: Check,
+    link: Link,
+    problem: Problem | None,
+    source: str | None,
+    read: Reader | None,
+    clock: Clock,
+    whole: bool,
+) -> Check:
+    cures = [clock.attempt(lambda: missing_hypothesis(problem), 0.3)] if problem is not None else []
+    if source is not None and read is not None and (repair := find_repair(source, link, read, clock, whole=whole)):
+        marked = _placed(check, source, repair.edit.start, repair.edit.end)
+        # The finding stays on its link's line; the mark moves only within that line.
+        if marked.line == check.line:
+            check = marked
+        check = replace(check, suggestion=repair.latex)
+        cures.insert(0, f"it holds {repair.edit.words} ({repair.verdict})")
+    return replace(check, hint="; or ".join(filter(None, cures)) or None)

@@ -1,0 +1,144 @@
+"""The verdict policy: what a proof, a counterexample or neither adds up to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from ..core.printing import to_latex
+from ..core.problem import Agreement, Evidence, Inconclusive, Problem, Proof, Reading, Refutation
+from ..core.terms import Rel, Term, Var
+from ..core.tree import unknowns, walk
+from ..evaluate import search
+from ..prove import prove
+from ..results import Counterexample, Verdict
+from . import rounding
+from .clock import Clock
+
+
+@dataclass(frozen=True)
+class Decision:
+    verdict: Verdict
+    message: str
+    code: str | None = None
+    counterexample: Counterexample | None = None
+    assumptions: tuple[Term, ...] = ()
+    hint: str | None = None
+
+    @property
+    def holds(self) -> bool:
+        return self.verdict in ("proved", "tested")
+
+
+def decide(problem: Problem, clock: Clock, *, quick: bool = False) -> Decision:
+    """Evaluate, then prove. `quick` samples fewer points."""
+    if rounding.applies(problem):
+        rounded = clock.attempt(lambda: _rounded(problem), 0.5)
+        if rounded is not None:
+            return rounded
+        if any(isinstance(part, Rel) and part.operator == "approx" for part in walk(problem.claim)):
+            return _approximate(problem, clock)
+    evidence = clock.attempt(lambda: search(problem, quick=quick), 0.6)
+    proof = clock.attempt(lambda: prove(problem), 0.8)
+    return _weigh(problem, evidence, proof, clock)
+
+
+def _rounded(problem: Problem) -> Decision | None:
+    match rounding.compare(problem.claim):
+        case rounding.Rounded(True, value, _):
+            return Decision("tested", f"agrees to the printed digits: the value is ${value}$", "rounded")
+        case rounding.Rounded(False, _, (left, right)):
+            message = "the two sides differ in the printed digits"
+            return Decision("refuted", message, "false-claim", Counterexample({}, left, right))
+    return None
+
+
+def _approximate(problem: Problem, clock: Clock) -> Decision:
+    """An approximation with no printed digits to judge it by: it passes if it is exact, and is never refuted."""
+    exact = decide(replace(problem, claim=rounding.exact(problem.claim)), clock)
+    if exact.holds:
+        return exact
+    return Decision("undecided", "an approximation with no stated accuracy cannot be checked", "approximation")
+
+
+def _weigh(problem: Problem, evidence: Evidence | None, proof: Proof | None, clock: Clock) -> Decision:
+    if isinstance(evidence, Refutation):
+        if proof is not None and not proof.proposed:
+            message = "eqverify found both a proof and a counterexample, so it trusts neither; please report this"
+            return Decision("undecided", message, "internal-error")
+        return _refuted(problem, evidence)
+    if isinstance(evidence, Inconclusive) and evidence.cause in ("no-point", "undefined"):
+        return Decision("undecided", evidence.message, "no-point")
+    # A proof from hypotheses that nothing satisfies would be empty, so it needs a witness.
+    witnessed = evidence is not None or not problem.givens
+    if proof is not None and witnessed and (isinstance(evidence, Agreement) or not proof.proposed):
+        return Decision("proved", _proved(problem, proof), assumptions=proof.assumptions)
+    if isinstance(evidence, Agreement):
+        cut = f" ({clock.stopped.message})" if clock.stopped else ""
+        return Decision("tested", _tested(evidence) + cut, clock.stopped.cause if clock.stopped else None)
+    if clock.stopped is not None:
+        return Decision("undecided", clock.stopped.message, clock.stopped.cause)
+    if evidence is None:
+        return Decision("undecided", f"eqverify failed ({clock.fault}); please report this", "internal-error")
+    return Decision("undecided", f"no proof was found, and {evidence.message}", evidence.cause)
+
+
+def _refuted(problem: Problem, refutation: Refutation) -> Decision:
+    opaque = [symbol for symbol in unknowns(problem.claim, *problem.givens) if symbol.opaque]
+    if opaque:
+        shown = next((part for part in walk(problem.claim) if getattr(part, "symbol", None) in opaque), None)
+        notation = f"${to_latex(shown)}$" if shown else "some notation in the givens"
+        message = f"whether this holds depends on what {notation} means"
+        return Decision("undecided", message, "opaque-notation", hint="define that notation")
+    point = Counterexample(dict(refutation.values), refutation.left, refutation.right)
+    return Decision("refuted", "there is a counterexample" if point.values else "it is false", "false-claim", point)
+
+
+def _proved(problem: Problem, proof: Proof) -> str:
+    sizes = [s for s in unknowns(problem.claim) if s.domain == "size" and not s.family]
+    names = sorted({f"${to_latex(Var(size))}$" for size in sizes}, key=str.lower)
+    scope = "" if not names else "for all sizes" if len(names) > 4 else f"for all {', '.join(names)}"
+    return ", ".join(filter(None, (scope, proof.method)))
+
+
+def _tested(agreement: Agreement) -> str:
+    points = "1 point" if agreement.points == 1 else f"{agreement.points} points"
+    sizes = "" if agreement.sizes is None else ", with sizes from {} to {}".format(*agreement.sizes)
+    digits = "exactly" if agreement.digits is None else f"to {agreement.digits} digits"
+    return f"no proof was found, but it held {digits} at {points}{sizes}"
+
+
+def decide_readings(readings: tuple[Reading, ...], clock: Clock) -> tuple[Reading, Decision]:
+    """The verdict that every plausible reading allows, and the reading to show with it."""
+    usual = [reading for reading in readings if not reading.fallback]
+    reading, decision = _agreed(usual, clock)
+    conventions = [other for other in readings if other.fallback and other.problem is not None]
+    if decision.holds or not conventions:
+        return reading, decision
+    for other in conventions:
+        second = _one(other, clock)
+        if second.holds:
+            return other, replace(second, message=", ".join(filter(None, (second.message, other.remark))))
+        if decision.verdict == "refuted" and (second.verdict != "refuted" or reading.problem is None):
+            reading, decision = other, second
+    return reading, decision
+
+
+def _one(reading: Reading, clock: Clock) -> Decision:
+    if reading.problem is None:
+        return Decision("refuted", reading.clash, "shape-mismatch")
+    return decide(reading.problem, clock)
+
+
+def _agreed(readings: list[Reading], clock: Clock) -> tuple[Reading, Decision]:
+    # A reading whose shapes clash is not what the author meant, if another one fits.
+    plausible = [reading for reading in readings if reading.problem is not None] or readings[:1]
+    outcomes = [(reading, _one(reading, clock)) for reading in plausible]
+    if all(decision.holds for _, decision in outcomes):
+        return max(outcomes, key=lambda outcome: outcome[1].verdict == "tested")
+    if len({decision.verdict for _, decision in outcomes}) == 1:
+        return outcomes[0]
+    words = {"proved": "holds", "tested": "holds", "refuted": "is false", "undecided": "is undecided"}
+    told = "; ".join(f"it {words[d.verdict]} {reading.remark or 'otherwise'}" for reading, d in outcomes)
+    choices = dict.fromkeys(f"${reading.declaration}$" for reading in plausible if reading.declaration)
+    hint = f"declare {' or '.join(choices)}" if choices else None
+    return plausible[0], Decision("undecided", f"this can be read in more than one way: {told}", "ambiguous", hint=hint)

@@ -1,0 +1,133 @@
+"""The search for one small edit that makes a refuted claim true."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice
+
+from ..core import terms as t
+from ..core.printing import to_latex
+from ..core.problem import Agreement, Inconclusive, Link, Problem
+from ..core.tree import canonical, unknowns, walk
+from ..errors import InputError
+from ..evaluate import enclose, ratio, search
+from ..results import Verdict
+from . import rounding
+from .clock import Clock
+from .edits import Edit, Side
+from .policy import decide_readings
+
+Reader = Callable[[str], Sequence[Link]]
+
+_MOST_EDITS = 500
+_MOST_CHARACTERS = 250_000
+"""Read in all, so that the search of a long formula ends as soon as that of a short one."""
+
+
+@dataclass(frozen=True)
+class Repair:
+    edit: Edit
+    latex: str
+    verdict: Verdict
+
+
+def _fraction(value: Fraction) -> str:
+    size = abs(value)
+    return "-" * (value < 0) + (
+        str(size) if size.denominator == 1 else rf"\frac{{{size.numerator}}}{{{size.denominator}}}"
+    )
+
+
+def _values(source: str, link: Link, problem: Problem, right: Side) -> Iterator[Edit]:
+    """In closed arithmetic, the number that should have been printed."""
+    claim = problem.claim
+    if not isinstance(claim, t.Rel) or unknowns(claim) or not right.top:
+        return
+    new = rounding.corrected(claim) if "%" not in source[link.right : link.end] else None
+    if new is None and all(isinstance(part, t.Num | t.Neg | t.Div) for part in walk(claim.right)):
+        bounds = enclose(claim.left) or []
+        new = _fraction(bounds[0][0]) if len(bounds) == 1 and bounds[0][0] == bounds[0][1] else None
+    if new is not None and len(new) < 40:
+        yield Edit(right.top[0].start, right.top[-1].last, new, f"with ${new}$ here")
+
+
+def _candidates(source: str, link: Link, problem: Problem | None) -> Iterator[Edit]:
+    symbols = list(unknowns(problem.claim)) if problem else []
+    names = [name for symbol in symbols if not symbol.template for name in (symbol.name, symbol.entry) if name]
+    sizes = [to_latex(t.Var(s)) for s in symbols if s.domain == "size" and not s.family and not s.tag][:3]
+    right, left = Side(source, link.right, link.end, names), Side(source, link.start, link.right, names)
+    yield from right.signs()
+    yield from right.numbers()
+    if problem is not None:
+        yield from _values(source, link, problem, right)
+    arrays = problem is None or any(isinstance(part, t.MatMul | t.Transpose) for part in walk(problem.claim))
+    for side in (right, left):
+        if side is left:
+            yield from left.signs()
+            yield from left.numbers()
+        if arrays or any(symbol.shape for symbol in symbols):
+            yield from side.transposes()
+        yield from side.exponents()
+        yield from side.symbols(in_scripts=True)
+        yield from side.factors(sizes)
+        if side is right and problem is not None and symbols and (factor := ratio(problem)):
+            yield from right.scaled(_fraction(factor), f"with a factor ${_fraction(factor)}$")
+        yield from side.symbols(in_scripts=False)
+        yield from side.orders()
+        yield from side.terms()
+
+
+def _plausible(link: Link) -> bool:
+    """A cheap screen: some reading survives a few points, and says more than x = x."""
+    for reading in link.readings:
+        if reading.problem is None:
+            continue
+        claim = reading.problem.claim
+        if rounding.applies(reading.problem) and (rounded := rounding.compare(claim)):
+            return rounded.agrees
+        while isinstance(claim, t.ForAll):
+            claim = claim.body
+        if isinstance(claim, t.Rel) and canonical(claim.left) == canonical(claim.right):
+            return False
+        match search(reading.problem, quick=True):
+            case Agreement() | Inconclusive("too-few"):
+                return True
+    return False
+
+
+def find_repair(source: str, link: Link, read: Reader, clock: Clock, *, whole: bool) -> Repair | None:
+    """The likeliest edit with which the link holds and, if `whole`, every other link of the formula too."""
+    problem = next((reading.problem for reading in link.readings if reading.problem), None)
+    links = clock.attempt(lambda: read(source))
+    if not links:
+        return None
+    place = min(range(len(links)), key=lambda number: abs(links[number].right - link.right))
+    edits = islice(_candidates(source, link, problem), min(_MOST_EDITS, _MOST_CHARACTERS // max(len(source), 1)))
+    seen = {source}
+
+    def screen() -> tuple[Edit, Sequence[Link]] | None:
+        for edit in edits:
+            latex = edit.applied(source)
+            if latex in seen:
+                continue
+            seen.add(latex)
+            try:
+                edited = read(latex)
+            except InputError:
+                continue
+            if len(edited) == len(links) and _plausible(edited[place]):
+                return edit, edited
+        return None
+
+    for _ in range(8):
+        found = clock.attempt(screen, 0.8)
+        if found is None:
+            break
+        edit, edited = found
+        decision = decide_readings(edited[place].readings, clock)[1]
+        others = [other for other in edited if whole and other is not edited[place]]
+        if decision.holds and all(decide_readings(other.readings, clock)[1].holds for other in others):
+            return Repair(edit, edit.applied(source), decision.verdict)
+    return None

@@ -1,0 +1,11 @@
+"""Running checks in processes that can be killed, so that no input can hang or crash a run.
+
+A task marks each piece of its work as a `stage`. A stage that overruns is interrupted by a signal. Where that fails
+(inside compiled code, or without signals), or the process dies, the task is run again in a new process, and that one
+stage raises `Stopped` at once. So a fault costs one claim, and what was decided before it stands.
+"""
+
+from .pool import Lost, Pool, Task, run
+from .stages import Stopped, stage
+
+__all__ = ["Lost", "Pool", "Stopped", "Task", "run", "stage"]

@@ -1,0 +1,49 @@
+"""A worker process: reads tasks from standard input, and writes its progress and results to standard output."""
+
+from __future__ import annotations
+
+import gc
+import importlib
+import os
+import pickle
+import signal
+import sys
+from typing import Any
+
+from ..errors import InputError
+from .stages import Schedule, Stopped, begin
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what an interrupt means
+    sys.setrecursionlimit(12_000)  # a formula may nest 100 deep, at some dozens of calls a level
+    sys.set_int_max_str_digits(0)
+    gc.set_threshold(50_000, 20, 100)  # terms form no cycles, so frequent collections find nothing
+    channel = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+
+    def send(*message: Any) -> None:
+        channel.write(pickle.dumps(message))
+        channel.flush()
+
+    shared: tuple[Any, ...] = ()
+    while True:
+        try:
+            name, arguments, fresh, seconds, doomed = pickle.load(sys.stdin.buffer)
+        except EOFError:
+            os._exit(0)
+        shared = shared if fresh is None else fresh
+        begin(Schedule(seconds, doomed, lambda number, left: send("stage", number, left)))
+        try:
+            module, function = name.split(":")
+            send("done", getattr(importlib.import_module(module), function)(*shared, *arguments))
+        except InputError as error:
+            send("refused", error)
+        except Stopped as stop:
+            send("lost", stop.cause, stop.message)
+        except MemoryError:
+            send("lost", "out-of-memory", Stopped("out-of-memory").message)
+        except Exception as error:
+            if os.environ.get("EQVERIFY_DEBUG"):
+                sys.excepthook(*sys.exc_info())
+            send("lost", "internal-error", f"eqverify failed ({type(error).__name__}: {error}); please report this")

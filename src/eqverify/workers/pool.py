@@ -1,0 +1,191 @@
+"""The parent's side: handing tasks to worker processes, and replacing those that overrun or die."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..options import Options
+from .stages import Cause, Stopped
+
+_GRACE = 1.0
+"""Seconds past a stage's limit before its process is killed."""
+_UNSTAGED = 120.0
+"""Seconds that a task may spend between two stages."""
+_ATTEMPTS = 12
+_BACKLOG = 256
+"""Finished results that may wait for an earlier, slower one. This bounds memory."""
+
+_START = "import sys; sys.path[:] = sys.argv[1:]; from eqverify.workers.child import serve; serve()"
+
+
+@dataclass(frozen=True)
+class Task:
+    function: str
+    """`module:function`, so that the parent need not import the engine."""
+    arguments: tuple[Any, ...] = ()
+    shared: tuple[Any, ...] = ()
+    """Large leading arguments that many tasks have in common. Each worker gets them once."""
+
+
+@dataclass(frozen=True)
+class Lost:
+    """Stands in for the result of a task that could not be finished."""
+
+    code: str
+    message: str
+
+
+@dataclass
+class _Job:
+    number: int
+    task: Task
+    doomed: dict[int, Cause] = field(default_factory=dict)
+    attempts: int = 0
+    stage: int | None = None
+    deadline: float = 0.0
+
+
+class _Worker:
+    def __init__(self, inbox: queue.SimpleQueue[tuple[_Worker, tuple[Any, ...]]]) -> None:
+        self.process = subprocess.Popen(
+            [sys.executable, "-c", _START, *filter(None, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=None if os.environ.get("EQVERIFY_DEBUG") else subprocess.DEVNULL,
+            env={**os.environ, "PYTHONHASHSEED": "0"},
+        )
+        self.shared: tuple[Any, ...] = ()
+        threading.Thread(target=self._listen, args=(inbox,), daemon=True).start()
+
+    def _listen(self, inbox: queue.SimpleQueue[tuple[_Worker, tuple[Any, ...]]]) -> None:
+        assert self.process.stdout is not None
+        with self.process.stdout as stream, suppress(Exception):
+            while True:
+                inbox.put((self, pickle.load(stream)))
+        inbox.put((self, ("died",)))
+
+    def start(self, job: _Job, seconds: float) -> None:
+        assert self.process.stdin is not None
+        task = job.task
+        known = len(task.shared) == len(self.shared) and all(map(lambda a, b: a is b, task.shared, self.shared))
+        self.shared = task.shared
+        job.stage, job.deadline = None, time.monotonic() + _UNSTAGED
+        with suppress(OSError):  # if the worker is dead, its listener says so
+            order = (task.function, task.arguments, None if known else task.shared, seconds, job.doomed)
+            self.process.stdin.write(pickle.dumps(order))
+            self.process.stdin.flush()
+
+    def kill(self) -> None:
+        assert self.process.stdin is not None
+        self.process.kill()
+        self.process.wait()
+        with suppress(OSError):
+            self.process.stdin.close()
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Pool:
+    """Worker processes, started when first needed and kept between runs."""
+
+    def __init__(self) -> None:
+        self._inbox: queue.SimpleQueue[tuple[_Worker, tuple[Any, ...]]] = queue.SimpleQueue()
+        self._idle: list[_Worker] = []
+        self._busy: dict[_Worker, _Job] = {}
+
+    def __enter__(self) -> Pool:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._abandon()
+        while self._idle:
+            self._idle.pop().kill()
+
+    def _abandon(self) -> None:
+        while self._busy:
+            self._busy.popitem()[0].kill()
+
+    def run(self, tasks: Iterable[Task], options: Options) -> Iterator[Any]:
+        """Each task's result, in order; or `Lost`, or the `InputError` that it raised."""
+        pending = enumerate(tasks)
+        finished: dict[int, Any] = {}
+        wanted = 0
+        width = options.jobs or _cores()
+        try:
+            while True:
+                while len(self._busy) < width and len(finished) < _BACKLOG and (item := next(pending, None)):
+                    self._start(_Job(*item), options)
+                if wanted in finished:
+                    yield finished.pop(wanted)
+                    wanted += 1
+                elif self._busy:
+                    self._attend(finished, options)
+                else:
+                    return
+        finally:
+            self._abandon()
+
+    def _start(self, job: _Job, options: Options) -> None:
+        worker = self._idle.pop() if self._idle else _Worker(self._inbox)
+        self._busy[worker] = job
+        worker.start(job, options.timeout)
+
+    def _attend(self, finished: dict[int, Any], options: Options) -> None:
+        """Deal with one message, or with the worker that is overdue."""
+        first = min(self._busy, key=lambda worker: self._busy[worker].deadline)
+        try:
+            # Waking every second lets Ctrl-C through on platforms where it does not interrupt a wait.
+            worker, message = self._inbox.get(timeout=min(max(self._busy[first].deadline - time.monotonic(), 0), 1))
+        except queue.Empty:
+            if time.monotonic() >= self._busy[first].deadline:
+                self._replace(first, "timeout", finished, options)
+            return
+        job = self._busy.get(worker)
+        if job is None:
+            if worker in self._idle:  # it can only have died
+                self._idle.remove(worker)
+                worker.kill()
+            return
+        match message:
+            case ("stage", number, seconds):
+                job.stage = number
+                job.deadline = time.monotonic() + (_UNSTAGED if number is None else seconds + _GRACE)
+            case ("died",):
+                self._replace(worker, "worker-died", finished, options)
+            case ("done" | "refused" | "lost" as outcome, *values):
+                finished[job.number] = Lost(*values) if outcome == "lost" else values[0]
+                del self._busy[worker]
+                self._idle.append(worker)
+
+    def _replace(self, worker: _Worker, cause: Cause, finished: dict[int, Any], options: Options) -> None:
+        job = self._busy.pop(worker)
+        worker.kill()
+        job.attempts += 1
+        if job.stage is not None:
+            job.doomed[job.stage] = cause
+        unexplained = job.attempts - len(job.doomed)
+        if job.attempts >= _ATTEMPTS or unexplained > (cause == "worker-died"):
+            finished[job.number] = Lost(cause, Stopped(cause).message)
+        else:
+            self._start(job, options)
+
+
+def run(tasks: Iterable[Task], options: Options) -> Iterator[Any]:
+    """`Pool.run`, in workers that end with it."""
+    with Pool() as pool:
+        yield from pool.run(tasks, options)
