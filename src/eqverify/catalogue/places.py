@@ -1,0 +1,105 @@
+"""Where each key and value of a TOML file stands, which `tomllib` does not tell."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from dataclasses import dataclass
+
+Path = tuple[str | int, ...]
+
+_TOKEN = re.compile(
+    r"""\#[^\n]*
+      | '''.*?'{3,5} | \"\"\"(?:\\.|[^\\])*?"{3,5} | '[^'\n]*' | "(?:\\.|[^"\\\n])*"
+      | [\[\]{}=,.\n] | [^\s\[\]{}=,.\#'"]+""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+@dataclass(frozen=True)
+class Place:
+    line: int
+    raw: str = ""
+    """For a string, its text in the file, quotes included."""
+
+
+def places(text: str) -> dict[Path, Place]:
+    """The place of every table, value and array item in `text`, which must be valid TOML."""
+    return _Scanner(text).scan()
+
+
+class _Scanner:
+    def __init__(self, text: str) -> None:
+        self.tokens: list[tuple[str, int]] = []
+        line = 1
+        for token in _TOKEN.findall(text + "\n"):
+            if token[0] != "#":
+                self.tokens.append((token, line))
+            line += token.count("\n")
+        self.tokens.reverse()
+        self.found: dict[Path, Place] = {}
+        self.lengths: dict[Path, int] = {}
+
+    def peek(self) -> str:
+        return self.tokens[-1][0]
+
+    def skip(self, *tokens: str) -> None:
+        while self.tokens and self.peek() in tokens:
+            self.tokens.pop()
+
+    def scan(self) -> dict[Path, Place]:
+        table: Path = ()
+        self.skip("\n")
+        while self.tokens:
+            if self.peek() == "[":
+                table = self.header()
+            else:
+                self.pair(table)
+            self.skip("\n")
+        return self.found
+
+    def header(self) -> Path:
+        line = self.tokens.pop()[1]
+        appends = self.peek() == "["
+        self.skip("[")
+        path = self.key(())
+        self.skip("]")
+        if appends:
+            self.lengths[path] = self.lengths.get(path, 0) + 1
+            path = (*path, self.lengths[path] - 1)
+        self.found[path] = Place(line)
+        return path
+
+    def key(self, path: Path) -> Path:
+        while True:
+            token, line = self.tokens.pop()
+            path = (*path, next(iter(tomllib.loads(f"{token} = 0"))) if token[0] in "'\"" else token)
+            self.found.setdefault(path, Place(line))
+            if self.peek() != ".":
+                return path
+            self.tokens.pop()
+            if path in self.lengths:
+                path = (*path, self.lengths[path] - 1)
+
+    def pair(self, table: Path) -> None:
+        path = self.key(table)
+        self.skip("=")
+        self.value(path)
+
+    def value(self, path: Path) -> None:
+        token, line = self.tokens.pop()
+        self.found[path] = Place(line, token)
+        if token not in ("[", "{"):
+            while self.peek() not in ("\n", ",", "]", "}"):
+                self.tokens.pop()
+            return
+        count = 0
+        self.skip("\n")
+        while self.peek() not in ("]", "}"):
+            if token == "[":
+                self.value((*path, count))
+            else:
+                self.pair(path)
+            count += 1
+            self.skip("\n", ",")
+        self.tokens.pop()
