@@ -12,7 +12,7 @@ from typing import get_args
 from ..errors import InputError
 from ..files import read_text
 from ..results import Role
-from .model import Catalogue, Chapter, Context, Entry, Erratum, Property, Text, nearest
+from .model import Catalogue, Chapter, Context, Edits, Entry, Erratum, Property, Text, nearest
 from .tables import Table, read_table
 
 FORMAT = 1
@@ -91,7 +91,7 @@ def _context(table: Table) -> Context:
 
 def _entry(table: Table, chapter: Chapter) -> Entry:
     owner = f"entry {table.values['id']}" if "id" in table.values else "this entry"
-    optional = ("title", "sympy", "role", "uses", "given", "define", "then", "notes", "property", "erratum")
+    optional = ("title", "sympy", "role", "uses", "given", "define", "then", "gaps", "notes", "property", "erratum")
     table.allow(owner, *optional, required=("id", "latex"))
     role = table.get("role", str, None)
     if role is not None and role not in get_args(Role):
@@ -107,6 +107,7 @@ def _entry(table: Table, chapter: Chapter) -> Entry:
         role=role,
         context=_context(table),
         then=table.texts("then"),
+        gaps=_edits(table, "gaps", owner),
         properties=tuple(_property(inner, owner, erratum) for inner in table.tables("property")),
         erratum=erratum,
         notes=tuple(" ".join(note.text.split()) for note in table.texts("notes")),
@@ -127,11 +128,15 @@ def _erratum(table: Table, owner: str) -> Erratum:
         raise table.error(f"the erratum of {owner} needs either 'correction' or 'edits'", "missing-key")
     if "correction" in table.values:
         return Erratum(table.words("reason"), table.filled("correction"), line=table.line("correction"))
+    return Erratum(table.words("reason"), edits=_edits(table, "edits", owner), line=table.line("edits"))
+
+
+def _edits(table: Table, key: str, owner: str) -> Edits:
     edits = []
-    for edit in table.tables("edits"):
+    for edit in table.tables(key):
         edit.allow(f"an edit of {owner}", required=("printed", "right"))
         edits.append((edit.filled("printed").text, edit.string(edit.values["right"], "right").text))
-    return Erratum(table.words("reason"), edits=tuple(edits), line=table.line("edits"))
+    return tuple(edits)
 
 
 def _mentions(uses: Iterable[Text], formulas: Iterable[Text]) -> Iterator[tuple[str, int]]:

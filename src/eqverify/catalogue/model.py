@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..errors import InputError
@@ -55,12 +55,25 @@ class Property:
         return (*self.context.given, *self.context.define, self.claim)
 
 
+Edits = tuple[tuple[str, str], ...]
+"""(printed, right) pieces of LaTeX."""
+
+
+def _edited(text: str, edits: Edits) -> str | None:
+    """None if a printed piece does not occur exactly once."""
+    for printed, right in edits:
+        if text.count(printed) != 1:
+            return None
+        text = text.replace(printed, right)
+    return text
+
+
 @dataclass(frozen=True)
 class Erratum:
     reason: str
     correction: Text | None = None
-    edits: tuple[tuple[str, str], ...] = ()
-    """The correction as (printed, right) pieces of LaTeX, so that the rest of the formula is not copied."""
+    edits: Edits = ()
+    """The correction in pieces, so that the rest of the formula is not copied."""
     line: int = field(default=1, compare=False)
 
 
@@ -89,6 +102,8 @@ class Entry:
     context: Context = Context()
     then: tuple[Text, ...] = ()
     """Definitions that build on the formula."""
+    gaps: Edits = ()
+    """What completes a formula that the source prints in fragments."""
     properties: tuple[Property, ...] = ()
     erratum: Erratum | None = None
     notes: tuple[str, ...] = ()
@@ -119,21 +134,23 @@ class Entry:
         return tuple(name for name in dict.fromkeys([*used, *quoted]) if name != self.id)
 
     @property
+    def formula(self) -> Text:
+        """The printed formula as it is read: with its gaps filled, if it still has them."""
+        return replace(self.latex, text=_edited(self.latex.text, self.gaps) or self.latex.text)
+
+    @property
     def correction(self) -> Text | None:
         """The corrected formula of an erratum; None if it is none, or if its edits no longer fit the printed form."""
         if self.erratum is None or not self.erratum.edits:
             return self.erratum and self.erratum.correction
-        text = self.latex.text
-        for printed, right in self.erratum.edits:
-            if text.count(printed) != 1:
-                return None
-            text = text.replace(printed, right)
-        return Text(text, self.erratum.line)
+        text = _edited(self.formula.text, self.erratum.edits)
+        return Text(text, self.erratum.line) if text else None
 
     def describe(self) -> Result:
         """The entry as a result with nothing checked."""
         shared, own = self.chapter.context, self.context
         supplied = (*shared.given, *shared.define, *own.given, *own.define, *self.then)
+        supplied += (self.formula,) if self.gaps else ()
         return Result(
             self.id,
             "skipped",
