@@ -1,0 +1,5 @@
+"""Derivations as a teacher would write them: a few named steps, in the author's own symbols."""
+
+from .derivation import Line, derive
+
+__all__ = ["Line", "derive"]
