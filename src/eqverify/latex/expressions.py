@@ -1,0 +1,354 @@
+"""A line of grouped items to an expression, by precedence."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypedDict
+
+from . import syntax as s
+from . import vocabulary as v
+from .brackets import grouped
+from .items import ENDINGS, GAPS, OPERANDS, Item, is_sign, neighbour, solid, split, trimmed
+from .limits import MAX_DEPTH, Spanned, fault, too_deep
+from .words import with_plain_thousands
+
+_LEVELS = (("iff", "implies", "impliedby"), ("or",), ("and",))
+_WORDS_BETWEEN = {"and": "and", "or": "or"}
+_NEED_OPERAND = {command[1:] for command in v.FUNCTIONS | v.BIG_OPERATORS} | {"nabla", "minimize", "maximize"}
+
+
+class Span(TypedDict):
+    start: int
+    end: int
+
+
+def span(*parts: Spanned) -> Span:
+    return {"start": min(part.start for part in parts), "end": max(part.end for part in parts)}
+
+
+def operator(item: Item) -> s.Operator:
+    return s.Operator(item.text, item.note if item.kind == "relation" else "", **span(item))
+
+
+def needs_operand(node: s.Node) -> bool:
+    """Whether this is a prefix, such as a sum sign or `log`, after which a minus sign cannot be a subtraction."""
+    match node:
+        case s.Scripts(s.Letter("E", "bb")):
+            return True
+        case s.Scripts(base):
+            return needs_operand(base)
+        case s.Mark(name) | s.Word(name):
+            return name.lower() in _NEED_OPERAND
+        case s.Frac(s.Mark("partial")):
+            return True
+        case s.Frac(s.Letter("d"), s.Product((s.Letter("d"), _))):
+            return True
+    return False
+
+
+class Expressions:
+    def __init__(self, source: str, rows: Callable[[Item], s.Cases]) -> None:
+        self._source = source
+        self._cases = rows
+        self._depth = 0
+
+    def quoted(self, place: Spanned) -> str:
+        return self._source[place.start : place.end].strip()[:40]
+
+    def inside(self, items: list[Item], place: Spanned) -> s.Node:
+        """What stands in brackets, a script or an argument."""
+        items = trimmed([_inner(items, at) for at in range(len(items))])
+        if not items:
+            return s.Blank(start=place.end, end=place.end)
+        runs, separators = split(items, lambda item: item.kind == "separator" and item.text != ".")
+        if not separators:
+            return self.logic(items)
+        if not solid(runs[-1]) and separators[-1].text == ",":
+            return self.inside(items[:-1], place)
+        if len(items) == 1:
+            return s.Mark(items[0].text, **span(items[0]))
+        members, signs = [], []
+        for at, run in enumerate(runs):
+            before, after = separators[max(at - 1, 0) : at], separators[at : at + 1]
+            beside = [sign.text for sign in before + after]
+            if before and before[0].text == ":" and not solid(run) and isinstance(members[-1], s.Blank):
+                members[-1] = s.Mark(":", **span(before[0]))
+                continue
+            if not solid(run) and ":" not in beside:
+                raise fault(f"something is missing beside this {(after or before)[0].text}", (after or before)[0])
+            members.append(self.logic(run) if solid(run) else s.Blank(**span(*before, *after)))
+            signs += map(operator, before)
+        return s.Listing(tuple(members), tuple(signs), **span(*members))
+
+    def _argument(self, items: list[Item], place: Item) -> s.Node:
+        if not solid(items):
+            raise fault(f"a part of {self.quoted(place)} is empty", place)
+        return self.inside(with_plain_thousands(grouped(items)), place)
+
+    def _script(self, items: list[Item], place: Item) -> s.Node | None:
+        if not solid(items):
+            return None
+        line = [replace(item, kind="separator", text="\\\\") if item.kind == "row" else item for item in trimmed(items)]
+        line = [
+            item for at, item in enumerate(line) if not (item.text == "," and line[at + 1 :][:1] and _ends(line, at))
+        ]
+        line = trimmed(grouped(line))
+        # `0^+`, `A^{*T}`, `x^{i*}` and `t \to 0+` use signs as marks.
+        for at in {0, len(line) - 1}:
+            item = line[at]
+            last = at == len(line) - 1
+            if (item.kind == "product" and item.text != "/") or (last and item.kind in ("sum", "relation")):
+                line[at] = replace(item, kind="mark")
+        return self.inside(line, place)
+
+    def logic(self, items: list[Item], level: int = 0) -> s.Node:
+        items = trimmed(items)
+        if level == len(_LEVELS) or not any(item.kind == "connective" for item in items):
+            return self._negation(items)
+        runs, signs = split(items, lambda item: item.kind == "connective" and item.text in _LEVELS[level])
+        if not signs:
+            return self.logic(items, level + 1)
+        operands = self._operands(runs, signs, lambda run: self.logic(run, level + 1), leading=level == 0)
+        return s.Logic(operands, tuple(map(operator, signs)), **span(*operands))
+
+    def _operands(
+        self, runs: list[list[Item]], signs: list[Item], read: Callable[[list[Item]], s.Node], leading: bool
+    ) -> tuple[s.Node, ...]:
+        operands: list[s.Node] = []
+        for at, run in enumerate(runs):
+            if run := trimmed(run):
+                operands.append(read(run))
+            elif at == 0 and leading:
+                operands.append(s.Blank(start=signs[0].start, end=signs[0].start))
+            else:
+                sign = signs[max(at - 1, 0)]
+                raise fault(f"nothing {'follows' if at else 'comes before'} this {self.quoted(sign)}", sign)
+        return tuple(operands)
+
+    def _negation(self, items: list[Item]) -> s.Node:
+        if items[0].kind != "not":
+            return self._chain(items)
+        if not (rest := trimmed(items[1:])):
+            raise fault(f"nothing follows this {self.quoted(items[0])}", items[0])
+        operand = self._deeper(self._negation, rest)
+        return s.Not(operand, **span(items[0], operand))
+
+    def _deeper(self, read: Callable[[list[Item]], s.Node], items: list[Item]) -> s.Node:
+        if self._depth > MAX_DEPTH:
+            raise too_deep(items[0])
+        self._depth += 1
+        try:
+            return read(items)
+        finally:
+            self._depth -= 1
+
+    def _chain(self, items: list[Item]) -> s.Node:
+        runs, signs = split(items, lambda item: item.kind == "relation")
+        if not signs:
+            return self._side(items)
+        for at, run in enumerate(runs[1:]):
+            if run and run[0].kind == "scripts":
+                signs[at] = replace(signs[at], note=self.quoted(run.pop(0)))
+        sides = self._operands(runs, signs, self._side, leading=True)
+        return s.Chain(sides, tuple(map(operator, signs)), **span(*sides))
+
+    def _side(self, items: list[Item]) -> s.Node:
+        runs, commas = split(items, lambda item: is_sign(item, "separator", ","))
+        if not commas:
+            return self._sum(items)
+        members = self._operands(runs, commas, self._sum, leading=False)
+        return s.Listing(members, tuple(map(operator, commas)), **span(*members))
+
+    def _sum(self, items: list[Item]) -> s.Node:
+        if all(item.kind in ("sum", "product", "separator") or item.kind in GAPS for item in items):
+            if len(items) == 1 or all(item.text == "-" for item in items):
+                return s.Mark(items[0].text.replace(".", "cdot"), **span(*items))
+        signs, terms = [], []
+        at = 0
+        while at < len(items):
+            if items[at].kind == "sum":
+                signs.append(operator(items[at]))
+                at += 1
+            else:
+                signs.append(s.Operator("", start=items[at].start, end=items[at].start))
+            term, at = self._product(items, at)
+            terms.append(term)
+        if len(terms) == 1 and not signs[0].name:
+            return terms[0]
+        return s.Sum(tuple(signs), tuple(terms), **span(signs[0], *terms))
+
+    def _product(self, items: list[Item], at: int) -> tuple[s.Node, int]:
+        """The product that starts at `at`, and where it stops."""
+        factors: list[s.Node] = []
+        signs: list[s.Operator] = []
+        pending: Item | None = None
+        previous = items[at - 1] if at else None
+        spaced = False
+        while at < len(items):
+            item = items[at]
+            if item.kind in GAPS:
+                spaced = spaced or bool(item.text)
+                at += 1
+                continue
+            if item.kind == "sum" and factors and not pending and not needs_operand(factors[-1]):
+                break
+            if item.kind == "product" or is_sign(item, "separator", "."):
+                # A product that is broken across rows often repeats its sign.
+                if not factors or (pending and not (pending.text == item.text and items[at - 1].kind in GAPS)):
+                    raise fault(f"nothing comes before this {self.quoted(item)}", item)
+                pending = previous = item
+                at += 1
+                continue
+            if is_sign(item, "postfix", "|") and factors and not pending:
+                body = _joined(factors, signs)
+                factor, at = self._decorated(s.Brackets("", body, "|", **span(body, item)), items, at + 1)
+                factors, signs = [factor], []
+                continue
+            if item.kind == "sum":
+                factor, at = self._signed(items, at)
+            else:
+                factor, at = self._decorated(self._deeper(self._atom, [item]), items, at + 1)
+            if factors and pending:
+                signs.append(s.Operator(pending.text.replace(".", "cdot"), **span(pending)))
+            elif factors:
+                if isinstance(factors[-1], s.Number) and item.kind == "number" and not (item.font or factors[-1].font):
+                    raise fault("two numbers stand side by side; an operator is missing between them", item)
+                signs.append(s.Operator(" " * spaced, start=factors[-1].end, end=max(factors[-1].end, item.start)))
+            factors.append(factor)
+            pending, spaced = None, False
+        if pending or not factors:
+            assert previous is not None
+            raise fault(f"nothing follows this {self.quoted(previous)}", previous)
+        return _joined(factors, signs), at
+
+    def _signed(self, items: list[Item], at: int) -> tuple[s.Node, int]:
+        sign = items[at]
+        if sign.text not in ("+", "-", "pm", "mp"):
+            raise fault(f"nothing comes before this {self.quoted(sign)}", sign)
+        if self._depth > MAX_DEPTH:
+            raise too_deep(sign)
+        self._depth += 1
+        try:
+            term, at = self._product(items, at + 1)
+        finally:
+            self._depth -= 1
+        return s.Sum((operator(sign),), (term,), **span(sign, term)), at
+
+    def _decorated(self, node: s.Node, items: list[Item], at: int) -> tuple[s.Node, int]:
+        """With the scripts and postfix signs that follow it."""
+        for _ in range(MAX_DEPTH + 1):
+            after = at
+            while after < len(items) and items[after].kind == "space":
+                after += 1
+            if after == len(items) or items[after].kind not in ("scripts", "postfix") or items[after].text == "|":
+                return node, at
+            item, at = items[after], after + 1
+            if item.kind == "scripts":
+                node = self._scripted(node, item)
+            elif isinstance(node, s.Postfix) and node.name == item.text == "!":
+                node = s.Postfix(node.operand, "!!", **span(node, item))
+            else:
+                node = s.Postfix(node, item.text, **span(node, item))
+        raise too_deep(node)
+
+    def _scripted(self, base: s.Node, item: Item) -> s.Node:
+        sub, sup = (self._script(part, item) for part in item.parts)
+        if isinstance(base, s.Scripts) and needs_operand(base) and not (base.sub and sub) and not (base.sup and sup):
+            base, sub, sup = base.base, base.sub or sub, base.sup or sup
+        return s.Scripts(base, sub, sup, len(item.note), **span(base, item))
+
+    def _atom(self, line: list[Item]) -> s.Node:
+        (item,) = line
+        place = span(item)
+        match item.kind:
+            case "letter":
+                return s.Letter(item.text, item.font, item.hint, **place)
+            case "number":
+                return s.Number(item.text, item.font if item.font not in ("rm", "sf", "tt") else "", **place)
+            case "word" | "text" if item.text.strip():
+                return s.Word(" ".join(item.text.split()), item.kind == "word", **place)
+            case "mark":
+                return s.Mark(item.text, **place)
+            case "accent":
+                return s.Accent(item.text, self._argument(item.parts[0], item), **place)
+            case "frac" | "binom":
+                top, bottom = (self._argument(part, item) for part in item.parts)
+                return (s.Frac if item.kind == "frac" else s.Binom)(top, bottom, **place)
+            case "root":
+                body, index = item.parts
+                return s.Root(self._argument(body, item), self._argument(index, item) if index else None, **place)
+            case "reference":
+                return s.Reference(item.text, item.note, *(self._argument(part, item) for part in item.parts), **place)
+            case "group":
+                return self._brackets(item)
+            case "matrix":
+                return self._matrix(item)
+            case "cases":
+                return self._cases(item)
+            case "scripts":
+                raise fault("this script has nothing to its left", item)
+        raise fault(f"{self.quoted(item)} cannot stand here", item)
+
+    def _brackets(self, item: Item) -> s.Node:
+        inside = trimmed(item.parts[0])
+        if item.text in ("[", "(") and (cells := _spaced_cells(inside, item.text)):
+            return s.Matrix((tuple(self.inside(cell, item) for cell in cells),), item.text, **span(item))
+        body = self.inside(inside, item)
+        if isinstance(body, s.Matrix) and not body.bracket:
+            return replace(body, bracket=item.text, **span(item))
+        return s.Brackets(item.text, body, item.note, **span(item))
+
+    def _matrix(self, item: Item) -> s.Matrix:
+        rows = []
+        for row in split(item.parts[0], lambda part: part.kind == "row")[0]:
+            if solid(row):
+                cells = [trimmed(cell) for cell in split(row, lambda part: part.kind == "&")[0]]
+                rows.append(tuple(self.inside(with_plain_thousands(grouped(cell)), item) for cell in cells))
+        if not rows:
+            raise fault("this matrix is empty", item)
+        if len(rows) == 1 and len(rows[0]) == 1 and isinstance(rows[0][0], s.Listing):
+            if all(sign.name == "," for sign in rows[0][0].separators):
+                rows = [rows[0][0].items]
+        return s.Matrix(tuple(rows), item.text, **span(item))
+
+
+def _ends(line: list[Item], at: int) -> bool:
+    return line[at + 1].text == "\\\\"
+
+
+def _inner(items: list[Item], at: int) -> Item:
+    """Inside brackets no clause can start, so its keywords are signs or words."""
+    item = items[at]
+    if item.kind == "keyword":
+        return replace(item, kind="mark", text="forall" if item.text == "for" else item.text)
+    if item.kind == "text" and neighbour(items, at, -1) and neighbour(items, at, 1):
+        word = item.text.strip().lower()
+        if word in _WORDS_BETWEEN:
+            return replace(item, kind="connective", text=word)
+        if word in ("s.t.", "such that", "subject to", "where", "with", "for", "if"):
+            if not is_sign(neighbour(items, at, -1), "separator"):
+                return replace(item, kind="separator", text=":")
+    return item
+
+
+def _spaced_cells(inside: list[Item], bracket: str) -> list[list[Item]] | None:
+    r"""The cells of `[A \quad B]` or `(1 \; 2)`: operands with only space between them."""
+    if any(item.kind in ("separator", "relation", "row", "&", "text") for item in inside):
+        return None
+    numbers = all(item.kind in ("number", "sum", "space", "quad") for item in inside)
+    dotted = any(is_sign(item, "mark", "dots") for item in inside) and bracket == "["
+    cells: list[list[Item]] = [[]]
+    for at, item in enumerate(inside):
+        before, after = inside[at - 1], inside[min(at + 1, len(inside) - 1)]
+        wide = item.kind == "quad" or (item.kind == "space" and (numbers or dotted) and item.text)
+        starts = after.kind in OPERANDS or (numbers and after.text == "-" and inside[at + 2 :][:1] != [])
+        if wide and before.kind in ENDINGS and starts and (after.kind != "sum" or inside[at + 2].kind == "number"):
+            cells.append([])
+        else:
+            cells[-1].append(item)
+    return cells if len(cells) > 1 else None
+
+
+def _joined(factors: list[s.Node], signs: list[s.Operator]) -> s.Node:
+    return factors[0] if len(factors) == 1 else s.Product(tuple(factors), tuple(signs), **span(*factors))

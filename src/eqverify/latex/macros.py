@@ -1,0 +1,71 @@
+"""The macros in force at some place."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from ..errors import InputError
+from .definitions import READERS
+from .notations import Notation, common, notation, recognised
+from .stream import Macro, Stream
+from .tokens import reject_control_characters, tokenize
+
+
+class Macros:
+    """An immutable table. An author's definitions hide a notation's, and those hide the common packages'."""
+
+    def __init__(self, defined: Mapping[str, Macro] | None = None, notations: tuple[Notation, ...] = ()) -> None:
+        self._defined = dict(defined or {})
+        self._notations = notations
+
+    def get(self, name: str) -> Macro | None:
+        """`name` has its backslash."""
+        if macro := self._defined.get(name):
+            return macro
+        for chosen in reversed(self._notations):
+            if macro := notation(chosen).get(name):
+                return macro
+        return common().get(name)
+
+    def define(self, latex: str) -> Macros:
+        r"""With every `\newcommand`, `\def`, `\let`, `\DeclareMathOperator`... in the text. The rest is passed over."""
+        reject_control_characters(latex)
+        extended = Macros(self._defined, self._notations)
+        stream = Stream(tokenize(latex + "\n"), extended.get)
+        try:
+            while (token := stream.raw()).text:
+                if token.text in READERS:
+                    name, macro = READERS[token.text](stream, token)
+                    extended._defined[name] = recognised(name, macro)
+        except InputError as error:
+            raise InputError(error.message, error.code, latex, error.start, error.end) from None
+        return extended
+
+    def with_notation(self, name: str) -> Macros:
+        """With the macros of the Deep Learning book (`dl`) or of mlmath (`ml`)."""
+        if name not in ("dl", "ml"):
+            raise InputError(f"there is no notation named {name!r}; the choices are 'dl' and 'ml'")
+        return self.merge(Macros(notations=("dl" if name == "dl" else "ml",)))
+
+    def merge(self, other: Macros) -> Macros:
+        """Where both define a name, `other` wins."""
+        kept = tuple(name for name in self._notations if name not in other._notations)
+        return Macros(self._defined | other._defined, kept + other._notations)
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((frozenset(self._defined), self._notations))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Macros) and (self._notations, self._defined) == (other._notations, other._defined)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Macros, (self._defined, self._notations)
+
+
+NO_MACROS = Macros()
