@@ -101,6 +101,10 @@ class Check:
     term: Any = field(default=None, compare=False, repr=False)
     """The claim as the engine holds it, when the caller asked to keep it. Not part of the public interface."""
 
+    def to_sympy(self) -> Any:
+        """The claim, as it was read, as a SymPy relation."""
+        return _sympy(self.term)
+
 
 @dataclass(frozen=True)
 class Result:
@@ -140,6 +144,31 @@ class Result:
     plots: tuple[Plot, ...] = ()
     term: Any = field(default=None, compare=False, repr=False)
     """The answer as the engine holds it, when the caller asked to keep it. Not part of the public interface."""
+
+    def to_sympy(self) -> Any:
+        """A derivation's answer as a SymPy expression; otherwise what is claimed, as a relation or a conjunction."""
+        if self.term is not None:
+            return _sympy(self.term)
+        return _sympy(*(check.term for check in self.checks if check.kind == "claim" and check.term is not None))
+
+    def __str__(self) -> str:
+        from .report.plain import describe
+
+        return describe(self)
+
+    def _repr_markdown_(self) -> str:
+        from .report.markdown import for_notebook
+
+        return for_notebook(self)
+
+
+def _sympy(*terms: Any) -> Any:
+    if not terms or terms[0] is None:
+        raise ValueError("there is nothing to convert: no claim was read")
+    from .core.terms import And
+    from .core.to_sympy import to_sympy
+
+    return to_sympy(terms[0] if len(terms) == 1 else And(terms))
 
 
 def status_of(checks: Iterable[Check], *, strict: bool = False, require_proof: bool = False) -> Status:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 _FONT = r"\\(?:math(?:bf|cal|bb|rm|sf|it)|boldsymbol|bm|vec|hat|bar|tilde|text|operatorname\*?)"
 _GREEK = (
@@ -228,7 +229,7 @@ class Side:
 
     def orders(self) -> Iterator[Edit]:
         for row, _ in self.rows:
-            for place, (a, b) in enumerate(zip(row, row[1:], strict=False)):
+            for place, (a, b) in enumerate(pairwise(row)):
                 fraction = place > 0 and self.text(row[place - 1]).endswith("frac")
                 if {a.kind, b.kind} <= ({"braces"} if fraction else {"symbol", "group"}):
                     text = self.whole(b) + (self.source[a.last : b.start] or " ") + self.whole(a)

@@ -100,6 +100,8 @@ def _cured(
     whole: bool,
 ) -> Check:
     cures = [clock.attempt(lambda: missing_hypothesis(problem), 0.3)] if problem is not None else []
+    if any(cures):
+        check = replace(check, code="needs-hypothesis")
     if source is not None and read is not None and (repair := find_repair(source, link, read, clock, whole=whole)):
         marked = _placed(check, source, repair.edit.start, repair.edit.end)
         # The finding stays on its link's line; the mark moves only within that line.

@@ -1,0 +1,7 @@
+"""`python -m eqverify` is `verify`."""
+
+import sys
+
+from .cli import main
+
+sys.exit(main())

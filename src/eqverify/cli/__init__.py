@@ -1,0 +1,40 @@
+"""The `verify` command. Modules are imported as a command needs them, so that `--help` answers at once."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from ..errors import InputError
+from .arguments import parse
+
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    request = parse(sys.argv[1:] if arguments is None else arguments)
+    # A request to terminate unwinds like Ctrl-C, so that the workers go too.
+    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        from .commands import complain, execute
+
+        try:
+            code = execute(request)
+            sys.stdout.flush()
+        except InputError as error:
+            complain(error)
+            return 2
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except OSError as error:
+        # Python flushes standard output again as it exits, which must not fail a second time.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return _PIPE_CLOSED
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+    return code

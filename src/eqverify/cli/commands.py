@@ -1,0 +1,138 @@
+"""From a parsed command line to a written report and an exit code."""
+
+from __future__ import annotations
+
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from io import BufferedReader, TextIOWrapper
+from itertools import chain
+from typing import cast
+
+from ..errors import InputError
+from ..files import decoded_lines, read_lines, replacing
+from ..options import Options
+from ..report import Report, write
+from ..report.wording import counted, visible
+from ..results import Result
+from ..workers import Pool
+from .progress import tracked
+
+
+def _options(request: Namespace) -> Options:
+    illustrated = request.format in ("html", "markdown")
+    return Options(
+        timeout=request.timeout,
+        jobs=request.jobs,
+        strict=request.strict,
+        require_proof=request.require == "proved",
+        steps=illustrated or (request.command in ("eq", "check", "derive") and not request.batch),
+        second_reading=request.command == "all",
+        plots=request.format == "html",
+    )
+
+
+def _claims(request: Namespace, options: Options, pool: Pool) -> Iterable[Result]:
+    from ..runs.claims import Claim, check_claims, derive, loader, read_batch
+
+    claim = Claim(request.latex or "", tuple(request.given), tuple(request.define), tuple(request.uses))
+    catalogue = loader(request.catalogue)
+    if request.command == "derive":
+        return derive(replace(claim, id="expression"), catalogue, options, pool)
+    if request.batch is None:
+        return list(check_claims([claim], catalogue, options, pool))
+    name = "<stdin>" if request.batch == "-" else request.batch
+    lines = decoded_lines(cast(BufferedReader, sys.stdin.buffer), name) if request.batch == "-" else read_lines(name)
+    claims = read_batch(lines, name, claim)
+    first = next(claims, None)  # so that a missing file is reported before any report begins
+    return check_claims(chain([first], claims), catalogue, options, pool) if first else []
+
+
+def _documents(request: Namespace, options: Options, pool: Pool) -> Iterable[Result]:
+    from ..document import find_documents
+    from ..runs.documents import check_documents
+
+    paths = find_documents(request.paths)
+    return chain.from_iterable(tracked(check_documents(paths, options, pool), len(paths), "documents"))
+
+
+def _entries(request: Namespace, options: Options, pool: Pool) -> Iterable[Result]:
+    from ..catalogue import load
+    from ..runs.entries import check_entries
+
+    catalogue = load(request.catalogue)
+    if request.command == "list":
+        return [entry.describe() for entry in catalogue]
+    names = [entry.id for entry in (catalogue if request.command == "all" else map(catalogue.__getitem__, request.ids))]
+    return tracked(check_entries(catalogue, names, options, pool), len(names), "entries")
+
+
+def _changes(request: Namespace, options: Options, pool: Pool) -> Iterable[Result]:
+    from ..catalogue import load
+    from ..runs.changes import compare
+    from ..runs.revisions import catalogue_at
+
+    old = catalogue_at(request.old, request.catalogue)
+    new = catalogue_at(request.new, request.catalogue) if request.new else load(request.catalogue)
+    return compare(old, new, options, pool, everything=request.format in ("json", "junit"))
+
+
+_WORK = {"check": _claims, "derive": _claims, "doc": _documents, "diff": _changes}
+
+
+def _publish(report: Report, request: Namespace) -> None:
+    if request.output:
+        with replacing(request.output) as stream:
+            write(report, stream, request.format)
+        return
+    if request.format != "text" and isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    write(report, sys.stdout, request.format)
+
+
+def complain(error: InputError) -> None:
+    print(visible(f"error: {error}"), file=sys.stderr, flush=True)
+
+
+def _watch(request: Namespace, options: Options, pool: Pool) -> Iterator[str]:
+    """After each save, report on what it affected; then say how the whole catalogue stands."""
+    from ..runs.entries import check_entries
+    from ..runs.watching import saves
+
+    known: dict[str, Result] = {}
+    for save in saves(request.catalogue):
+        if isinstance(save, InputError):
+            complain(save)
+            yield "the catalogue cannot be loaded"
+            continue
+        catalogue, names = save
+        # An entry that failed is checked again if it moved, so that its report gives the right line.
+        moved = {
+            e.id for e in catalogue if e.id in known and known[e.id].status != "pass" and known[e.id].line != e.line
+        }
+        stale = [entry.id for entry in catalogue if entry.id in moved or entry.id in names] if request.output else names
+        fresh = list(tracked(check_entries(catalogue, stale, options, pool), len(stale), "entries"))
+        known |= {result.id: result for result in fresh}
+        known = {entry.id: replace(known[entry.id], file=entry.file, line=entry.line) for entry in catalogue}
+        if request.output or len(fresh) == len(known):
+            _publish(Report("all", known.values(), request.strict), request)
+        elif fresh:
+            _publish(Report("watch", fresh, request.strict), request)
+        broken = [result.id for result in known.values() if result.status in ("fail", "error", "undecided")]
+        standing = f"not passing: {', '.join(broken)}" if broken else "nothing fails"
+        yield f"checked {counted(len(fresh), 'entry', 'entries')}; {standing}"
+
+
+def execute(request: Namespace) -> int:
+    options = _options(request)
+    with Pool() as pool:
+        if request.watch:
+            for state in _watch(request, options, pool):
+                sys.stdout.flush()
+                print(visible(f"{time.strftime('%X')} {state}. Watching; Ctrl-C stops."), file=sys.stderr, flush=True)
+        results = _WORK.get(request.command, _entries)(request, options, pool)
+        report = Report("batch" if request.batch else request.command, results, request.strict)
+        _publish(report, request)
+    return report.exit_code

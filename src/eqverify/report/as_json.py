@@ -1,0 +1,69 @@
+"""The JSON report, one result to a line."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict
+from typing import Any, TextIO
+
+from ..results import STATUSES, Check, Result
+from .model import VERDICTS, Report
+
+SCHEMA = 1
+
+
+def _present(source: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in names if getattr(source, name)}
+
+
+def _check(check: Check) -> dict[str, Any]:
+    return {
+        "kind": check.kind,
+        "verdict": check.verdict,
+        "read_as": check.read_as,
+        "code": check.code,
+        "message": "; ".join(filter(None, (check.message, check.hint))),
+        "assumptions": check.assumptions,
+        "timed_out": check.timed_out,
+        "steps": [{"rule": step.rule, "latex": step.latex, **_present(step, "verdict")} for step in check.steps],
+        "counterexample": check.counterexample and asdict(check.counterexample),
+        "suggestion": check.suggestion,
+        **_present(check, "title", "misprint", "line", "column", "cell", "cell_line"),
+    }
+
+
+def _result(result: Result, command: str) -> dict[str, Any]:
+    fields = {
+        "id": result.id,
+        "title": result.title,
+        "status": result.status,
+        "file": result.file,
+        "line": result.line,
+        "warnings": [asdict(warning) for warning in result.warnings],
+        "checks": [_check(check) for check in result.checks],
+        **_present(result, "latex", "role", "cell", "cell_line", "chapter", "uses", "notes", "supplied"),
+        **_present(result, "erratum", "correction", "change", "before", "old_latex", "broken_by"),
+    }
+    if result.difference:
+        fields["counterexample"] = asdict(result.difference)
+    if command == "derive":
+        fields["answer"] = result.answer
+    if command == "doc":
+        fields["role"] = result.role or "notation"
+    return fields
+
+
+def write(report: Report, stream: TextIO) -> None:
+    stream.write(f'{{"schema": {SCHEMA},\n "results": [')
+    for number, result in enumerate(report):
+        stream.write("," * bool(number) + "\n  " + json.dumps(_result(result, report.command)))
+    tally = report.tally
+    summary: dict[str, Any] = {
+        "statuses": {status: tally.statuses[status] for status in STATUSES},
+        "verdicts": {verdict: tally.verdicts[verdict] for verdict in VERDICTS},
+    }
+    if report.command == "doc":
+        summary |= {"formulas": tally.formulas, "read": tally.read}
+    if report.command == "all":
+        summary |= {"not_notation": tally.mathematical, "guarded": tally.guarded}
+    stream.write(f'\n ],\n "summary": {json.dumps(summary)}}}\n')

@@ -1,0 +1,107 @@
+"""A run's results as they stream past, and the counts that they add up to."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..results import STATUSES, Check, Result, Status, Verdict
+
+Command = Literal["all", "watch", "eq", "list", "diff", "check", "batch", "derive", "doc"]
+
+VERDICTS: tuple[Verdict, ...] = ("proved", "tested", "refuted", "undecided", "error")
+MARKS = {"pass": "✓", "erratum": "!", "skipped": "-", "undecided": "?", "fail": "✗", "error": "✗"}
+MARKS |= {"proved": "✓", "tested": "✓", "refuted": "✗"}
+
+
+def substantial(check: Check) -> bool:
+    """Is it about the mathematics, and not about how the formula was copied or read?"""
+    return check.kind not in ("transcription", "second-reading")
+
+
+def worsened(result: Result) -> bool:
+    """In a comparison of catalogues: did the edit move this entry down, or add one that is broken?"""
+    if result.change == "added":
+        return result.status in ("fail", "error")
+    if result.change == "removed" or result.before is None:
+        return False
+    return STATUSES.index(result.status) > STATUSES.index(result.before)
+
+
+@dataclass
+class Tally:
+    statuses: Counter[Status] = field(default_factory=Counter)
+    verdicts: Counter[Verdict] = field(default_factory=Counter)
+    """Of the substantial checks."""
+    copies: Counter[str] = field(default_factory=Counter)
+    """The transcriptions and second readings that agree."""
+    chapters: dict[str, Counter[Status]] = field(default_factory=dict)
+    changes: Counter[str] = field(default_factory=Counter)
+    worse: int = 0
+    warnings: int = 0
+    formulas: int = 0
+    read: int = 0
+    mathematical: int = 0
+    """Entries that are not mere notation."""
+    guarded: int = 0
+    """Those of them with a check that could fail."""
+    unreadable_files: int = 0
+
+    def add(self, result: Result) -> None:
+        self.statuses[result.status] += 1
+        self.verdicts.update(check.verdict for check in result.checks if substantial(check))
+        self.copies.update(c.kind for c in result.checks if not substantial(c) and c.verdict in ("proved", "tested"))
+        self.chapters.setdefault(result.chapter or result.file or "", Counter())[result.status] += 1
+        self.changes.update([result.change] if result.change else [])
+        self.worse += worsened(result)
+        self.warnings += len(result.warnings)
+        self.formulas += bool(result.latex)
+        self.read += bool(result.latex) and all(check.verdict != "error" for check in result.checks)
+        self.unreadable_files += result.status == "error" and not result.latex and result.id == result.file
+        if result.role != "notation":
+            self.mathematical += 1
+            self.guarded += any(check.kind in ("claim", "property", "correction") for check in result.checks)
+
+    @property
+    def holding(self) -> int:
+        return self.verdicts["proved"] + self.verdicts["tested"]
+
+
+@dataclass
+class Report:
+    """Iterate once; `tally` is complete afterwards. A format that streams keeps memory flat on any input."""
+
+    command: Command
+    results: Iterable[Result]
+    strict: bool = False
+    tally: Tally = field(default_factory=Tally)
+
+    def __iter__(self) -> Iterator[Result]:
+        for result in self.results:
+            self.tally.add(result)
+            yield result
+
+    @property
+    def title(self) -> str:
+        titles = {"all": "Catalogue", "eq": "Equations", "list": "Catalogue entries", "diff": "Catalogue changes"}
+        return (titles | {"derive": "Derivation", "doc": "Documents"}).get(self.command, "Claims")
+
+    def counts_against(self, result: Result) -> bool:
+        """Does this result keep the run from succeeding?"""
+        if self.command == "diff":
+            return worsened(result)
+        if self.command == "doc" and not self.strict:
+            return result.status == "fail" or (result.status == "error" and result.id == result.file)
+        return result.status in ("fail", "error", "undecided")
+
+    @property
+    def exit_code(self) -> int:
+        statuses = self.tally.statuses
+        if self.command == "diff":
+            return int(self.tally.worse > 0)
+        lenient = self.command == "doc" and not self.strict
+        if self.tally.unreadable_files if lenient else statuses["error"]:
+            return 2
+        return 1 if statuses["fail"] else 3 if statuses["undecided"] and not lenient else 0
