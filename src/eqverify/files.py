@@ -9,7 +9,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from .errors import InputError
 
@@ -49,7 +49,7 @@ def _too_large(name: str) -> InputError:
     return InputError(f"the file is over the limit of {MAX_FILE_BYTES >> 20} MB", "too-large", file=name)
 
 
-def decoded_lines(stream: io.BufferedReader, name: str) -> Iterator[str]:
+def decoded_lines(stream: io.BufferedReader[Any], name: str) -> Iterator[str]:
     """The lines of a stream, read as they are needed, each ending in a plain newline but perhaps the last."""
     encoding = _encoding(stream.peek(256)[:256])
     errors = "eqverify-western" if encoding.startswith("utf-8") else "strict"

@@ -10,7 +10,7 @@ _T = TypeVar("_T")
 
 
 def tracked(items: Iterable[_T], total: int, what: str) -> Iterator[_T]:
-    """All the items, once they are all there. A terminal shows a bar meanwhile, and a log gets a line for each quarter."""
+    """The items, once they are all there. Meanwhile a terminal shows a bar, and a log a line for each quarter."""
     if total < 2:
         yield from items
     elif sys.stderr.isatty():

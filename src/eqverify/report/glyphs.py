@@ -30,7 +30,8 @@ RELATIONS = _table(
 )
 OPERATORS = _table("sum Σ prod Π int ∫")
 ACCENTS = _table(
-    "hat \u0302 widehat \u0302 bar \u0304 overline \u0304 tilde \u0303 widetilde \u0303 dot \u0307 ddot \u0308 vec \u20d7"
+    "hat \u0302 widehat \u0302 bar \u0304 overline \u0304 tilde \u0303 widetilde \u0303 dot \u0307 ddot \u0308"
+    " vec \u20d7"
 )
 SUPERSCRIPTS = dict(
     zip(

@@ -13,6 +13,9 @@ _PLAIN = {"mathrm", "mathit", "mathsf", "mathtt", "mathop", "mathbin", "mathrel"
 _SILENT = re.compile(r"[bB]igg?[lrm]?|left|right|middle|(display|text|script)style|(no)?limits|nonumber|notag|rm|bf|!")
 _NAMED = re.compile(r"(arc)?(sin|cos|tan|cot|sec|csc)h?|exp|log|ln|max|min|det|lim|sup|inf|arg")
 _FENCES = {"pmatrix": "[]", "bmatrix": "[]", "vmatrix": "||", "matrix": "[]", "array": "[]", "cases": "{}"}
+_ENCLOSED = re.compile(
+    rf"(√?\((?:[^()]|\([^()]*\))*\)|‖[^‖]*‖|\|[^|]*\||√.)[{''.join(glyphs.SUPERSCRIPTS.values())}₁₂]*"
+)
 _GAP = "\x01"
 """After an operator's name: a space, unless a script or a bracket follows."""
 
@@ -28,10 +31,6 @@ def _loose(text: str, marks: str) -> bool:
         if not depth and not bar and character in marks:
             return True
     return False
-
-
-def _wrapped(text: str, marks: str = " +−/=" + _GAP) -> str:
-    return f"({text})" if _loose(text, marks) else text
 
 
 def _single(text: str) -> bool:
@@ -62,7 +61,7 @@ class _Layout:
                 base = f"({base.strip()})" if _loose(base.strip(), "/") and not gap else base
                 parts.append(base + _script(token, self.argument()) + gap)
             elif token in ("+", "-", "−"):
-                unary = not parts or parts[-1].rstrip()[-1:] in ("", *"([{,;=<>≤≥≈←→·×&")
+                unary = not parts or parts[-1].rstrip()[-1:] in "([{,;=<>≤≥≈←→·×&"
                 sign = "+" if token == "+" else "−"
                 parts.append(sign if unary else f" {sign} ")
             elif text := self.token(token):
@@ -118,9 +117,10 @@ class _Layout:
 
     def command(self, name: str) -> str:
         if name in ("frac", "dfrac", "tfrac", "cfrac"):
-            top, bottom = _wrapped(self.argument(), "+−/Σ∫"), self.argument()
+            top, bottom = self.argument(), self.argument()
+            top = f"({top})" if _loose(top, "+−/" + _GAP) else top
             simple = _single(bottom.removeprefix("∂").removeprefix("d" * top.startswith("d")))
-            closed = bottom[:1] in "(‖|√" and not _loose(bottom, " +−/")
+            closed = _ENCLOSED.fullmatch(bottom)
             return f" {top}/{bottom if simple or closed else f'({bottom})'} "
         if name == "sqrt":
             degree = _script("^", self.tokens.pop()[1:] + self.until("]")) if self.tokens[-1:] == ["["] else ""

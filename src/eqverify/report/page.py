@@ -52,7 +52,7 @@ def _figure(plot: Plot) -> str:
 
 
 def _derivation(check: Check) -> Iterator[str]:
-    yield '<div class="derivation" tabindex="0" role="group" aria-label="Derivation; the arrow keys step through it"><ol>'
+    yield '<div class="derivation" tabindex="0" role="group" aria-label="Derivation; step with the arrow keys"><ol>'
     for number, step in enumerate(check.steps):
         shown = "= " + marked(check.steps[number - 1].latex, step.latex) if number else step.latex
         rule = _prose(step.rule) + " (tested)" * (step.verdict == "tested")

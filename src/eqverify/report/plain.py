@@ -1,4 +1,4 @@
-"""Results as lines of text, each with its indent and its style. The terminal paints them; JUnit and SARIF quote them."""
+"""Results as lines of text with an indent and a style. The terminal paints them; the other formats quote them."""
 
 from __future__ import annotations
 

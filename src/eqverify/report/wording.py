@@ -124,7 +124,7 @@ def summary(report: Report) -> list[str]:
             return [
                 f"{entries}: {statuses}",
                 checks,
-                f"{_share(tally.guarded, tally.mathematical)} entries that are not notation have a check that could fail",
+                f"{_share(tally.guarded, tally.mathematical)} entries, notation aside, have a check that could fail",
                 f"{_share(tally.verdicts['proved'], tally.holding)} checks that hold are proved",
                 f"{agreeing} and {counted(tally.copies['second-reading'], 'second reading')} agree with the LaTeX",
             ]

@@ -1,0 +1,59 @@
+import itertools
+import os
+
+import pytest
+
+from eqverify.errors import InputError
+from eqverify.options import Options
+from eqverify.workers import Lost, Pool, Task, run
+
+TWO = Options(jobs=2)
+
+
+def task(name, *arguments, shared=()):
+    return Task(f"tests.workers.chores:{name}", arguments, shared)
+
+
+def test_results_keep_the_order_of_the_tasks():
+    tasks = [task("slowly", "a", 0.3), task("slowly", "b", 0), task("slowly", "c", 0)]
+    assert list(run(tasks, TWO)) == ["a", "b", "c"]
+
+
+def test_shared_arguments_follow_their_task():
+    first, second = (["x"],), (["y"],)
+    tasks = [task("echo", 1, shared=first), task("echo", 2, shared=first), task("echo", 3, shared=second), task("echo")]
+    assert list(run(tasks, Options(jobs=1))) == [(["x"], 1), (["x"], 2), (["y"], 3), ()]
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [("spin", "timeout"), ("spin_deafly", "timeout"), ("die", "worker-died"), ("exhaust", "out-of-memory")],
+)
+def test_a_fault_costs_one_stage(fault, cause):
+    results = list(run([task("three_claims", fault), task("echo", 1)], Options(jobs=1, timeout=0.5)))
+    assert results == [["first", cause, "third"], (1,)]
+
+
+def test_faults_outside_a_stage_cost_that_task():
+    refused, crashed, died, fine = run([task("refuse"), task("crash"), task("die"), task("echo", 1)], TWO)
+    assert isinstance(refused, InputError)
+    assert str(refused) == "f:3: no good"
+    assert crashed == Lost("internal-error", "eqverify failed (KeyError: 'lost'); please report this")
+    assert died.code == "worker-died"
+    assert fine == (1,)
+
+
+def test_tasks_are_drawn_as_they_are_needed():
+    numbers = itertools.count()
+    results = run((task("echo", number) for number in numbers), TWO)
+    assert list(itertools.islice(results, 5)) == [(0,), (1,), (2,), (3,), (4,)]
+    results.close()
+    assert next(numbers) < 300
+
+
+def test_closing_leaves_no_process():
+    with Pool() as pool:
+        [worker] = pool.run([Task("os:getpid")], TWO)
+        assert list(pool.run([Task("os:getpid")], TWO)) == [worker]
+    with pytest.raises(ProcessLookupError):
+        os.kill(worker, 0)
