@@ -1,5 +1,6 @@
 """Derivations as a teacher would write them: a few named steps, in the author's own symbols."""
 
-from .derivation import Line, derive
+from .derivation import derive
+from .lines import Line
 
 __all__ = ["Line", "derive"]

@@ -1,0 +1,195 @@
+"""From one form of an expression to another: work on both until they meet, then read one half backwards."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from ..core import terms as t
+from ..core.terms import Term
+from ..core.tree import free_symbols, map_children, walk
+from . import laws
+from .algebra import tidy
+from .calculus import swapped
+from .keys import cost, key, shown, shows
+from .lines import Line, definition
+from .ranges import Ranges, upward
+from .rational import lowest_terms
+from .simplify import Setting, simplify
+from .sums import spread
+
+_LONGEST = 400
+"""The cost beyond which a line explains nothing."""
+
+_BACKWARDS = {
+    "multiply out": "factor",
+    "cancel": "write as one product",
+    "split the sum": "join the sums",
+    "join the sums": "split the sum",
+    "take out the common factor": "multiply out",
+    "common denominator": "split the fraction",
+    "write out in entries": "write with matrices",
+    "write out the terms": "write as a sum",
+    "simplify": "rearrange",
+    "collect like terms": "multiply out",
+    "multiply out and collect": "factor",
+}
+
+CLOSED_FORMS: tuple[tuple[str, laws.Law], ...] = (
+    ("geometric series", laws.geometric_series),
+    ("sum of powers", laws.power_sum),
+    ("the sum telescopes", laws.telescope),
+    ("Sherman–Morrison formula", laws.sherman_morrison),
+)
+
+_LAWS: tuple[tuple[str, laws.Law], ...] = (
+    *CLOSED_FORMS,
+    ("$(AB)^{-1} = B^{-1} A^{-1}$", laws.inverse_of_product),
+    ("the determinant is multiplicative", laws.determinants),
+    ("laws of logarithms", laws.logarithms),
+    ("multiply out", spread),
+    ("laws of exponents", laws.exponents),
+    ("write out the terms", laws.written_out),
+    ("definitions of the standard functions", laws.standard_functions),
+    ("addition formulas", laws.angles),
+    (r"$\sin^2 u + \cos^2 u = 1$", laws.pythagoras),
+    ("Woodbury's identity", laws.woodbury),
+    ("write out in entries", laws.entries),
+)
+
+
+def everywhere(law: laws.Law, term: Term) -> Term:
+    return upward(term, lambda part, _: law(part) or part)
+
+
+def form(term: Term) -> str:
+    """Equal for terms that differ only in how a product or a sum is laid out."""
+    return key(tidy(term))
+
+
+@dataclass
+class _Side:
+    lines: list[Line]
+
+    @property
+    def term(self) -> Term:
+        return self.lines[-1].term
+
+    def write(self, rule: str, term: Term) -> bool:
+        new = cost(term) <= _LONGEST and all(form(term) != form(line.term) for line in self.lines)
+        if new:
+            self.lines.append(Line(rule, term))
+        return new
+
+
+def meeting(left: Sequence[Line], right: Sequence[Line]) -> list[Line] | None:
+    """The shortest way down `left` and back up `right`, if they have a line in common."""
+    places = {form(line.term): place for place, line in reversed(list(enumerate(right)))}
+    pairs = [(down, places[name]) for down, line in enumerate(left) if (name := form(line.term)) in places]
+    if not pairs:
+        return None
+    down, up = min(pairs, key=sum)
+    back = [Line(_BACKWARDS.get(right[n].rule, right[n].rule), right[n - 1].term) for n in range(up, 0, -1)]
+    if back:
+        return [*left[: down + 1], *back]
+    return [*left[:down], Line(left[down].rule, right[0].term)] if down else [left[0], Line("simplify", right[0].term)]
+
+
+def bridge(left: Sequence[Line], right: Sequence[Line], setting: Setting) -> list[Line] | None:
+    """Extend two derivations until they meet."""
+    sides = _Side(list(left)), _Side(list(right))
+    for _ in _moves(sides, setting):
+        if found := meeting(sides[0].lines, sides[1].lines):
+            return found
+    return None
+
+
+def _moves(sides: tuple[_Side, _Side], setting: Setting) -> Iterator[None]:
+    """Pauses after each new line. The cheapest kind of move that changes either side goes first."""
+    yield
+    moves: list[Callable[[_Side, _Side], bool]] = [_unshared_names, *map(_by_law, _LAWS[:7])]
+    moves += [lambda side, _: _by_rules(side, setting), *map(_by_law, _LAWS[7:-2]), _all_names]
+    moves += [*map(_by_law, _LAWS[-2:]), lambda side, _: _mirror_indices(side, setting), _one_fraction]
+    for _ in range(14):
+        if not any(move(side, other) for move in moves for side, other in (sides, sides[::-1])):
+            return
+        yield
+
+
+def _unfold(side: _Side, hidden: Callable[[Term], bool]) -> bool:
+    names = [part for part in shown(side.term) if isinstance(part, t.Named) and hidden(part)]
+    values: dict[Term, Term] = {}
+    for name in names:
+        value = name.value
+        while isinstance(value, t.Named) and hidden(value):
+            value = value.value
+        values[name] = value
+    return bool(names) and side.write(definition(names), swapped(side.term, values))
+
+
+def _is_alias(name: Term) -> bool:
+    """Whether the name is only another spelling of an entry or a row, which says more than its value."""
+    value = name.value if isinstance(name, t.Named) else name
+    return isinstance(value.operand if isinstance(value, t.Transpose) else value, t.Entry | t.Stack | t.Var)
+
+
+def _unshared_names(side: _Side, other: _Side) -> bool:
+    theirs = {key(part) for part in shown(other.term) if isinstance(part, t.Named)}
+    beneath = {key(part) for name in shown(other.term) if isinstance(name, t.Named) for part in _below(name)}
+    return _unfold(side, lambda name: key(name) not in theirs | beneath and not _is_alias(name))
+
+
+def _below(name: t.Named) -> Iterator[Term]:
+    return (part for part in walk(name.value) if isinstance(part, t.Named))
+
+
+def _all_names(side: _Side, other: _Side) -> bool:
+    return _unfold(side, lambda name: not _is_alias(name))
+
+
+def _by_law(named: tuple[str, laws.Law]) -> Callable[[_Side, _Side], bool]:
+    rule, law = named
+
+    def move(side: _Side, other: _Side) -> bool:
+        if law is laws.entries and not any(shows(s.term, lambda p: isinstance(p, t.Entry)) for s in (side, other)):
+            return False
+        return side.write(rule, everywhere(law, tidy(side.term)))
+
+    return move
+
+
+def _by_rules(side: _Side, setting: Setting) -> bool:
+    """Deltas and hypotheses, but no folding: that would undo the other moves."""
+    return sum(side.write(line.rule, line.term) for line in simplify(tidy(side.term), setting, unfolding=True)) > 0
+
+
+def _mirror_indices(side: _Side, setting: Setting) -> bool:
+    """Write each entry of a symmetric matrix in the order that makes like terms look alike."""
+    symmetric = {fact.result: fact.rule for fact in setting.facts if fact.pattern == t.Transpose(fact.result)}
+    cited: list[str] = []
+
+    def mirrored(part: Term) -> Term:
+        if isinstance(part, t.Entry) and part.array in symmetric:
+            cited.append(symmetric[part.array])
+            return t.Entry(part.array, part.indices[::-1], part.origins)
+        return part if isinstance(part, t.Named) else map_children(part, mirrored)
+
+    def choose(part: Term, ranges: Ranges) -> Term:
+        if not isinstance(part, t.Big) or any(symbol.domain == "integer" for symbol in free_symbols(part)):
+            return part
+        return min(part, mirrored(part), key=key)
+
+    result = upward(tidy(side.term), choose)
+    return bool(cited) and side.write(cited[0], result)
+
+
+def _one_fraction(side: _Side, other: _Side) -> bool:
+    def reduced(part: Term) -> Term | None:
+        fractional = shows(part, lambda piece: isinstance(piece, t.Div) and not isinstance(piece.denominator, t.Num))
+        return next(iter(lowest_terms(part)), None) if fractional else None
+
+    def inside(part: Term, ranges: Ranges) -> Term:
+        return map_children(part, lambda p: reduced(p) or p) if isinstance(part, t.Apply | t.Big) else part
+
+    term = upward(tidy(side.term), inside)
+    return side.write("common denominator", reduced(term) or term)

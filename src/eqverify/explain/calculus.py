@@ -1,0 +1,210 @@
+"""The order in which a teacher works out derivatives: unfold, go inside sums, then peel one layer on each line."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+from ..core import terms as t
+from ..core.printing import to_latex
+from ..core.shapes import shape_of
+from ..core.terms import Term
+from ..core.tree import children, free_symbols, map_children, root_variable, substitute, walk
+from .algebra import broadcast, split, tidy, transpose
+from .arrays import Unsupported, gradient
+from .keys import cost, key, shown, shows
+from .layers import ALL, Layers, is_step
+from .lines import Line, definition, equation, together
+from .rules import is_formal, logistic_argument
+from .simplify import Setting, simplified, simplify
+
+_MOST_PASSES = 40
+_LONGEST = 3000
+"""The cost of a line beyond which nobody would read on."""
+
+
+def is_open(term: Term) -> bool:
+    """Whether this is a derivative that can be worked out."""
+    return isinstance(term, t.Derivative) and not is_formal(term)
+
+
+def has_open(term: Term) -> bool:
+    return any(map(is_open, walk(term)))
+
+
+def swapped(term: Term, values: Mapping[Term, Term]) -> Term:
+    """Replace visible parts, and leave the rest exactly as it is written."""
+    if term in values:
+        return broadcast(values[term], shape_of(term))
+    if isinstance(term, t.Named | t.Recur):
+        return term
+    return map_children(term, lambda part: swapped(part, values))
+
+
+def differentiate(term: Term, setting: Setting) -> list[Line]:
+    """The lines that follow `term`, up to the first that has no derivative left to work out."""
+    work = _Work(term, setting)
+    work.run()
+    return work.lines
+
+
+@dataclass
+class _Work:
+    term: Term
+    setting: Setting
+    lines: list[Line] = field(default_factory=list)
+    stuck: set[Term] = field(default_factory=set)
+
+    def write(self, rule: str, term: Term) -> None:
+        if key(term) != key(self.term):
+            self.lines.append(Line(rule, term))
+        self.term = term
+
+    def run(self) -> None:
+        while names := [part for part in shown(self.term) if isinstance(part, t.Named) and has_open(part)]:
+            self.write(definition(names), swapped(self.term, {name: name.value for name in names}))
+        self.inner_derivatives()
+        self.unfold()
+        for _ in range(_MOST_PASSES):
+            standing = self.standing()
+            if not standing or cost(self.term) > _LONGEST:
+                break
+            formulas = [part for part in standing if not isinstance(part.body, t.Named)]
+            if formulas:
+                self.peel(formulas)
+            else:
+                self.through_names(standing)
+        self.evaluate()
+
+    def standing(self) -> list[t.Derivative]:
+        found = [part for part in shown(self.term) if isinstance(part, t.Derivative) and is_open(part)]
+        return [part for part in found if part not in self.stuck and not shows(part.body, is_open)]
+
+    def inner_derivatives(self) -> None:
+        """For a second derivative, finish the first one before starting on it."""
+        for part in list(shown(self.term)):
+            if isinstance(part, t.Derivative) and shows(part.body, is_open) and part in shown(self.term):
+                lines = differentiate(part.body, self.setting)
+                lines += simplify(lines[-1].term, self.setting) if lines else []
+                before = self.term
+                for line in lines:
+                    self.write(line.rule, swapped(before, {part: replace(part, body=line.term)}))
+
+    def unfold(self) -> None:
+        """Write out the definition of what is being differentiated."""
+        values: dict[Term, Term] = {}
+        names: list[Term] = []
+        for part in self.standing():
+            body = part.body
+            while isinstance(body, t.Named) and not (
+                logistic_argument(body) and isinstance(body.label, t.Call) and names
+            ):
+                names += [body] if body is part.body else []
+                body = body.value
+            values[part] = replace(part, body=body)
+        if names:
+            self.write(definition(names), swapped(self.term, values))
+
+    def attempt(self, part: t.Derivative, how: Callable[[Layers], Term], rules: list[str]) -> dict[Term, Term]:
+        layers = Layers.of(part)
+        laws = [given for given in walk(*self.setting.givens) if isinstance(given, t.Distributed)]
+        try:
+            # If the law depends on the variable, the derivative of a mean is not the mean of the derivative.
+            if any(map(layers.rules.moves, laws)) and any(isinstance(piece, t.Expect) for piece in walk(part)):
+                raise Unsupported
+            result = how(layers)
+        except Unsupported:
+            self.stuck.add(part)
+            return {}
+        if key(result) == key(part):
+            self.stuck.add(part)
+        result = broadcast(result, shape_of(part))
+        short = cost(part) + cost(result) < 30 and not shows(result, is_open)
+        rules += layers.rules.used or [equation(part, result) if short else "linearity"]
+        return {part: result}
+
+    def peel(self, parts: list[t.Derivative]) -> None:
+        if steps := [part for part in parts if is_step(part.variable)]:
+            return self.read_off(steps)
+        spreading = [part for part in parts if _spreads(part)]
+        values: dict[Term, Term] = {}
+        rules: list[str] = []
+        for part in spreading or parts:
+            body = tidy(part.body)
+            values |= self.attempt(part, lambda layers, body=body: layers.change(body, 0 if spreading else 1), rules)  # type: ignore[misc]
+        if values:
+            self.write("linearity" if spreading else together(rules), tidy(swapped(self.term, values)))
+        return None
+
+    def read_off(self, parts: list[t.Derivative]) -> None:
+        values: dict[Term, Term] = {part: gradient(part.body, root_variable(part.variable).symbol) for part in parts}
+        step = to_latex(parts[0].variable)
+        turned: dict[Term, Term] = {
+            part: replace(part, body=t.Apply("trace", (t.MatMul((*split(transpose(G)).chain, part.variable)),)))
+            for part in parts
+            if (G := values[part]) == split(G).array() and not isinstance(G, t.Filled)
+        }
+        self.write(f"bring ${step}$ to the end of a trace", swapped(self.term, turned))
+        values |= {turned[part]: values[part] for part in turned}
+        formula = rf"$\nabla_{{{step}}} \operatorname{{tr}}(M {step}) = M^\top$"
+        self.write(formula, tidy(swapped(self.term, values)))
+
+    def through_names(self, parts: list[t.Derivative]) -> None:
+        """Differentiate the outermost names, each in one go and in its shortest form."""
+        within = {_name(inner) for part in parts for inner in walk(*children(part.body)) if isinstance(inner, t.Named)}
+        values: dict[Term, Term] = {}
+        rules: list[str] = []
+        for part in [part for part in parts if _name(part.body) not in within] or parts:
+
+            def through(layers: Layers, name: Term = part.body) -> Term:
+                if logistic_argument(name):
+                    return layers.change(name, 1, name)
+                layers.rules.open(name)
+                body = name
+                while isinstance(body, t.Named):
+                    body = body.value
+                return simplified(layers.change(tidy(body), ALL, name), self.setting)
+
+            values |= self.attempt(part, through, rules)
+        if values:
+            self.write(together(rules), tidy(swapped(self.term, values)))
+
+    def evaluate(self) -> None:
+        """Put in the points at which derivatives were asked for."""
+        while True:
+            points = [part for part in shown(self.term) if isinstance(part, t.At) and _is_ready(part)]
+            if not points:
+                return
+            values: dict[Term, Term] = {at: substitute(at.body, {at.symbol: at.value}) for at in points}
+            rule = together(f"at {equation(t.Var(at.symbol), at.value)}" for at in points if not at.symbol.family)
+            self.write(rule or "substitute", swapped(self.term, values))
+            self.write("simplify", tidy(self.term))
+
+
+def _is_ready(at: t.At) -> bool:
+    blocking = (t.Derivative, t.Recur, t.At)
+    return not any(isinstance(part, blocking) and at.symbol in free_symbols(part) for part in walk(at.body))
+
+
+def _name(term: Term) -> object:
+    assert isinstance(term, t.Named)
+    return term.label.symbol if isinstance(term.label, t.Var) else term.label
+
+
+def _spreads(part: t.Derivative) -> bool:
+    """Whether moving the derivative inside sums is a step worth its own line."""
+    layers = Layers.of(part)
+    body = tidy(part.body)
+    if not layers.is_linear(body) or layers.is_plain(body):
+        return False
+    pending = [body]
+    hard = 0
+    while pending:
+        piece = pending.pop()
+        if not layers.is_plain(piece):
+            if layers.is_linear(piece):
+                hard += isinstance(piece, t.Big)
+                pending += children(piece)
+            else:
+                hard += 1
+    return hard > 1

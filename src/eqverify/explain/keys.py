@@ -1,0 +1,132 @@
+"""When two terms are the same to a reader, and which of two is the shorter."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from hashlib import blake2b
+from itertools import permutations
+from typing import Any
+
+from ..core import terms as t
+from ..core.shapes import shape_of
+from ..core.terms import Symbol, Term
+from ..core.tree import children, free_symbols
+
+_Bound = tuple[tuple[Symbol, int], ...]
+
+
+def key(term: Term) -> str:
+    """Equal for terms that differ only in the order of commuting parts, or in the names of bound indices."""
+    return _key(term, ())
+
+
+def exponent_of(term: Term) -> Term | None:
+    """u, if the term is eᵘ in either spelling."""
+    match term:
+        case t.Apply("exp", (exponent,)) | t.Pow(t.Const("e"), exponent):
+            return exponent
+    return None
+
+
+@lru_cache(maxsize=1 << 14)
+def _key(term: Term, bound: _Bound) -> str:
+    return blake2b(repr(_description(term, bound)).encode(), digest_size=12).hexdigest()
+
+
+def _inner(part: Any, bound: _Bound) -> Any:
+    if isinstance(part, Term):
+        free = free_symbols(part)
+        return _key(part, tuple(item for item in bound if item[0] in free))
+    if isinstance(part, Symbol):
+        return next((place for symbol, place in bound if symbol == part), (repr(part), part.template))
+    if isinstance(part, tuple):
+        return [_inner(item, bound) for item in part]
+    return _inner(part.parts(), bound) if isinstance(part, t.Node) else part
+
+
+def _description(term: Term, bound: _Bound) -> Any:
+    if exponent := exponent_of(term):
+        return "exp", _inner(exponent, bound)
+    match term:
+        case t.Num(value):
+            return value
+        case t.Add(parts) | t.Mul(parts):
+            return type(term).__name__, sorted(_inner(parts, bound))
+        case t.Delta(left, right):
+            return "delta", sorted(_inner((left, right), bound))
+        case t.Derivative(body, variable):
+            return "derivative", _inner((body, variable), bound)
+        case t.MatMul(factors) if not shape_of(term):
+            return "inner", min(_inner(factors, bound), _inner(_mirrored(factors), bound))
+        case t.Apply("trace", (t.MatMul(factors),)):
+            readings = [_inner(factors, bound), _inner(_mirrored(factors), bound)]
+            return "trace", min(keys[turn:] + keys[:turn] for keys in readings for turn in range(len(keys)))
+        case t.Big():
+            return _big(term, bound)
+    return type(term).__name__, _inner(term.parts(), bound)
+
+
+def _mirrored(factors: tuple[Term, ...]) -> tuple[Term, ...]:
+    return tuple(f.operand if isinstance(f, t.Transpose) else t.Transpose(f) for f in reversed(factors))
+
+
+def _big(term: t.Big, bound: _Bound) -> Any:
+    """Directly nested sums whose ranges are independent may be taken in any order."""
+    overs, body = [term.over], term.body
+    while len(overs) < 3 and term.operator == "sum" and isinstance(body, t.Big) and body.operator == "sum":
+        limits = [symbol for part in children(body.over) for symbol in free_symbols(part)]
+        if any(over.symbol in limits or over.symbol == body.over.symbol for over in overs):
+            break
+        overs.append(body.over)
+        body = body.body
+    outer = tuple(item for item in bound if all(item[0] != over.symbol for over in overs))
+    first = max((place + 1 for _, place in outer), default=0)
+    readings = []
+    for order in permutations(overs):
+        inside = outer + tuple((over.symbol, first + place) for place, over in enumerate(order))
+        readings.append(repr(_inner((*order, body), inside)))
+    return term.operator, min(readings)
+
+
+def shown(term: Term) -> Iterator[Term]:
+    """Each distinct subterm that is on the page, parents first: a defined name hides what it means."""
+    seen: set[Term] = set()
+    pending = [term]
+    while pending:
+        part = pending.pop()
+        if part not in seen:
+            seen.add(part)
+            yield part
+            if not isinstance(part, t.Named | t.Recur):
+                pending.extend(reversed(list(children(part))))
+
+
+def shows(term: Term, wanted: Callable[[Term], bool]) -> bool:
+    return any(map(wanted, shown(term)))
+
+
+@lru_cache(maxsize=1 << 14)
+def cost(term: Term) -> int:
+    """Roughly the ink that the term takes."""
+    if exponent := exponent_of(term):
+        return 3 + cost(exponent)
+    match term:
+        case t.Named(label, _):
+            return cost(label)
+        case t.Num(value):
+            return 1 if value.denominator == 1 else 3
+        case t.Var() | t.Recur():
+            return 2
+        case t.Entry(array):
+            return cost(array)
+        case t.Delta():
+            return 3
+        case t.Big(_, _, body):
+            return 5 + cost(body)
+        case t.Add(parts):
+            signs = sum(not isinstance(part, t.Neg) for part in parts[1:])
+            return signs + sum(map(cost, parts))
+        case t.Mul(parts) | t.MatMul(parts):
+            return sum(cost(part) + isinstance(part, t.Add) for part in parts)
+    return 1 + sum(map(cost, children(term)))

@@ -1,0 +1,179 @@
+"""One pass of differentiation: as many rules as fit on a line, leaving the inner derivatives standing."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from ..core import terms as t
+from ..core.printing.symbols import visible
+from ..core.shapes import is_column, is_row, shape_of
+from ..core.terms import ONE, ZERO, Symbol, Term
+from ..core.tree import children, root_variable, unfold, walk
+from .algebra import broadcast, delta, matmul, mul, split, tidy, transpose
+from .arrays import Unsupported, entry, gradient, inner, jacobian, selector
+from .facts import meaning
+from .rules import Rules, is_formal, logistic_argument
+
+ALL = 1000
+"""A depth that no formula reaches."""
+
+_STEP_TAG = 1 << 20
+
+
+def is_step(variable: Term) -> bool:
+    """Whether this is the H of a differential, in which the expression is linear."""
+    return isinstance(variable, t.Var) and variable.symbol.tag == _STEP_TAG
+
+
+def is_matrix(term: Term) -> bool:
+    return bool(shape_of(term)) and not is_column(term) and not is_row(term)
+
+
+@dataclass(frozen=True)
+class Layers:
+    """Differentiates by the variable of `question`. `depth` counts the nonlinear rules that may still be used."""
+
+    question: t.Derivative
+    rules: Rules
+    step: Symbol | None = None
+    """While this is set, the change in the variable is this symbol, and every result is linear in it."""
+
+    @staticmethod
+    def of(question: t.Derivative) -> Layers:
+        return Layers(question, Rules(unfold(question.variable), root_variable(question.variable).symbol))
+
+    def pending(self, term: Term) -> Term:
+        variable, style = self.question.variable, self.question.style
+        if shape_of(variable) and bool(shape_of(term)) != bool(shape_of(self.question.body)):
+            style = "partial" if shape_of(term) else "nabla"
+        standing = t.Derivative(term, variable, style)
+        if self.step is None:
+            return standing
+        return matmul(standing, t.Var(self.step)) if shape_of(term) else inner(standing, t.Var(self.step))
+
+    def may_stand(self, term: Term) -> bool:
+        """Whether the term's derivative can be written down unevaluated. That of a matrix by an array cannot."""
+        variable = self.rules.variable
+        if self.step is None:
+            return True
+        if not shape_of(variable):
+            return False
+        if not shape_of(term):
+            return True
+        flat = not any(is_matrix(part) and self.rules.moves(part) for part in walk(term))
+        return is_column(term) and is_column(variable) and flat
+
+    def is_leaf(self, term: Term) -> bool:
+        while isinstance(term, t.Named | t.Transpose | t.Entry):
+            term = next(children(term))
+        return isinstance(term, t.Var)
+
+    def is_linear(self, term: Term) -> bool:
+        """Whether the derivative just passes through the top of the term."""
+        if isinstance(term, t.Add | t.Neg | t.Transpose | t.Expect | t.Matrix | t.Stack):
+            return True
+        if isinstance(term, t.Big):
+            return term.operator == "sum"
+        if isinstance(term, t.MatMul):
+            return bool(shape_of(term)) and sum(map(self.rules.moves, term.factors)) == 1
+        if not isinstance(term, t.Mul | t.Div):
+            return False
+        product = split(term)
+        moving = [item for item in (*product.powers, (product.array(), 1)) if self.rules.moves(item[0])]
+        return len(moving) == 1 and moving[0][1] == 1 and moving[0][0] != term
+
+    def is_plain(self, term: Term) -> bool:
+        """Whether the term is a linear combination of names, whose derivative needs no line of its own."""
+        if not self.rules.moves(term) or self.is_leaf(term) or isinstance(term, t.Named):
+            return True
+        return self.is_linear(term) and all(map(self.is_plain, children(term)))
+
+    def change(self, term: Term, depth: int, own: Term | None = None) -> Term:
+        if not self.rules.moves(term):
+            return ZERO
+        result = self._change(term, depth, own)
+        return result if result == ZERO else broadcast(result, shape_of(term))
+
+    def _change(self, term: Term, depth: int, own: Term | None) -> Term:
+        if isinstance(term, t.Named) and not (own is term and logistic_argument(term)):
+            if self.is_leaf(term) or not self.may_stand(term):
+                self.rules.open(term)
+                return self.change(term if logistic_argument(term) else tidy(term.value), depth, term)
+            return self.pending(term)
+        variable = self.rules.variable
+        parts = [part for part in children(term) if self.rules.moves(part)]
+        if self.step is None and shape_of(variable) and shape_of(term):
+            return self.by_differential(term, depth, own)
+        if isinstance(term, t.Var):
+            return self.leaf(term)
+        if isinstance(term, t.Entry) and not self.is_leaf(term):
+            inside = entry(tidy(meaning(term.array)), term.indices, term.origins)
+            if not isinstance(inside, t.Entry):
+                self.rules.open(term.array)
+                return self.change(inside, depth, term if isinstance(term.array, t.Named) else own)
+        linear = self.is_linear(term) or self.is_leaf(term)
+        if not linear and depth <= 0 and self.may_stand(term) and not is_formal(term):
+            return self.pending(term)
+        by_array = shape_of(variable) or (isinstance(variable, t.Entry) and not isinstance(term, t.Entry))
+        if self.step is None and by_array and not shape_of(term) and _takes_arrays(term, parts):
+            return self.by_differential(term, depth, own)
+
+        def inside_change(part: Term) -> Term:
+            if linear:
+                return self.change(part, depth)
+            if depth == 1 and not self.is_plain(part) and self.may_stand(part):
+                elementary = not shape_of(part) and all(map(self.is_constant_or_scalar_leaf, children(part)))
+                return self.change(part, 1) if elementary and not isinstance(part, t.Call) else self.pending(part)
+            return self.change(part, depth - 1)
+
+        return self.rules.apply(term, inside_change, own)
+
+    def is_constant_or_scalar_leaf(self, term: Term) -> bool:
+        return not self.rules.moves(term) or (self.is_leaf(term) and not shape_of(term))
+
+    def leaf(self, term: t.Var) -> Term:
+        variable = self.rules.variable
+        pairs = zip(term.indices, root_variable(variable).indices, strict=True)
+        same = mul(*(delta(mine, other) for mine, other in pairs))
+        if self.step is not None:
+            return mul(same, t.Var(self.step))
+        return mul(same, selector(variable) if isinstance(variable, t.Entry) else ONE)
+
+    def by_differential(self, term: Term, depth: int, own: Term | None) -> Term:
+        """Move the variable by a step H, keep what is linear in H, and read the derivative off that."""
+        variable = self.rules.variable
+        whole = root_variable(variable)
+        taken = {symbol.name for symbol in visible(self.question)}
+        letter = next((name for c in "HEDZ" if (name := rf"\mathbf{{{c}}}") not in taken), r"\mathbf{H}'")
+        step = Symbol(letter, shape_of(whole), entry=letter[8], tag=_STEP_TAG)
+        before = len(self.rules.used)
+        direct = is_matrix(whole) or isinstance(variable, t.Entry)
+        linear = replace(self, step=step).change(term, ALL if direct else depth, own)
+        if shape_of(term):
+            if is_matrix(term) or not is_column(variable):
+                raise Unsupported
+            return jacobian(transpose(linear) if is_row(term) else linear, step)
+        result = gradient(linear, step)
+        if isinstance(variable, t.Entry):
+            return entry(result, variable.indices, variable.origins)
+        if is_matrix(variable) and len(self.rules.used) > before and depth < ALL // 2 and result != ZERO:
+            self.rules.step(whole, t.Var(step), before)
+            product = split(linear)
+            size = replace(product, powers=tuple(item for item in product.powers if not _holds(item[0], step)))
+            rest = split(mul(linear, t.Div(ONE, size.term()))).term()
+            return mul(size.term(), t.Derivative(rest, t.Var(step), "nabla"))
+        return result
+
+
+def _holds(term: Term, symbol: Symbol) -> bool:
+    return t.Var(symbol) in walk(term)
+
+
+def _takes_arrays(term: Term, moving: list[Term]) -> bool:
+    """Whether the rule for this scalar needs the change in an array. ‖u‖² and log det M have rules of their own."""
+    match term:
+        case t.Pow(t.Apply("norm")) | t.Apply("log", (t.Apply("det") | t.Apply("abs", (t.Apply("det"),)),)):
+            return True
+        case t.At(body, symbol):
+            return bool(symbol.shape) or any(_takes_arrays(part, list(children(part))) for part in walk(body))
+    return any(map(shape_of, moving))

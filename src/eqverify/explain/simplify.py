@@ -1,0 +1,266 @@
+"""From a correct expression to the one that a textbook would print, by moves that a student can follow."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from ..core import terms as t
+from ..core.printing import to_latex
+from ..core.shapes import shape_of
+from ..core.terms import ONE, Term
+from ..core.tree import free_symbols, map_children
+from .algebra import Product, add, is_closed, matmul, mul, neg, negated, split, sub, summands, tidy, total, transpose
+from .arrays import apart
+from .facts import Fact, definitions, hypotheses, opened, use
+from .keys import cost, exponent_of, key, shown, shows
+from .lines import Line, equation, together
+from .ranges import Ranges, implied_ranges, upward
+from .rational import cancel, collect, factor, positive_first
+from .rules import logistic_argument
+from .sums import contract, isolate_deltas, join_sums, spread
+
+_MOST_MOVES = 12
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What the author has said, as far as rewriting can use it."""
+
+    givens: tuple[Term, ...]
+    ranges: Ranges
+    names: tuple[Fact, ...]
+    facts: tuple[Fact, ...]
+    brackets: frozenset[str]
+    """The keys of the sums that the author wrote, which keep their sign and order."""
+
+    @staticmethod
+    def of(terms: Sequence[Term], givens: Sequence[Term], ranges: Ranges) -> Setting:
+        names = definitions(*terms)
+        written = [*terms, *(name.pattern for name in names)]
+        return Setting(
+            tuple(givens),
+            ranges + tuple(over for term in terms for over in implied_ranges(term, givens)),
+            tuple(names),
+            tuple(hypotheses(givens)),
+            frozenset(key(part) for term in written for part in shown(term) if isinstance(part, t.Add)),
+        )
+
+
+def simplify(term: Term, setting: Setting, *, unfolding: bool = False) -> list[Line]:
+    """The lines that shorten a tidy term. While `unfolding`, nothing is folded or factored."""
+    moves = (_hypotheses, _deltas, _known_sums) if unfolding else _MOVES
+    lines: list[Line] = []
+    seen = {key(term)}
+    for _ in range(_MOST_MOVES):
+        found = next((new for move in moves if (new := move(term, setting)) and key(new[-1].term) not in seen), None)
+        if not found:
+            break
+        lines += found
+        term = found[-1].term
+        seen.add(key(term))
+    return lines
+
+
+def simplified(term: Term, setting: Setting) -> Term:
+    lines = simplify(term, setting)
+    return lines[-1].term if lines else term
+
+
+def _deltas(term: Term, setting: Setting) -> list[Line]:
+    if not shows(term, lambda part: isinstance(part, t.Big)):
+        return []
+    isolated = upward(term, isolate_deltas, setting.ranges)
+    cited: list[str] = []
+
+    def pick(part: Term, ranges: Ranges) -> Term:
+        result = contract(part, ranges)
+        if result is not part:
+            assert isinstance(part, t.Big)
+            deltas = [base for base, _ in split(part.body).powers if isinstance(base, t.Delta)]
+            cited.append(f"${to_latex(deltas[0])}$ keeps one term of the sum" if deltas else "write as a vector")
+        return result
+
+    picked = upward(isolated, pick, setting.ranges)
+    if not cited:
+        return []
+    return [*([Line("split the sum", isolated)] if key(isolated) != key(term) else []), Line(together(cited), picked)]
+
+
+def _hypotheses(term: Term, setting: Setting) -> list[Line]:
+    if not setting.facts:
+        return []
+    cited: list[str] = []
+    result = upward(term, lambda part, ranges: use(setting.facts, part, ranges, cited), setting.ranges)
+    return [Line(together(cited), result)] if cited else []
+
+
+def _fold(term: Term, setting: Setting) -> list[Line]:
+    if not setting.names:
+        return []
+    cited: list[str] = []
+
+    def fold(part: Term, ranges: Ranges) -> Term:
+        if is_closed(part):
+            return part
+        part = use(setting.names, part, ranges, cited)
+        for folded, inner in _folded_across(part, setting.names, ranges):
+            if inner and cost(folded) < cost(part):
+                cited.extend(inner)
+                return folded
+        return part
+
+    result = upward(term, fold, setting.ranges)
+    return [Line(together(cited), result)] if cited else []
+
+
+def _folded_across(term: Term, names: Sequence[Fact], ranges: Ranges) -> Iterator[tuple[Term, list[str]]]:
+    """A name such as eᶻ/S may be cut in two by a summation sign or a bracket. This puts its halves together."""
+    product = split(term)
+    below = tuple(item for item in product.powers if item[1] < 0 and not exponent_of(item[0]))
+    divisor = Product(powers=below).term()
+    for part in [*(base for base, exponent in product.powers if exponent == 1), *product.chain] if below else ():
+        cited: list[str] = []
+        if isinstance(part, t.Add):
+            new = factor(add(*(use(names, mul(piece, divisor), ranges, cited) for piece in part.terms)))
+        elif isinstance(part, t.Big) and part.operator == "sum":
+            big = apart(part, divisor)
+            new = total(big.over, use(names, mul(big.body, divisor), ranges, cited))
+        else:
+            continue
+        rest = replace(product, powers=tuple(item for item in product.powers if item not in (*below, (part, 1))))
+        links = [new if link == part else link for link in rest.chain]
+        yield matmul(rest.scalar(), *links, *([] if shape_of(part) else [new])), cited
+
+
+def _known_sums(term: Term, setting: Setting) -> list[Line]:
+    """Replace a sum by its value, where definitions and hypotheses give one: Σ(xᵢ − μ) = 0, Σpₖ = 1."""
+    cited: list[str] = []
+
+    def value(part: Term, ranges: Ranges) -> Term:
+        if not isinstance(part, t.Big) or part.operator != "sum":
+            return part
+        result = _summed(part, setting, ranges, 2)
+        if cost(result) >= cost(part) or shows(result, lambda piece: isinstance(piece, t.Big)):
+            return part
+        cited.append(equation(part, result))
+        return result
+
+    result = upward(term, value, setting.ranges)
+    return [Line(together(cited), result)] if cited and cost(result) < cost(term) else []
+
+
+def _summed(term: t.Big, setting: Setting, ranges: Ranges, depth: int) -> Term:
+    index = term.over.symbol
+    facts = (*setting.facts, *setting.names)
+
+    def value(part: Term, ranges: Ranges) -> Term:
+        part = use(facts, part, ranges, [])
+        if depth and isinstance(part, t.Big) and part.operator == "sum" and len(split(part.body).powers) == 1:
+            name = split(part.body).powers[0][0]
+            if isinstance(name, t.Named) and not is_closed(name.value):
+                unfolded = total(part.over, opened(part.body, [name]))
+                inner = upward(unfolded, lambda p, r: _deeper(p, part, setting, r, depth), ranges)
+                return inner if cost(inner) < cost(part) else part
+        return part
+
+    pieces = spread(term, lambda part: index in free_symbols(part))
+    return cancel(upward(pieces, value, ranges))
+
+
+def _deeper(part: Term, whole: t.Big, setting: Setting, ranges: Ranges, depth: int) -> Term:
+    if isinstance(part, t.Big) and part.operator == "sum" and part.over == whole.over and shows(part, _is_bracket):
+        return _summed(part, setting, ranges, depth - 1)
+    return part
+
+
+def _is_bracket(term: Term) -> bool:
+    return isinstance(term, t.Add)
+
+
+def _reflect(term: Term, setting: Setting) -> list[Line]:
+    """1 − σ(−u) is σ(u), and 1 − σ(u) stays."""
+    cited: list[str] = []
+
+    def reflect(part: Term, ranges: Ranges) -> Term:
+        match part:
+            case t.Named(t.Call(_, (t.Neg(u),)) as label, _) if (v := logistic_argument(part)) and key(v) == key(
+                negated(tidy(u))
+            ):
+                mirror: Term = t.Named(replace(label, arguments=(u,)), t.Div(ONE, t.Add((ONE, t.Apply("exp", (v,))))))
+            case t.Apply("sigmoid", (t.Neg(u),)):
+                mirror = t.Apply("sigmoid", (u,))
+            case _:
+                return part
+        cited.append(equation(part, sub(ONE, mirror)))
+        return sub(ONE, mirror)
+
+    result = upward(term, reflect)
+    return [Line(together(cited), result)] if cost(result) < cost(term) else []
+
+
+def _everywhere(rule: str, move: Callable[[Term], Term]) -> Callable[[Term, Setting], list[Line]]:
+    def everywhere(term: Term, setting: Setting) -> list[Line]:
+        result = upward(term, lambda part, _: move(part))
+        return [Line(rule, result)] if cost(result) <= cost(term) else []
+
+    return everywhere
+
+
+def _expand(term: Term, setting: Setting) -> list[Line]:
+    def expand(part: Term, ranges: Ranges) -> Term:
+        if not isinstance(part, t.Add | t.MatMul | t.Mul) or not shows(part, lambda p: bool(shape_of(p))):
+            return part
+        return min(part, factor(spread(part)), key=cost)
+
+    result = upward(term, expand)
+    return [Line("multiply out and collect", result)] if cost(result) < cost(term) else []
+
+
+def _join(term: Term, setting: Setting) -> list[Line]:
+    result = upward(term, join_sums)
+    return [Line("join the sums", result)] if cost(result) < cost(term) else []
+
+
+_MOVES: tuple[Callable[[Term, Setting], list[Line]], ...] = (
+    _hypotheses,
+    _fold,
+    _reflect,
+    _everywhere("cancel", cancel),
+    _deltas,
+    _known_sums,
+    _everywhere("collect like terms", collect),
+    _expand,
+    _join,
+    _everywhere("take out the common factor", factor),
+)
+
+
+def polished(term: Term, setting: Setting) -> Term:
+    """The same expression with fewer minus signs and transposes. The result is for reading, and is not tidy."""
+    if is_closed(term):
+        return term
+    if isinstance(term, t.Neg) and (flipped := _flipped(term.operand, setting)):
+        term = flipped
+    if isinstance(term, t.MatMul) and len(term.factors) > 2 and all(isinstance(f, t.Transpose) for f in term.factors):
+        return t.Transpose(polished(transpose(term), setting))
+    term = map_children(term, lambda part: polished(part, setting))
+    return positive_first(term) if isinstance(term, t.Add) and key(term) not in setting.brackets else term
+
+
+def _flipped(term: Term, setting: Setting) -> Term | None:
+    """The negative of a product, with the sign taken into a difference that the author did not write."""
+    if isinstance(term, t.Add):
+        minus = sum(isinstance(part, t.Neg) for part in term.terms)
+        wanted = key(term) not in setting.brackets or key(negated(term)) in setting.brackets
+        return t.Add(tuple(map(neg, summands(term)))) if wanted and 2 * minus >= len(term.terms) else None
+    match term:
+        case t.Mul(factors) | t.MatMul(factors):
+            for place, part in enumerate(factors):
+                if new := _flipped(part, setting):
+                    return replace(term, factors=(*factors[:place], new, *factors[place + 1 :]))
+        case t.Div(top, bottom) if new := _flipped(top, setting):
+            return t.Div(new, bottom)
+        case t.Big("sum", _, body) if new := _flipped(body, setting):
+            return replace(term, body=new)
+    return None
