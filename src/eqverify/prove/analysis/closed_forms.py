@@ -1,0 +1,229 @@
+"""Working out one integral, limit or series: split it into pieces and monomials, and try the rules on each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+from ...core import terms as t
+from ...core.shapes import shape_of
+from ...core.terms import Symbol, Term
+from ...core.tree import free_symbols, substitute, walk
+from ..matrix.scalars import ZERO, Field, GiveUp, Scalar
+from .expressions import Expressions, Region, infinite
+from .integrals import End, Integration, integrand, sign_between
+from .limits import Expansion, is_smooth
+from .proposals import propose
+from .series import series
+
+Binder = t.Integral | t.Limit | t.Big
+
+
+def is_analytic(term: Term) -> bool:
+    if isinstance(term, t.Big):
+        return term.operator == "sum" and (term.over.high is None or bool(infinite(term.over.high)))
+    return isinstance(term, t.Integral | t.Limit)
+
+
+def _kinks(term: Term) -> Iterator[Term]:
+    """The terms whose change of sign changes the formula."""
+    for part in walk(term):
+        match part:
+            case t.Rel(_, a, b) | t.Apply("max" | "min", (a, b)):
+                yield t.Add((a, t.Neg(b)))
+            case t.Apply("abs" | "sign" | "relu", (a,)):
+                yield a
+
+
+class ClosedForms:
+    def __init__(self, field: Field, givens: tuple[Term, ...], proposals: bool) -> None:
+        self.field = field
+        self.unknown: dict[Scalar, Binder] = {}
+        """The atoms that stand for monomials with no closed form."""
+        self.assumptions: list[Term] = []
+        self.proposed = False
+        self._proposals = proposals
+        self._constrained = {symbol for given in givens for symbol in free_symbols(given)}
+        self._pinned = {symbol for given in givens if not _is_open(given) for symbol in free_symbols(given)}
+        self._variables: dict[tuple[int, t.Shape, t.Domain], Symbol] = {}
+
+    def __call__(self, outer: Expressions, term: Term) -> Scalar | None:
+        match term:
+            case t.Integral():
+                return self._integral(outer, term)
+            case t.Limit():
+                value = self.limit(outer, term)
+                return value if isinstance(value, Scalar) else self._unknown_limit(outer, term)
+            case t.Big(_, t.Over(index, low, _, None), body) if low and not infinite(low) and is_analytic(term):
+                return self._series(outer, index, low, body)
+            case t.At(body, symbol, value) if any(map(is_analytic, walk(body))) and symbol not in self._constrained:
+                inner = outer.within(Region(symbol, lambda _: None))
+                return outer.opaque(t.At(self._settled(inner(body)), symbol, value))
+            case t.Derivative(body, t.Var(symbol, ())) if any(map(is_analytic, walk(body))):
+                return self._derivative(outer, term, symbol)
+        return None
+
+    def _variable(self, outer: Expressions, shape: t.Shape = (), domain: t.Domain = "real") -> Symbol:
+        """Binders at one depth share a variable, so that equal monomials under them are equal atoms."""
+        key = (len(outer.regions), shape, domain)
+        if key not in self._variables:
+            self._variables[key] = self.field.stand_in(shape, domain)
+        return self._variables[key]
+
+    def _require(self, outer: Expressions, value: Scalar) -> bool:
+        """A condition of convergence holds, or is put on a symbol of which nothing else is said."""
+        if (sign := outer.sign(value)) is not None:
+            return sign == 1
+        symbols = free_symbols(self.field.term(value))
+        if len(symbols) != 1 or symbols.keys() & {*self._constrained, *(region.symbol for region in outer.regions)}:
+            return False
+        line = outer.linear(value, *symbols)
+        if line is None or not line[0].number:
+            return False
+        self.field.assume_positive(value)
+        self.assumptions.append(t.Rel(">", self.field.term(value), t.ZERO))
+        self.proposed = True
+        return True
+
+    def _fall_back(self, outer: Expressions, term: Binder) -> Scalar:
+        if self._proposals and (answer := propose(term, lambda s: outer.sign(outer(t.Var(s))) == 1)) is not None:
+            self.proposed = True
+            return outer(answer)
+        atom = outer.opaque(term)
+        self.unknown[atom] = term
+        return atom
+
+    def _settled(self, value: Scalar) -> Term:
+        term = self.field.term(value)
+        if any(map(is_analytic, walk(term))):
+            raise GiveUp
+        return term
+
+    def _derivative(self, outer: Expressions, term: t.Derivative, symbol: Symbol) -> Scalar | None:
+        match term.body:
+            case t.Integral(x, low, high, body) if (
+                x != symbol and not x.shape and not (infinite(low) or infinite(high))
+            ):
+                if all(is_smooth(part, s) for part in (body, low, high) for s in (x, symbol)):
+                    # Leibniz's rule.
+                    ends = [t.Mul((substitute(body, {x: end}), replace(term, body=end))) for end in (high, low)]
+                    inside = t.Integral(x, low, high, replace(term, body=body))
+                    return outer(t.Add((ends[0], t.Neg(ends[1]), inside if symbol in free_symbols(body) else t.ZERO)))
+        # A closed form may be differentiated only if it holds all around the point.
+        if symbol in self._pinned:
+            return None
+        return outer.opaque(replace(term, body=self._settled(outer(term.body))))
+
+    def _integral(self, outer: Expressions, term: t.Integral) -> Scalar:
+        x = self._variable(outer, term.symbol.shape)
+        body = substitute(term.body, {term.symbol: t.Var(x)})
+        low, high = (infinite(end) or outer(end) for end in (term.low, term.high))
+        if low == high:
+            return ZERO
+        if (
+            low == 1
+            or high == -1
+            or (isinstance(low, Scalar) and isinstance(high, Scalar) and outer.sign(high - low) == -1)
+        ):
+            return (
+                -self._integral(outer, replace(term, low=term.high, high=term.low))
+                if not x.shape
+                else outer.opaque(term)
+            )
+        ends = [low, high] if x.shape else self._ends(outer, x, low, high, body)
+        return sum((self._piece(outer, x, a, b, body) for a, b in pairwise(ends)), ZERO)
+
+    def _ends(self, outer: Expressions, x: Symbol, low: End, high: End, body: Term) -> list[End]:
+        """The limits, and between them in order the points where the integrand changes its formula."""
+        ends = [low, high]
+        # A kink may lie in a branch that is never taken, so nothing is to be learnt from its being defined.
+        anywhere = replace(outer.within(Region(x, lambda _: None)), learns=False)
+        for kink in _kinks(body):
+            if shape_of(kink) or not is_smooth(kink, x) or x not in free_symbols(kink):
+                continue
+            line = anywhere.linear(anywhere(kink), x)
+            if line and line[0] and self.field.nonzero((point := -line[1] / line[0]).denominator):
+                signs = [outer.sign(end - point) if isinstance(end, Scalar) else end for end in ends]
+                ends[1:] = [
+                    new
+                    for end, pair in zip(ends[1:], pairwise(signs), strict=True)
+                    for new in ((point, end) if pair == (-1, 1) else (end,))
+                ]
+        return ends
+
+    def _piece(self, outer: Expressions, x: Symbol, low: End, high: End, body: Term) -> Scalar:
+        inner = outer.within(Region(x, (lambda _: None) if x.shape else partial(sign_between, outer, x, low, high)))
+        rules = Integration(outer, x, low, high, partial(self._require, outer))
+        limits = [self.field.term(end) if isinstance(end, Scalar) else _infinity(end) for end in (low, high)]
+        total = ZERO
+        for fixed, moving in inner.split(inner(body), x):
+            term = self.field.term(moving)
+            parsed = None if x.shape else integrand(inner, x, moving)
+            value = rules.of(parsed) if parsed else None
+            proper = not x.shape and not any(map(infinite, limits))
+            if proper and isinstance(term, t.Derivative) and term.variable == t.Var(x) and is_smooth(term.body, x):
+                value = outer(substitute(term.body, {x: limits[1]})) - outer(substitute(term.body, {x: limits[0]}))
+            total += fixed * (
+                self._fall_back(outer, t.Integral(x, limits[0], limits[1], term)) if value is None else value
+            )
+        return total
+
+    def _series(self, outer: Expressions, index: Symbol, low: Term, body: Term) -> Scalar:
+        k = self._variable(outer, domain="integer")
+        inner = outer.within(Region(k, lambda _: None))
+        total = ZERO
+        for fixed, moving in inner.split(inner(substitute(body, {index: t.Add((t.Var(k), low))})), k):
+            value = series(outer, k, fixed, moving, partial(self._require, outer))
+            term = t.Big("sum", t.Over(k, t.ZERO, None), self.field.term(moving))
+            total += fixed * self._fall_back(outer, term) if value is None else value
+        return total
+
+    def limit(self, outer: Expressions, term: t.Limit) -> Scalar | int | None:
+        """The limit, or the sign of an infinite one. A whole variable follows a real one."""
+        if term.symbol.shape or (term.symbol.domain != "real" and not infinite(term.target)):
+            return None
+        for depth, power in ((3, 1), (6, 1), (4, 2)):
+            h = self.field.stand_in()
+            step = t.Var(h) if power == 1 else t.Pow(t.Var(h), t.number(power))
+            if direction := infinite(term.target):
+                points: list[Term] = [t.Div(t.number(direction), step)]
+            else:
+                moves = {"above": [step], "below": [t.Neg(step)], "both": [step, t.Neg(step)]}[term.side]
+                points = [t.Add((term.target, move)) for move in moves]
+            expansion = Expansion(outer, h, depth)
+            inner = outer.within(Region(h, expansion.sign))
+            try:
+                values = [expansion.limit(inner(substitute(term.body, {term.symbol: p}))) for p in points]
+            except GiveUp:
+                continue
+            return values[0] if self._same(values[0], values[-1]) else None
+        return None
+
+    def _same(self, a: Scalar | int, b: Scalar | int) -> bool:
+        if a == b or not (isinstance(a, Scalar) and isinstance(b, Scalar)):
+            return a == b
+        return self.field.shown(t.Rel("=", self.field.term(a), self.field.term(b)))
+
+    def _unknown_limit(self, outer: Expressions, term: t.Limit) -> Scalar:
+        x = self._variable(outer, term.symbol.shape, term.symbol.domain)
+        inner = outer.within(Region(x, lambda _: None))
+        body = inner(substitute(term.body, {term.symbol: t.Var(x)}))
+        if self._proposals:
+            return self._fall_back(outer, replace(term, symbol=x, body=self.field.term(body)))
+        total = ZERO
+        for fixed, moving in inner.split(body, x):
+            part = replace(term, symbol=x, body=self.field.term(moving))
+            total += fixed * (self._fall_back(outer, part) if moving.atoms else moving)
+        return total
+
+
+def _infinity(sign: int) -> Term:
+    return t.Const("infinity") if sign > 0 else t.Neg(t.Const("infinity"))
+
+
+def _is_open(given: Term) -> bool:
+    if isinstance(given, t.And):
+        return all(map(_is_open, given.conditions))
+    return isinstance(given, t.Rel) and given.operator in ("<", ">", "!=")
