@@ -1,0 +1,225 @@
+"""Showing that a normal form has a given sign: directly, by cases, summand by summand, or by induction."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from flint import fmpq
+
+from ..core.terms import Symbol
+from . import binders, elementary, equations, inequalities, ranges, sums
+from .algebra import ONE, ZERO, Atom, GiveUp, Poly, add, over, term
+from .context import Context
+from .facts import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Contradiction, Fact, instances, is_piecewise
+from .factoring import numerator
+
+_DEEPEST_CASE = 12
+
+
+def fix(context: Context, low: Poly | None, high: Poly | None, whole: bool = True) -> tuple[Poly, list[Fact]]:
+    """A new unknown that stands for any one value in a range, and the facts that put it there."""
+    symbol = Symbol("k", domain="integer" if whole else "real", tag=-context.table.fresh())
+    value = context.table.atom("entry", symbol, whole=whole).poly
+    gaps = [*([] if low is None else [value - low]), *([] if high is None else [high - value])]
+    return value, [Fact(gap, NONNEGATIVE) for gap in gaps]
+
+
+@dataclass(frozen=True)
+class Search:
+    """One node of the search for a proof, with what may still be tried below it."""
+
+    context: Context
+    methods: dict[str, None] = field(default_factory=dict)
+    """The names of the methods that succeeded, shared by all nodes."""
+    split: tuple[Poly, ...] = ()
+    openings: int = 2
+    inductions: int = 2
+    estimates: int = 3
+
+    def holds(self, poly: Poly, signs: int) -> bool:
+        """Does `poly` have one of these signs, at all values of its indices?"""
+        if self.evident(poly, signs):
+            return True
+        if poly.indices:
+            return self.by_induction(poly, signs) or self.at_any_index(poly, signs)
+        by_cases = self.by_cases(poly, signs)
+        if by_cases:
+            return True
+        if by_cases is None and (self.by_maxima(poly, signs) or self.by_summands(poly, signs)):
+            return True
+        if by_cases is None and signs != NULL and inequalities.holds(self, poly, signs):
+            return True
+        return self.by_induction(poly, signs)
+
+    def evident(self, poly: Poly, signs: int) -> bool:
+        if signs != NULL:
+            return not self.context.signs(poly) & ~signs
+        top = numerator(self.context, poly)
+        return not top or (len(top) < 8 and bool(self.context.facts) and self.context.signs(top) == NULL)
+
+    def given(self, facts: list[Fact], poly: Poly, signs: int) -> bool:
+        """The same question where these facts hold too."""
+        try:
+            context = self.context.assuming(facts)
+        except Contradiction:
+            return True
+        return replace(self, context=context).holds(context.rebuild(poly), signs)
+
+    def at_any_index(self, poly: Poly, signs: int) -> bool:
+        index = min(poly.indices, key=lambda index: (len(index.indices), index))
+        value, facts = fix(self.context, index.low, index.high, index.whole)
+        try:
+            context = self.context.assuming(facts)
+        except Contradiction:
+            return True
+        return replace(self, context=context, inductions=0).holds(context.substitute(poly, {index: value}), signs)
+
+    def choices(self, poly: Poly) -> Iterator[tuple[Poly, list[Fact]]]:
+        """What to split on, and the cases: pieces of the goal, innermost first, then those of the hypotheses."""
+        context = self.context
+        known = [*context.facts, *context.equations]
+        stated = [part for fact in known if not fact.variables for part in (fact.poly, fact.guard) if is_piecewise(part)]
+        for source in (poly, *map(context.rebuild, stated)):
+            atoms = [atom for atom in sorted(source.inside) if not atom.indices and not binders.is_random(atom)]
+            for atom in atoms:
+                if atom.kind in ("sign", "zero", "reciprocal", "power"):
+                    edge = atom.args[0]
+                    ordered = any(other.kind in ("sign", "power") and other.args[0] == edge for other in atoms)
+                    cases = (POSITIVE, NEGATIVE, NULL) if ordered else (NONZERO, NULL)
+                    yield edge, [Fact(edge, case) for case in cases if case & context.signs(edge)]
+                elif context.rewrites and (values := equations.finite_values(context, atom)):
+                    yield atom.poly, [Fact(atom.poly - value, NULL, subject=atom) for value in values]
+        for fact in [*context.facts, *context.equations]:
+            if fact.variables and fact.guard != ONE:
+                for instance in instances(fact.variables, fact.poly, poly):
+                    guard = context.rebuild(fact.guard, instance, safe=False)
+                    if guard.number is None and not guard.indices and guard != poly:
+                        yield from self.pieces(guard)
+
+    def pieces(self, poly: Poly) -> Iterator[tuple[Poly, list[Fact]]]:
+        for atom in sorted(poly.inside):
+            if atom.kind in ("sign", "zero") and not atom.indices:
+                edge = atom.args[0]
+                yield edge, [Fact(edge, case) for case in (POSITIVE, NEGATIVE, NULL) if case & self.context.signs(edge)]
+
+    def by_cases(self, poly: Poly, signs: int) -> bool | None:
+        """None if there is nothing to split."""
+        if len(self.split) >= _DEEPEST_CASE:
+            return None
+        for edge, cases in self.choices(poly):
+            if len(cases) > 1 and self.split.count(edge) < 2 and not edge.has("imaginary"):
+                deeper = replace(self, split=(*self.split, edge))
+                return self.record("cases", all(deeper.given([case], poly, signs) for case in cases))
+        return None
+
+    def record(self, method: str, success: bool) -> bool:
+        if success:
+            self.methods[method] = None
+        return success
+
+    def by_maxima(self, poly: Poly, signs: int) -> bool:
+        """A maximum is attained at some index, and no other index does better."""
+        for atom in sorted(poly.inside):
+            if atom.kind == "max" and not atom.indices and not binders.is_random(atom) and atom.poly not in self.split:
+                (index,), body = atom.bound, atom.args[0]
+                place, facts = fix(self.context, index.low, index.high)
+                context = self.context.assuming(facts)
+                best = context.substitute(body, {index: place})
+                facts = [Fact(atom.poly - best, NULL, subject=atom), Fact(best - body, NONNEGATIVE)]
+                deeper = replace(self, context=context, split=(*self.split, atom.poly))
+                if signs == NULL:
+                    return deeper.given(facts, poly, NONNEGATIVE) and deeper.given(facts, -poly, NONNEGATIVE)
+                return deeper.given(facts, poly, signs)
+        return False
+
+    def awkward(self, atom: Atom) -> bool:
+        """Could this sum be tied to others in a way that its normal form does not show?"""
+        if any(part.kind in ("sign", "zero", "inverse", "reciprocal", "power") and part.indices for part in atom.inside):
+            return True
+        return any(fact.variables for fact in self.context.equations if fact not in self.context.symmetries)
+
+    def by_summands(self, poly: Poly, signs: int) -> bool:
+        """Write all as one sum, and look at its summand; or as a double sum, and look at pairs of summands."""
+        found = [atom for atom in poly.atoms if atom.kind == "sum" and (signs != NULL or self.awkward(atom))]
+        if not self.openings or signs == NONZERO:
+            return False
+        for low, high in dict.fromkeys(ranges.limits(index) for atom in found for index in atom.bound):
+            if not self.context.nonnegative(high - low) and not signs & NULL:
+                continue
+            (first, facts), (second, more) = fix(self.context, low, high), fix(self.context, low, high)
+            try:
+                context = self.context.assuming(facts + more)
+            except Contradiction:
+                continue
+            filled = self.context.nonnegative(high - low)
+            deeper = replace(self, context=context, openings=self.openings - 1, inductions=0)
+            once = summand(context, poly, low, high, first, filled)
+            if once is not None and deeper.holds(once, signs):
+                return self.record("summands", True)
+            twice = None if once is None else summand(context, once, low, high, second, filled)
+            if twice is not None and first.atom and second.atom and second.atom in twice.inside:
+                swapped = context.substitute(twice, {first.atom: second, second.atom: first})
+                if replace(deeper, openings=0).holds(twice + swapped, signs):
+                    return self.record("summands", True)
+        return False
+
+    def by_induction(self, poly: Poly, signs: int) -> bool:
+        """On a whole unknown that ends a range, or picks a member of a recurrence."""
+        if not self.inductions:
+            return False
+        context = self.context
+        recurring = {rewrite.left[0][0].head for rewrite in context.rewrites if rewrite.recursive}
+        places = [atom.args[0] for atom in sorted(poly.inside) if atom.kind == "entry" and atom.head in recurring]
+        places += [index.args[1] for atom in sorted(poly.inside) if atom.kind in ("sum", "product") for index in atom.bound]
+        places += [atom.args[1] for atom in sorted(poly.inside) if atom.kind == "power" and signs != NULL]
+        counters = [atom for place in places for atom in place.atoms if atom.kind == "entry" and atom.whole and not atom.args]
+        goal = numerator(context, poly) if signs == NULL else poly
+        for counter in list(dict.fromkeys(counters))[:2]:
+            start = next((ONE * k for k in (4, 3, 2, 1, 0) if context.nonnegative(counter.poly - k)), None)
+            if start is None or any(counter in index.inside for index in goal.indices):
+                continue
+            try:
+                if self.induct(goal, signs, counter, start):
+                    return self.record(f"induction:{counter.head.name}", True)
+            except GiveUp:
+                context.table.spend()
+        return False
+
+    def induct(self, poly: Poly, signs: int, counter: Atom, start: Poly) -> bool:
+        """The claim for each s from `start` up to the counter. Nothing that is assumed of the counter is assumed of s."""
+        deeper = replace(self, inductions=self.inductions - 1, openings=0)
+        if not replace(deeper, inductions=0).holds(self.context.substitute(poly, {counter: start}, safe=False), signs):
+            return False
+        step, facts = fix(self.context, start, counter.poly - 1)
+        try:
+            context = self.context.assuming(facts)
+        except Contradiction:
+            return True
+        before, after = (context.substitute(poly, {counter: value}, safe=False) for value in (step, step + 1))
+        subject = next((atom for atom in reversed(before.atoms) if step.atom in atom.inside and atom.kind in ("entry", "sum", "product")), None)
+        return replace(deeper, context=context).given([Fact(before, signs, subject=subject)], after, signs)
+
+
+def summand(context: Context, poly: Poly, low: Poly, high: Poly, at: Poly, filled: bool) -> Poly | None:
+    """A function whose sum over the range is `poly`, at one index. Where a term has several sums over that range,
+    each is opened in turn. A term with none is spread evenly, if the range is `filled`."""
+    parts = []
+    for monomial, coefficient in poly:
+        options = [
+            (atom, index, power)
+            for atom, power in monomial
+            if atom.kind == "sum" and power > 0
+            for index in atom.bound
+            if ranges.limits(index) == (low, high)
+        ]
+        if not options and not filled:
+            return None
+        if not options:
+            parts.append(term(monomial, coefficient) * elementary.invert(context, high - low + 1))
+        weight = sum(int(power) for _, _, power in options)
+        for atom, index, power in options:
+            others = tuple(other for other in atom.bound if other is not index)
+            inner = sums.total(context, others, context.substitute(atom.args[0], {index: at}))
+            parts.append(inner * term(over(monomial, ((atom, 1),)), coefficient * fmpq(int(power), weight)))
+    return context.reduce(add(parts))

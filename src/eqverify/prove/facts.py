@@ -1,0 +1,119 @@
+"""What is known: the possible signs of polynomials, for all values of their indices, and how to find an instance."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice, product
+from typing import TYPE_CHECKING
+
+from .algebra import ONE, Atom, Monomial, Poly, term
+
+if TYPE_CHECKING:
+    from .context import Context
+
+# A set of possible signs is a sum of these bits.
+NEGATIVE, NULL, POSITIVE = 1, 2, 4
+NONPOSITIVE, NONZERO, NONNEGATIVE, ANY = 3, 5, 6, 7
+
+Instance = dict[Atom, Poly]
+_MOST_INSTANCES = 40
+
+
+def negated(signs: int) -> int:
+    """The possible signs of −x."""
+    return (signs & NULL) | (POSITIVE if signs & NEGATIVE else 0) | (NEGATIVE if signs & POSITIVE else 0)
+
+
+def multiplied(left: int, right: int) -> int:
+    """The possible signs of a product."""
+    return (right if left & POSITIVE else 0) | (negated(right) if left & NEGATIVE else 0) | (left & NULL)
+
+
+class Contradiction(Exception):
+    """The facts cannot all hold."""
+
+
+@dataclass(frozen=True)
+class Fact:
+    """`poly` has one of `signs` at all values of its free indices where `guard` is 1."""
+
+    poly: Poly
+    signs: int
+    guard: Poly = ONE
+    subject: Atom | None = None
+    """Of an equation: the atom that it was written to define."""
+
+    @cached_property
+    def variables(self) -> tuple[Atom, ...]:
+        return tuple(sorted(self.poly.indices | self.guard.indices))
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """An equation, read from left to right."""
+
+    left: Monomial
+    right: Poly
+    fact: Fact
+    home: Context
+    """Knows only the earlier equations, so that instances of `left` can be built in it without vanishing."""
+    recursive: bool = False
+    """The right side holds other members of the family on the left."""
+
+    @cached_property
+    def pattern(self) -> Poly:
+        return term(self.left)
+
+
+def is_piecewise(poly: Poly) -> bool:
+    return any(atom.kind in ("sign", "zero", "reciprocal", "argmax") or atom.head == "floor" for atom in poly.inside)
+
+
+def family(atom: Atom) -> tuple[str, object]:
+    """What two atoms must share if one is to be an instance of the other."""
+    return atom.kind, atom.head
+
+
+def _candidates(variable: Atom, pattern: Poly, target: Poly) -> list[Poly]:
+    """The values of `variable` that could make some part of `pattern` coincide with a part of `target`."""
+    for anchor in sorted(pattern.inside):
+        if variable in anchor.indices and anchor.kind in ("entry", "call", "matrix"):
+            for arg in anchor.args:
+                line = arg.linear_in(variable)
+                if line and not line[1].indices and (slope := line[0].number):
+                    found = [
+                        (other - line[1]) * (1 / slope)
+                        for atom in sorted(target.inside)
+                        if atom.kind == anchor.kind and atom.head == anchor.head
+                        for other in atom.args
+                        if other.indices <= target.indices
+                    ]
+                    return list(dict.fromkeys(found))
+    plain = [atom for atom in sorted(target.inside) if atom.kind in ("index", "entry") and not atom.bound]
+    return [atom.poly for atom in plain if atom.indices <= target.indices and atom.whole == variable.whole]
+
+
+def instances(variables: Iterable[Atom], pattern: Poly, target: Poly) -> Iterator[Instance]:
+    """Values of the variables that are worth trying. `admits` says whether they are allowed."""
+    variables = tuple(variables)
+    choices = product(*[_candidates(variable, pattern, target) for variable in variables])
+    for values in islice(choices, _MOST_INSTANCES):
+        yield dict(zip(variables, values, strict=True))
+
+
+def admits(context: Context, fact: Fact, instance: Instance) -> bool:
+    """Are these values certainly among those that the fact speaks of?"""
+    for variable, value in instance.items():
+        if variable.whole and not value.whole:
+            return False
+        if value.atom is variable and len(variable.indices) == 1:
+            continue
+        if variable.low is not None and not context.nonnegative(value - context.substitute(variable.low, instance, False)):
+            return False
+        if variable.high is not None and not context.nonnegative(
+            context.substitute(variable.high, instance, False) - value
+        ):
+            return False
+    return fact.guard == ONE or context.rebuild(fact.guard, instance, False) == ONE

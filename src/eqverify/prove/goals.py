@@ -1,0 +1,200 @@
+"""The logic of a claim: connectives and quantifiers are taken apart, down to single relations."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from ..core import terms as t
+from ..core.problem import Problem, Proof
+from ..core.shapes import dimensions, shape_of
+from ..core.sizes import whole
+from ..core.tree import free_symbols, reference, substitute, walk
+from . import arrays, hypotheses
+from .algebra import GiveUp, Poly, Table
+from .context import Context
+from .deciding import Search
+from .facts import NONZERO, NULL, Contradiction, Fact
+from .hypotheses import negation
+from .lowering import RELATIONS, Findings, Lowering
+from .signs import may_be_empty
+
+Leaf = Callable[["Goal", t.Term], bool]
+
+_STEPS = 60_000
+
+
+@dataclass
+class Record:
+    """What a proof has used so far."""
+
+    methods: dict[str, None] = field(default_factory=dict)
+    proofs: list[Proof] = field(default_factory=list)
+    """Those that other provers supplied."""
+    assumptions: list[t.Term] = field(default_factory=list)
+    steps: int = 4 * _STEPS
+    names: int = 0
+
+
+@dataclass(frozen=True)
+class Goal:
+    givens: tuple[t.Term, ...]
+    leaf: Leaf
+    """Proves a statement that has no logical structure left."""
+    premises: tuple[t.Term, ...] = ()
+    record: Record = field(default_factory=Record)
+
+    def problem(self, claim: t.Term) -> Problem:
+        return Problem(claim, self.givens + self.premises)
+
+    def assuming(self, *premises: t.Term) -> Goal:
+        return replace(self, premises=self.premises + premises)
+
+    def new(self, symbol: t.Symbol) -> t.Symbol:
+        self.record.names += 1
+        return replace(symbol, tag=100_000 + self.record.names + max(0, *[s.tag for g in self.givens for s in free_symbols(g)], 0))
+
+    def prove(self, claim: t.Term) -> bool:
+        match claim:
+            case t.Named(_, inner):
+                return self.prove(inner)
+            case t.And(parts):
+                return all(map(self.prove, parts))
+            case t.Implies(premise, conclusion):
+                return self.assuming(premise).prove(conclusion)
+            case t.Iff(left, right):
+                return self.assuming(left).prove(right) and self.assuming(right).prove(left)
+            case t.Or((*others, last)):
+                parts = (*others, last)
+                rivals = [tuple(map(negation, parts[:k] + parts[k + 1 :])) for k in range(len(parts))]
+                return any(self.assuming(*rest).prove(part) for part, rest in zip(parts, rivals, strict=True))
+            case t.OneOf(element, values) if not shape_of(element):
+                return self.prove(t.Or(tuple(t.Rel("=", element, value) for value in values)))
+            case t.Not(inner):
+                opposite = negation(inner)
+                return self.assuming(inner).prove(t.FALSE) if opposite == claim else self.prove(opposite)
+            case t.Or(()):
+                return self.prove(t.Rel("=", t.ZERO, t.ONE))
+            case t.ForAll(over, body):
+                return self.for_all(over, body)
+        return self.leaf(self, claim) or self.by_alternatives(claim)
+
+    def for_all(self, over: t.Over, body: t.Term) -> bool:
+        body = body if over.where is None else t.Implies(over.where, body)
+        low, high = (None if limit is None else whole(limit) for limit in (over.low, over.high))
+        if over.symbol.domain == "integer" and low is not None and high is not None and high - low < hypotheses.LONGEST_LISTED:
+            return all(self.prove(substitute(body, {over.symbol: t.number(k)})) for k in range(low, high + 1))
+        symbol = over.symbol
+        if any(symbol in free_symbols(known) for known in (*self.givens, *self.premises, *filter(None, (over.low, over.high)))):
+            symbol = self.new(symbol)
+            body = substitute(body, {over.symbol: reference(symbol)})
+        limits = [t.Rel("<=", over.low, t.Var(symbol))] if over.low is not None else []
+        limits += [t.Rel("<=", t.Var(symbol), over.high)] if over.high is not None else []
+        return self.assuming(*limits).prove(body)
+
+    def by_alternatives(self, claim: t.Term) -> bool:
+        """Split a hypothesis that offers a choice."""
+        for place, known in enumerate(self.premises):
+            while isinstance(known, t.Named):
+                known = known.value
+            rest = replace(self, premises=self.premises[:place] + self.premises[place + 1 :])
+            if isinstance(known, t.Or) and known.conditions:
+                return all(rest.assuming(part).prove(claim) for part in known.conditions)
+        return False
+
+
+def by_normal_form(goal: Goal, claim: t.Term) -> bool:
+    if isinstance(claim, t.Definite) and not claim.strict:
+        v = t.Var(goal.new(t.Symbol("v", shape_of(t.Filled("ones", (dimensions(claim.matrix)[0], t.ONE))))))
+        form = t.Rel(">=", t.MatMul((t.Transpose(v), claim.matrix, v)), t.ZERO)
+        return by_normal_form(goal, t.Rel("=", claim.matrix, t.Transpose(claim.matrix))) and by_normal_form(goal, form)
+    if not isinstance(claim, t.Rel) or claim.operator not in RELATIONS:
+        return False
+    if unit := next((symbol for symbol in free_symbols(claim) if symbol.domain == "dual"), None):
+        return claim.operator == "=" and _by_parts(goal, claim, unit)
+    table = Table(allowed := min(_STEPS, goal.record.steps))
+    try:
+        return _relation(goal, table, claim)
+    except (GiveUp, Contradiction, RecursionError):
+        return False
+    finally:
+        goal.record.steps -= allowed - table.budget
+
+
+def _by_parts(goal: Goal, claim: t.Rel, unit: t.Symbol) -> bool:
+    """With ε² = 0, f(ε) is f(0) + f′(0)ε."""
+    real = goal.new(replace(unit, domain="real"))
+    gap = substitute(t.Add((claim.left, t.Neg(claim.right))), {unit: t.Var(real)})
+    parts = gap, t.Derivative(gap, t.Var(real))
+    return all(by_normal_form(goal, t.Rel("=", t.At(part, real, t.ZERO), t.ZERO)) for part in parts)
+
+
+def _usable(conditions: tuple[t.Term, ...]) -> list[t.Term]:
+    """A dual unit is no real number, so what is said of it must not be read as if it were."""
+    return [part for part in conditions if all(symbol.domain != "dual" for symbol in free_symbols(part))]
+
+
+def _relation(goal: Goal, table: Table, claim: t.Rel) -> bool:
+    findings, givens = Findings(), _usable(goal.givens)
+    try:
+        context = hypotheses.assume(table, givens, _usable(goal.premises), findings)
+    except Contradiction:
+        # The premises of an implication may be impossible, but the givens must not be.
+        hypotheses.assume(table, givens, (), findings)
+        return True
+    signs = RELATIONS[claim.operator]
+    left, right = claim.left, claim.right
+    if signs == NONZERO and (shape_of(left) or shape_of(right)):
+        gap = t.Add((left, t.Neg(right)))
+        left, right = t.Apply("trace", (t.MatMul((t.Transpose(gap), gap)),)), t.ZERO
+    search = Search(context, goal.record.methods)
+    for last in (False, True):
+        # The first pass may learn, from one part's being defined, what simplifies another part.
+        known = len(context.facts)
+        try:
+            gaps = _gaps(Lowering(context, findings=findings), left, right)
+        except GiveUp:
+            if last or len(context.facts) == known:
+                raise
+            continue
+        goal.record.assumptions += _edges(findings.kinks)
+        gaps = [gap for gap in gaps if not search.evident(gap, signs)]
+        if not gaps:
+            return True
+        if len(context.facts) == known and not table.angles:
+            break
+        context.forget()
+    if lemmas := _lemmas(context, findings, gaps, signs):
+        search = replace(search, context=context.assuming(lemmas))
+    return all(search.holds(search.context.rebuild(gap), signs) for gap in gaps)
+
+
+def _edges(derivatives: list[t.Term]) -> list[t.Term]:
+    """The boundaries between the branches that were differentiated across."""
+    tests = [part for cases in walk(*derivatives) if isinstance(cases, t.Cases) for _, part in cases.branches]
+    return [
+        t.Rel("!=", part.left, part.right)
+        for part in walk(*tests)
+        if isinstance(part, t.Rel) and any(symbol.domain == "real" for symbol in free_symbols(part))
+    ]
+
+
+def _gaps(lowering: Lowering, left: t.Term, right: t.Term) -> list[Poly]:
+    """Left less right, at each entry. The side without derivatives goes first, as it tends to say more of the domain."""
+    order = (right, left) if any(isinstance(part, t.Derivative) for part in walk(left)) else (left, right)
+    gaps = []
+    for inner, i, j in hypotheses.entries(lowering, left if shape_of(left) else right):
+        values = {side: inner.entry(side, i, j) for side in order}
+        gaps.append(values[left] - values[right])
+    return gaps
+
+
+def _lemmas(context: Context, findings: Findings, gaps: list[Poly], signs: int) -> list[Fact]:
+    """Facts that are costly to use, and so are held back until they are needed."""
+    lemmas = [*dict.fromkeys(findings.lemmas), *[fact for gap in gaps for fact in arrays.inverse_equations(context, gap)]]
+    if signs != NULL or any(gap.has("sign") or gap.has("zero") or gap.has("reciprocal") for gap in gaps):
+        for total, body in dict.fromkeys(findings.summands):
+            if (known := context.signs(body)) & NONZERO != NONZERO:
+                vanishing = may_be_empty(context, body.indices - total.indices) or body.indices <= total.indices
+                lemmas.append(Fact(total, known | (NULL if vanishing else 0)))
+    return lemmas

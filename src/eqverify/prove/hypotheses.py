@@ -1,0 +1,209 @@
+"""From conditions to facts. A condition that cannot be used is left out, which can only make a proof harder."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from math import comb, prod
+
+from ..core import terms as t
+from ..core.shapes import dimensions, shape_of
+from ..core.tree import free_symbols, fresh, walk
+from . import ranges
+from .algebra import ONE, GiveUp, Poly, Table, product
+from .context import Context
+from .facts import NONNEGATIVE, NULL, Fact
+from .lowering import RELATIONS, Findings, Lowering
+
+_OPPOSITES = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_HIGHEST_MOMENT = 4
+LONGEST_LISTED = 6
+
+
+def negation(condition: t.Term) -> t.Term:
+    """The opposite, pushed inwards as far as it goes."""
+    match condition:
+        case t.Named(_, inner):
+            return negation(inner)
+        case t.Not(inner):
+            return inner
+        case t.Rel(operator, left, right) if operator in _OPPOSITES:
+            if operator in ("=", "!=") or not (shape_of(left) or shape_of(right)):
+                return t.Rel(_OPPOSITES[operator], left, right)  # type: ignore[arg-type]
+        case t.OneOf(element, values):
+            return t.And(tuple(t.Rel("!=", element, value) for value in values))
+        case t.And(parts):
+            return t.Or(tuple(map(negation, parts)))
+        case t.Or(parts):
+            return t.And(tuple(map(negation, parts)))
+        case t.Implies(premise, conclusion):
+            return t.And((premise, negation(conclusion)))
+        case t.Iff(left, right):
+            return t.Iff(left, negation(right))
+    return t.Not(condition)
+
+
+def entries(lowering: Lowering, term: t.Term) -> Iterator[tuple[Lowering, Poly, Poly]]:
+    """Positions that cover an array: one by one along a short axis, and by an index along any other."""
+
+    def along(outer: Lowering, size: Poly, *scope: Poly) -> list[tuple[Lowering, Poly]]:
+        if (listed := ranges.members(ONE, size, LONGEST_LISTED)) is not None:
+            return [(outer, value) for value in listed]
+        inner, index = outer.enter(ONE, size, *scope)
+        return [(inner, index.poly)]
+
+    rows, columns = lowering.sizes(term)
+    for middle, i in along(lowering, rows):
+        for inner, j in along(middle, columns, i):
+            yield inner, i, j
+
+
+def assume(table: Table, givens: Sequence[t.Term], premises: Sequence[t.Term], findings: Findings) -> Context:
+    """A context for both. Givens hold almost surely, so inside expectations too; premises hold only at the point."""
+    lowering = Lowering(Context(table), findings=findings)
+    stated = [(lowering, condition) for condition in (*givens, *premises)]
+    for given in givens:
+        if any(symbol.random for symbol in free_symbols(given)):
+            stated.append((replace(lowering, averaged=True), given))
+        for part in given.conditions if isinstance(given, t.And) else (given,):
+            table.independent += [part.symbols] if isinstance(part, t.Independent) else []
+        table.has_laws |= any(isinstance(part, t.Distributed | t.Expect) for part in walk(given))
+    equations: list[Fact] = []
+    # Short conditions go first, since they tend to say where the long ones are defined.
+    for source, condition in sorted(stated, key=lambda pair: sum(1 for _ in walk(pair[1]))):
+        for fact in _facts(source, condition, ONE):
+            if fact.signs == NULL:
+                equations.append(fact)
+            else:
+                lowering.context.learn(fact)
+    return lowering.context.assuming(equations) if equations else lowering.context
+
+
+def _facts(lowering: Lowering, condition: t.Term, guard: Poly) -> Iterator[Fact]:
+    try:
+        if guard:
+            yield from _read(lowering.under(guard), condition, guard)
+    except GiveUp:
+        lowering.context.table.spend()
+
+
+def _read(lowering: Lowering, condition: t.Term, guard: Poly) -> Iterator[Fact]:
+    context = lowering.context
+    match condition:
+        case t.Named(_, inner):
+            yield from _facts(lowering, inner, guard)
+        case t.And(parts):
+            for part in parts:
+                yield from _facts(lowering, part, guard)
+        case t.Rel("!=", left, right) if shape_of(left) or shape_of(right):
+            gap = t.Add((left, t.Neg(right)))
+            yield from _facts(lowering, t.Rel(">", t.Apply("trace", (t.MatMul((t.Transpose(gap), gap)),)), t.ZERO), guard)
+        case t.Rel(operator, left, right) if operator in RELATIONS:
+            for inner, i, j in entries(lowering, left if shape_of(left) else right):
+                first = inner.entry(left, i, j)
+                yield from _fact(inner, first - inner.entry(right, i, j), RELATIONS[operator], guard, first)
+        case t.OneOf(element, values) if not any(map(shape_of, values)):
+            for inner, i, j in entries(lowering, element):
+                x, options = inner.entry(element, i, j), [inner.entry(value) for value in values]
+                yield from _fact(inner, context.reduce(product(x - option for option in options)), NULL, guard)
+                if all(option.number is not None for option in options) and options:
+                    numbers = [option.offset for option in options]
+                    yield from _fact(inner, x - min(numbers), NONNEGATIVE, guard)
+                    yield from _fact(inner, -x + max(numbers), NONNEGATIVE, guard)
+        case t.Or(parts):
+            wary = replace(lowering, guarded=True)
+            if not parts:
+                yield from _fact(lowering, ONE, NULL, guard)
+            for place, part in enumerate(parts):
+                others = wary.truth(t.Or(parts[:place] + parts[place + 1 :]))
+                yield from _facts(wary, part, context.reduce(guard * (1 - others)))
+            gaps = [t.Add((p.left, t.Neg(p.right))) for p in parts if isinstance(p, t.Rel) and p.operator == "="]
+            if gaps and len(gaps) == len(parts) and not any(map(shape_of, gaps)):
+                yield from _facts(wary, t.Rel("=", t.Mul(tuple(gaps)), t.ZERO), guard)
+        case t.Implies(premise, conclusion):
+            yield from _facts(lowering, conclusion, context.reduce(guard * lowering.truth(premise)))
+        case t.Iff(left, right):
+            yield from _facts(lowering, t.And((t.Implies(left, right), t.Implies(right, left))), guard)
+        case t.Not(inner) if (opposite := negation(inner)) != condition:
+            yield from _facts(lowering, opposite, guard)
+        case t.ForAll(over, body) if not (over.symbol.shape or over.symbol.family or over.symbol.arguments is not None):
+            yield from _for_all(lowering, over, body, guard)
+        case t.Definite(matrix, strict):
+            operator, k = ">" if strict else ">=", fresh(t.Symbol("k", domain="integer"), free_symbols(matrix))
+            corner = t.Entry(matrix, (t.Var(k), t.Var(k)), (1, 1))
+            diagonal = t.ForAll(t.Over(k, t.ONE, dimensions(matrix)[0]), t.Rel(operator, corner, t.ZERO))  # type: ignore[arg-type]
+            volume = t.Rel(operator, t.Apply("det", (matrix,)), t.ZERO)  # type: ignore[arg-type]
+            yield from _facts(lowering, t.And((t.Rel("=", matrix, t.Transpose(matrix)), diagonal, volume)), guard)
+        case t.Distributed() if lowering.averaged:
+            yield from _facts(lowering, t.And(_moments(condition)), guard)
+
+
+def _fact(lowering: Lowering, poly: Poly, signs: int, guard: Poly, left: Poly | None = None) -> Iterator[Fact]:
+    """A statement about no index of a range that may be empty says nothing."""
+    if (poly.indices | guard.indices).issuperset(lowering.doubtful) and not poly.has("imaginary"):
+        yield Fact(poly, signs, guard, None if left is None else left.atom)
+
+
+def _for_all(lowering: Lowering, over: t.Over, body: t.Term, guard: Poly) -> Iterator[Fact]:
+    whole = over.symbol.domain in ("integer", "size")
+    low, high = (None if limit is None else lowering.entry(limit) for limit in (over.low, over.high))
+    if over.symbol.domain == "size":
+        body = t.Implies(t.Rel(">=", t.Var(over.symbol), t.ONE), body) if low is not None else body
+        low = ONE if low is None else low
+    body = body if over.where is None else t.Implies(over.where, body)
+    if whole and any(limit is not None and not limit.whole for limit in (low, high)):
+        return
+    if whole and low is not None and high is not None and (listed := ranges.members(low, high, LONGEST_LISTED)):
+        for value in listed:
+            yield from _facts(lowering.bind(over.symbol, value), body, guard)
+        return
+    inner, index = lowering.enter(low, high, guard, whole=whole)
+    # A statement about all reals speaks only of those where it is defined.
+    inner = inner if whole and low is not None and high is not None else replace(inner, guarded=True)
+    for fact in _facts(inner.bind(over.symbol, index.poly), body, guard):
+        if whole or not any(atom.kind in ("reciprocal", "log", "base", "power") for atom in fact.poly.inside):
+            yield fact
+
+
+def _moments(statement: t.Distributed) -> tuple[t.Term, ...]:
+    """What a law says of the first few moments."""
+    x, (a, *others) = statement.variable, statement.parameters
+    b = others[0] if others else t.ONE
+    if shape_of(x):
+        if statement.law != "normal" or shape_of(a) != shape_of(x) or shape_of(b) != (dimensions(x)[0],) * 2:
+            return ()
+        second = t.Rel("=", t.Expect(t.MatMul((x, t.Transpose(x)))), t.Add((b, t.MatMul((a, t.Transpose(a))))))
+        return t.Rel("=", t.Expect(x), a), second
+
+    def power(base: t.Term, k: int) -> t.Term:
+        return t.Pow(base, t.number(k))
+
+    def steps(base: t.Term, k: int, step: int = 1) -> t.Term:
+        return t.Mul(tuple(t.Add((base, t.number(j * step))) for j in range(k)))
+
+    def moment(k: int) -> t.Term:
+        # Stirling numbers of the second kind turn factorial moments into plain ones.
+        stirling = {
+            j: t.number(Fraction(sum((-1) ** (j - r) * comb(j, r) * r**k for r in range(j + 1)), prod(range(1, j + 1))))
+            for j in range(1, k + 1)
+        }
+        match statement.law:
+            case "normal":
+                counts = {j: t.number(comb(k, 2 * j) * prod(range(1, 2 * j, 2))) for j in range(k // 2 + 1)}
+                return t.Add(tuple(t.Mul((count, power(b, j), power(a, k - 2 * j))) for j, count in counts.items()))
+            case "uniform":
+                return t.Div(t.Add(tuple(t.Mul((power(a, j), power(b, k - j))) for j in range(k + 1))), t.number(k + 1))
+            case "bernoulli":
+                return a
+            case "binomial":
+                return t.Add(tuple(t.Mul((count, steps(a, j, -1), power(b, j))) for j, count in stirling.items()))
+            case "poisson":
+                return t.Add(tuple(t.Mul((count, power(a, j))) for j, count in stirling.items()))
+            case "exponential":
+                return t.Div(steps(t.ONE, k), power(a, k))
+            case "gamma":
+                return t.Div(steps(a, k), power(b, k))
+        return t.Div(steps(a, k), steps(t.Add((a, b)), k))
+
+    return tuple(t.Rel("=", t.Expect(power(x, k)), moment(k)) for k in range(1, _HIGHEST_MOMENT + 1))

@@ -1,0 +1,82 @@
+"""Which method is tried on which claim, and what the proof then says of itself."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ..core import terms as t
+from ..core.problem import Problem, Proof
+from ..core.shapes import shape_of
+from ..core.tree import walk
+from .goals import Goal, Leaf, by_normal_form
+from .recurrences import unrolled
+
+_Prover = Callable[[Problem, Callable[[Problem], Proof | None]], Proof | None]
+_WHOLE_ARRAY_FUNCTIONS = ("det", "kron", "vec", "pinv", "rank", "spectral")
+
+
+def prove(problem: Problem) -> Proof | None:
+    """A proof that the claim holds wherever the givens do and it is defined; None if none is found."""
+    return _prove(unrolled(problem), _by_any_method)
+
+
+def _prove(problem: Problem, leaf: Leaf) -> Proof | None:
+    goal = Goal(problem.givens, leaf)
+    if not goal.prove(problem.claim):
+        return None
+    proofs = goal.record.proofs
+    assumptions = dict.fromkeys([*goal.record.assumptions, *[part for proof in proofs for part in proof.assumptions]])
+    method = proofs[0].method if proofs else _described(list(goal.record.methods))
+    return Proof(method, tuple(assumptions), any(proof.proposed for proof in proofs))
+
+
+def _described(methods: list[str]) -> str:
+    for method in methods:
+        if method.startswith("induction:"):
+            return f"by induction on ${method.partition(':')[2]}$"
+    return "by cases" if "cases" in methods else "term by term" if "summands" in methods else "by algebra"
+
+
+def _delegated(goal: Goal, claim: t.Term, prover: _Prover, leaf: Leaf) -> bool:
+    def fallback(problem: Problem) -> Proof | None:
+        # What comes back as a given may be a premise, which must keep its lesser standing.
+        premises = tuple(part for part in problem.givens if part in goal.premises)
+        givens = tuple(part for part in problem.givens if part not in premises)
+        return _prove(Problem(t.Implies(t.And(premises), problem.claim), givens), leaf)
+
+    proof = prover(goal.problem(claim), fallback)
+    goal.record.proofs += [proof] if proof else []
+    return proof is not None
+
+
+def _by_any_method(goal: Goal, claim: t.Term) -> bool:
+    if _by_algebra(goal, claim):
+        return True
+    if not any(map(_is_infinite, walk(claim))):
+        return False
+    from .analysis import prove_analysis  # few claims need it, and importing takes time
+
+    return _delegated(goal, claim, prove_analysis, _by_algebra)
+
+
+def _is_infinite(term: t.Term) -> bool:
+    return isinstance(term, t.Integral | t.Limit) or (isinstance(term, t.Big) and None in (term.over.low, term.over.high))
+
+
+def _by_algebra(goal: Goal, claim: t.Term) -> bool:
+    methods: list[Leaf] = [by_normal_form]
+    parts = list(walk(claim))
+    if any(map(shape_of, parts)):
+        first = any(map(_favours_wholes, parts))
+        methods.insert(0 if first else 1, _by_whole_arrays)
+    return any(method(goal, claim) for method in methods)
+
+
+def _favours_wholes(term: t.Term) -> bool:
+    return isinstance(term, t.Inverse | t.MatPow) or (isinstance(term, t.Apply) and term.function in _WHOLE_ARRAY_FUNCTIONS)
+
+
+def _by_whole_arrays(goal: Goal, claim: t.Term) -> bool:
+    from .matrix import prove_matrix  # most claims never get here, and importing takes time
+
+    return _delegated(goal, claim, prove_matrix, by_normal_form)
