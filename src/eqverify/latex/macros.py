@@ -8,9 +8,12 @@ from typing import Any
 
 from ..errors import InputError
 from .definitions import READERS
-from .notations import Notation, common, notation, recognised
+from .notations import HINT, Notation, common, notation, recognised
 from .stream import Macro, Stream
 from .tokens import reject_control_characters, tokenize
+from .vocabulary import ACCENTS, FONTS, FRACTIONS
+
+_TAKE_ONE_TOKEN = frozenset({"_", "^", r"\sqrt", *ACCENTS, *FONTS, *FRACTIONS})
 
 
 class Macros:
@@ -28,6 +31,28 @@ class Macros:
             if macro := notation(chosen).get(name):
                 return macro
         return common().get(name)
+
+    def own(self, name: str) -> Macro | None:
+        """The author's definition, if there is one."""
+        return self._defined.get(name)
+
+    def expand(self, latex: str) -> str:
+        """The same formula with no macros in it, for a typesetter that lacks them."""
+        stream = Stream(tokenize(latex), self.get)
+        parts: list[str] = []
+        try:
+            while (token := stream.raw()).text:
+                if macro := stream.macro(token):
+                    expansion = stream.expansion(token, macro)
+                    if parts and parts[-1] in _TAKE_ONE_TOKEN:
+                        expansion = [token._replace(text="{"), *expansion, token._replace(text="}")]
+                    stream.push(expansion)
+                elif not token.text.startswith(HINT):
+                    after_command = parts and parts[-1][0] == "\\" and parts[-1][1:].isalpha()
+                    parts += [" "] * bool(after_command and token.text.isalpha()) + [token.text]
+        except InputError as error:
+            raise InputError(error.message, error.code, latex, error.start, error.end) from None
+        return "".join(parts)
 
     def define(self, latex: str) -> Macros:
         r"""With every `\newcommand`, `\def`, `\let`, `\DeclareMathOperator`... in the text. The rest is passed over."""

@@ -24,7 +24,7 @@ _TOKEN = re.compile(
       | (?P<space>\s+)
       | (?P<blank>\\\s)
       | (?P<hidden>[\u200b-\u200f\u2060-\u2064\ufeff\ufe0f\u00ad]+)
-      | (?P<percent>(?<=[0-9])%(?![ \t]*[\n%]))
+      | (?P<percent>(?<=[0-9])%(?![ \t]*[\n%])|(?<=[0-9][ ])%(?=\s*\Z))
       | (?P<comment>%[^\n]*\n?[ \t]*)
       | (?P<raised>[{SUPERSCRIPTS}]+)
       | (?P<sunken>[{SUBSCRIPTS}]+)

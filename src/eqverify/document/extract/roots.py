@@ -1,0 +1,44 @@
+"""Finding the main file of a LaTeX chapter, which is where its macros are."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ...errors import InputError
+from ...files import read_text
+from .collector import first_file
+from .pieces import Source
+
+_NAMED = re.compile(r"%\s*!\s*TeX\s+root\s*=\s*(.*\S)|\\documentclass\[([^\]\n]+)\]\{subfiles\}", re.IGNORECASE)
+_CLASS = re.compile(r"^[ \t]*\\documentclass|^[ \t]*\\begin\{document\}", re.MULTILINE)
+_FOLDERS_UP = 2
+_FILES_TRIED = 50
+
+
+def root_of(chapter: Source) -> Source | None:
+    """The file that the chapter names as its root, or else a whole document nearby that includes it."""
+    path = Path(chapter.file)
+    if named := _NAMED.search(chapter.text, 0, 2000):
+        name = named[1] or named[2]
+        if (found := first_file([path.parent / name, path.parent / f"{name}.tex"])) and not found.samefile(path):
+            return next(_sources([found]), None)
+    if _CLASS.search(chapter.text):
+        return None
+    mention = re.compile(rf"\\(?:input|include|subfile)\b[^\n]{{0,200}}?[{{/ ]{re.escape(path.stem)}(?:\.tex)?[}}\s]")
+    for level in range(_FOLDERS_UP + 1):
+        folder = Path(os.path.normpath(path.parent.joinpath(*[".."] * level)))
+        for source in _sources(sorted(folder.glob("*.tex"))[:_FILES_TRIED] if os.access(folder, os.R_OK) else []):
+            if _CLASS.search(source.text) and mention.search(source.text):
+                return source
+    return None
+
+
+def _sources(paths: list[Path]) -> Iterator[Source]:
+    for path in filter(os.path.isfile, paths):
+        try:
+            yield Source(str(path), read_text(path))
+        except InputError:  # a file that cannot be read is nobody's root
+            continue
