@@ -1,0 +1,18 @@
+"""Small sizes, with certainty: evaluate terms at points that meet the hypotheses, and look for a counterexample.
+
+From the bottom up:
+
+- Numbers: `scalars` (exact, balls, derivatives), `germs` and `scales` (expansions), `arrays`, `functions`.
+- Terms: `machine` interprets them in `frames`, with `members`, `conditions`, `limits`, `integrals`, `quadrature`,
+  `series`, `optima` and `chance`.
+- Points: `construction` makes them from `draws`, `integers` and `equations`, as `plans` directs.
+- Verdicts: `searching` tries points, `judging` decides each, and `shrinking` and `display` present a counterexample.
+
+A refutation rests only on exact arithmetic and rigorous balls. Anything less, such as a quadrature's error estimate
+or two balls taken to be equal, is recorded in the `ledger`, and can support nothing more than agreement.
+"""
+
+from .measuring import curve, enclose, ratio
+from .searching import search
+
+__all__ = ["curve", "enclose", "ratio", "search"]

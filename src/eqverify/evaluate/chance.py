@@ -1,0 +1,264 @@
+"""Random symbols.
+
+Those without a law live on a small finite sample space, with one source of chance for each independent member and
+one more that all the others share. Those with a law are averaged by it: exactly, through its moments, where the
+body is a polynomial, and otherwise by a sum or an integral.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import partial, reduce
+from math import inf
+from operator import add, mul
+from typing import NamedTuple
+
+from flint import arb, fmpq
+
+from ..core import terms as t
+from ..core.terms import Symbol, Term
+from .arrays import Array, Value, array, build, cells, decompose, each, identity, matmul, pairwise, size, total
+from .frames import Branch, Frame
+from .functions import RULES
+from .integrals import cuts, integrate, interpolation, nodes, weighted
+from .ledger import Undefined, Unsupported
+from .scalars import HALF, ONE, ZERO, Infinite, Scalar, divide, elementary, integer, inverse, power
+from .series import add_up
+from .structure import bare, degree
+
+SHARED = "shared"
+_exp, _gamma = partial(elementary, "exp"), partial(elementary, "gamma")
+
+
+class Source(NamedTuple):
+    """A member that has its own source of chance."""
+
+    symbol: Symbol
+    indices: tuple[int, ...]
+    entry: tuple[int, ...] | None = None
+    """For a member with a law: which entry, or () for the whole."""
+
+
+def outcome(frame: Frame, symbol: Symbol, indices: tuple[int, ...]) -> tuple[int, ...]:
+    """The outcomes on which a member without a law depends."""
+    setting = frame.run.setting
+    free = [s for group in setting.independent for s in group if s not in setting.laws]
+    if symbol in free:
+        sources: list[Hashable] = [Source(symbol, indices)]
+    else:
+        sources = [SHARED, *(Source(other, ()) for other in dict.fromkeys(free) if not other.family)]
+    return tuple(_decided(frame, source) for source in sources)
+
+
+def _decided(frame: Frame, source: Hashable) -> Value:
+    if source not in frame.outcomes:
+        raise Branch(source)
+    return frame.outcomes[source]
+
+
+def lawful(frame: Frame, symbol: Symbol, indices: tuple[int, ...]) -> Value | None:
+    """The member's value at this frame's outcomes; None if no law speaks of it."""
+    laws = frame.run.setting.laws.get(symbol, ())
+    if not laws or _law(frame, Source(symbol, indices, ())):
+        return _decided(frame, Source(symbol, indices, ())) if laws else None
+    variable = bare(laws[0].statement.variable)
+    if not isinstance(variable, t.Entry):
+        return None
+    rows, columns = map(frame.integer, symbol.shape)
+
+    def entry(i: int, j: int) -> Scalar:
+        place = (i, j) if len(variable.indices) == 2 else (i + j,)
+        return _decided(frame, Source(symbol, indices, tuple(map(add, place, variable.origins))))
+
+    return build(rows, columns, entry)
+
+
+def _law(frame: Frame, source: Source) -> tuple[t.Distributed, Frame] | None:
+    """The statement that covers a source, and the frame in which its indices are bound."""
+    for statement, overs in frame.run.setting.laws[source.symbol]:
+        variable, entry = bare(statement.variable), ()
+        if isinstance(variable, t.Entry):
+            variable, entry = bare(variable.array), variable.indices
+        assert isinstance(variable, t.Var) and source.entry is not None
+        if len(entry) != len(source.entry):
+            continue
+        pairs, inner = list(zip(variable.indices + entry, source.indices + source.entry, strict=True)), frame
+        for over in overs:
+            index = next((index for written, index in pairs if written == t.Var(over.symbol)), None)
+            if index is not None:
+                low, high = inner.ends(over)
+                if (low is not None and index < low) or (high is not None and index > high):
+                    break
+                inner = inner.at_index(over.symbol, index)
+        else:
+            if all(inner.integer(written) == index for written, index in pairs):
+                return statement, inner
+    return None
+
+
+@dataclass(frozen=True)
+class _Scalar:
+    """The law of one number."""
+
+    low: Scalar
+    high: Scalar
+    density: Callable[[Scalar], Scalar]
+    moment: Callable[[int], Scalar] | None
+    """None for a law on the integers."""
+
+    def typical(self) -> list[Scalar]:
+        if self.moment is None:
+            return [fmpq(k) for k in range(4 if type(self.high) is Infinite else min(integer(self.high), 3) + 1)]
+        if type(self.high) is not Infinite:
+            return [self.low + (self.high - self.low) * fmpq(k, 7) for k in (1, 6)]
+        return [fmpq(-4, 3), fmpq(5, 7)] if type(self.low) is Infinite else [fmpq(2, 7), fmpq(8, 3)]
+
+
+def _rising(x: Scalar, k: int) -> Scalar:
+    return reduce(mul, (x + j for j in range(k)), ONE)
+
+
+def _scalar_law(name: str, a: Scalar, b: Scalar) -> _Scalar:
+    """`a` and `b` are the first and the last parameter. A normal law is centred on zero."""
+    match name:
+        case "normal":
+            scale = inverse(power(2 * arb.pi() * b, HALF))
+            return _Scalar(
+                Infinite(-1),
+                Infinite(1),
+                lambda x: scale * _exp(-divide(x * x, 2 * b)),
+                lambda k: ZERO if k % 2 else _rising(HALF, k // 2) * power(2 * b, fmpq(k // 2)),
+            )
+        case "uniform":
+            height = inverse(b - a)
+            return _Scalar(
+                a, b, lambda x: height, lambda k: (power(b, ONE + k) - power(a, ONE + k)) * height * (ONE / (k + 1))
+            )
+        case "bernoulli":
+            return _scalar_law("binomial", ONE, b)
+        case "binomial":
+            return _Scalar(ZERO, a, lambda k: RULES["binom"](a, k) * power(b, k) * power(1 - b, a - k), None)
+        case "poisson":
+            return _Scalar(ZERO, Infinite(1), lambda k: divide(power(a, k) * _exp(-a), _gamma(k + 1)), None)
+        case "exponential":
+            return _scalar_law("gamma", ONE, b)
+        case "gamma":
+            return _Scalar(
+                ZERO,
+                Infinite(1),
+                lambda x: divide(power(b, a) * power(x, a - 1) * _exp(-b * x), _gamma(a)),
+                lambda k: _rising(a, k) * power(b, fmpq(-k)),
+            )
+    return _Scalar(
+        ZERO,
+        ONE,
+        lambda x: divide(power(x, a - 1) * power(1 - x, b - 1) * _gamma(a + b), _gamma(a) * _gamma(b)),
+        lambda k: divide(_rising(a, k), _rising(a + b, k)),
+    )
+
+
+def _independent_parts(frame: Frame, source: Source) -> tuple[list[_Scalar], Callable[[Sequence[Scalar]], Value]]:
+    """A member with a law, as a function of independent numbers."""
+    found = _law(frame, source)
+    if found is None:
+        raise Unsupported("only some entries of a random array have a law")
+    statement, inner = found
+    first, last = inner.value(statement.parameters[0]), inner.value(statement.parameters[-1])
+    rows, columns = map(inner.integer, source.symbol.shape) if source.symbol.shape and not source.entry else (1, 1)
+    count = rows * columns
+
+    def spread(parameter: Value) -> list[Scalar]:
+        return parameter.cells if type(parameter) is Array else [parameter] * count
+
+    if statement.law != "normal":
+        laws = [_scalar_law(statement.law, a, b) for a, b in zip(spread(first), spread(last), strict=True)]
+        return laws, lambda xs: array(rows, columns, list(xs))
+    factors = decompose(last) if size(last) == (count, count) else (identity(count), spread(last))
+    if factors is None:
+        raise Undefined("a covariance matrix is not positive definite")
+
+    def assemble(xs: Sequence[Scalar]) -> Value:
+        return pairwise(add, first, array(rows, columns, cells(matmul(factors[0], array(count, 1, list(xs))))))
+
+    return [_scalar_law("normal", ZERO, variance) for variance in factors[1]], assemble
+
+
+def typical(frame: Frame, source: Hashable) -> tuple[list[Value], bool]:
+    """Outcomes of a source, and whether they are all that it has."""
+    if not isinstance(source, Source) or source.entry is None:
+        return list(range(len(frame.run.point.odds))), True
+    laws, assemble = _independent_parts(frame, source)
+    options = [law.typical() for law in laws]
+    picks = [[some[(k + i) % len(some)] for i, some in enumerate(options)] for k in range(len(options[0]))]
+    return [assemble(pick) for pick in picks], len(laws) == 1 and laws[0].moment is None and laws[0].high == len(
+        picks
+    ) - 1
+
+
+def expectation(term: t.Expect, frame: Frame) -> Value:
+    # A mean does not depend on the outcomes around it.
+    setting, home = frame.run.setting, frame
+    while home.parent and (home.symbols is setting.random or home.symbols.isdisjoint(setting.free(term))):
+        home = home.parent
+    if id(term) not in home.memo:
+        home.memo[id(term)] = _mean(term.body, home.given_outcomes({}))
+    return home.memo[id(term)]
+
+
+def _mean(body: Term, frame: Frame) -> Value:
+    try:
+        return frame.value(body)
+    except Branch as branch:
+        source = branch.source
+    while isinstance(source, Source) and source.entry is not None:
+        try:
+            laws, assemble = _independent_parts(frame, source)
+            break
+        except Branch as branch:  # a parameter is itself random
+            source = branch.source
+    _note_dependence(frame, source)
+    if not isinstance(source, Source) or source.entry is None:
+        return weighted(
+            frame.run.point.odds,
+            (_mean(body, frame.given_outcome(source, k)) for k in range(len(frame.run.point.odds))),
+        )
+    setting, symbol = frame.run.setting, source.symbol
+    highest = inf if symbol in setting.parameters else degree(body, symbol, False, setting.polynomial_calls)
+
+    def over(chosen: tuple[Scalar, ...]) -> Value:
+        if len(chosen) == len(laws):
+            return _mean(body, frame.given_outcome(source, assemble(chosen)))
+        law = laws[len(chosen)]
+        if law.moment is not None and highest < 12:
+            moments = [law.moment(k) for k in range(int(highest) + 1)]
+            weights = [total(map(mul, row, moments)) for row in interpolation(len(moments))]
+            return weighted(weights, (over((*chosen, node)) for node in nodes(len(moments))))
+
+        def part(x: Scalar) -> Value:
+            return each(partial(mul, law.density(x)), over((*chosen, x)))
+
+        if law.moment is None and type(law.high) is Infinite:
+            return add_up(part, 0)
+        if law.moment is None:
+            return reduce(partial(pairwise, add), (part(fmpq(k)) for k in range(integer(law.high) + 1)))
+        kinks = cuts(body, symbol, lambda x: frame.given_outcome(source, assemble([x]))) if len(laws) == 1 else []
+        return integrate(part, law.low, law.high, kinks)
+
+    return over(())
+
+
+def _note_dependence(frame: Frame, source: Hashable) -> None:
+    """Two sources are sampled independently. Unless the hypotheses say that they are, that covers only some cases."""
+    setting = frame.run.setting
+    for other in frame.outcomes:
+        pair = [s for s in (source, other) if isinstance(s, Source)]
+        symbols = {s.symbol for s in pair}
+        if len(pair) == 1:
+            stated = pair[0].entry is None and not pair[0].indices
+        else:
+            stated = any(symbols <= set(group) for group in setting.independent) or not symbols.isdisjoint(
+                setting.parameters
+            )
+        if not stated:
+            frame.run.ledger.partial = "it holds if the random variables are independent, which is not stated"

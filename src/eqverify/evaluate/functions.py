@@ -1,0 +1,180 @@
+"""The evaluator's rule for each standard function. One without a rule is computed from its `meaning`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial, reduce
+from operator import add, mul
+
+from flint import acb_mat, arb, fmpq
+
+from . import arrays
+from .arrays import Value, build, cells, each, matmul, pairwise, rows_of, size, total, transpose
+from .ledger import Undefined, Unsupported, Unsure, current
+from .scalars import (
+    HALF,
+    ONE,
+    ZERO,
+    Extension,
+    Infinite,
+    Scalar,
+    absolute,
+    divide,
+    elementary,
+    finite,
+    floor,
+    integer,
+    inverse,
+    is_whole,
+    larger,
+    power,
+    real_power,
+    sign,
+    smaller,
+    tame,
+)
+
+
+def _tanh(x: Scalar) -> Scalar:
+    return 1 - 2 * inverse(elementary("exp", 2 * x) + 1)
+
+
+def _binomial(n: Scalar, k: Scalar) -> Scalar:
+    if not is_whole(k):
+        if isinstance(k, Extension) and is_whole(n):
+            raise Unsupported("the lower number of a binomial coefficient varies continuously")
+        gamma = partial(elementary, "gamma")
+        return divide(gamma(n + 1), gamma(k + 1) * gamma(n - k + 1))
+    current().spend(max(int(k), 0))
+    return reduce(mul, ((n - j) * fmpq(1, j + 1) for j in range(int(k))), ONE if k >= 0 else ZERO)
+
+
+def _polygamma(order: Scalar, x: Scalar) -> Scalar:
+    if integer(order) < 0:
+        raise Undefined("a polygamma function has a negative order")
+    return elementary("polygamma", x, integer(order))
+
+
+def squared_norm(x: Value) -> Scalar:
+    return total(power(absolute(cell) if hasattr(cell, "imag") else cell, fmpq(2)) for cell in cells(x))
+
+
+def _pnorm(x: Value, p: Scalar) -> Scalar:
+    if type(p) is Infinite:
+        return reduce(larger, map(absolute, cells(x)))
+    if is_whole(p) and p == 0:
+        return fmpq(sum(sign(cell) != 0 for cell in cells(x)))
+    return power(total(power(absolute(cell), p) for cell in cells(x)), inverse(p))
+
+
+def _diag(x: Value) -> Value:
+    flat = cells(x)
+    return build(len(flat), len(flat), lambda i, j: flat[i] if i == j else ZERO)
+
+
+def _diagonal(x: Value) -> list[Scalar]:
+    return cells(x)[:: arrays.side(x) + 1]
+
+
+def _kron(x: Value, y: Value) -> Value:
+    (a, b), (c, d), left, right = size(x), size(y), rows_of(x), rows_of(y)
+    return build(a * c, b * d, lambda i, j: left[i // c][j // d] * right[i % c][j % d])
+
+
+def _pivots(x: Value) -> tuple[list[int], list[list[Scalar]]]:
+    rows = rows_of(x)
+    pivots = arrays.reduce_rows(rows, size(x)[1])
+    if len(pivots) < min(size(x)) and any(isinstance(cell, Extension) for cell in cells(x)):
+        raise Undefined("the rank may change at this point")
+    return pivots, rows
+
+
+def _pinv(x: Value) -> Value:
+    """From x = CF, where C has independent columns and F independent rows."""
+    (pivots, reduced), rows = _pivots(x), rows_of(x)
+    if not pivots:
+        return each(lambda _: ZERO, transpose(x))
+    left = build(len(pivots), len(rows), lambda i, j: rows[j][pivots[i]])
+    right = build(size(x)[1], len(pivots), lambda i, j: reduced[j][i])
+    return matmul(matmul(right, arrays.invert(matmul(matmul(left, x), right))), left)
+
+
+def _eigenvalues(x: Value) -> list[Scalar]:
+    """The distinct eigenvalues of a symmetric matrix."""
+    if (matrix := arrays.exact(x)) is not None:
+        factors = [factor for factor, _ in matrix.charpoly().factor()[1]]
+        exact = [-factor[0] / factor[1] for factor in factors if factor.degree() == 1]
+        return exact + [root.real for f in factors if f.degree() > 1 for root, _ in f.complex_roots()]
+    if any(isinstance(cell, Extension) for cell in cells(x)):
+        raise Unsupported("eigenvalues are not differentiated")
+    return [finite(value).real for value in acb_mat(rows_of(x)).eig(nonstop=True)]
+
+
+def _spectral(x: Value) -> Scalar:
+    if 1 in size(x):
+        return power(squared_norm(x), HALF)
+    return power(reduce(larger, _eigenvalues(matmul(transpose(x), x))), HALF)
+
+
+def matrix_power(x: Value, exponent: Scalar) -> Value:
+    n = arrays.side(x)
+    if n == 1:
+        return power(x, exponent)
+    if is_whole(exponent):
+        square, result = arrays.invert(x) if exponent < 0 else x, arrays.identity(n)
+        for bit in bin(abs(int(exponent)))[2:]:
+            result = each(tame, matmul(result, result))
+            result = matmul(result, square) if bit == "1" else result
+        return result
+    factors = arrays.decompose(x)
+    symmetric = not any(map(sign, cells(pairwise(lambda a, b: ZERO if a is b else a - b, x, transpose(x)))))
+    if not symmetric or factors is None or not all(map(sign, factors[1])):
+        raise Undefined("a matrix that is not positive definite is raised to a fractional power")
+    # Sylvester's formula: interpolate the power at the eigenvalues.
+    values, result = _eigenvalues(x), ZERO
+    for value in values:
+        part = each(partial(mul, power(value, exponent)), arrays.identity(n))
+        for other in values:
+            if other is not value:
+                if type(gap := value - other) is arb and gap.contains(0):
+                    raise Unsure("two eigenvalues could not be told apart")
+                shifted = pairwise(lambda a, b, shift=other: a - b * shift, x, arrays.identity(n))  # type: ignore[misc]
+                part = matmul(part, each(partial(mul, inverse(gap)), shifted))
+        result = pairwise(add, result, part)
+    return result
+
+
+def _entrywise(function: Callable[..., Scalar]) -> Callable[..., Value]:
+    return lambda x, *others: reduce(partial(pairwise, function), others, x) if others else each(function, x)
+
+
+_ELEMENTARY = ("exp", "log", "sin", "cos", "arcsin", "arctan", "erf", "gamma")
+_SCALAR: dict[str, Callable[..., Scalar]] = {
+    **{name: partial(elementary, name) for name in _ELEMENTARY},
+    "sqrt": lambda x: power(x, HALF),
+    "root": lambda x, n: real_power(x, inverse(n)),
+    "abs": absolute,
+    "sign": lambda x: fmpq(sign(x)),
+    "floor": floor,
+    "ceil": lambda x: -floor(-x),
+    "max": larger,
+    "min": smaller,
+    "arccos": lambda x: ZERO if x == 1 else arb.pi() / 2 - elementary("arcsin", x),
+    "tanh": _tanh,
+    "polygamma": _polygamma,
+    "binom": _binomial,
+}
+RULES: dict[str, Callable[..., Value]] = {
+    **{name: _entrywise(function) for name, function in _SCALAR.items()},
+    "trace": lambda x: total(_diagonal(x)),
+    "det": arrays.determinant,
+    "rank": lambda x: fmpq(len(_pivots(x)[0])),
+    "diag": _diag,
+    "diagonal": lambda x: arrays.array(size(x)[0], 1, _diagonal(x)),
+    "vec": lambda x: arrays.array(len(cells(x)), 1, cells(transpose(x))),
+    "kron": _kron,
+    "pinv": _pinv,
+    "norm": lambda x: power(squared_norm(x), HALF),
+    "pnorm": _pnorm,
+    "spectral": _spectral,
+}

@@ -1,0 +1,136 @@
+"""Definite integrals: exact for piecewise polynomials, and otherwise estimated or enclosed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import cmp_to_key, lru_cache, partial, reduce
+from itertools import pairwise as neighbours
+from math import inf, prod
+from operator import add, mul, sub
+
+from flint import fmpq, fmpq_mat
+
+from ..core import terms as t
+from ..core.terms import Symbol, Term
+from ..core.tree import free_symbols
+from .arrays import Value, array, cells, each, pairwise, total
+from .frames import Branch, Frame
+from .ledger import Failure, TooCostly, current
+from .quadrature import Integrand, enclose, estimate
+from .scalars import ONE, ZERO, Infinite, Scalar, divide, is_nought, order, standard
+from .structure import degree, switches
+
+_HIGHEST = 40
+"""The highest degree that is integrated exactly."""
+
+
+def nodes(count: int) -> list[fmpq]:
+    """Points strictly inside (0, 1), so that none falls on a jump."""
+    return [fmpq(k + 1, count + 1) for k in range(count)]
+
+
+@lru_cache(maxsize=_HIGHEST + 1)
+def interpolation(count: int) -> list[list[fmpq]]:
+    """The coefficients of the Lagrange polynomial of each of the `nodes`. Against moments, they give weights."""
+    rows: list[list[fmpq]] = fmpq_mat([[x**k for x in nodes(count)] for k in range(count)]).inv().tolist()
+    return rows
+
+
+def weighted(weights: Iterable[Scalar], values: Iterable[Value]) -> Value:
+    return reduce(partial(pairwise, add), map(partial(pairwise, mul), weights, values))
+
+
+def integral(term: t.Integral, frame: Frame) -> Value:
+    low, high, symbol = frame.value(term.low), frame.value(term.high), term.symbol
+    shape = tuple(map(frame.integer, symbol.shape)) or (1, 1)
+    single = prod(shape) == 1
+    highest = degree(term.body, symbol, single, frame.run.setting.polynomial_calls)
+    kinks = cuts(term.body, symbol, partial(frame.bind, symbol)) if single else []
+    if prod(shape) > 2 and highest > _HIGHEST:
+        raise TooCostly
+
+    def over(chosen: list[Scalar]) -> Value:
+        if len(chosen) == prod(shape):
+            return frame.bind(symbol, array(shape[0], shape[1], chosen)).value(term.body)
+        return integrate(lambda x: over([*chosen, x]), low, high, kinks, highest)
+
+    return over([])
+
+
+def cuts(body: Term, symbol: Symbol, at: Callable[[Scalar], Frame]) -> list[Scalar] | None:
+    """Where the body's formula changes as the symbol runs. None if some affine switch could not be located."""
+    found: list[Scalar] = []
+    for left, right, overs in switches(body):
+        if symbol not in free_symbols(left) and symbol not in free_symbols(right):
+            continue
+
+        def gaps(x: Scalar, left: Term = left, right: Term = right, overs: Sequence[t.Over] = overs) -> list[Scalar]:
+            frames = at(x).through_all(overs)
+            return [cell for frame in frames for cell in cells(pairwise(sub, frame.value(left), frame.value(right)))]
+
+        if max(degree(left, symbol), degree(right, symbol)) > 1:
+            found += _crossings(gaps)
+            continue
+        try:
+            pairs = zip(gaps(ZERO), gaps(ONE), strict=True)
+            found += [divide(start, start - end) for start, end in pairs if not is_nought(start - end)]
+        except (Failure, Branch):
+            return None
+    return found
+
+
+def _crossings(gaps: Callable[[Scalar], list[Scalar]]) -> list[Scalar]:
+    """Roughly where curved switches change sign. Splitting there only helps the quadrature; nothing relies on it."""
+    found = []
+    for low, high in neighbours(fmpq(k, 2) for k in range(-40, 41)):
+        with suppress(Failure, Branch):
+            for place, (start, end) in enumerate(zip(gaps(low), gaps(high), strict=True)):
+                side, a, b = standard(start) > 0, low, high
+                if side != (standard(end) > 0):
+                    for _ in range(70):
+                        middle = (a + b) / 2
+                        a, b = (middle, b) if (standard(gaps(middle)[place]) > 0) == side else (a, middle)
+                    found.append(low if a == low else b)
+    return found
+
+
+def integrate(f: Integrand, low: Scalar, high: Scalar, kinks: Sequence[Scalar] | None, highest: float = inf) -> Value:
+    """The integral of a function that is smooth between the `kinks`, and there of degree at most `highest`."""
+    unbounded = type(low) is Infinite or type(high) is Infinite
+    if (kinks or unbounded or highest > _HIGHEST) and order(low, high) > 0:
+        return each(lambda x: -x, integrate(f, high, low, kinks, highest))
+    inside = sorted((x for x in kinks or () if order(low, x) < 0 < order(high, x)), key=cmp_to_key(order))
+    if not inside and type(low) is Infinite and type(high) is Infinite:
+        inside = [ZERO]
+    ends = [low, *inside, high]
+    parts = [_segment(f, a, b, inf if kinks is None else highest) for a, b in neighbours(ends)]
+    return reduce(partial(pairwise, add), parts)
+
+
+def _segment(f: Integrand, low: Scalar, high: Scalar, highest: float) -> Value:
+    endless = type(low) is Infinite or type(high) is Infinite
+    if endless:
+        start, side = (high, -1) if type(low) is Infinite else (low, 1)
+        if highest <= _HIGHEST:
+            far = [f(start + side * x) for x in nodes(int(highest) + 1)]
+            if all(is_nought(cell) for value in far for cell in cells(value)):
+                return far[0]
+
+        def g(u: Scalar) -> Value:
+            return f(start + side * u)
+
+    else:
+        width = high - low
+        if is_nought(width):
+            return each(lambda _: ZERO, f(low))
+
+        def g(u: Scalar) -> Value:
+            return each(partial(mul, width), f(low + width * u))
+
+        if highest <= _HIGHEST:
+            count = int(highest) + 1
+            weights = (total(c / (k + 1) for k, c in enumerate(row)) for row in interpolation(count))
+            return weighted(weights, map(g, nodes(count)))
+    tolerance = current().tolerance
+    return estimate(g, endless) if tolerance is None else enclose(g, endless, tolerance)

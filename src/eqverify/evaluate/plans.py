@@ -1,0 +1,113 @@
+"""Which points to try, and in what order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import count, cycle
+
+from ..core import terms as t
+from ..core.terms import Term
+from ..core.tree import free_symbols, walk
+from .conditions import negation
+from .construction import Aim, Plan
+from .draws import Style
+from .setting import Setting
+from .structure import bare, quantify, switches
+
+_OPENING: tuple[tuple[int, Style], ...] = (
+    (3, "generic"),
+    (2, "positive"),
+    (2, "tiny"),
+    (1, "negative"),
+    (4, "unit"),
+    (2, "small"),
+    (5, "generic"),
+    (3, "tiny"),
+    (1, "mixed"),
+    (2, "wide"),
+    (2, "constants"),
+    (2, "narrow"),
+)
+_SIZES = (2, 6, 3, 1, 2, 4, 7, 2, 3, 2, 5, 1, 9, 3, 2, 4, 12)
+_STYLES: tuple[Style, ...] = ("tiny", "generic", "mixed", "constants", "small", "positive", "mixed", "wide", "unit")
+EXTREME: tuple[Style, ...] = ("wide", "narrow", "constants", "mixed")
+_AIM_STYLES: tuple[Style, ...] = ("small", "generic", "positive", "narrow")
+_MOST_AIMS = 18
+
+
+def _logical_aims(claim: Term) -> Iterator[Term]:
+    """Conditions under which a compound claim has something to say; chance alone would never meet an equation."""
+    match bare(claim):
+        case t.ForAll(over, body):
+            yield from (t.ForAll(over, aim) for aim in _logical_aims(body))
+        case t.And(parts):
+            yield from (aim for part in parts for aim in _logical_aims(part))
+        case t.Implies(premise, conclusion):
+            yield premise
+            yield from (t.And((premise, aim)) for aim in _logical_aims(conclusion))
+        case t.Iff(left, right):
+            yield from (left, right, negation(left), negation(right))
+        case t.Or() | t.Not() | t.Rel("!=") as whole:
+            yield negation(whole)
+
+
+def logical_aims(setting: Setting) -> list[Aim]:
+    return [Aim(aim, everywhere=True) for aim in _logical_aims(setting.claim) if free_symbols(aim)]
+
+
+def branch_aims(setting: Setting) -> list[Aim]:
+    """The tie at each switch of the claim, and each side of it. An inequality is its own switch."""
+    equations = {(p.left, p.right) for p in walk(setting.claim) if isinstance(p, t.Rel) and p.operator == "="}
+    asserted = _asserted(setting.claim)
+    found = []
+    for left, right, overs in switches(setting.claim):
+        relation = asserted.get((left, right))
+        operators = ("=",) if (left, right) in equations else ("=", "<", ">")
+        if relation is not None:
+            operators = {"<": (">", "=", ">"), "<=": (">", ">"), ">": ("<", "=", "<"), ">=": ("<", "<")}.get(
+                relation, ()
+            )
+        for operator in operators:
+            aim = quantify(t.Rel(operator, left, right), overs)  # type: ignore[arg-type]
+            if any(symbol.domain != "size" or not overs for symbol in free_symbols(aim)):
+                found.append(Aim(aim))
+    return found[:_MOST_AIMS]
+
+
+def _asserted(claim: Term) -> dict[tuple[Term, Term], str]:
+    match bare(claim):
+        case t.Rel(operator, left, right):
+            return {(left, right): operator}
+        case t.ForAll(_, body):
+            return _asserted(body)
+        case t.And(parts):
+            return {sides: operator for part in parts for sides, operator in _asserted(part).items()}
+    return {}
+
+
+def essential(setting: Setting, quick: bool) -> list[Plan]:
+    """The points that are tried whatever they cost."""
+    logical, styles = logical_aims(setting), cycle(_AIM_STYLES)
+    if quick:
+        return [*(Plan(*pair) for pair in _OPENING[:4]), *(Plan(2, "small", aim) for aim in logical[:2])]
+    plans = [Plan(*pair) for pair in _OPENING[: 7 if setting.analytic else None]]
+    rounds: tuple[tuple[int, Style], ...] = (
+        (2, "small"),
+        (3, "generic"),
+        (1, "negative"),
+        (2, "tiny"),
+        (2, "positive"),
+        (4, "generic"),
+    )
+    plans += [Plan(size, style, aim) for size, style in rounds for aim in logical[:6]]
+    branches = [] if setting.analytic and len(switches(setting.claim)) < 2 else branch_aims(setting)
+    return plans + [Plan(2, next(styles), aim) for aim in branches]
+
+
+def further(setting: Setting) -> Iterator[Plan]:
+    """More, without end, for claims that are cheap or seldom defined."""
+    aims: list[Aim | None] = [None, None, *logical_aims(setting)]
+    styles = [style for style in _STYLES if not setting.analytic or style not in ("wide", "constants")]
+    edges = [int(c) + 1 for c in setting.constants if 11 < c < 200]
+    for turn, size, style in zip(count(), cycle((*_SIZES, *edges[:2])), cycle(styles)):
+        yield Plan(size, style, aims[turn % len(aims)])

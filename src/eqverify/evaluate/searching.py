@@ -1,0 +1,219 @@
+"""The search for a counterexample, and what its failure is worth."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from random import Random
+from typing import Literal
+
+from ..core import terms as t
+from ..core.problem import Agreement, Evidence, Inconclusive, Problem, Refutation
+from ..core.terms import Term
+from ..core.tree import unknowns
+from . import plans
+from .arrays import cells
+from .construction import Plan, construct
+from .display import refutation
+from .judging import HIGH_PRECISION, Outcome, certify, examine, meets
+from .ledger import Failure, TooCostly, Undefined, Unsure, working
+from .members import OutsideWindow
+from .points import Key, Point
+from .setting import Setting, is_counter
+from .shrinking import shrink
+from .structure import bare
+
+BUDGET = 120_000
+"""Steps for one evaluation. A step takes a few microseconds."""
+_LEISURE = 2500
+"""Steps up to which a claim counts as cheap, and gets more points than it needs."""
+_FURTHEST = 40
+"""The last member of a sequence on which its hypotheses are enforced."""
+
+
+def prepare(problem: Problem) -> Setting:
+    """A claim for all real x is a claim about a free x."""
+    claim, givens = bare(problem.claim), list(problem.givens)
+    free = unknowns(claim, *givens)
+    while isinstance(claim, t.ForAll) and not is_counter(claim.over.symbol) and claim.over.symbol not in free:
+        (symbol, low, high, where), claim = claim.over.parts(), bare(claim.body)
+        givens += [t.Rel(operator, t.Var(symbol), end) for operator, end in _ends(low, high)] + [where] * bool(where)
+    return Setting(claim, givens)
+
+
+def _ends(low: Term | None, high: Term | None) -> Iterator[tuple[Literal["<=", ">="], Term]]:
+    if low is not None:
+        yield ">=", low
+    if high is not None:
+        yield "<=", high
+
+
+@dataclass
+class Search:
+    setting: Setting
+    quick: bool = False
+    random: Random = field(default_factory=lambda: Random(0))
+    steps: int = 0
+    reach: int = 0
+    too_large: int = 1 << 30
+    """The least size that cost too much."""
+    points: int = 0
+    """That meet the hypotheses."""
+    held: list[tuple[Point, Outcome]] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    obstacle: Failure | None = None
+    """Why the hypotheses could not be computed."""
+    suspicion: str = ""
+    """Why the claim seemed false somewhere, without that being certain."""
+    appeals: int = 0
+
+    @property
+    def budget(self) -> int:
+        if not self.setting.unknowns:
+            return 8 * BUDGET
+        return BUDGET // 4 if self.quick else BUDGET
+
+    def point(self, plan: Plan) -> Point | None:
+        for _ in range(1 if plan.aim or self.obstacle else 3):
+            try:
+                with working(self.budget // (8 if plan.aim else 2)) as ledger:
+                    point = construct(self.setting, replace(plan, reach=self.reach), self.random)
+            except Failure as failure:
+                point, self.obstacle = None, self.obstacle if plan.aim else failure
+            self.steps += ledger.steps + 15
+            if point:
+                self.obstacle = None
+                return point
+        return None
+
+    def evaluate(self, plan: Plan) -> tuple[Point, Outcome] | None:
+        for _ in range(4):
+            if not (point := self.point(plan)):
+                return None
+            outcome = examine(self.setting, point, self.budget)
+            self.steps += outcome.steps
+            if isinstance(outcome.failure, Unsure):
+                outcome = examine(self.setting, point, self.budget, HIGH_PRECISION)
+                self.steps += 2 * outcome.steps
+            if not isinstance(outcome.failure, OutsideWindow) or outcome.failure.index > _FURTHEST:
+                break
+            self.reach = outcome.failure.index + 1
+        return point, outcome
+
+    def visit(self, plan: Plan) -> Refutation | None:
+        if plan.size >= self.too_large:
+            if self.too_large == 1:
+                return None
+            plan = replace(plan, size=1 + self.random.randrange(self.too_large - 1))
+        if not (found := self.evaluate(plan)):
+            return None
+        point, outcome = found
+        self.points += 1
+        if outcome.truth == "true" and outcome.digits and not (self.held or self.quick or outcome.estimated):
+            # A difference may lie far below the usual precision.
+            sharper = examine(self.setting, point, self.budget, HIGH_PRECISION)
+            outcome = sharper if sharper.truth == "false" and sharper.is_certain else outcome
+        if outcome.truth == "false":
+            return self.pursue(plan, point, outcome)
+        if outcome.truth == "true":
+            self.held.append((point, outcome))
+        elif outcome.failure:
+            self.failures.append(outcome.failure)
+            if isinstance(outcome.failure, TooCostly):
+                self.too_large = plan.size if self.setting.sizes or self.setting.has_endless_index else 1
+        return None
+
+    def pursue(self, plan: Plan, point: Point, outcome: Outcome) -> Refutation | None:
+        """Turn a point where the claim seems false into a refutation, if that can be made certain."""
+        setting = self.setting
+        if outcome.estimated:
+            self.appeals += 100 if self.quick else 4
+        candidates = [] if self.quick and outcome.estimated else [(point, outcome)]
+        if not self.quick and (smaller := shrink(setting, point, outcome, plan.aim, self.budget))[0] is not point:
+            candidates.insert(0, smaller)
+        cleared = False
+        for candidate, found in candidates:
+            found = certify(setting, candidate, found, 4 * BUDGET)
+            cleared = found.truth == "true"
+            if found.truth == "false" and found.is_certain and meets(setting, candidate, self.budget):
+                return refutation(setting, candidate, found)
+        # Far out, numbers that differ can agree beyond any precision, as 1 − e⁻ˣ and 1 do.
+        if not cleared and not (outcome.tied and plan.style in plans.EXTREME and not plan.aim):
+            self.suspicion = "it seems false numerically, but no counterexample could be confirmed with certainty"
+            self.appeals += 1
+        return None
+
+    def schedule(self) -> Iterator[Plan]:
+        setting = self.setting
+        if not setting.unknowns and not setting.has_endless_index:
+            yield Plan(3, "generic")
+            return
+        for plan in plans.essential(setting, self.quick):
+            if self.steps > 8 * self.budget or (
+                self.quick and len(self.held) > 2 and not plan.aim and self.steps > _LEISURE
+            ):
+                continue
+            yield plan
+        wanted = 2 if self.quick else 6 if setting.analytic else 10
+        for turn, plan in enumerate(islice(plans.further(setting), 10 if self.quick else 90)):
+            enough = len(self.held) >= wanted
+            if enough and (self.quick or self.steps > _LEISURE or turn >= 40):
+                return
+            if self.steps > (8 if self.held else 1) * self.budget // 2 or (not self.held and turn >= 45):
+                return
+            yield plan if enough or plan.size < 6 else replace(plan, size=plan.size % 3 + 1)
+
+    def run(self) -> Evidence:
+        for plan in self.schedule():
+            if found := self.visit(plan):
+                return found
+            if self.appeals >= 10 or self._is_hopeless():
+                break
+        return self.conclusion()
+
+    def _is_hopeless(self) -> bool:
+        unsupported = sum(not isinstance(failure, Undefined) for failure in self.failures)
+        return not self.held and unsupported >= (2 if self.quick else 5)
+
+    def conclusion(self) -> Agreement | Inconclusive:
+        setting = self.setting
+        if not self.points:
+            reason = f": {self.obstacle}" if self.obstacle else ""
+            return Inconclusive("no-point", f"no point was found that meets the hypotheses{reason}")
+        if self.suspicion:
+            return Inconclusive("unsupported", self.suspicion)
+        hard = [failure for failure in self.failures if not isinstance(failure, Undefined)]
+        if not self.held:
+            if hard:
+                return Inconclusive("unsupported", f"it could not be computed: {hard[0]}")
+            if self.failures:
+                return Inconclusive("undefined", f"it is undefined at every point that was tried: {self.failures[0]}")
+            return Inconclusive("too-few", "it says nothing at any point that was tried")
+        if partial := next((outcome.partial for _, outcome in self.held if outcome.partial), ""):
+            return Inconclusive("too-few", partial)
+        if len(setting.independent) > 1 and any(
+            set(group) != set(setting.independent[0]) for group in setting.independent
+        ):
+            groups = {symbol for group in setting.independent for symbol in group}
+            if not any(groups <= set(group) for group in setting.independent):
+                return Inconclusive("too-few", "it holds if all the random variables are independent of each other")
+        sizes = [int(point.values[Key(symbol)]) for point, _ in self.held for symbol in setting.sizes]
+        if not self.quick:
+            if setting.unknowns and len(self.held) < max(4 if setting.analytic else 6, len(hard) // 2):
+                return Inconclusive(
+                    "too-few", f"it held, but could be computed at only {len(self.held)} of the points tried"
+                )
+            if sizes and max(sizes) < 3 and hard:
+                return Inconclusive("too-few", f"it held, but could be computed only up to size {max(sizes)}")
+        distinct = {str([cells(value) for value in point.values.values()]) for point, _ in self.held}
+        digits = min((outcome.digits for _, outcome in self.held if outcome.digits is not None), default=None)
+        return Agreement(len(distinct), (min(sizes), max(sizes)) if sizes else None, digits)
+
+
+def search(problem: Problem, *, quick: bool = False) -> Evidence:
+    """Look for a point that meets the givens and falsifies the claim.
+
+    A `quick` search tries a handful of points, and neither shrinks a counterexample nor encloses an integral.
+    """
+    return Search(prepare(problem), quick).run()

@@ -1,0 +1,92 @@
+"""Infinite sums: a partial sum and a bound on the tail, or failing that an estimate."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from itertools import accumulate
+from itertools import pairwise as neighbours
+from math import comb
+from operator import add
+
+from flint import arb, fmpq
+
+from .arrays import Value, each, leaves, magnitude, pairwise, widen
+from .germs import INNERMOST, Approach, parts_of
+from .ledger import TooCostly, Undefined, Unsupported, Unsure, current
+from .scalars import ZERO, Scalar, ball, tame
+
+_COUNTS = (48, 192, 768, 3072)
+
+
+def add_up(term: Callable[[Scalar], Value], first: int) -> Value:
+    """Σ term(k) for k from `first` on."""
+    ledger = current()
+    terms: list[Value] = []
+    total: Value = ZERO
+    for count in _COUNTS:
+        new = [term(fmpq(first + k)) for k in range(len(terms), count - min(first, 0))]
+        terms += new
+        # Long exact sums are slow, and a tail that is not zero makes a ball of the result anyway.
+        total = reduce(partial(pairwise, add), new if count == _COUNTS[0] else map(partial(each, _rounded), new), total)
+        bound = _tail(term, first + len(terms) - 1)
+        scale = max(map(magnitude, terms[:count]))
+        if bound is not None and bound == 0:
+            return total
+        if ledger.tolerance is not None:
+            if bound is not None and (bound <= scale * ledger.tolerance or count == _COUNTS[-1]):
+                return widen(total, bound)
+            continue
+        ledger.estimated = True
+        late, earlier = max(map(magnitude, terms[-8:])), max(map(magnitude, terms[count // 2 : count // 2 + 8]))
+        if (late if bound is None else bound) <= scale * (1e-24 if bound is None else 1e-16):
+            return widen(total, late * count if bound is None else bound)
+        shrinking = late < earlier * 0.95
+        if (bound is not None or (shrinking and _alternates(terms[-24:]))) and (limit := _accelerated(terms)):
+            return limit[0]
+        if bound is None and not shrinking and count > _COUNTS[0]:
+            raise Undefined("a series does not converge")
+    raise Unsupported("a series converges too slowly to be summed")
+
+
+def _rounded(x: Scalar) -> Scalar:
+    return arb(x) if type(x) is fmpq and x else tame(x)
+
+
+def _tail(term: Callable[[Scalar], Value], last: int) -> arb | None:
+    """A bound on the sum of the magnitudes after the `last` term, if one can be found."""
+    approach = Approach(INNERMOST, 2, fmpq(last), whole=True)
+    try:
+        expansions = [parts_of(leaf, approach) for leaf in leaves(term(approach.variable(1)))]
+    except TooCostly:
+        raise
+    except (Unsure, Unsupported, Undefined):
+        return None
+    for terms, errors in expansions:
+        if terms and not errors and terms[0][0].trend() >= 0 and abs(ball(terms[0][1])) > 0:
+            raise Undefined("a series does not converge")
+    try:
+        areas = [abs(c) * scale.area(fmpq(last)) for terms, errors in expansions for scale, c in terms + errors]
+    except Unsure:
+        return None
+    bound = sum(areas, arb(0))
+    return bound.upper() if bound.is_finite() else None
+
+
+def _alternates(terms: Sequence[Value]) -> bool:
+    return all(type(x) in (fmpq, arb) for x in terms) and all(a * b < 0 for a, b in neighbours(terms))
+
+
+def _accelerated(terms: Sequence[Value]) -> list[Scalar]:
+    """The sum by Levin's u-transform, if two orders of it agree."""
+    if not all(type(x) in (fmpq, arb) for x in terms[:48]) or not all(abs(x) > 0 for x in terms[8:48]):
+        return []
+    sums = list(accumulate(map(ball, terms[:48])))
+
+    def levin(order: int) -> Scalar:
+        weights = [(-1) ** j * comb(order, j) * (9 + j) ** (order - 2) / ball(terms[8 + j]) for j in range(order + 1)]
+        return sum(weight * sums[8 + j] for j, weight in enumerate(weights)) / sum(weights)
+
+    rough, fine = levin(26), levin(36)
+    change = abs(fine - rough)
+    return [widen(fine, 4 * change + abs(fine) * 1e-30)] if change < abs(fine) * 1e-14 else []

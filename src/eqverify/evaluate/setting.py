@@ -1,0 +1,152 @@
+"""What holds for all the points of one problem: its unknowns, their laws, and how each is to be represented."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from ..core import terms as t
+from ..core.shapes import shape_of
+from ..core.terms import Symbol, Term
+from ..core.tree import free_symbols, unknowns, walk
+from .structure import bare, quantify
+
+
+class Law(NamedTuple):
+    statement: t.Distributed
+    overs: tuple[t.Over, ...]
+
+
+def is_counter(symbol: Symbol) -> bool:
+    return symbol.domain in ("integer", "size") and not symbol.shape and symbol.arguments is None
+
+
+def is_endless(over: t.Over) -> bool:
+    return any(end is None or is_infinity(end) for end in (over.low, over.high))
+
+
+def is_infinity(term: Term) -> bool:
+    term = bare(term)
+    return is_infinity(term.operand) if isinstance(term, t.Neg) else term == t.Const("infinity")
+
+
+def variable_of(term: Term) -> t.Var | None:
+    """The `Var` that a term is, or is an entry of."""
+    term = bare(term)
+    inner = bare(term.array) if isinstance(term, t.Entry) else term
+    return inner if isinstance(inner, t.Var) else None
+
+
+class Setting:
+    def __init__(self, claim: Term, givens: Sequence[Term] = ()) -> None:
+        self.claim = claim
+        self.laws: dict[Symbol, list[Law]] = {}
+        self.independent: list[tuple[Symbol, ...]] = []
+        self.givens = [condition for given in givens for condition in self._conditions(given, ())]
+        self.unknowns = list(unknowns(claim, *givens))
+        self.random = frozenset(s for s in self.unknowns if s.random or s in self.laws)
+        lone = [s for s in self.unknowns if is_counter(s) and not s.family and s not in self.random]
+        self.sizes = [symbol for symbol in lone if symbol.domain == "size"]
+        self.counters = self.sizes + [symbol for symbol in lone if symbol.domain != "size"]
+        self.parameters = frozenset(
+            symbol
+            for laws in self.laws.values()
+            for law in laws
+            for part in law.statement.parameters
+            for symbol in free_symbols(part)
+        )
+        parts = list(walk(claim, *givens))
+        self.constants: list[Fraction] = sorted({abs(p.value) for p in parts if isinstance(p, t.Num)} - {0, 1, 2})
+        calls = [part for part in parts if isinstance(part, t.Call)]
+        self.tables = frozenset(
+            symbol for symbol in self.unknowns if _is_table([call for call in calls if call.symbol == symbol])
+        )
+        """Functions that are only taken at integers. Any such table of values extends to a smooth function."""
+        self.windowed = frozenset(
+            symbol
+            for part in walk(*self.givens)
+            if isinstance(part, t.ForAll) and is_counter(part.over.symbol) and is_endless(part.over)
+            for symbol in indexed_by(part.body, part.over.symbol)
+        )
+        """Sequences with a hypothesis about every member."""
+        series = [part for part in parts if isinstance(part, t.Big) and is_endless(part.over)]
+        self.fading = frozenset(s for part in series for s in indexed_by(part.body, part.over.symbol)) - self.windowed
+        integrals = [part for part in parts if isinstance(part, t.Integral)]
+        self.damped = frozenset(
+            symbol
+            for part in integrals
+            if is_infinity(part.low) or is_infinity(part.high)
+            for symbol in free_symbols(part.body)
+            if symbol.arguments is not None
+        )
+        """Functions under an improper integral, which get a Gaussian factor so that it converges."""
+        self.has_endless_index = any(isinstance(p, t.ForAll) and is_endless(p.over) for p in walk(claim))
+        self.rebinds = any(isinstance(part, t.Lambda) for part in parts)
+        self.analytic = bool(series or integrals or self.laws) or any(isinstance(p, t.Optimum) for p in parts)
+        self._free: dict[int, tuple[frozenset[Symbol], Term]] = {}
+
+    @property
+    def polynomial_calls(self) -> bool:
+        return not self.damped and not self.rebinds
+
+    def free(self, term: Term) -> frozenset[Symbol]:
+        """The symbols on which a term's value depends. A mean depends on the parameters of the laws, too."""
+        known = self._free.get(id(term))
+        if known is None:
+            symbols = frozenset(free_symbols(term))
+            if not symbols.isdisjoint(self.random):
+                symbols |= self.parameters
+            known = self._free[id(term)] = symbols, term  # holding the term keeps its id unique
+        return known[0]
+
+    def _conditions(self, given: Term, overs: tuple[t.Over, ...]) -> Iterator[Term]:
+        """Record what is said of chance, and yield everything else."""
+        match given := bare(given):
+            case t.And(parts):
+                for part in parts:
+                    yield from self._conditions(part, overs)
+            case t.ForAll(over, body):
+                yield from self._conditions(body, (*overs, over))
+            case t.Independent(symbols):
+                self.independent.append(symbols)
+            case t.Distributed(variable) if member := variable_of(variable):
+                self.laws.setdefault(member.symbol, []).append(Law(given, overs))
+                for condition in _admissible(given):
+                    used = [over for over in overs if over.symbol in free_symbols(condition)]
+                    yield quantify(condition, overs if used else ())
+            case _:
+                yield quantify(given, overs)
+
+
+def indexed_by(term: Term, index: Symbol) -> list[Symbol]:
+    """The families and functions whose member in the term depends on the index."""
+    return [
+        part.symbol
+        for part in walk(term)
+        if isinstance(part, t.Var | t.Call) and part.symbol != index and index in free_symbols(part)
+    ]
+
+
+def _is_table(calls: Sequence[t.Call]) -> bool:
+    arguments = [argument for call in calls for argument in call.arguments]
+
+    def is_integer(part: Term) -> bool:
+        if isinstance(part, t.Var):
+            return is_counter(part.symbol)
+        return part.value.denominator == 1 if isinstance(part, t.Num) else isinstance(part, t.Add | t.Neg | t.Named)
+
+    return any(map(free_symbols, arguments)) and all(map(is_integer, walk(*arguments)))
+
+
+def _admissible(law: t.Distributed) -> list[Term]:
+    """What a law asks of its parameters."""
+    first, last = law.parameters[0], law.parameters[-1]
+    match law.law:
+        case "normal":
+            return [t.Definite(last) if shape_of(last) else t.Rel(">", last, t.ZERO)]
+        case "uniform":
+            return [t.Rel("<", first, last)]
+        case "bernoulli" | "binomial":
+            return [t.Rel(">=", last, t.ZERO), t.Rel("<=", last, t.ONE)]
+    return [t.Rel(">", parameter, t.ZERO) for parameter in law.parameters]
