@@ -25,6 +25,7 @@ from .integrals import cuts, integrate, interpolation, nodes, weighted
 from .ledger import Undefined, Unsupported
 from .scalars import HALF, ONE, ZERO, Infinite, Scalar, divide, elementary, integer, inverse, power
 from .series import add_up
+from .setting import variable_of
 from .structure import bare, degree
 
 SHARED = "shared"
@@ -77,10 +78,9 @@ def lawful(frame: Frame, symbol: Symbol, indices: tuple[int, ...]) -> Value | No
 def _law(frame: Frame, source: Source) -> tuple[t.Distributed, Frame] | None:
     """The statement that covers a source, and the frame in which its indices are bound."""
     for statement, overs in frame.run.setting.laws[source.symbol]:
-        variable, entry = bare(statement.variable), ()
-        if isinstance(variable, t.Entry):
-            variable, entry = bare(variable.array), variable.indices
-        assert isinstance(variable, t.Var) and source.entry is not None
+        written_as, variable = bare(statement.variable), variable_of(statement.variable)
+        entry = written_as.indices if isinstance(written_as, t.Entry) else ()
+        assert variable is not None and source.entry is not None
         if len(entry) != len(source.entry):
             continue
         pairs, inner = list(zip(variable.indices + entry, source.indices + source.entry, strict=True)), frame

@@ -18,7 +18,7 @@ from .ledger import working
 from .machine import start
 from .members import dimensions
 from .points import HORIZON, Key, Point, monomials
-from .scalars import Dual, Infinite, Scalar, ball
+from .scalars import Dual, Infinite, Scalar, ball, integer
 from .setting import Setting
 
 _DIGITS = 6
@@ -63,7 +63,7 @@ def _scalar(x: Scalar, digits: int, exactly: bool = False) -> str:
     if type(x) is acb:
         return _sum([(part, unit) for part, unit in ((x.real, ""), (x.imag, "i")) if not part.contains(0)], digits)
     if type(x) is arb and x.is_exact() and x.is_integer() and abs(x) < 1e15:
-        x = fmpq(x.unique_fmpz())
+        x = fmpq(integer(x))
     if type(x) is fmpq:
         if x.q == 1 and x.height_bits() < 300:
             return str(x.p)

@@ -53,7 +53,8 @@ class System:
     """Of the cells in an equation, the least is solved for."""
 
     def rows(self, point: Point) -> list[Row]:
-        level, known = current().new_level(), []
+        level = current().new_level()
+        known: list[Cell] = []
 
         def lift(key: Key, value: Value) -> Value:
             if key.symbol.domain != "real":

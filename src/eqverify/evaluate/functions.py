@@ -102,7 +102,7 @@ def _pinv(x: Value) -> Value:
 def _eigenvalues(x: Value) -> list[Scalar]:
     """The distinct eigenvalues of a symmetric matrix."""
     if (matrix := arrays.exact(x)) is not None:
-        factors = [factor for factor, _ in matrix.charpoly().factor()[1]]
+        factors: list[Scalar] = [factor for factor, _ in matrix.charpoly().factor()[1]]
         exact = [-factor[0] / factor[1] for factor in factors if factor.degree() == 1]
         return exact + [root.real for f in factors if f.degree() > 1 for root, _ in f.complex_roots()]
     if any(isinstance(cell, Extension) for cell in cells(x)):

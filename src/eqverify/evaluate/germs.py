@@ -41,8 +41,14 @@ Part: TypeAlias = tuple[Scale, Scalar]
 
 INNERMOST = -1000
 """The level of a bounded germ: below every derivative's, so that each slope gets a remainder of its own."""
-_LARGEST_FIRST = cmp_to_key(lambda a, b: b[0].compare(a[0]))
 _ENTIRE = ("exp", "sin", "cos", "arctan", "erf")
+
+
+def _rank(first: Part, second: Part) -> int:
+    return second[0].compare(first[0])
+
+
+_LARGEST_FIRST = cmp_to_key(_rank)
 
 
 @dataclass(frozen=True)

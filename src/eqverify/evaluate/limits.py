@@ -81,7 +81,7 @@ def limit(term: t.Limit, frame: Frame) -> Value:
     for index in (128, 512):
         *early, late = (frame.at_index(symbol, target.sign * k).value(body) for k in (index // 2, index - 1, index))
         change = max(magnitude(pairwise(sub, late, value)) for value in early)
-        if change <= max(magnitude(late), ONE) * 1e-13:
+        if change <= (magnitude(late) + 1) * 1e-13:
             return widen(late, 4 * change)
     raise Unsupported("a limit could not be computed")
 

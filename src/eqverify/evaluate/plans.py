@@ -62,7 +62,7 @@ def branch_aims(setting: Setting) -> list[Aim]:
     found = []
     for left, right, overs in switches(setting.claim):
         relation = asserted.get((left, right))
-        operators = ("=",) if (left, right) in equations else ("=", "<", ">")
+        operators: tuple[str, ...] = ("=",) if (left, right) in equations else ("=", "<", ">")
         if relation is not None:
             operators = {"<": (">", "=", ">"), "<=": (">", ">"), ">": ("<", "=", "<"), ">=": ("<", "<")}.get(
                 relation, ()

@@ -7,7 +7,7 @@ whatever can be undefined or undecidable goes through the functions here.
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -143,7 +143,7 @@ class Dual(Extension):
         return self.chain(power(self.value, exponent), exponent * power(self.value, exponent - 1))
 
 
-def split(x: Scalar, level: int) -> tuple[Scalar, dict[Hashable, Scalar]]:
+def split(x: Scalar, level: int) -> tuple[Scalar, dict[Any, Scalar]]:
     """The value and the slopes at this level."""
     return (x.value, x.slopes) if isinstance(x, Dual) and x.level == level else (x, {})
 

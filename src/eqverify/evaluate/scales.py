@@ -22,7 +22,7 @@ def _collect(*parts: Growth) -> Growth:
 
 class Scale(NamedTuple):
     degree: Scalar = ZERO
-    logs: fmpq = ZERO
+    logs: Scalar = ZERO
     base: fmpq = ONE
     """Kept out of `growth`, where its logarithm would be a ball and γᵗ/γᵗ would not cancel exactly."""
     growth: Growth = ()
@@ -44,7 +44,7 @@ class Scale(NamedTuple):
     def to(self, exponent: Scalar) -> Scale:
         if type(exponent) is not fmpq and (self.logs or type(exponent) is not arb):
             raise Unsupported("an order of growth depends on a varying quantity")
-        whole = is_whole(exponent) and abs(exponent) < 100
+        whole = is_whole(exponent) and -100 < exponent < 100
         growth = tuple((key, rate * exponent) for key, rate in (self.growth if whole else self.exponent()))
         base = power(self.base, exponent) if whole else ONE
         return Scale(self.degree and self.degree * exponent, self.logs and self.logs * exponent, base, growth)
@@ -68,14 +68,14 @@ class Scale(NamedTuple):
 
     def at(self, t: fmpq) -> arb:
         where = arb(t)
-        value = where**self.degree
+        value: arb = where**self.degree
         if self.logs:
             value *= where.log() ** self.logs
         for (k, j), rate in self.exponent():
             value *= (rate * where**k * where.log() ** j).exp()
         return value
 
-    def peak(self, start: fmpq) -> arb:
+    def peak(self, start: fmpq) -> Scalar:
         """An upper bound for all t ≥ `start` > 1."""
         if self.is_algebraic and self.degree <= 0 and self.logs <= 0:
             return self.at(start)
@@ -109,7 +109,7 @@ class Scale(NamedTuple):
             total = -(edge * power(elementary("log", start), fmpq(logs)) + logs * total) / rise
         return total
 
-    def area(self, start: fmpq) -> arb:
+    def area(self, start: fmpq) -> Scalar:
         """A bound on the integral from `start`, and on the sum over the integers beyond it."""
         # Both are at most start⁻ᵟ/δ for t⁻¹⁻ᵟ.
         margin = ONE

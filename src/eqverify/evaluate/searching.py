@@ -88,18 +88,16 @@ class Search:
         return None
 
     def evaluate(self, plan: Plan) -> tuple[Point, Outcome] | None:
-        for _ in range(4):
-            if not (point := self.point(plan)):
-                return None
+        while point := self.point(plan):
             outcome = examine(self.setting, point, self.budget)
             self.steps += outcome.steps
             if isinstance(outcome.failure, Unsure):
                 outcome = examine(self.setting, point, self.budget, HIGH_PRECISION)
                 self.steps += 2 * outcome.steps
             if not isinstance(outcome.failure, OutsideWindow) or outcome.failure.index > _FURTHEST:
-                break
-            self.reach = outcome.failure.index + 1
-        return point, outcome
+                return point, outcome
+            self.reach = max(self.reach, outcome.failure.index) + 1
+        return None
 
     def visit(self, plan: Plan) -> Refutation | None:
         if plan.size >= self.too_large:

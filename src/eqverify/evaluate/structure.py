@@ -60,8 +60,8 @@ def degree(term: Term, symbol: Symbol, pieces: bool = False, calls: bool = False
             if isinstance(norm := bare(base), t.Apply) and norm.function == "norm" and times % 2 == 0:
                 base = norm.arguments[0]
             return of(base) * times
-        case t.Entry(inner, indices) if fixed(*indices):
-            return of(inner)
+        case t.Entry(whole_array, indices) if fixed(*indices):
+            return of(whole_array)
         case t.Apply(name, arguments) if name in _LINEAR or (name in _PIECEWISE and cuts(*arguments)):
             return max(map(of, arguments))
         case t.Rel(_, left, right) if cuts(left, right):
