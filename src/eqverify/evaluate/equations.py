@@ -132,7 +132,7 @@ class System:
             for _ in range(iterations):
                 change, used = self.step(rows, pivots)
                 pivots = change.keys()
-                if not change or any(abs(x) > 1e9 for x in change.values()):
+                if not change or any(abs(x) > 10**9 for x in change.values()):
                     return None
                 if all(abs(x) < arb(2) ** (60 - ctx.prec) for x in change.values()):
                     return self._settle(point, list(pivots), used)

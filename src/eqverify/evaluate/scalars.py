@@ -174,7 +174,7 @@ def is_whole(x: Scalar) -> bool:
 
 def is_nought(x: Scalar) -> bool:
     """Zero beyond doubt, with no infinitesimal part."""
-    return not isinstance(x, Extension | Infinite) and bool(x.is_zero())
+    return not isinstance(x, Extension | Infinite) and bool(x == ZERO)
 
 
 def integer(x: Scalar) -> int:
@@ -231,7 +231,7 @@ def sign(x: Scalar) -> int:
         return 1
     if x < ZERO:
         return -1
-    if not x.is_zero():
+    if not is_nought(x):
         current().agreed(closeness(x))
         current().tied = True
     return 0
@@ -254,7 +254,7 @@ def inverse(x: Scalar) -> Scalar:
         return x.chain(value, -value * value)
     if isinstance(x, Extension):
         return x.power(-ONE)
-    if x.is_zero() if type(x) is fmpq else is_zero(ball(x)):
+    if not x if type(x) is fmpq else is_zero(ball(x)):
         raise Undefined("it divides by zero")
     return 1 / x
 
