@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
 from flint import fmpq
@@ -88,8 +89,26 @@ def rational(value: Exponent) -> fmpq:
     return fmpq(value.numerator, value.denominator)
 
 
-def exponent(value: fmpq) -> Exponent:
-    return int(value.p) if value.q == 1 else Fraction(int(value.p), int(value.q))
+class _Ratio(Fraction):
+    """A fraction that remembers its hash, which is slow to compute and needed whenever a monomial is looked up."""
+
+    known: int
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return self.known
+
+
+@lru_cache(maxsize=256)
+def _ratio(numerator: int, denominator: int) -> Exponent:
+    if denominator == 1:
+        return numerator
+    value = _Ratio(numerator, denominator)
+    value.known = hash(Fraction(numerator, denominator))
+    return value
+
+
+def exponent(value: fmpq | Exponent) -> Exponent:
+    return value if type(value) is int else _ratio(int(value.numerator), int(value.denominator))
 
 
 def times(left: Monomial, right: Monomial) -> Monomial:
@@ -101,13 +120,12 @@ def times(left: Monomial, right: Monomial) -> Monomial:
         if not total:
             del powers[atom]
         else:
-            powers[atom] = total.numerator if total.denominator == 1 else total
+            powers[atom] = total if type(total) is int else exponent(total)
     return tuple(sorted(powers.items()))
 
 
 def raised(monomial: Monomial, power: Exponent) -> Monomial:
-    scaled = [(atom, old * power) for atom, old in monomial if power]
-    return tuple([(atom, new.numerator if new.denominator == 1 else new) for atom, new in scaled])
+    return tuple([(atom, exponent(old * power)) for atom, old in monomial if power])
 
 
 def over(left: Monomial, right: Monomial) -> Monomial:
@@ -223,9 +241,9 @@ class Poly:
     def atom(self) -> Atom | None:
         """The atom, if this is nothing else."""
         if len(self.terms) == 1:
-            ((monomial, factor),) = self
-            if factor == 1 and len(monomial) == 1 and monomial[0][1] == 1:
-                return monomial[0][0]
+            for monomial, factor in self.terms.items():
+                if len(monomial) == 1 and monomial[0][1] == 1 and factor == 1:
+                    return monomial[0][0]
         return None
 
     @property
@@ -358,7 +376,12 @@ class Table:
         return self.skeletons.setdefault(structure, len(self.skeletons) + 1)
 
     def atom(
-        self, kind: Kind, head: Any = None, args: tuple[Poly, ...] = (), bound: tuple[Atom, ...] = (), whole: bool = False
+        self,
+        kind: Kind,
+        head: Any = None,
+        args: tuple[Poly, ...] = (),
+        bound: tuple[Atom, ...] = (),
+        whole: bool = False,
     ) -> Atom:
         key = (kind, head, args, bound)
         atom = self.atoms.get(key)
@@ -368,7 +391,14 @@ class Table:
         outline = [frozenset([part.skeleton for monomial in arg.terms for part, _ in monomial]) for arg in args]
         skeleton = self.rank(kind if kind == "index" else (kind, head, *outline))
         atom = self.atoms[key] = Atom((skeleton << 24) + len(self.atoms))
-        atom.kind, atom.head, atom.args, atom.bound, atom.skeleton, atom.whole = kind, head, args, bound, skeleton, whole
+        atom.kind, atom.head, atom.args, atom.bound, atom.skeleton, atom.whole = (
+            kind,
+            head,
+            args,
+            bound,
+            skeleton,
+            whole,
+        )
         atom.inside = frozenset([atom]).union(*[arg.inside for arg in args], *[index.inside for index in bound])
         own = [atom] if kind == "index" else []
         atom.indices = frozenset(own).union(*[arg.indices for arg in args], *[i.indices for i in bound]) - set(bound)

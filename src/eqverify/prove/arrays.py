@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from ..core.terms import Symbol
 from . import binders, elementary, naming, ranges, sums
 from .algebra import ONE, ZERO, Atom, GiveUp, Poly, add, product
-from .facts import NULL, Fact
 from .factoring import apart
+from .facts import NULL, Fact
 
 if TYPE_CHECKING:
     from .context import Context
@@ -73,7 +73,7 @@ def _cells(context: Context, table: Atom) -> _Cells | None:
 
 def _cofactor(cells: _Cells, row: int, column: int) -> Poly:
     minor = [line[:column] + line[column + 1 :] for line in cells[:row] + cells[row + 1 :]]
-    return _expanded(minor) * (-1) ** (row + column)
+    return _expanded(minor) * (-1 if (row + column) % 2 else 1)
 
 
 def _expanded(cells: _Cells) -> Poly:
@@ -102,8 +102,12 @@ def inverse_entry(context: Context, matrix: Poly, row: Poly, column: Poly) -> Po
     """An entry of the inverse, wherever there is one."""
     table = table_of(matrix)
     if (cells := _cells(context, table)) is not None:
-        picks = [[elementary.zero(context, index - place - 1) for place in range(len(cells))] for index in (row, column)]
-        adjugate = add(a * b * _cofactor(cells, j, i) for i, a in enumerate(picks[0]) for j, b in enumerate(picks[1]) if a and b)
+        picks = [
+            [elementary.zero(context, index - place - 1) for place in range(len(cells))] for index in (row, column)
+        ]
+        adjugate = add(
+            a * b * _cofactor(cells, j, i) for i, a in enumerate(picks[0]) for j, b in enumerate(picks[1]) if a and b
+        )
         return context.reduce(adjugate * elementary.invert(context, context.reduce(_expanded(cells))))
     if (diagonal := _diagonal(context, table)) is not None:
         inverse = context.substitute(elementary.invert(context, diagonal), {table.bound[0]: row})

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from ..core.terms import Symbol
 from . import elementary, naming, ranges, sums
 from .algebra import ONE, Atom, GiveUp, Monomial, Poly, add, constant, over, partition, product, term
-from .facts import NONNEGATIVE, POSITIVE
 from .factoring import apart, common_monomial, factor, primitive
+from .facts import NONNEGATIVE, POSITIVE
 
 if TYPE_CHECKING:
     from .context import Context
@@ -39,7 +39,15 @@ def _product_of_factor(context: Context, index: Atom, body: Poly) -> Poly:
         return elementary.exp(context, sums.total(context, (index,), elementary.log(context, body)))
     if context.positive(-body):
         return _product_of_factor(context, index, -body) * _product_of_factor(context, index, -ONE)
+    if (moved := ranges.shifted(context, index, body)) is not None:
+        return product_over(context, *moved)
     low, high = ranges.limits(index)
+    if low.integer in (2, 3) and context.nonnegative(high - low + 1):
+        extra = context.substitute(body, {index: low - 1}, safe=False)
+        if context.nonzero(extra):
+            longer = context.table.index(index.head[0], low - 1, high)
+            whole = product_over(context, longer, context.substitute(body, {index: longer.poly}, safe=False))
+            return whole * elementary.invert(context, extra)
     if context.nonnegative(high - low):
         peeled = None
         if low.integer is not None and -4 < low.offset < 1:

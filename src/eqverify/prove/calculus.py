@@ -73,7 +73,11 @@ def derivative(lowering: Lowering, term: t.Derivative, i: Poly, j: Poly) -> Poly
     of, by = (i, j), (i, j)
     if shape_of(term.body) and shape_of(term.variable):
         of = library.divided(lowering, i, lowering.sizes(term.body)[0])[::-1] if _is_matrix(term.body) else (i, i)
-        by = library.divided(lowering, j, lowering.sizes(term.variable)[0])[::-1] if _is_matrix(term.variable) else (j, j)
+        by = (
+            library.divided(lowering, j, lowering.sizes(term.variable)[0])[::-1]
+            if _is_matrix(term.variable)
+            else (j, j)
+        )
     inner = _nearby(lowering)
     known = len(inner.context.facts)
     at = _variable(inner, term.variable, *by)
@@ -90,6 +94,10 @@ def _is_matrix(term: t.Term) -> bool:
 
 def evaluated(lowering: Lowering, term: t.At, i: Poly, j: Poly) -> Poly:
     symbol, value = term.symbol, term.value
+    if any(free.random for free in (symbol, *free_symbols(value))) and any(
+        isinstance(p, t.Expect) for p in walk(term.body)
+    ):
+        raise GiveUp("a random value would be drawn inside an expectation")
     plain = substitute(term.body, {symbol: value})
     if not any(isinstance(part, t.At) for part in walk(plain)):
         return lowering.entry(plain, i, j)

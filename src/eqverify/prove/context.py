@@ -7,8 +7,8 @@ from typing import Any
 
 from . import equations, rebuilding, relations, signs
 from .algebra import ONE, Atom, Kind, Monomial, Poly, Table, add
-from .facts import NEGATIVE, NONZERO, NULL, POSITIVE, Contradiction, Fact, Instance, Rewrite, is_piecewise, negated
 from .factoring import factor, primitive
+from .facts import NEGATIVE, NONZERO, NULL, POSITIVE, Contradiction, Fact, Instance, Rewrite, is_piecewise, negated
 
 
 class Context:
@@ -34,7 +34,12 @@ class Context:
         return twin
 
     def make(
-        self, kind: Kind, head: Any = None, args: tuple[Poly, ...] = (), bound: tuple[Atom, ...] = (), whole: bool = False
+        self,
+        kind: Kind,
+        head: Any = None,
+        args: tuple[Poly, ...] = (),
+        bound: tuple[Atom, ...] = (),
+        whole: bool = False,
     ) -> Poly:
         """An atom, or what the equations say that it equals."""
         atom = self.table.atom(kind, head, args, bound, whole)
@@ -124,14 +129,18 @@ class Context:
             for fact in facts:
                 twin.learn(twin.restated(fact) if twin.equations else fact)
             return twin
-        # An equation, or the choice of a piece, can simplify all that was known, so everything is taken in again, simplest first.
+        # An equation, or the choice of a piece, can simplify all that was known, so all is taken in again.
         inequalities = inequalities + [fact for fact in self.facts if fact.signs != NULL]
         twin = Context(self.table)
         for fact in inequalities:
             twin.learn(fact)
-        for fact in sorted([*self.equations, *[fact for fact in facts if fact.signs == NULL]], key=equations.difficulty):
+        for fact in sorted(
+            [*self.equations, *[fact for fact in facts if fact.signs == NULL]], key=equations.difficulty
+        ):
             equations.adopt(twin, fact)
-        changed = [(fact, new) for fact in twin.facts.copy() if fact.signs != NULL and (new := twin.restated(fact)) != fact]
+        changed = [
+            (fact, new) for fact in twin.facts.copy() if fact.signs != NULL and (new := twin.restated(fact)) != fact
+        ]
         for old, _ in changed:
             twin.facts.remove(old)
         twin.forget()

@@ -9,10 +9,11 @@ from flint import fmpq
 
 from ..core.terms import Symbol
 from . import binders, elementary, equations, inequalities, ranges, sums
-from .algebra import ONE, ZERO, Atom, GiveUp, Poly, add, over, term
+from .algebra import ONE, Atom, GiveUp, Poly, add, over, term
 from .context import Context
-from .facts import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Contradiction, Fact, instances, is_piecewise
 from .factoring import numerator
+from .facts import NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Contradiction, Fact, instances, is_piecewise
+from .signs import may_be_empty
 
 _DEEPEST_CASE = 12
 
@@ -56,7 +57,9 @@ class Search:
         if signs != NULL:
             return not self.context.signs(poly) & ~signs
         top = numerator(self.context, poly)
-        return not top or (len(top) < 8 and bool(self.context.facts) and self.context.signs(top) == NULL)
+        return not top or (
+            len(top) < 8 and (bool(self.context.facts) or top.has("base")) and self.context.signs(top) == NULL
+        )
 
     def given(self, facts: list[Fact], poly: Poly, signs: int) -> bool:
         """The same question where these facts hold too."""
@@ -79,7 +82,9 @@ class Search:
         """What to split on, and the cases: pieces of the goal, innermost first, then those of the hypotheses."""
         context = self.context
         known = [*context.facts, *context.equations]
-        stated = [part for fact in known if not fact.variables for part in (fact.poly, fact.guard) if is_piecewise(part)]
+        stated = [
+            part for fact in known if not fact.variables for part in (fact.poly, fact.guard) if is_piecewise(part)
+        ]
         for source in (poly, *map(context.rebuild, stated)):
             atoms = [atom for atom in sorted(source.inside) if not atom.indices and not binders.is_random(atom)]
             for atom in atoms:
@@ -123,6 +128,8 @@ class Search:
         for atom in sorted(poly.inside):
             if atom.kind == "max" and not atom.indices and not binders.is_random(atom) and atom.poly not in self.split:
                 (index,), body = atom.bound, atom.args[0]
+                if may_be_empty(self.context, atom.bound):
+                    continue
                 place, facts = fix(self.context, index.low, index.high)
                 context = self.context.assuming(facts)
                 best = context.substitute(body, {index: place})
@@ -135,7 +142,9 @@ class Search:
 
     def awkward(self, atom: Atom) -> bool:
         """Could this sum be tied to others in a way that its normal form does not show?"""
-        if any(part.kind in ("sign", "zero", "inverse", "reciprocal", "power") and part.indices for part in atom.inside):
+        if any(
+            part.kind in ("sign", "zero", "inverse", "reciprocal", "power") and part.indices for part in atom.inside
+        ):
             return True
         return any(fact.variables for fact in self.context.equations if fact not in self.context.symmetries)
 
@@ -171,9 +180,13 @@ class Search:
         context = self.context
         recurring = {rewrite.left[0][0].head for rewrite in context.rewrites if rewrite.recursive}
         places = [atom.args[0] for atom in sorted(poly.inside) if atom.kind == "entry" and atom.head in recurring]
-        places += [index.args[1] for atom in sorted(poly.inside) if atom.kind in ("sum", "product") for index in atom.bound]
+        places += [
+            index.args[1] for atom in sorted(poly.inside) if atom.kind in ("sum", "product") for index in atom.bound
+        ]
         places += [atom.args[1] for atom in sorted(poly.inside) if atom.kind == "power" and signs != NULL]
-        counters = [atom for place in places for atom in place.atoms if atom.kind == "entry" and atom.whole and not atom.args]
+        counters = [
+            atom for place in places for atom in place.atoms if atom.kind == "entry" and atom.whole and not atom.args
+        ]
         goal = numerator(context, poly) if signs == NULL else poly
         for counter in list(dict.fromkeys(counters))[:2]:
             start = next((ONE * k for k in (4, 3, 2, 1, 0) if context.nonnegative(counter.poly - k)), None)
@@ -187,7 +200,7 @@ class Search:
         return False
 
     def induct(self, poly: Poly, signs: int, counter: Atom, start: Poly) -> bool:
-        """The claim for each s from `start` up to the counter. Nothing that is assumed of the counter is assumed of s."""
+        """The claim for each s from `start` up to the counter. What is assumed of the counter is not assumed of s."""
         deeper = replace(self, inductions=self.inductions - 1, openings=0)
         if not replace(deeper, inductions=0).holds(self.context.substitute(poly, {counter: start}, safe=False), signs):
             return False
@@ -197,7 +210,14 @@ class Search:
         except Contradiction:
             return True
         before, after = (context.substitute(poly, {counter: value}, safe=False) for value in (step, step + 1))
-        subject = next((atom for atom in reversed(before.atoms) if step.atom in atom.inside and atom.kind in ("entry", "sum", "product")), None)
+        subject = next(
+            (
+                atom
+                for atom in reversed(before.atoms)
+                if step.atom in atom.inside and atom.kind in ("entry", "sum", "product")
+            ),
+            None,
+        )
         return replace(deeper, context=context).given([Fact(before, signs, subject=subject)], after, signs)
 
 

@@ -80,7 +80,7 @@ class _Derivative:
     def mended(self, poly: Poly, slope: Poly, edge: Poly) -> Poly:
         """Correct the derivative on the surface edge = 0."""
         context = self.context
-        sign, null = (context.table.atom(kind, None, (edge,), whole=True) for kind in ("sign", "zero"))  # type: ignore[arg-type]
+        sign, null = (context.table.atom(kind, None, (edge,), whole=True) for kind in ("sign", "zero"))
 
         def piece(value: Poly, side: int) -> Poly:
             return context.substitute(value, {sign: ONE * side, null: ONE * (not side)}, safe=False)
@@ -100,6 +100,11 @@ class _Derivative:
         jumps = (above - piece(poly, -1), above - piece(poly, 0), slope_above - piece(slope, -1))
         if all(map(vanishes_there, jumps)):
             return context.reduce(slope + (slope_above - piece(slope, 0)) * null.poly)
+        plain = [
+            line for atom in edge.atoms if (line := edge.linear_in(atom)) and line[0].number and atom.kind == "entry"
+        ]
+        if not plain and any(atom.kind in ("sign", "zero") for atom in edge.atoms):
+            return slope  # such an edge may be 0 on a whole region, which must not be assumed away
         return slope + context.table.atom("opaque", _KINK, (edge,)).poly * self.formal(edge)
 
     def atom(self, atom: Atom) -> Poly:
@@ -148,8 +153,8 @@ class _Derivative:
                     return atom.poly * sums.total(context, indices, self.poly(body) * elementary.invert(context, body))
             case "max":
                 # Where a maximum is differentiable, it moves with a member that attains it.
-                (index,), body = self.opened(atom)
-                return context.substitute(self.poly(body), {index: binders.argmax_over(context, index, body)})
+                (i,), body = self.opened(atom)
+                return context.substitute(self.poly(body), {i: binders.argmax_over(context, i, body)})
             case "mean":
                 return binders.mean(context, self.poly(x))
             case "det" if context.nonzero(atom.poly):

@@ -30,8 +30,8 @@ from .algebra import (
     rational,
     term,
 )
-from .facts import NEGATIVE, NONZERO, NULL, POSITIVE
 from .factoring import apart, factor, prime_powers, primitive
+from .facts import NEGATIVE, NONZERO, NULL, POSITIVE
 
 if TYPE_CHECKING:
     from .context import Context
@@ -45,7 +45,11 @@ def real(poly: Poly) -> Poly:
 
 def atom_power(context: Context, value: Poly, power: Exponent, safe: bool = True) -> Poly:
     """`value` to a power that an atom was raised to. A fractional one means that `value` is not negative."""
-    if value.atom is not None and (safe or power > 0) and (power.denominator == 1 or value.atom.kind in ("exp", "base")):
+    if (
+        value.atom is not None
+        and (safe or power > 0)
+        and (power.denominator == 1 or value.atom.kind in ("exp", "base"))
+    ):
         return term(((value.atom, power),))
     if power < 0:
         value, power = invert(context, value, safe), -power
@@ -79,7 +83,7 @@ def invert(context: Context, poly: Poly, safe: bool = False) -> Poly:
 
 
 def monotone_core(context: Context, poly: Poly) -> Poly | None:
-    """A simpler polynomial with the same sign, found by undoing an increasing function on both sides of a difference."""
+    """A simpler polynomial of the same sign, by undoing an increasing function on both sides of a difference."""
     atoms = poly.atoms
     if len(poly) == 2:
         (left, a), (right, b) = poly.key
@@ -93,15 +97,17 @@ def monotone_core(context: Context, poly: Poly) -> Poly | None:
         weights = [poly.terms[((atom, 1),)] for atom in atoms]
         logs = all(atom.kind == "log" and context.positive(atom.args[0]) for atom in atoms)
         if logs and all(weight.q == 1 and abs(weight) < 9 for weight in weights):
-            sides = [[a.args[0] ** abs(int(w.p)) for a, w in zip(atoms, weights, strict=True) if w * s > 0] for s in (1, -1)]
+            sides = [
+                [a.args[0] ** abs(int(w.p)) for a, w in zip(atoms, weights, strict=True) if w * s > 0] for s in (1, -1)
+            ]
             return context.reduce(product(sides[0]) - product(sides[1]))
     for atom in atoms:
         if atom.kind == "base" and set(parts := poly.by_power(atom)) == {0, Fraction(1, 2)}:
-            # a·√p + b, with a and b of opposite signs, has the sign of a(a²p − b²).
-            a, b = parts[Fraction(1, 2)], parts[0]
+            # u·√p + v, with u ≥ 0 ≥ v, has the sign of u²p − v².
+            u, v = parts[Fraction(1, 2)], parts[0]
             for side in (1, -1):
-                if context.nonnegative(a * side) and context.nonnegative(b * -side):
-                    return context.reduce(a * a * absolute(context, atom.args[0]) - b * b) * side
+                if context.nonnegative(u * side) and context.nonnegative(v * -side):
+                    return context.reduce(u * u * absolute(context, atom.args[0]) - v * v) * side
     return None
 
 
@@ -160,7 +166,9 @@ def zero(context: Context, poly: Poly) -> Poly:
 
 
 def _zero_of_factor(context: Context, poly: Poly) -> Poly:
-    if context.nonzero(poly) or (poly.whole and len(poly) > 1 and (primitive(poly - poly.offset)[0].p != 1) and _no_root(poly)):
+    if context.nonzero(poly) or (
+        poly.whole and len(poly) > 1 and (primitive(poly - poly.offset)[0].p != 1) and _no_root(poly)
+    ):
         return ZERO
     if (atom := poly.atom) is not None:
         if atom.kind == "zero":
@@ -274,7 +282,7 @@ def magnitude(context: Context, poly: Poly, power: Exponent, safe: bool = False)
 def _base_power(context: Context, poly: Poly, power: Exponent) -> Poly:
     if not power or not poly:
         return ZERO if power else ONE
-    return term(((context.table.atom("base", None, (poly,)), power.numerator if power.denominator == 1 else power),))
+    return term(((context.table.atom("base", None, (poly,)), exponent(power)),))
 
 
 def power(context: Context, base: Poly, index: Poly, safe: bool = False) -> Poly:
@@ -295,7 +303,12 @@ def power(context: Context, base: Poly, index: Poly, safe: bool = False) -> Poly
     if known == NEGATIVE and base.number != -1:
         return context.reduce(power(context, -base, index) * power(context, -ONE, index))
     content, factors = factor(context, base)
-    if index.whole and context.nonnegative(index) and (len(factors), content) != (1, 1) and all(p > 0 for _, p in factors):
+    if (
+        index.whole
+        and context.nonnegative(index)
+        and (len(factors) > 1 or content != 1)
+        and all(p > 0 for _, p in factors)
+    ):
         parts = [atom_power(context, power(context, part, index), times) for part, times in factors]
         return context.reduce(product(parts) * power(context, constant(content), index))
     # bᵉ⁺¹ = b·bᵉ, unless b = 0 and e < 0.
@@ -309,7 +322,9 @@ def power(context: Context, base: Poly, index: Poly, safe: bool = False) -> Poly
 def parity(context: Context, poly: Poly) -> Poly:
     """(−1) to a whole polynomial. A power of a whole number is odd exactly if the number is."""
     odd = [tuple((atom, 1) for atom, _ in monomial) for monomial, coefficient in poly if coefficient.p % 2]
-    return product(context.make("parity", None, (term(monomial),), whole=True) if monomial else -ONE for monomial in odd)
+    return product(
+        context.make("parity", None, (term(monomial),), whole=True) if monomial else -ONE for monomial in odd
+    )
 
 
 def floor(context: Context, poly: Poly) -> Poly:

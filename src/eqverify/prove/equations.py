@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from . import elementary
 from .algebra import ONE, Atom, Monomial, Poly, over, product, term
-from .facts import NULL, Contradiction, Fact, Rewrite, admits, family, instances
 from .factoring import common_monomial, factor, numerator
+from .facts import NULL, Contradiction, Fact, Rewrite, admits, family, instances
 
 if TYPE_CHECKING:
     from .context import Context
@@ -123,7 +123,9 @@ def _rewritten(context: Context, atom: Atom) -> Poly:
         first, second = fact.poly.atoms
         if family(first) == family(atom):
             instance = {arg.atom: value for arg, value in zip(first.args, atom.args, strict=True) if arg.atom}
-            fits = all(instance.get(arg.atom or first, arg) == value for arg, value in zip(first.args, atom.args, strict=True))
+            fits = all(
+                instance.get(arg.atom or first, arg) == value for arg, value in zip(first.args, atom.args, strict=True)
+            )
             if fits and set(instance) == set(fact.variables) and admits(context, fact, instance):
                 args = tuple(instance.get(arg.atom or first, arg) for arg in second.args)
                 sign = -fact.poly.terms[((first, 1),)] / fact.poly.terms[((second, 1),)]

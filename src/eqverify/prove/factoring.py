@@ -172,5 +172,7 @@ def cancel(context: Context, poly: Poly) -> Poly:
         if part.atom is not None:
             result *= term(((part.atom, power),))
         else:
-            result *= part ** int(power) if power > 0 else context.table.atom("inverse", None, (part,)).poly ** int(-power)
+            result *= (
+                part ** int(power) if power > 0 else context.table.atom("inverse", None, (part,)).poly ** int(-power)
+            )
     return context.reduce(result)

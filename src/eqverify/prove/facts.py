@@ -49,6 +49,11 @@ class Fact:
     def variables(self) -> tuple[Atom, ...]:
         return tuple(sorted(self.poly.indices | self.guard.indices))
 
+    @cached_property
+    def families(self) -> set[tuple[str, object]]:
+        """Those of the atoms that vary with the indices."""
+        return {family(atom) for atom in self.poly.atoms if atom.indices} or {family(atom) for atom in self.poly.atoms}
+
 
 @dataclass(frozen=True)
 class Rewrite:
@@ -73,7 +78,7 @@ def is_piecewise(poly: Poly) -> bool:
 
 def family(atom: Atom) -> tuple[str, object]:
     """What two atoms must share if one is to be an instance of the other."""
-    return atom.kind, atom.head
+    return atom.kind, None if atom.kind == "index" else atom.head
 
 
 def _candidates(variable: Atom, pattern: Poly, target: Poly) -> list[Poly]:
@@ -110,7 +115,9 @@ def admits(context: Context, fact: Fact, instance: Instance) -> bool:
             return False
         if value.atom is variable and len(variable.indices) == 1:
             continue
-        if variable.low is not None and not context.nonnegative(value - context.substitute(variable.low, instance, False)):
+        if variable.low is not None and not context.nonnegative(
+            value - context.substitute(variable.low, instance, False)
+        ):
             return False
         if variable.high is not None and not context.nonnegative(
             context.substitute(variable.high, instance, False) - value

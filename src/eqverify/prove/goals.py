@@ -14,26 +14,29 @@ from . import arrays, hypotheses
 from .algebra import GiveUp, Poly, Table
 from .context import Context
 from .deciding import Search
-from .facts import NONZERO, NULL, Contradiction, Fact
+from .facts import NONNEGATIVE, NONZERO, NULL, Contradiction, Fact
 from .hypotheses import negation
 from .lowering import RELATIONS, Findings, Lowering
 from .signs import may_be_empty
 
 Leaf = Callable[["Goal", t.Term], bool]
 
-_STEPS = 60_000
+_STEPS = 100_000
+_SEARCH_STEPS = 15_000
+"""Of those, how many may go on a remainder that did not cancel: most such claims are false."""
 
 
 @dataclass
 class Record:
     """What a proof has used so far."""
 
+    last_tag: int
+    """No symbol in sight has a higher one."""
     methods: dict[str, None] = field(default_factory=dict)
     proofs: list[Proof] = field(default_factory=list)
     """Those that other provers supplied."""
     assumptions: list[t.Term] = field(default_factory=list)
-    steps: int = 4 * _STEPS
-    names: int = 0
+    steps: int = 2 * _STEPS
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,8 @@ class Goal:
     givens: tuple[t.Term, ...]
     leaf: Leaf
     """Proves a statement that has no logical structure left."""
+    record: Record
     premises: tuple[t.Term, ...] = ()
-    record: Record = field(default_factory=Record)
 
     def problem(self, claim: t.Term) -> Problem:
         return Problem(claim, self.givens + self.premises)
@@ -51,8 +54,8 @@ class Goal:
         return replace(self, premises=self.premises + premises)
 
     def new(self, symbol: t.Symbol) -> t.Symbol:
-        self.record.names += 1
-        return replace(symbol, tag=100_000 + self.record.names + max(0, *[s.tag for g in self.givens for s in free_symbols(g)], 0))
+        self.record.last_tag += 1
+        return replace(symbol, tag=self.record.last_tag)
 
     def prove(self, claim: t.Term) -> bool:
         match claim:
@@ -77,30 +80,59 @@ class Goal:
                 return self.prove(t.Rel("=", t.ZERO, t.ONE))
             case t.ForAll(over, body):
                 return self.for_all(over, body)
-        return self.leaf(self, claim) or self.by_alternatives(claim)
+        return self.leaf(self, claim) or self.by_members(claim) or self.by_alternatives(claim)
 
     def for_all(self, over: t.Over, body: t.Term) -> bool:
         body = body if over.where is None else t.Implies(over.where, body)
         low, high = (None if limit is None else whole(limit) for limit in (over.low, over.high))
-        if over.symbol.domain == "integer" and low is not None and high is not None and high - low < hypotheses.LONGEST_LISTED:
+        if (
+            over.symbol.domain == "integer"
+            and low is not None
+            and high is not None
+            and high - low < hypotheses.LONGEST_LISTED
+        ):
             return all(self.prove(substitute(body, {over.symbol: t.number(k)})) for k in range(low, high + 1))
         symbol = over.symbol
-        if any(symbol in free_symbols(known) for known in (*self.givens, *self.premises, *filter(None, (over.low, over.high)))):
+        if any(
+            symbol in free_symbols(known)
+            for known in (*self.givens, *self.premises, *filter(None, (over.low, over.high)))
+        ):
             symbol = self.new(symbol)
             body = substitute(body, {over.symbol: reference(symbol)})
         limits = [t.Rel("<=", over.low, t.Var(symbol))] if over.low is not None else []
         limits += [t.Rel("<=", t.Var(symbol), over.high)] if over.high is not None else []
         return self.assuming(*limits).prove(body)
 
+    def by_members(self, claim: t.Term) -> bool:
+        """Sums, and maxima, over one range are in the same order as their members."""
+        if not isinstance(claim, t.Rel) or claim.operator not in ("=", "<=", ">="):
+            return False
+        match _plain(claim.left), _plain(claim.right):
+            case t.Big(operator, over, left), t.Big(other, rival, right) if operator == other:
+                if operator not in ("sum", "max", "min") and claim.operator != "=":
+                    return False
+                symbol = self.new(over.symbol)
+                first, second = (substitute(o.where or t.TRUE, {o.symbol: t.Var(symbol)}) for o in (over, rival))
+                if (over.low, over.high, first) == (rival.low, rival.high, second):
+                    left, right = (
+                        substitute(left, {over.symbol: t.Var(symbol)}),
+                        substitute(right, {rival.symbol: t.Var(symbol)}),
+                    )
+                    return self.for_all(t.Over(symbol, over.low, over.high, first), t.Rel(claim.operator, left, right))
+        return False
+
     def by_alternatives(self, claim: t.Term) -> bool:
         """Split a hypothesis that offers a choice."""
         for place, known in enumerate(self.premises):
-            while isinstance(known, t.Named):
-                known = known.value
+            known = _plain(known)
             rest = replace(self, premises=self.premises[:place] + self.premises[place + 1 :])
             if isinstance(known, t.Or) and known.conditions:
                 return all(rest.assuming(part).prove(claim) for part in known.conditions)
         return False
+
+
+def _plain(term: t.Term) -> t.Term:
+    return _plain(term.value) if isinstance(term, t.Named) else term
 
 
 def by_normal_form(goal: Goal, claim: t.Term) -> bool:
@@ -164,6 +196,8 @@ def _relation(goal: Goal, table: Table, claim: t.Rel) -> bool:
         if len(context.facts) == known and not table.angles:
             break
         context.forget()
+    goal.record.steps += max(0, table.budget - _SEARCH_STEPS)
+    table.budget = min(table.budget, _SEARCH_STEPS)
     if lemmas := _lemmas(context, findings, gaps, signs):
         search = replace(search, context=context.assuming(lemmas))
     return all(search.holds(search.context.rebuild(gap), signs) for gap in gaps)
@@ -180,7 +214,7 @@ def _edges(derivatives: list[t.Term]) -> list[t.Term]:
 
 
 def _gaps(lowering: Lowering, left: t.Term, right: t.Term) -> list[Poly]:
-    """Left less right, at each entry. The side without derivatives goes first, as it tends to say more of the domain."""
+    """Left less right, at each entry. The side without derivatives goes first: it says more of the domain."""
     order = (right, left) if any(isinstance(part, t.Derivative) for part in walk(left)) else (left, right)
     gaps = []
     for inner, i, j in hypotheses.entries(lowering, left if shape_of(left) else right):
@@ -191,10 +225,19 @@ def _gaps(lowering: Lowering, left: t.Term, right: t.Term) -> list[Poly]:
 
 def _lemmas(context: Context, findings: Findings, gaps: list[Poly], signs: int) -> list[Fact]:
     """Facts that are costly to use, and so are held back until they are needed."""
-    lemmas = [*dict.fromkeys(findings.lemmas), *[fact for gap in gaps for fact in arrays.inverse_equations(context, gap)]]
+    lemmas = [
+        *dict.fromkeys(findings.lemmas),
+        *[fact for gap in gaps for fact in arrays.inverse_equations(context, gap)],
+    ]
     if signs != NULL or any(gap.has("sign") or gap.has("zero") or gap.has("reciprocal") for gap in gaps):
         for total, body in dict.fromkeys(findings.summands):
             if (known := context.signs(body)) & NONZERO != NONZERO:
                 vanishing = may_be_empty(context, body.indices - total.indices) or body.indices <= total.indices
                 lemmas.append(Fact(total, known | (NULL if vanishing else 0)))
+    if signs != NULL or context.equations:
+        # A sum of terms that are not negative is at least any one of them.
+        totals = [atom for poly in (*gaps, *[fact.poly for fact in context.equations]) for atom in sorted(poly.inside)]
+        for atom in dict.fromkeys(totals):
+            if atom.kind == "sum" and len(atom.bound) == 1 and context.nonnegative(atom.args[0]):
+                lemmas.append(Fact(context.rebuild(atom.poly) - atom.args[0], NONNEGATIVE))
     return lemmas

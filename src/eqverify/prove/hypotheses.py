@@ -91,14 +91,16 @@ def _facts(lowering: Lowering, condition: t.Term, guard: Poly) -> Iterator[Fact]
 def _read(lowering: Lowering, condition: t.Term, guard: Poly) -> Iterator[Fact]:
     context = lowering.context
     match condition:
-        case t.Named(_, inner):
-            yield from _facts(lowering, inner, guard)
+        case t.Named(_, value):
+            yield from _facts(lowering, value, guard)
         case t.And(parts):
             for part in parts:
                 yield from _facts(lowering, part, guard)
         case t.Rel("!=", left, right) if shape_of(left) or shape_of(right):
             gap = t.Add((left, t.Neg(right)))
-            yield from _facts(lowering, t.Rel(">", t.Apply("trace", (t.MatMul((t.Transpose(gap), gap)),)), t.ZERO), guard)
+            yield from _facts(
+                lowering, t.Rel(">", t.Apply("trace", (t.MatMul((t.Transpose(gap), gap)),)), t.ZERO), guard
+            )
         case t.Rel(operator, left, right) if operator in RELATIONS:
             for inner, i, j in entries(lowering, left if shape_of(left) else right):
                 first = inner.entry(left, i, j)
@@ -125,15 +127,15 @@ def _read(lowering: Lowering, condition: t.Term, guard: Poly) -> Iterator[Fact]:
             yield from _facts(lowering, conclusion, context.reduce(guard * lowering.truth(premise)))
         case t.Iff(left, right):
             yield from _facts(lowering, t.And((t.Implies(left, right), t.Implies(right, left))), guard)
-        case t.Not(inner) if (opposite := negation(inner)) != condition:
+        case t.Not(denied) if (opposite := negation(denied)) != condition:
             yield from _facts(lowering, opposite, guard)
         case t.ForAll(over, body) if not (over.symbol.shape or over.symbol.family or over.symbol.arguments is not None):
             yield from _for_all(lowering, over, body, guard)
         case t.Definite(matrix, strict):
             operator, k = ">" if strict else ">=", fresh(t.Symbol("k", domain="integer"), free_symbols(matrix))
             corner = t.Entry(matrix, (t.Var(k), t.Var(k)), (1, 1))
-            diagonal = t.ForAll(t.Over(k, t.ONE, dimensions(matrix)[0]), t.Rel(operator, corner, t.ZERO))  # type: ignore[arg-type]
-            volume = t.Rel(operator, t.Apply("det", (matrix,)), t.ZERO)  # type: ignore[arg-type]
+            diagonal = t.ForAll(t.Over(k, t.ONE, dimensions(matrix)[0]), t.Rel(operator, corner, t.ZERO))
+            volume = t.Rel(operator, t.Apply("det", (matrix,)), t.ZERO)
             yield from _facts(lowering, t.And((t.Rel("=", matrix, t.Transpose(matrix)), diagonal, volume)), guard)
         case t.Distributed() if lowering.averaged:
             yield from _facts(lowering, t.And(_moments(condition)), guard)

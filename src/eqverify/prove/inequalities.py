@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from . import elementary, sums
 from .algebra import ONE, ZERO, Atom, Exponent, Poly, add, over, product, term
-from .facts import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE
 from .factoring import factor
+from .facts import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE
 from .signs import rows_about
 
 if TYPE_CHECKING:
@@ -36,9 +36,9 @@ def holds(search: Search, poly: Poly, signs: int) -> bool:
     core = _core(context, poly, signs)
     if core != poly and deeper.holds(core, signs):
         return True
-    if core == poly and (simpler := elementary.monotone_core(context, poly) or _squared(deeper, poly)) is not None:
-        if deeper.holds(simpler, signs):
-            return True
+    simpler = (elementary.monotone_core(context, poly) or _squared(context, poly)) if core == poly else None
+    if simpler is not None and deeper.holds(simpler, signs):
+        return True
     return _by_square(search, poly, signs) or _by_bounds(deeper, poly, signs)
 
 
@@ -48,7 +48,7 @@ def _core(context: Context, poly: Poly, signs: int) -> Poly:
     parts = [ONE if content > 0 else -ONE]
     for part, power in factors:
         known = context.signs(part)
-        if known & NONZERO == NONZERO and power % 2 or (known & NULL and not signs & NULL):
+        if (known & NONZERO == NONZERO and power % 2) or (known & NULL and not signs & NULL):
             parts.append(part if power % 2 else part * part)
         elif known & NEGATIVE and power % 2:
             parts.append(-ONE)
@@ -56,9 +56,8 @@ def _core(context: Context, poly: Poly, signs: int) -> Poly:
     return poly if len(factors) == 1 and factors[0][1] == 1 and len(result) == len(poly) else result
 
 
-def _squared(search: Search, poly: Poly) -> Poly | None:
+def _squared(context: Context, poly: Poly) -> Poly | None:
     """a² − b² for a − b, where a ≥ 0, and squaring removes a root: if that is not negative, neither is a − b."""
-    context = search.context
     if not any(atom.kind == "base" for atom in poly.atoms):
         return None
     above = Poly({monomial: value for monomial, value in poly if context.nonnegative(term(monomial, value))})
@@ -76,7 +75,7 @@ def _by_square(search: Search, poly: Poly, signs: int) -> bool:
         half = Fraction(top, 2)
         if min(powers) < 0 or not top or not set(powers) <= {0, half, top} or atom.kind == "sum":
             continue
-        a, b, c = powers[top], powers.get(half, ZERO), powers.get(0, ZERO)  # type: ignore[call-overload]
+        a, b, c = powers[top], powers.get(half, ZERO), powers.get(0, ZERO)
         if top % 2 and not context.nonnegative(atom.poly):
             continue
         rest = context.reduce(a * c * 4 - b * b)
@@ -106,7 +105,9 @@ def _by_bounds(search: Search, poly: Poly, signs: int) -> bool:
         if atom.kind == "exp" and len(powers) == 2 and 0 in powers:
             (power,) = set(powers) - {0}
             tangent = elementary.log(context, term(((atom, power),))) + 1
-            if context.nonnegative(powers[power]) and search.holds(context.reduce(powers[0] + powers[power] * tangent), signs):
+            if context.nonnegative(powers[power]) and search.holds(
+                context.reduce(powers[0] + powers[power] * tangent), signs
+            ):
                 return True
         if not set(powers) <= {0, 1, 2} or (2 in powers and not context.nonnegative(-powers[2])):
             continue
@@ -114,7 +115,12 @@ def _by_bounds(search: Search, poly: Poly, signs: int) -> bool:
         sides = [side for side, bit in ((1, POSITIVE), (-1, NEGATIVE)) if slope & bit]
         limits = list(_limits(context, atom))
 
-        def enough(side: int, powers: dict[Exponent, Poly] = powers, limits: list[tuple[int, Poly, bool]] = limits, slope: int = slope) -> bool:
+        def enough(
+            side: int,
+            powers: dict[Exponent, Poly] = powers,
+            limits: list[tuple[int, Poly, bool]] = limits,
+            slope: int = slope,
+        ) -> bool:
             return any(
                 search.holds(
                     context.reduce(add(part * bound ** int(power) for power, part in powers.items())),

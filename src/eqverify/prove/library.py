@@ -101,7 +101,9 @@ def _norm(lowering: Lowering, vector: t.Term, order: t.Term, length: Poly) -> Po
     if not context.positive(p):
         raise GiveUp("a norm of unknown order")
     powers = lowering.total(
-        ONE, length, lambda inner, k: elementary.power(context, elementary.absolute(context, inner.entry(vector, k, k)), p)
+        ONE,
+        length,
+        lambda inner, k: elementary.power(context, elementary.absolute(context, inner.entry(vector, k, k)), p),
     )
     lowering.note(powers, NONNEGATIVE)
     return elementary.power(context, powers, lowering.invert(p))

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from flint import fmpq
 
-from .algebra import Monomial, Poly
+from .algebra import Monomial, Poly, Table
 from .facts import ANY, NEGATIVE, NULL, POSITIVE
 
 Row = tuple[Poly, bool]
 """A polynomial that is at least 0, and whether it is above 0."""
 
-_Row = tuple[dict[Monomial, fmpq], fmpq, bool]
-"""The same with a multiple of y added, where y is the value in question."""
-_MOST_ROWS = 150
+_Row = tuple[dict[int, fmpq], fmpq, bool]
+"""The same with a multiple of y added, where y is the value in question. Monomials are numbered, and 1 is 0."""
+_MOST_ROWS = 80
 
 
-def _combine(lower: _Row, upper: _Row, unknown: Monomial) -> _Row:
+def _combine(lower: _Row, upper: _Row, unknown: int) -> _Row:
     scale = -lower[0][unknown] / upper[0][unknown]
     terms = lower[0].copy()
     for monomial, factor in upper[0].items():
@@ -26,12 +26,18 @@ def _combine(lower: _Row, upper: _Row, unknown: Monomial) -> _Row:
     return terms, lower[1] + scale * upper[1], lower[2] or upper[2]
 
 
-def signs_given(poly: Poly, known: list[Row]) -> int:
+def signs_given(poly: Poly, known: list[Row], table: Table) -> int:
     """The signs that `poly` can have where all the rows hold."""
-    rows: list[_Row] = [(poly.terms, fmpq(-1), False), ((-poly).terms, fmpq(1), False)]
-    rows += [(row.terms, fmpq(0), strict) for row, strict in known]
+    numbers: dict[Monomial, int] = {(): 0}
+
+    def numbered(row: Poly) -> dict[int, fmpq]:
+        return {numbers.setdefault(monomial, len(numbers)): factor for monomial, factor in row}
+
+    rows: list[_Row] = [(numbered(poly), fmpq(-1), False), (numbered(-poly), fmpq(1), False)]
+    rows += [(numbered(row), fmpq(0), strict) for row, strict in known]
     while True:
-        counts: dict[Monomial, list[int]] = {}
+        table.spend(len(rows) // 8)
+        counts: dict[int, list[int]] = {}
         for terms, _, _ in rows:
             for monomial, factor in terms.items():
                 if monomial:
@@ -44,13 +50,13 @@ def signs_given(poly: Poly, known: list[Row]) -> int:
         rows = [row for row in rows if unknown not in row[0]]
         if len(lower) * len(upper) <= _MOST_ROWS:
             rows += [_combine(low, high, unknown) for low in lower for high in upper]
-        rows = [row for row in rows[:_MOST_ROWS] if row[1] or len(row[0]) > (() in row[0])]
+        rows = [row for row in rows[:_MOST_ROWS] if row[1] or len(row[0]) > (0 in row[0])]
         if not any(row[1] for row in rows):
             return ANY
     signs = ANY
     for terms, slope, strict in rows:
         # slope·y + offset ≥ 0
-        offset = terms.get((), fmpq(0))
+        offset = terms.get(0, fmpq(0))
         if slope and offset <= 0:
             signs &= ~(NEGATIVE if slope > 0 else POSITIVE) & ~(NULL if strict or offset < 0 else 0)
     return signs

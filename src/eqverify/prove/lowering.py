@@ -116,7 +116,9 @@ class Lowering:
                 return self.values[symbol]
             case t.Var(symbol):
                 head = binders.Averaged(symbol) if symbol.random and self.averaged else symbol
-                return context.make("entry", head, self.position(term, i, j), whole=symbol.domain in ("integer", "size"))
+                return context.make(
+                    "entry", head, self.position(term, i, j), whole=symbol.domain in ("integer", "size")
+                )
             case t.Call(symbol, arguments) if not (symbol.random and self.averaged):
                 position = self.position(term, i, j)
                 args = [self.table(arg) if shape_of(arg) else self.entry(arg) for arg in arguments]
@@ -155,7 +157,9 @@ class Lowering:
                 inside = replace(self, averaged=True, guarded=True).entry(body, i, j)
                 self.findings.summands.append((result := binders.mean(context, inside), inside))
                 return result
-            case t.Entry() | t.MatMul() | t.Transpose() | t.Inverse() | t.MatPow() | t.Filled() | t.Matrix() | t.Stack():
+            case (
+                t.Entry() | t.MatMul() | t.Transpose() | t.Inverse() | t.MatPow() | t.Filled() | t.Matrix() | t.Stack()
+            ):
                 return self.array(term, i, j)
             case t.Big() | t.Optimum() | t.Integral() | t.Limit() | t.Recur():
                 return self.opaque(term, i, j)
@@ -275,7 +279,9 @@ class Lowering:
             case t.MatMul((first, *others)):
                 rest = others[0] if len(others) == 1 else t.MatMul(tuple(others))
                 length = self.sizes(first)[1]
-                return self.total(ONE, length, lambda inner, k: inner.entry(first, i, k) * inner.entry(rest, k, j), i, j)
+                return self.total(
+                    ONE, length, lambda inner, k: inner.entry(first, i, k) * inner.entry(rest, k, j), i, j
+                )
             case t.Filled(kind, _):
                 return elementary.zero(context, i - j) if kind == "identity" else ONE if kind == "ones" else ZERO
             case t.Inverse(operand) if shape_of(operand):
@@ -286,9 +292,15 @@ class Lowering:
                 return self.invert(self.entry(operand))
             case t.MatPow(base, index) if not shape_of(base):
                 return self.power(self.entry(base), self.entry(index))
-            case t.MatPow(base, index) if (n := self.entry(index).integer) is not None and abs(n) <= _HIGHEST_MATRIX_POWER:
+            case t.MatPow(base, index) if (n := self.entry(index).integer) is not None and abs(
+                n
+            ) <= _HIGHEST_MATRIX_POWER:
                 factors = (base if n > 0 else t.Inverse(base),) * abs(n)
-                return self.entry(t.MatMul((t.Filled("identity", shape_of(base)), *factors)), i, j) if n else elementary.zero(context, i - j)
+                return (
+                    self.entry(t.MatMul((t.Filled("identity", shape_of(base)), *factors)), i, j)
+                    if n
+                    else elementary.zero(context, i - j)
+                )
             case t.Matrix(rows):
                 return self.blocks(rows, i, j)
             case t.Stack(over, body, direction) if over.low is not None and over.where is None:
@@ -313,7 +325,9 @@ class Lowering:
                 width = self.sizes(cell)[1]
                 chosen = in_row * (within(j, left, width, column == len(row) - 1) if len(row) > 1 else ONE)
                 if chosen:
-                    parts.append(chosen * (self.under(chosen) if shape_of(cell) else self).entry(cell, i - top, j - left))
+                    parts.append(
+                        chosen * (self.under(chosen) if shape_of(cell) else self).entry(cell, i - top, j - left)
+                    )
                 left += width
             top += height
         return add(parts)

@@ -38,7 +38,9 @@ def _uses(context: Context, index: Atom, monomial: Monomial, colours: _Colours) 
 
 def _orders(context: Context, monomial: Monomial, colours: _Colours) -> Iterator[list[Atom]]:
     while len(set(colours.values())) < len(colours):
-        refined = _ranked({index: (colour, _uses(context, index, monomial, colours)) for index, colour in colours.items()})
+        refined = _ranked(
+            {index: (colour, _uses(context, index, monomial, colours)) for index, colour in colours.items()}
+        )
         if refined == colours:
             tie = min(colour for colour in colours.values() if list(colours.values()).count(colour) > 1)
             for chosen in [index for index, colour in colours.items() if colour == tie]:
@@ -61,6 +63,8 @@ def rename(context: Context, indices: list[Atom], body: Poly) -> tuple[tuple[Ato
 def canonical(context: Context, indices: tuple[Atom, ...], monomial: Monomial) -> tuple[tuple[Atom, ...], Poly] | None:
     """The indices and the body, renamed. None if some renaming negates the body, so that the sum is 0."""
     colours = _ranked({index: [arg.key for arg in index.args] for index in indices})
-    found = [rename(context, order, term(monomial)) for order in islice(_orders(context, monomial, colours), _MOST_ORDERS)]
+    found = [
+        rename(context, order, term(monomial)) for order in islice(_orders(context, monomial, colours), _MOST_ORDERS)
+    ]
     names, body = min(found, key=lambda named: (len(named[1]), named[1].key))
     return None if len(found) > 1 and (names, -body) in found else (names, body)

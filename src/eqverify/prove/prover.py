@@ -8,10 +8,12 @@ from ..core import terms as t
 from ..core.problem import Problem, Proof
 from ..core.shapes import shape_of
 from ..core.tree import walk
-from .goals import Goal, Leaf, by_normal_form
+from .goals import Goal, Leaf, Record, by_normal_form
 from .recurrences import unrolled
 
 _Prover = Callable[[Problem, Callable[[Problem], Proof | None]], Proof | None]
+_UNUSED_TAGS = 1000
+"""Room left for the bound symbols that substitution renames."""
 _WHOLE_ARRAY_FUNCTIONS = ("det", "kron", "vec", "pinv", "rank", "spectral")
 
 
@@ -21,7 +23,8 @@ def prove(problem: Problem) -> Proof | None:
 
 
 def _prove(problem: Problem, leaf: Leaf) -> Proof | None:
-    goal = Goal(problem.givens, leaf)
+    tags = [part.symbol.tag for part in walk(problem.claim, *problem.givens) if isinstance(part, t.Var | t.Call)]
+    goal = Goal(problem.givens, leaf, Record(max(tags, default=0) + _UNUSED_TAGS))
     if not goal.prove(problem.claim):
         return None
     proofs = goal.record.proofs
@@ -60,7 +63,9 @@ def _by_any_method(goal: Goal, claim: t.Term) -> bool:
 
 
 def _is_infinite(term: t.Term) -> bool:
-    return isinstance(term, t.Integral | t.Limit) or (isinstance(term, t.Big) and None in (term.over.low, term.over.high))
+    return isinstance(term, t.Integral | t.Limit) or (
+        isinstance(term, t.Big) and None in (term.over.low, term.over.high)
+    )
 
 
 def _by_algebra(goal: Goal, claim: t.Term) -> bool:
@@ -73,7 +78,9 @@ def _by_algebra(goal: Goal, claim: t.Term) -> bool:
 
 
 def _favours_wholes(term: t.Term) -> bool:
-    return isinstance(term, t.Inverse | t.MatPow) or (isinstance(term, t.Apply) and term.function in _WHOLE_ARRAY_FUNCTIONS)
+    return isinstance(term, t.Inverse | t.MatPow) or (
+        isinstance(term, t.Apply) and term.function in _WHOLE_ARRAY_FUNCTIONS
+    )
 
 
 def _by_whole_arrays(goal: Goal, claim: t.Term) -> bool:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from flint import fmpq, fmpq_poly
+from flint import fmpq
 
-from . import elementary, special, sums
-from .algebra import ONE, ZERO, Atom, GiveUp, Monomial, Poly, add, constant, over, partition, rational, term
+from . import closed_forms, elementary, sums
+from .algebra import ONE, ZERO, Atom, GiveUp, Monomial, Poly, add, over, rational, term
 from .facts import NONNEGATIVE
 
 if TYPE_CHECKING:
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 
 LONGEST_WRITTEN_OUT = 40
 _LONGEST_PEEL = 8
-_HIGHEST_DEGREE = 12
 
 
 def limits(index: Atom) -> tuple[Poly, Poly]:
@@ -78,15 +78,13 @@ def simplify(context: Context, index: Atom, monomial: Monomial, others: tuple[At
             within = within and context.reduce(within * elementary.indicator(context, high - value, NONNEGATIVE))
             rest = term(over(monomial, ((atom, 1),)))
             return within and within * context.substitute(rest, {index: value}, safe=within == ONE)
-    for rule in (_split, _closed_form, _shift, _from_one):
-        if (result := rule(context, index, monomial, others)) is not None:
-            return result
-    return None
-
-
-def _is_simple(atom: Atom, index: Atom) -> bool:
-    """The index itself, or a constant to its power."""
-    return atom is index or (atom.kind in ("exp", "parity") and atom.args[0].linear_in(index) is not None)
+    if (result := _split(context, index, monomial, others)) is not None:
+        return result
+    if (result := closed_forms.closed_form(context, index, monomial, low, high)) is not None:
+        return result
+    if (moved := shifted(context, index, body)) is not None:
+        return sums.total(context, (moved[0],), moved[1])
+    return _from_one(context, index, body)
 
 
 def _split(context: Context, index: Atom, monomial: Monomial, others: tuple[Atom, ...]) -> Poly | None:
@@ -96,62 +94,41 @@ def _split(context: Context, index: Atom, monomial: Monomial, others: tuple[Atom
         if atom.kind == "sign" and (root := _root(atom.args[0], index)):
             (slope, value), rest = root, over(monomial, ((atom, 1),))
             # A cut that depends on another index would only be undone, unless the pieces have closed forms.
-            if not value.indices.isdisjoint(others) and not all(_is_simple(part, index) and p > 0 or part.kind == "exp" and _is_simple(part, index) for part, p in rest):
+            if not value.indices.isdisjoint(others) and not closed_forms.is_summable(rest, index):
                 continue
             if context.nonnegative(value - low) and context.nonnegative(high - value):
-                below, above = _over(context, index, term(rest), low, value - 1), _over(context, index, term(rest), value + 1, high)
+                below, above = (
+                    _over(context, index, term(rest), low, value - 1),
+                    _over(context, index, term(rest), value + 1, high),
+                )
                 return (above - below) * slope
             for cut, side in ((value, -1), (value - 1, 1)):
                 # With v just outside the range on one side, cut beside it and make up for the member at v.
                 if context.nonnegative(cut - low + 1) and context.nonnegative(high - cut):
-                    halves = _over(context, index, term(rest), cut + 1, high) - _over(context, index, term(rest), low, cut)
+                    halves = _over(context, index, term(rest), cut + 1, high) - _over(
+                        context, index, term(rest), low, cut
+                    )
                     at = sums.total(context, (index,), elementary.zero(context, index.poly - value) * term(rest))
                     return (halves - at * side) * slope
     return None
 
 
-def _closed_form(context: Context, index: Atom, monomial: Monomial, others: tuple[Atom, ...]) -> Poly | None:
-    """Σ iᵏ rⁱ, and Σ log i."""
-    low, high = limits(index)
-    if monomial[0][0].kind == "log" and monomial == ((monomial[0][0], 1),) and monomial[0][0].args[0].atom is index:
-        if context.positive(low) and context.nonnegative(high - low + 1):
-            return elementary.log(context, special.gamma(context, high + 1)) - elementary.log(context, special.gamma(context, low))
-        return None
-    degree = dict(monomial).get(index, 0)
-    if not all(_is_simple(atom, index) for atom, _ in monomial) or not 0 <= degree <= _HIGHEST_DEGREE:
-        return None
-    growth = term(partition(monomial, lambda atom: atom is index)[1])
-    ratio = context.substitute(growth, {index: ONE})
-    ends = (high + 1, 1), (low, -1)
-    # The Bernoulli polynomial Bₖ₊₁/(k + 1) has the differences iᵏ.
-    bernoulli = fmpq_poly.bernoulli_poly(int(degree) + 1) / (int(degree) + 1)
-    result = add(_evaluated(bernoulli, end) * side for end, side in ends) * elementary.zero(context, ratio - 1)
-    if ratio != ONE:
-        # q(i)·rⁱ has the differences iᵏ rⁱ for q = Σⱼ (−r/(r − 1))ʲ Δʲiᵏ/(r − 1).
-        weight = inverse = elementary.invert(context, ratio - 1)
-        difference = fmpq_poly([0, 1]) ** int(degree)
-        while difference:
-            values = [_evaluated(difference, end) * context.substitute(growth, {index: end}) * side for end, side in ends]
-            result += add(values) * weight
-            weight, difference = -weight * ratio * inverse, difference(fmpq_poly([1, 1])) - difference
-    return context.reduce(result * elementary.indicator(context, high - low + 1, NONNEGATIVE))
+def _holding(index: Atom, poly: Poly) -> Iterator[Atom]:
+    """The atoms, at any depth, in which this index is free."""
+    for atom in poly.atoms:
+        if index in atom.indices:
+            yield atom
+            for arg in atom.args:
+                yield from _holding(index, arg)
 
 
-def _evaluated(polynomial: fmpq_poly, at: Poly) -> Poly:
-    result = ZERO
-    for coefficient in reversed(polynomial.coeffs()):
-        result = result * at + constant(coefficient)
-    return result
-
-
-def _shift(context: Context, index: Atom, monomial: Monomial, others: tuple[Atom, ...]) -> Poly | None:
+def shifted(context: Context, index: Atom, body: Poly) -> tuple[Atom, Poly] | None:
     """Shift or reflect the index so that the first unknown that it picks from is read at the index itself."""
-    body = term(monomial)
     anchors: list[tuple[tuple[int, int], bool, bool, fmpq, int, Poly]] = []
-    if dict(monomial).get(index, 0) < 0:
+    if min(body.by_power(index)) < 0:
         anchors.append(((1, 0), False, False, fmpq(0), 1, ZERO))
-    for atom in sorted(body.inside):
-        if index in atom.indices and atom.kind in ("entry", "call", "inverse", "reciprocal", "log", "base", "function"):
+    for atom in _holding(index, body):
+        if atom.kind in ("entry", "call", "inverse", "reciprocal", "log", "base", "function"):
             rank = (0, context.table.rank((atom.kind, atom.head))) if atom.kind in ("entry", "call") else (1, 0)
             for arg in atom.args:
                 if (root := _root(arg, index)) and not root[1].indices:
@@ -165,13 +142,12 @@ def _shift(context: Context, index: Atom, monomial: Monomial, others: tuple[Atom
     low, high = limits(index)
     low, high = (low - value, high - value) if slope == 1 else (value - high, value - low)
     new = context.table.new_index(low, high, body.indices - {index})
-    return sums.total(context, (new,), context.substitute(body, {index: new.poly * slope + value}))
+    return new, context.substitute(body, {index: new.poly * slope + value})
 
 
-def _from_one(context: Context, index: Atom, monomial: Monomial, others: tuple[Atom, ...]) -> Poly | None:
+def _from_one(context: Context, index: Atom, body: Poly) -> Poly | None:
     """Bring the range towards 1..N, for an N with no constant term."""
     low, high = limits(index)
-    body = term(monomial)
     top = high.offset if high.number is None else rational(0)
     if (low == ONE and not top) or not context.nonnegative(high - low + 1):
         return None
@@ -182,7 +158,9 @@ def _from_one(context: Context, index: Atom, monomial: Monomial, others: tuple[A
     if -_LONGEST_PEEL <= top < 0:
         return _over(context, index, body, low, high + 1, safe=False) - at(high + 1, safe=False)
     if low != ONE and context.nonnegative(low - 1):
-        return _over(context, index, body, ONE, high, safe=False) - _over(context, index, body, ONE, low - 1, safe=False)
+        return _over(context, index, body, ONE, high, safe=False) - _over(
+            context, index, body, ONE, low - 1, safe=False
+        )
     if context.nonnegative(high - low):
         if low.integer is not None and -_LONGEST_PEEL <= low.offset < 1:
             return at(low, safe=True) + _over(context, index, body, low + 1, high)

@@ -57,7 +57,11 @@ class Rebuilder:
     def atom(self, atom: Atom) -> Poly:
         if atom in self.values:
             return self.values[atom]
-        live = [(old, new) for old, new in self.values.items() if old in atom.inside and (old in atom.indices if old.kind == "index" else old.indices <= atom.indices)]
+        live = [
+            (old, new)
+            for old, new in self.values.items()
+            if old in atom.inside and (old in atom.indices if old.kind == "index" else old.indices <= atom.indices)
+        ]
         if not live and not self.everything:
             return atom.poly
         key = (atom, self.safe, self.everything, self.hook, *live)

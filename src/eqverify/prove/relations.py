@@ -6,7 +6,7 @@ from math import floor
 from typing import TYPE_CHECKING
 
 from . import elementary, trigonometry
-from .algebra import ZERO, Atom, Exponent, Monomial, Poly, over, term
+from .algebra import ZERO, Atom, Exponent, Monomial, Poly, exponent, over, term
 from .factoring import divide_once
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def _power(context: Context, atom: Atom, power: Exponent) -> Poly | None:
             return None
         whole, size = floor(power), elementary.absolute(context, atom.args[0])
         size = size if whole > 0 else elementary.invert(context, size, safe=True)
-        return size ** abs(whole) * term(((atom, power - whole),) if power != whole else ())
+        return size ** abs(whole) * term(((atom, exponent(power - whole)),) if power != whole else ())
     if power == 1:
         return None
     count = int(power)

@@ -9,6 +9,7 @@ from flint import fmpq
 
 from . import elementary
 from .algebra import Atom, Exponent, Monomial, Poly, over, term
+from .factoring import factor, primitive
 from .facts import (
     ANY,
     NEGATIVE,
@@ -22,13 +23,13 @@ from .facts import (
     multiplied,
     negated,
 )
-from .factoring import factor, primitive
 from .linear import Row, signs_given
 
 if TYPE_CHECKING:
     from .context import Context
 
-_MOST_ROWS = 60
+_MOST_ROWS = 50
+_MOST_TERMS = 12
 _PI = fmpq(314159, 100000), fmpq(314160, 100000)
 _E = fmpq(271828, 100000), fmpq(271829, 100000)
 
@@ -105,7 +106,7 @@ def _of_atom(context: Context, atom: Atom) -> int:
         case "power", _:
             base = context.signs(atom.args[0])
             return NONNEGATIVE if not base & NEGATIVE else NONZERO if not base & NULL and atom.args[1].whole else ANY
-        case "product", _:
+        case "product", _:  # of an empty range, it is 1
             body = context.signs(atom.args[0])
             return body | POSITIVE
         case ("sum" | "mean", _):
@@ -118,16 +119,13 @@ def _relevant(context: Context, target: Poly) -> Iterator[tuple[Poly, int]]:
     """The instances of facts that share an atom with `target`."""
     atoms = set(target.atoms)
     families = {family(atom) for atom in atoms}
+    context.table.spend(len(context.facts) // 4)
     for fact in context.facts:
         if not fact.variables:
             if not atoms.isdisjoint(fact.poly.inside) and admits(context, fact, {}):
                 yield fact.poly, fact.signs
-        elif any(family(atom) in families for atom in fact.poly.atoms):
-            if any(atom.kind != "index" and not atom.whole for atom in fact.poly.atoms) or fact.poly.atom:
-                shared = any(family(atom) in families and atom.kind != "index" for atom in fact.poly.atoms)
-            else:
-                shared = not atoms.isdisjoint(fact.poly.atoms) or len(families) > 0
-            for instance in instances(fact.variables, fact.poly, target) if shared else ():
+        elif not families.isdisjoint(fact.families):
+            for instance in instances(fact.variables, fact.poly, target):
                 if admits(context, fact, instance):
                     yield context.substitute(fact.poly, instance), fact.signs
 
@@ -173,8 +171,9 @@ def _bounds(context: Context, atom: Atom) -> Iterator[Row]:
                 yield x - atom.low, False
             if atom.high is not None:
                 yield atom.high - x, False
-        case "argmax", _:
-            yield from ((x - (atom.bound[0].low or x * 0), False), ((atom.bound[0].high or x * 0) - x, False))
+        case "argmax", _ if not may_be_empty(context, atom.bound):
+            low, high = atom.bound[0].args
+            yield from ((x - low, False), (high - x, False))
         case ("sign" | "sin" | "cos" | "parity" | "zero", _):
             yield from ((x + 1, False), (1 - x, False))
         case "function", "erf":
@@ -200,6 +199,9 @@ def rows_about(context: Context, atom: Atom) -> list[Row]:
 
 def _by_bounds(context: Context, poly: Poly) -> int:
     """Take each monomial for an unknown, and reason linearly from what is known of them."""
+    if len(poly) > _MOST_TERMS:
+        return ANY
+    context.table.spend(len(poly))
     rows: dict[Row, None] = {}
     pending, seen = list(poly.terms), {(), *poly.terms}
     if poly.atom is None and len(poly.atoms) > 1:
@@ -225,7 +227,7 @@ def _by_bounds(context: Context, poly: Poly) -> int:
                 pending += [other for other in row[0].terms if other not in seen]
                 seen.update(row[0].terms)
     context.table.spend(len(rows))
-    return signs_given(poly, list(rows))
+    return signs_given(poly, list(rows), context.table)
 
 
 def _by_factors(context: Context, poly: Poly) -> int:

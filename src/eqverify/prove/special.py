@@ -33,7 +33,7 @@ def function(context: Context, name: str, args: tuple[Poly, ...]) -> Poly:
             return gamma(context, x)
         case "polygamma", (order, x) if (n := order.integer) is not None and 0 <= n < _LONGEST_SHIFT:
             if _steps_down(context, x):
-                step = elementary.invert(context, x - 1) ** (n + 1) * ((-1) ** n * factorial(n))
+                step: Poly = elementary.invert(context, x - 1) ** (n + 1) * ((-1) ** n * factorial(n))
                 return function(context, name, (order, x - 1)) + step
         case "binom", (n, k):
             return _binomial(context, n, k)

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 
 from . import elementary, naming, ranges
 from .algebra import ZERO, Atom, Monomial, Poly, add, over, partition, product, term
-from .facts import NONNEGATIVE
 from .factoring import apart
+from .facts import NONNEGATIVE
 
 if TYPE_CHECKING:
     from .context import Context
