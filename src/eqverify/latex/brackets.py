@@ -76,7 +76,7 @@ def _with_tables(items: list[Item]) -> list[Item]:
             at += 1
         elif is_sign(before, "open", "{") and not any(is_sign(later, "close", "}") for later in items[at:]):
             found[-1] = replace(item, kind="cases", start=found[-1].start)
-        elif states(body) or item.text == "subarray":
+        elif (states(body) and "|" not in item.note) or item.text == "subarray":
             found += _with_tables(body)
         else:
             found.append(replace(item, kind="matrix", text=""))

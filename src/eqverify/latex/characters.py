@@ -17,7 +17,7 @@ _PAIRS = r"""
     ∅ \emptyset … \dots ⋯ \dots ⋮ \vdots ⋱ \ddots ′ ' ’ ' ″ '' ‴ ''' † \dagger ‖ \| ∥ \| ∣ \mid ⟨ \langle ⟩ \rangle
     〈 \langle 〉 \rangle ⌊ \lfloor ⌋ \rfloor ⌈ \lceil ⌉ \rceil ⟦ \llbracket ⟧ \rrbracket ° ^\circ ∆ \Delta ℓ \ell
     ℏ \hbar ℎ h ε \epsilon ϵ \epsilon φ \phi ϕ \phi ϑ \vartheta ϱ \varrho ς \varsigma µ \mu ∴ \therefore
-    ∵ \because 。 . 、 , ％ \% ½ \frac12 ⅓ \frac13 ⅔ \frac23 ¼ \frac14 ¾ \frac34 ⅕ \frac15 ⅙ \frac16 ⅛ \frac18
+    ∵ \because ⇝ \to 。 . 、 , ％ \% ½ \frac12 ⅓ \frac13 ⅔ \frac23 ¼ \frac14 ¾ \frac34 ⅕ \frac15 ⅙ \frac16 ⅛ \frac18
 """
 _SIGNS = dict(zip(_PAIRS.split()[::2], _PAIRS.split()[1::2], strict=True))
 
@@ -53,7 +53,7 @@ def as_latex(character: str) -> str | None:
             return None
         style = next((command for word, command in _STYLES if word in name.replace("SUPERSCRIPT", "")), "")
         return f"{style}{{{inner}}}" if style else inner
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     if len(marks) == 1 and marks[0] in COMBINING and base.isascii():
         return f"\\{COMBINING[marks[0]]}{{{base}}}"
     if name.startswith(("GREEK SMALL LETTER ", "GREEK CAPITAL LETTER ")) and not marks:

@@ -4,31 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypedDict
 
 from . import syntax as s
 from . import vocabulary as v
 from .brackets import grouped
 from .items import ENDINGS, GAPS, OPERANDS, Item, is_sign, neighbour, solid, split, trimmed
 from .limits import MAX_DEPTH, Spanned, fault, too_deep
+from .spans import Spans
 from .words import with_plain_thousands
 
 _LEVELS = (("iff", "implies", "impliedby"), ("or",), ("and",))
-_WORDS_BETWEEN = {"and": "and", "or": "or"}
+_MARKS = ("sum", "product", "separator")
+_SUCH_THAT = ("s.t.", "such that", "subject to", "where", "with", "for", "if")
 _NEED_OPERAND = {command[1:] for command in v.FUNCTIONS | v.BIG_OPERATORS} | {"nabla", "minimize", "maximize"}
 
 
-class Span(TypedDict):
-    start: int
-    end: int
-
-
-def span(*parts: Spanned) -> Span:
-    return {"start": min(part.start for part in parts), "end": max(part.end for part in parts)}
-
-
 def operator(item: Item) -> s.Operator:
-    return s.Operator(item.text, item.note if item.kind == "relation" else "", **span(item))
+    return s.Operator(item.text, item.note if item.kind == "relation" else "", start=item.start, end=item.end)
 
 
 def needs_operand(node: s.Node) -> bool:
@@ -47,9 +39,18 @@ def needs_operand(node: s.Node) -> bool:
     return False
 
 
+def _between_limits(term: s.Node) -> bool:
+    """Whether it ends in an evaluation bar that has both limits, and nothing to show where it starts."""
+    match term:
+        case s.Scripts(s.Brackets("", body) as bar, s.Node(), s.Node()):
+            return bar.start == body.start
+    return False
+
+
 class Expressions:
-    def __init__(self, source: str, rows: Callable[[Item], s.Cases]) -> None:
+    def __init__(self, source: str, spans: Spans, rows: Callable[[Item], s.Cases]) -> None:
         self._source = source
+        self._span = spans
         self._cases = rows
         self._depth = 0
 
@@ -67,19 +68,20 @@ class Expressions:
         if not solid(runs[-1]) and separators[-1].text == ",":
             return self.inside(items[:-1], place)
         if len(items) == 1:
-            return s.Mark(items[0].text, **span(items[0]))
-        members, signs = [], []
+            return s.Mark(items[0].text, **self._span(items[0]))
+        members: list[s.Node] = []
+        signs: list[s.Operator] = []
         for at, run in enumerate(runs):
             before, after = separators[max(at - 1, 0) : at], separators[at : at + 1]
             beside = [sign.text for sign in before + after]
             if before and before[0].text == ":" and not solid(run) and isinstance(members[-1], s.Blank):
-                members[-1] = s.Mark(":", **span(before[0]))
+                members[-1] = s.Mark(":", **self._span(before[0]))
                 continue
             if not solid(run) and ":" not in beside:
                 raise fault(f"something is missing beside this {(after or before)[0].text}", (after or before)[0])
-            members.append(self.logic(run) if solid(run) else s.Blank(**span(*before, *after)))
+            members.append(self.logic(run) if solid(run) else s.Blank(**self._span(*before, *after)))
             signs += map(operator, before)
-        return s.Listing(tuple(members), tuple(signs), **span(*members))
+        return s.Listing(tuple(members), tuple(signs), **self._span(*members))
 
     def _argument(self, items: list[Item], place: Item) -> s.Node:
         if not solid(items):
@@ -95,7 +97,7 @@ class Expressions:
         ]
         line = trimmed(grouped(line))
         # `0^+`, `A^{*T}`, `x^{i*}` and `t \to 0+` use signs as marks.
-        for at in {0, len(line) - 1}:
+        for at in (0, len(line) - 1) if line else ():
             item = line[at]
             last = at == len(line) - 1
             if (item.kind == "product" and item.text != "/") or (last and item.kind in ("sum", "relation")):
@@ -104,13 +106,15 @@ class Expressions:
 
     def logic(self, items: list[Item], level: int = 0) -> s.Node:
         items = trimmed(items)
+        if len(items) == 1 and items[0].kind in ("relation", "connective"):
+            return s.Mark(items[0].text, **self._span(items[0]))
         if level == len(_LEVELS) or not any(item.kind == "connective" for item in items):
             return self._negation(items)
         runs, signs = split(items, lambda item: item.kind == "connective" and item.text in _LEVELS[level])
         if not signs:
             return self.logic(items, level + 1)
         operands = self._operands(runs, signs, lambda run: self.logic(run, level + 1), leading=level == 0)
-        return s.Logic(operands, tuple(map(operator, signs)), **span(*operands))
+        return s.Logic(operands, tuple(map(operator, signs)), **self._span(*operands))
 
     def _operands(
         self, runs: list[list[Item]], signs: list[Item], read: Callable[[list[Item]], s.Node], leading: bool
@@ -132,7 +136,7 @@ class Expressions:
         if not (rest := trimmed(items[1:])):
             raise fault(f"nothing follows this {self.quoted(items[0])}", items[0])
         operand = self._deeper(self._negation, rest)
-        return s.Not(operand, **span(items[0], operand))
+        return s.Not(operand, **self._span(items[0], operand))
 
     def _deeper(self, read: Callable[[list[Item]], s.Node], items: list[Item]) -> s.Node:
         if self._depth > MAX_DEPTH:
@@ -151,19 +155,18 @@ class Expressions:
             if run and run[0].kind == "scripts":
                 signs[at] = replace(signs[at], note=self.quoted(run.pop(0)))
         sides = self._operands(runs, signs, self._side, leading=True)
-        return s.Chain(sides, tuple(map(operator, signs)), **span(*sides))
+        return s.Chain(sides, tuple(map(operator, signs)), **self._span(*sides))
 
     def _side(self, items: list[Item]) -> s.Node:
         runs, commas = split(items, lambda item: is_sign(item, "separator", ","))
         if not commas:
             return self._sum(items)
         members = self._operands(runs, commas, self._sum, leading=False)
-        return s.Listing(members, tuple(map(operator, commas)), **span(*members))
+        return s.Listing(members, tuple(map(operator, commas)), **self._span(*members))
 
     def _sum(self, items: list[Item]) -> s.Node:
-        if all(item.kind in ("sum", "product", "separator") or item.kind in GAPS for item in items):
-            if len(items) == 1 or all(item.text == "-" for item in items):
-                return s.Mark(items[0].text.replace(".", "cdot"), **span(*items))
+        if all(is_sign(item, "sum", "-") for item in items) or (len(items) == 1 and items[0].kind in _MARKS):
+            return s.Mark(items[0].text.replace(".", "cdot"), **self._span(*items))
         signs, terms = [], []
         at = 0
         while at < len(items):
@@ -173,10 +176,12 @@ class Expressions:
             else:
                 signs.append(s.Operator("", start=items[at].start, end=items[at].start))
             term, at = self._product(items, at)
+            if terms and _between_limits(term):
+                raise fault(r"it is unclear how much this bar evaluates; put \left. where it starts", term)
             terms.append(term)
         if len(terms) == 1 and not signs[0].name:
             return terms[0]
-        return s.Sum(tuple(signs), tuple(terms), **span(signs[0], *terms))
+        return s.Sum(tuple(signs), tuple(terms), **self._span(signs[0], *terms))
 
     def _product(self, items: list[Item], at: int) -> tuple[s.Node, int]:
         """The product that starts at `at`, and where it stops."""
@@ -201,8 +206,8 @@ class Expressions:
                 at += 1
                 continue
             if is_sign(item, "postfix", "|") and factors and not pending:
-                body = _joined(factors, signs)
-                factor, at = self._decorated(s.Brackets("", body, "|", **span(body, item)), items, at + 1)
+                body = self._joined(factors, signs)
+                factor, at = self._decorated(s.Brackets("", body, "|", **self._span(body, item)), items, at + 1)
                 factors, signs = [factor], []
                 continue
             if item.kind == "sum":
@@ -210,7 +215,7 @@ class Expressions:
             else:
                 factor, at = self._decorated(self._deeper(self._atom, [item]), items, at + 1)
             if factors and pending:
-                signs.append(s.Operator(pending.text.replace(".", "cdot"), **span(pending)))
+                signs.append(s.Operator(pending.text.replace(".", "cdot"), **self._span(pending)))
             elif factors:
                 if isinstance(factors[-1], s.Number) and item.kind == "number" and not (item.font or factors[-1].font):
                     raise fault("two numbers stand side by side; an operator is missing between them", item)
@@ -220,7 +225,10 @@ class Expressions:
         if pending or not factors:
             assert previous is not None
             raise fault(f"nothing follows this {self.quoted(previous)}", previous)
-        return _joined(factors, signs), at
+        return self._joined(factors, signs), at
+
+    def _joined(self, factors: list[s.Node], signs: list[s.Operator]) -> s.Node:
+        return factors[0] if len(factors) == 1 else s.Product(tuple(factors), tuple(signs), **self._span(*factors))
 
     def _signed(self, items: list[Item], at: int) -> tuple[s.Node, int]:
         sign = items[at]
@@ -233,7 +241,7 @@ class Expressions:
             term, at = self._product(items, at + 1)
         finally:
             self._depth -= 1
-        return s.Sum((operator(sign),), (term,), **span(sign, term)), at
+        return s.Sum((operator(sign),), (term,), **self._span(sign, term)), at
 
     def _decorated(self, node: s.Node, items: list[Item], at: int) -> tuple[s.Node, int]:
         """With the scripts and postfix signs that follow it."""
@@ -247,20 +255,21 @@ class Expressions:
             if item.kind == "scripts":
                 node = self._scripted(node, item)
             elif isinstance(node, s.Postfix) and node.name == item.text == "!":
-                node = s.Postfix(node.operand, "!!", **span(node, item))
+                node = s.Postfix(node.operand, "!!", **self._span(node, item))
             else:
-                node = s.Postfix(node, item.text, **span(node, item))
+                node = s.Postfix(node, item.text, **self._span(node, item))
         raise too_deep(node)
 
     def _scripted(self, base: s.Node, item: Item) -> s.Node:
         sub, sup = (self._script(part, item) for part in item.parts)
-        if isinstance(base, s.Scripts) and needs_operand(base) and not (base.sub and sub) and not (base.sup and sup):
-            base, sub, sup = base.base, base.sub or sub, base.sup or sup
-        return s.Scripts(base, sub, sup, len(item.note), **span(base, item))
+        match base:
+            case s.Scripts(inner, below, above) if needs_operand(inner) and not (below and sub) and not (above and sup):
+                base, sub, sup = inner, below or sub, above or sup
+        return s.Scripts(base, sub, sup, len(item.note), **self._span(base, item))
 
     def _atom(self, line: list[Item]) -> s.Node:
         (item,) = line
-        place = span(item)
+        place = self._span(item)
         match item.kind:
             case "letter":
                 return s.Letter(item.text, item.font, item.hint, **place)
@@ -293,11 +302,11 @@ class Expressions:
     def _brackets(self, item: Item) -> s.Node:
         inside = trimmed(item.parts[0])
         if item.text in ("[", "(") and (cells := _spaced_cells(inside, item.text)):
-            return s.Matrix((tuple(self.inside(cell, item) for cell in cells),), item.text, **span(item))
+            return s.Matrix((tuple(self.inside(cell, item) for cell in cells),), item.text, **self._span(item))
         body = self.inside(inside, item)
         if isinstance(body, s.Matrix) and not body.bracket:
-            return replace(body, bracket=item.text, **span(item))
-        return s.Brackets(item.text, body, item.note, **span(item))
+            return replace(body, bracket=item.text, **self._span(item))
+        return s.Brackets(item.text, body, item.note, **self._span(item))
 
     def _matrix(self, item: Item) -> s.Matrix:
         rows = []
@@ -307,10 +316,10 @@ class Expressions:
                 rows.append(tuple(self.inside(with_plain_thousands(grouped(cell)), item) for cell in cells))
         if not rows:
             raise fault("this matrix is empty", item)
-        if len(rows) == 1 and len(rows[0]) == 1 and isinstance(rows[0][0], s.Listing):
-            if all(sign.name == "," for sign in rows[0][0].separators):
-                rows = [rows[0][0].items]
-        return s.Matrix(tuple(rows), item.text, **span(item))
+        match rows:
+            case [(s.Listing(members, separators),)] if all(sign.name == "," for sign in separators):
+                rows = [members]
+        return s.Matrix(tuple(rows), item.text, **self._span(item))
 
 
 def _ends(line: list[Item], at: int) -> bool:
@@ -324,11 +333,10 @@ def _inner(items: list[Item], at: int) -> Item:
         return replace(item, kind="mark", text="forall" if item.text == "for" else item.text)
     if item.kind == "text" and neighbour(items, at, -1) and neighbour(items, at, 1):
         word = item.text.strip().lower()
-        if word in _WORDS_BETWEEN:
+        if word in ("and", "or"):
             return replace(item, kind="connective", text=word)
-        if word in ("s.t.", "such that", "subject to", "where", "with", "for", "if"):
-            if not is_sign(neighbour(items, at, -1), "separator"):
-                return replace(item, kind="separator", text=":")
+        if word in _SUCH_THAT and not is_sign(neighbour(items, at, -1), "separator"):
+            return replace(item, kind="separator", text=":")
     return item
 
 
@@ -348,7 +356,3 @@ def _spaced_cells(inside: list[Item], bracket: str) -> list[list[Item]] | None:
         else:
             cells[-1].append(item)
     return cells if len(cells) > 1 else None
-
-
-def _joined(factors: list[s.Node], signs: list[s.Operator]) -> s.Node:
-    return factors[0] if len(factors) == 1 else s.Product(tuple(factors), tuple(signs), **span(*factors))

@@ -16,6 +16,8 @@ Kind = Literal[
     "product", "sum", "relation", "not", "connective", "separator", "keyword",
     # Brackets that are not paired yet.
     "open", "close", "bar",
+    # What joins two words into one name.
+    "underscore",
     # Gaps. `quad` is any space wide enough to part two statements.
     "space", "quad", "&", "row",
 ]  # fmt: skip
@@ -39,7 +41,8 @@ class Item:
     font: Font = ""
     hint: Hint = ""
     note: str = ""
-    """A relation's caption, a group's closing bracket, a bar's command, a reference's id, or a script's primes."""
+    """What else its kind needs: a relation's caption, a group's closing bracket, a bar's command, a reference's id, a
+    script's primes, a table's columns, or whether text is `prose`, a `label` or a `remark`."""
     joined: bool = False
     """Typed right after the item before, with no space or brace between."""
 

@@ -16,6 +16,7 @@ from .items import Item, Kind, solid
 from .limits import MAX_DEPTH, fault, too_deep
 from .macros import Macros
 from .notations import HINT
+from .spans import Spans
 from .stream import Macro, Stream
 from .syntax import Font, Hint
 from .textbox import read_text
@@ -38,6 +39,7 @@ _TABLES: dict[Kind, dict[str, str]] = {
     "not": {r"\neg": "", r"\lnot": ""},
     "keyword": {r"\forall": "for", r"\therefore": "then", r"\because": "since"},
     "&": {"&": "&"},
+    "underscore": {r"\_": "_"},
 }
 _SIMPLE = {spelling: (kind, text) for kind, table in _TABLES.items() for spelling, text in table.items()}
 _LENGTH = re.compile(r"\s*(-?)\s*([0-9]*\.?[0-9]*)\s*(em|ex|pt|mu|mm|cm|in|px)")
@@ -60,8 +62,8 @@ class Style:
         return Style(font, self.hint)
 
 
-def lay_out(source: str, macros: Macros) -> list[Item]:
-    return Layout(_unwrapped(tokenize(source)), macros).line(Style(), Token("", 0, 0), "")
+def lay_out(source: str, macros: Macros, spans: Spans) -> list[Item]:
+    return Layout(_unwrapped(tokenize(source)), macros, spans).line(Style(), Token("", 0, 0), "")
 
 
 def _unwrapped(tokens: list[Token]) -> list[Token]:
@@ -84,7 +86,8 @@ def _retyped(latex: str, place: Token) -> list[Token]:
 
 
 class Layout:
-    def __init__(self, tokens: list[Token], macros: Macros) -> None:
+    def __init__(self, tokens: list[Token], macros: Macros, spans: Spans) -> None:
+        self._spans = spans
         self._local: dict[str, Macro] = {}
         self.stream = Stream(tokens, lambda name: self._local.get(name) or macros.get(name))
         self._depth = 0
@@ -179,6 +182,8 @@ class Layout:
         r"""Give a lone item the span of its whole command, so that `\mathbf{x}` can be cut from the source."""
         if len(inner) == 1:
             inner[0].start, inner[0].end = min(token.start, inner[0].start), max(self._reached, inner[0].end)
+        elif inner:
+            self._spans.enclose(inner[0], inner[-1], token.start, self._reached)
         return inner
 
     def _group(self, token: Token, style: Style, items: list[Item]) -> None:
@@ -195,8 +200,6 @@ class Layout:
             and all(item.kind == "letter" and not item.font for item in inner)
         ):
             inner = [replace(item, font="rm") for item in inner]
-        if len(inner) > 1 and all(item.kind == "letter" for item in inner):
-            inner[0].note = f"{token.start} {self._reached}"
         items += self._widened(inner, token)
 
     def _text(self, token: Token, style: Style, items: list[Item]) -> None:
@@ -364,14 +367,13 @@ class Layout:
             and self.stream.ahead(1).text in "tbclr"
         ):
             self.stream.optional(token)
-        if name in v.WITH_COLUMNS and self.stream.peek().text == "{":
-            self.stream.argument(token)
+        columns = self.stream.name(token) if name in v.WITH_COLUMNS and self.stream.peek().text == "{" else ""
         body = self.line(style, opening, r"\end")
         closing = Token(r"\end", self._reached - len(r"\end"), self._reached)
         if (ended := self.stream.name(closing)) != written:
             raise fault(rf"\begin{{{written}}} is ended by \end{{{ended}}}", opening, "unclosed-bracket")
         self._reached = max(self._reached, self.stream.ahead().start)
-        items.append(Item("table", name, token.start, self._reached, (body,)))
+        items.append(Item("table", name, token.start, self._reached, (body,), note=columns))
 
     def _row(self, token: Token, style: Style, items: list[Item]) -> None:
         if self.stream.ahead().text == "*":
@@ -470,9 +472,7 @@ class Layout:
 
 def _pair(left: Item, right: Item, scripted: bool) -> None:
     r"""Use what `\left` and `\right` show about bars, which open and close with one sign."""
-    if left.kind == right.kind == "bar":
-        left.kind, right.kind = "open", "close"
-    elif left.kind == "space" and right.kind == "bar" and scripted:
+    if right.kind == "bar" and (left.kind == "bar" or (left.kind == "space" and scripted)):
         left.kind, right.kind = "open", "close"
     elif left.text == "{" and right.kind == "space":
         right.note = "ends cases"
@@ -500,7 +500,7 @@ _HANDLERS: dict[str, _Handler] = {
         ((r"\begin",), Layout._environment),
         (v.ROW_ENDS, Layout._row),
         ((r"\intertext", r"\shortintertext"), Layout._intertext),
-        ((r"\ref", r"\eqref", r"\cref", r"\cite"), Layout._citation),
+        ((r"\ref", r"\eqref", r"\cref", r"\cite", r"\textcircled"), Layout._citation),
         ((*v.SPACES, r"\hspace", r"\mspace", r"\kern", r"\mkern", r"\hskip", r"\mskip"), Layout._space),
         (v.INVISIBLE_WITH_ARGUMENT, Layout._hidden),
         ((*v.TRANSPARENT, *v.TRANSPARENT_AFTER_ARGUMENT, *v.BRACES, r"\bbox"), Layout._transparent),

@@ -9,6 +9,8 @@ from ..errors import InputError
 MAX_BYTES = 100_000
 MAX_DEPTH = 100
 MAX_TOKENS = 1_000_000
+MAX_DIGITS = 4_000
+"""Python converts no more than 4,300 digits to an integer."""
 
 
 class Spanned(Protocol):

@@ -10,6 +10,7 @@ from .clauses import Clauses
 from .layout import lay_out
 from .limits import MAX_BYTES, MAX_DEPTH
 from .macros import NO_MACROS, Macros
+from .spans import Spans
 from .syntax import Formula
 from .tokens import reject_control_characters
 
@@ -24,7 +25,8 @@ def parse(source: str, macros: Macros = NO_MACROS) -> Formula:
     reject_control_characters(source)
     # Python's default allows fewer frames than a formula at the nesting limit needs.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_PER_LEVEL * MAX_DEPTH))
+    spans = Spans()
     try:
-        return Clauses(source).formula(lay_out(source, macros))
+        return Clauses(source, spans).formula(lay_out(source, macros, spans))
     except InputError as error:
         raise InputError(error.message, error.code, source, error.start, error.end) from None

@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 
 from .items import ENDINGS, GAPS, OPERANDS, Item, is_sign, neighbour, solid, states, trimmed
+from .vocabulary import BARE_FUNCTIONS
 
 _KEYWORDS = {
     "iff": "if and only if|iff",
@@ -37,12 +38,27 @@ def sorted_words(row: list[Item]) -> list[Item]:
             found += _divided(item)
         else:
             found.append(item)
+    found = _with_connectives(found)
+    stated = False
     for at, item in enumerate(found):
+        stated = stated or item.kind == "relation"
         if item.kind == "text" and not item.note:
-            if _starts_remark(found, at):
+            if stated and _starts_remark(found, at):
                 return [*found[:at], remark(found[at:])]
             if _is_prose(found, at):
                 found[at] = replace(item, note="prose")
+    return found
+
+
+def _with_connectives(row: list[Item]) -> list[Item]:
+    """Beside an implication, "and" and "or" join its conditions; they do not start a statement."""
+    if not any(is_sign(item, "connective", "iff", "implies") or is_sign(item, "keyword", "iff") for item in row[1:]):
+        return row
+    found = list(row)
+    for at, item in enumerate(row):
+        before, after = neighbour(row, at, -1), neighbour(row, at, 1)
+        if is_sign(item, "keyword", "and", "or", "iff") and before and before.kind in ENDINGS and after:
+            found[at] = replace(item, kind="connective") if after.kind != "keyword" else item
     return found
 
 
@@ -56,7 +72,10 @@ def _is_named(row: list[Item], at: int) -> bool:
     before, after = neighbour(row, at, -1), neighbour(row, at, 1)
     if is_sign(after, "scripts"):
         return True
-    return before is not None and before.kind in _BINARY and (after is None or after.kind in _BINARY)
+    if row[at].text.strip() in BARE_FUNCTIONS:
+        return True
+    signed = before is not None and before.kind in _BINARY and not _PREDICATE.match(row[at].text)
+    return signed and (after is None or after.kind in _BINARY)
 
 
 def _divided(item: Item) -> list[Item]:
@@ -103,6 +122,7 @@ def _is_tag(group: Item) -> bool:
 
 def _with_aside(row: list[Item]) -> list[Item]:
     """Parentheses set off at the end of a row hold a condition, or else a remark."""
+    stated = states(row)
     for at, item in enumerate(row):
         before = neighbour(row, at, -1) if item.kind in ("group", "text") else None
         if before is None or not (before.kind in ENDINGS or before.kind == "separator"):
@@ -111,9 +131,9 @@ def _with_aside(row: list[Item]) -> list[Item]:
             rest = trimmed(row[at:])
             last = rest[-1]
             opened = replace(item, text=item.text.lstrip()[1:])
-            if len(rest) > 2 and last.kind == "text" and last.text.strip() in (")", "]", ").") and states(rest):
-                if _LEADING.fullmatch(opened.text.rstrip()):
-                    return [*row[:at], opened, *rest[1:-1]]
+            closed = last.kind in ("text", "separator") and last.text.strip() in (")", "]", ").")
+            if closed and states(rest) and _LEADING.fullmatch(opened.text.rstrip()):
+                return [*row[:at], opened, *rest[1:-1]]
             return [*row[:at], remark(rest)]
         if item.kind != "group" or item.text not in ("(", "[") or not (inside := trimmed(item.parts[0])):
             continue
@@ -125,11 +145,11 @@ def _with_aside(row: list[Item]) -> list[Item]:
         if states(inside) and keyword and (apart or row[at - 1].kind == "space"):
             return [*row[:at], *inside]
         if any(part.kind == "text" and (first is part or " " in part.text) for part in inside):
-            if row[at - 1].kind in ("quad", "&") and states(row):
+            if row[at - 1].kind in ("quad", "&") and stated:
                 return [*row[:at], remark([item])]
-        elif states(inside) and apart and states(row):
+        elif states(inside) and apart and stated:
             return [*row[:at], Item("keyword", "for", item.start, item.start), *inside]
-        elif _is_tag(item) and row[at - 1].kind in ("quad", "&") and states(row):
+        elif _is_tag(item) and row[at - 1].kind in ("quad", "&") and stated:
             return [*row[:at], remark([item])]
     return row
 
@@ -137,7 +157,7 @@ def _with_aside(row: list[Item]) -> list[Item]:
 def _starts_remark(row: list[Item], at: int) -> bool:
     r"""Words set off after a finished statement, as in `= 2x \quad \text{by the chain rule}`."""
     before, after = neighbour(row, at, -1), neighbour(row, at, 1)
-    if before is None or _PREDICATE.match(row[at].text) or not states(row[:at]):
+    if before is None or _PREDICATE.match(row[at].text):
         return False
     apart = (before.kind in ENDINGS and row[at - 1].kind in ("quad", "&")) or before.kind == "separator"
     if not apart or before.note == "prose":
@@ -150,12 +170,14 @@ def _starts_remark(row: list[Item], at: int) -> bool:
 def _is_prose(row: list[Item], at: int) -> bool:
     text = row[at].text
     before, after = neighbour(row, at, -1), neighbour(row, at, 1)
-    follows_operand = before is not None and before.kind in ENDINGS and not before.note == "label"
-    if text.strip().lower() in ("minimize", "maximize", "minimise", "maximise") or is_sign(after, "scripts"):
+    follows_operand = before is not None and before.kind in ENDINGS and before.note != "label"
+    if text.strip().lower() in ("minimize", "maximize", "minimise", "maximise") or _is_named(row, at):
         return False
-    if follows_operand and (_PREDICATE.match(text) or text.startswith("-")):
+    if (before is not None and _PREDICATE.match(text)) or (follows_operand and text.startswith("-")):
         return True
-    if (before is not None and before.kind in _BINARY) or (after is not None and after.kind in _BINARY):
+    if (before is not None and before.kind in (*_BINARY, "connective")) or (
+        after is not None and after.kind in _BINARY
+    ):
         return False
     if is_sign(after, "group") and not text.endswith(" "):
         return False

@@ -83,7 +83,7 @@ def spell(node: s.Node) -> str:
             return rf"\{command}{{{entry}}}" + (f"{{{spell(inner)}}}" if inner else "")
         case s.Scripts(base, sub, sup, primes):
             text = f"{{{spell(base)}}}" if isinstance(base, s.Scripts) else spell(base)
-            return text + "'" * primes + (f"_{_script(sub)}" if sub else "") + (f"^{_script(sup)}" if sup else "")
+            return text + (f"_{_script(sub)}" if sub else "") + "'" * primes + (f"^{_script(sup)}" if sup else "")
         case s.Postfix(operand, name):
             return spell(operand) + name.replace("%", r"\%")
         case s.Sum(signs, terms):

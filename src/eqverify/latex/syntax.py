@@ -58,8 +58,9 @@ class Letter(Node):
 
 @dataclass(frozen=True)
 class Word(Node):
-    r"""A name of several letters: `\text{precision}`, `\mathrm{KL}`, `{\rm in}`, `\text{next step}`, `\operatorname{tr}`,
-    `\sin`, `\max`, `\lim`, `\Pr`, and bare `log`, `exp`, `max`, `sin`... `operator` is False for the first four.
+    r"""A name of several letters: `\text{precision}`, `\mathrm{KL}`, `{\rm in}` or `\text{next step}`.
+
+    It is an `operator` if it is written as `\operatorname{tr}`, `\sin`, `\max`, `\Pr`, or a bare `log`, `exp`, `max`...
     `\arg\max`, `arg\,max` and the like are all `argmax`."""
 
     text: str
@@ -161,8 +162,9 @@ class Reference(Node):
 class Scripts(Node):
     r"""Scripts in either order, or set with `\underset` and `\overset`; `primes` counts `'` and `^\prime`.
 
-    `x_j^{(i)}` is one node; `{x_j}^2` is one inside another. `\sum_{i=1}^n` has the base `Mark("sum")` and the subscript
-    `Chain(i = 1)`. `\atop` and `\substack` give a `Listing` with the separator `\\`. `0^+` has the script `Mark("+")`.
+    `x_j^{(i)}` is one node; `{x_j}^2` is one inside another. `\sum_{i=1}^n` has the base `Mark("sum")` and the
+    subscript `Chain(i = 1)`. `\atop` and `\substack` give a `Listing` with the separator `\\`. `0^+` has the script
+    `Mark("+")`.
     """
 
     base: Node
@@ -201,9 +203,9 @@ class Product(Node):
     r"""Factors side by side or joined by multiplicative signs, flat: `operators[k]` follows `factors[k]`.
 
     Nothing is applied to anything. `\sum_i a_i \cdot \log b(x) \, dx` has the factors `\sum_i`, `a_i`, `\log`, `b`,
-    `(x)`, `d`, `x`. An empty operator has the name `""`, or `" "` where the author put a space such as `\,`. A sign after
-    a multiplicative sign, a big operator or a function's name (`a \cdot -b c`, `\sum_i -x_i y_i`) makes the rest of the
-    product one last factor: a `Sum` of one term.
+    `(x)`, `d`, `x`. An empty operator has the name `""`, or `" "` where the author put a space such as `\,`. A sign
+    after a multiplicative sign, a big operator or a function's name (`a \cdot -b c`, `\sum_i -x_i y_i`) makes the rest
+    of the product one last factor: a `Sum` of one term.
     """
 
     factors: tuple[Node, ...]
@@ -246,8 +248,10 @@ class Not(Node):
 
 @dataclass(frozen=True)
 class Listing(Node):
-    r"""`separators[k]` follows `items[k]`. Inside brackets and scripts it is flat and binds loosest: `(y = 1 \mid x; θ)`,
-    `_{i, j = 1}`. Outside them, commas gather the names or values on one side of a relation: `u, v \in V` and
+    r"""`separators[k]` follows `items[k]`. Inside brackets and scripts it is flat and binds loosest, as in
+    `(y = 1 \mid x; θ)` and `_{i, j = 1}`.
+
+    Outside them, commas gather the names or values on one side of a relation: `u, v \in V` and
     `i = 1, \dots, m` are chains with a listing for a side, while `a = 1, b = 2` is two clauses."""
 
     items: tuple[Node, ...]
@@ -268,8 +272,9 @@ Keyword = Literal[
     "", "if", "otherwise", "where", "for", "subject to", "and", "or", "iff", "then", "exists", "label", "remark"
 ]
 r"""`if` is also "when"; `otherwise` "else"; `where` "with", "given", "let"; `for` "for all", "for each", `\forall`;
-`subject to` "s.t.", "such that"; `then` "so", "hence", "thus", `\therefore`. A `label` leads a row (`1.`, `\text{Linear:}`)
-and a `remark` ends one (`\text{(chain rule)}`, `\because ...`); each is one `Text` and states nothing."""
+`subject to` "s.t.", "such that"; `then` "so", "hence", "thus", `\therefore`. A `label` leads a row (`1.`,
+`\text{Linear:}`) and a `remark` ends one (`\text{(chain rule)}`); each is one `Text` and states nothing. "Since" is
+`if` before a statement, and otherwise starts a remark."""
 
 
 @dataclass(frozen=True)

@@ -166,17 +166,20 @@ ROW_ENDS = frozenset({"\\\\", r"\cr", r"\newline", r"\tabularnewline"})
 INVISIBLE = _commands(
     "! / - displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits displaylimits nonumber notag relax "
     "protect xspace allowbreak nobreak negthinspace negmedspace negthickspace mathstrut strut hline hdashline toprule "
-    "midrule bottomrule tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge qedhere qed centering "
-    "noindent unboldmath IEEEnonumber IEEEyesnumber displaybreak allowdisplaybreaks begingroup endgroup bigskip medskip "
-    "smallskip par footnotemark checkmark blacksquare square Box nonscript ignorespaces unskip pause @"
+    "midrule bottomrule tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge qedhere qed "
+    "unboldmath IEEEnonumber IEEEyesnumber displaybreak allowdisplaybreaks begingroup endgroup "
+    "centering noindent bigskip medskip "
+    "smallskip par "
+    "footnotemark checkmark blacksquare square Box nonscript ignorespaces unskip pause @"
 )
 INVISIBLE_WITH_ARGUMENT = _commands(
     "label tag phantom vphantom hphantom vspace color cline noalign require footnote index cellcolor rowcolor "
     "pagecolor marginnote"
 )
 TRANSPARENT = _commands(
-    "boxed Aboxed ensuremath mathop mathbin mathrel mathord mathopen mathclose mathpunct mathinner smash cancel bcancel "
-    "xcancel mathclap mathllap mathrlap lefteqn shoveleft shoveright displaylines vcenter smashoperator alert eqalign"
+    "boxed Aboxed ensuremath mathop mathbin mathrel mathord mathopen mathclose mathpunct mathinner smash cancel "
+    "bcancel xcancel mathclap mathllap mathrlap lefteqn shoveleft shoveright displaylines vcenter smashoperator "
+    "alert eqalign"
 )
 TRANSPARENT_AFTER_ARGUMENT = _commands("textcolor mathcolor cancelto class cssId style href htmlClass htmlId")
 BRACES = _commands("underbrace overbrace underbracket overbracket")

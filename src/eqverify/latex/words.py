@@ -6,8 +6,8 @@ import re
 from dataclasses import replace
 
 from . import vocabulary as v
-from .items import ENDINGS, Item, is_sign, neighbour
-from .limits import fault
+from .items import ENDINGS, GAPS, Item, is_sign, neighbour
+from .limits import MAX_DIGITS, fault
 
 _DOUBLED = {(":", "="): ":=", ("=", ":"): "=:", ("<", "="): "<=", (">", "="): ">=", ("=", "="): "=", ("<", "<"): "ll"}
 _DOUBLED |= {(">", ">"): "gg", ("+", "="): "+=", ("-", "="): "-=", ("-", ">"): "to"}
@@ -33,6 +33,11 @@ def join(items: list[Item]) -> list[Item]:
 
 
 def _append(items: list[Item], item: Item) -> None:
+    if item.kind in GAPS and len(items) > 3 and all(last.kind in GAPS for last in items[-4:]):
+        # A longer run of gaps says nothing more, unless it ends the row. Empty rows say nothing.
+        if item.kind == "row":
+            items[-4:] = [item]
+        return
     before = neighbour(items, len(items), -1) if item.kind in ("word", "text", "relation") else None
     if before and before.kind in ("word", "text") and before.text.strip() == "arg" and item.text in ("max", "min"):
         while items.pop() is not before:
@@ -68,7 +73,7 @@ def _number(items: list[Item], at: int) -> tuple[list[Item], int]:
     first = items[at]
     text = _digits(items, at)
     at += len(text)
-    while text and text != "0" and (skipped := _thousands(items, at, text)) is not None:
+    while text and text != "0" and len(text) <= MAX_DIGITS and (skipped := _thousands(items, at, text)) is not None:
         text += _digits(items, at + skipped)
         at += skipped + 3
     comma = is_sign(_at(items, at), "separator", ",") and items[at].note == "braced"
@@ -86,6 +91,8 @@ def _number(items: list[Item], at: int) -> tuple[list[Item], int]:
                     rf"this is ambiguous: write {text} \times 10^{{{sign}{power}}}, or space out the sum", place
                 )
             text = f"{text}e{sign}{power}"
+    if len(text) > MAX_DIGITS:
+        raise fault(f"this number is longer than the limit of {MAX_DIGITS} digits", first, "limit")
     return [Item("number", text, first.start, items[at - 1].end, font=first.font, joined=first.joined)], at
 
 
@@ -117,7 +124,7 @@ def with_plain_thousands(items: list[Item]) -> list[Item]:
             and len(found) > 1
             and is_sign(found[-1], "separator", ",")
             and found[-2].kind == "number"
-            and re.fullmatch(r"[1-9]\d{0,2}" if not found[-2].note else r"\d+", found[-2].text)
+            and re.fullmatch(r"[1-9]\d{0,2}" if not found[-2].note else r"\d{4,30}", found[-2].text)
         ):
             found[-2:] = [replace(found[-2], text=found[-2].text + item.text, end=item.end, note="grouped")]
         else:
@@ -135,13 +142,14 @@ def _letters(items: list[Item], at: int) -> tuple[list[Item], int]:
     if len(run) == 1:
         return run, end
     text = "".join(" " if item.kind == "space" else item.text for item in run)
-    start, stop = first.start, run[-1].end
-    if first.note and not is_sign(_at(items, end), "letter"):
-        start, stop = map(int, first.note.split())
     if upright and re.fullmatch("d[xyztuvs]", text):
         return [first, replace(run[1], font="")], end
-    if upright or (first.font and (text in _NAMES_IN_ANY_FONT or re.fullmatch("[A-Za-z][a-z]{4,}", text))):
-        return [Item("text", text, start, stop)], end
+    if (
+        upright
+        or "_" in text
+        or (first.font and (text in _NAMES_IN_ANY_FONT or re.fullmatch("[A-Za-z][a-z]{4,}", text)))
+    ):
+        return [Item("text", text, first.start, run[-1].end)], end
     return (run if first.font else _bare(run, text, _at(items, at - 1), _at(items, end))), end
 
 
@@ -150,6 +158,8 @@ def _continues(items: list[Item], at: int, first: Item, upright: bool) -> bool:
     if item.kind == "letter":
         spaced = upright and items[at - 1].kind in ("space", "separator", "sum")
         return len(item.text) == 1 and item.font == first.font and not item.hint and (item.joined or spaced)
+    if item.kind == "underscore":
+        return True
     if not upright or item.font != first.font:
         return False
     following = _at(items, at + 1)
@@ -194,11 +204,16 @@ def _sign(items: list[Item], at: int) -> tuple[list[Item], int]:
             end += 1
         if end - at >= (2 if item.text == "." else 3):
             return [Item("mark", "dots", item.start, items[end - 1].end)], end
+        if (item.text, after.text) == (".", "*"):
+            return [Item("product", "odot", item.start, after.end)], at + 2
         name = _DOUBLED.get((item.text, after.text))
         if name and after.kind in ("relation", "separator") and (after.joined or ":" in name or name in ("+=", "-=")):
             return [Item("relation", name, item.start, after.end)], at + 2
-    if is_sign(item, "postfix", "!") and not item.joined and is_sign(after, "relation", "=") and items[at + 1].joined:
-        # `x != y` against `n!= m`: only the spaces tell them apart.
-        if at and items[at - 1].kind not in ("close", "scripts") and items[at - 1].end < item.start:
-            return [Item("relation", "!=", item.start, items[at + 1].end)], at + 2
+    touches = at > 0 and items[at - 1].end == item.start
+    if is_sign(item, "postfix", "!") and is_sign(after, "relation", "=") and items[at + 1].joined and not touches:
+        # `x != y` against `n!= m`: only the space tells them apart.
+        return [Item("relation", "!=", item.start, items[at + 1].end)], at + 2
+    starred = is_sign(item, "product", "*") and touches and items[at - 1].kind in ("letter", "accent")
+    if starred and (after is None or after.kind in ("relation", "close", "separator")):
+        return [Item("scripts", "", item.start, item.end, ([], [item]))], at + 1
     return [item], at + 1

@@ -11,11 +11,12 @@ from ...errors import InputError
 from ...files import MAX_FILE_BYTES, read_text
 from ...latex.limits import MAX_DEPTH
 from ...latex.macros import Macros
+from ...latex.vocabulary import INVISIBLE
 from .pieces import Fault, Formula, Piece, Prose, Source
 from .scanning import DEFINER, HIDDEN, blanked, definition_end
 
 _MAX_INCLUDES = 2_000
-_CONTENT = re.compile(r"\\(?:begin|end|label|tag|require)\s*\{[^{}]*\}|\\\\|\\[a-zA-Z]+|[^\s{}%]")
+_CONTENT = re.compile(r"\\(?:begin|end|label|tag|require)\s*\{[^{}]*\}|\\[\\,;: ]|(\\[a-zA-Z]+|[^\s{}%])")
 _PARAGRAPH = re.compile(r"\n[ \t]*\n")
 
 
@@ -48,7 +49,7 @@ class Collector:
             at = end
         latex = "".join([*kept, latex[at:]]).replace(HIDDEN, " ")
         visible = re.sub(r"(?<!\\)%.*", "", latex) if at else latex
-        if any(not part[0].startswith("\\") or part[0][1:].isalpha() for part in _CONTENT.finditer(visible)):
+        if any(part[1] and part[1] not in INVISIBLE for part in _CONTENT.finditer(visible)):
             self.add(Formula(source, start, latex, display, self.macros))
 
     def define(self, source: Source, offset: int, text: str, command: re.Match[str]) -> int:

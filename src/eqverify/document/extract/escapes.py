@@ -17,7 +17,7 @@ _ENTITIES = {
 _ENTITY = re.compile("|".join(map(re.escape, _ENTITIES)))
 _CDATA = re.compile(r"%? ?<!\[CDATA\[|%? ?\]\]>")
 _BACKSLASHES = re.compile(r"\\+")
-_ESCAPE = re.compile(r"\\(?:text\w*|mathrm|operatorname)\{[^{}]*\}|\\\\|\\([_*^<>+])")
+_ESCAPE = re.compile(r"\\(?:text\w*|mathrm|operatorname)\{[^{}]*\}|\\\\|\\([*^<>+]|_(?![a-zA-Z]{2}))")
 _QUOTE = re.compile(r"(?<=\n)(?:[ \t]*>)+")
 
 

@@ -11,7 +11,7 @@ from .collector import Collector, first_file
 from .escapes import unescaped
 from .pieces import Block, Comment, Fault, Heading, Source
 from .scanning import DEFINER, DISPLAYS, blanked, environment_end
-from .site import configured_macros
+from .site import configured_macros, header_macros
 
 _MARGIN = r"^(?:[ \t>]|[-*+] |\d{1,3}[.)] ){0,40}+"
 _EVENT = re.compile(
@@ -37,7 +37,7 @@ _EVENT = re.compile(
 _FRONT_MATTER = re.compile(
     r"\A\s*---[ \t]*\n(?=[ \t\n]*[\w#\"'-][^\n]*:)(.*?\n)(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE
 )
-_CODE_DIRECTIVES = re.compile(r"code|raw|eval-rst|literalinclude|mermaid|tikz|graphviz|jupyter|doctest|index|contents")
+_NOT_PROSE = re.compile(r"math|code|raw|eval-rst|literalinclude|mermaid|tikz|graphviz|jupyter|doctest|index|contents")
 _ADMONITIONS = re.compile(
     r"prf:|note|tip|hint|warning|important|caution|attention|danger|error|admonition|seealso|exercise|solution|dropdown|"
     r"margin|sidebar|topic|card|tab-|grid|figure|epigraph|div|proof|theorem|lemma|definition|example|toggle|only|.*table"
@@ -73,7 +73,8 @@ class _File:
     def read(self) -> None:
         at = 0
         if front := _FRONT_MATTER.match(self._text):
-            self._collector.macros = self._collector.macros.merge(configured_macros(front[1]))
+            headers = header_macros(front[1], Path(self._source.file).parent)
+            self._collector.macros = self._collector.macros.merge(headers).merge(configured_macros(front[1]))
             at = self._prose_start = front.end()
         while event := _EVENT.search(self._text, at):
             self._prose.append(self._text[at : event.start()])
@@ -131,13 +132,12 @@ class _File:
         name = directive[1] if directive else info
         if name == "include" and directive:
             self._include(event, info[directive.end() :].strip())
-        elif name != "math" and not (directive and _CODE_DIRECTIVES.match(name)):
-            if marks[0] == ":" or (directive and _ADMONITIONS.match(name)):
-                label = re.search(r"[A-Za-z]+", name.removeprefix("prf:").replace("callout-", ""))
-                self._blocks.append((marks, label[0] if label else "div"))
-                options = _OPTIONS.match(self._text, start)
-                block = Block(self._source, event.start(), self._blocks[-1][1], True)
-                return self._emit(block, options.end() if options else start)
+        elif (directive and _ADMONITIONS.match(name)) or (marks[0] == ":" and not _NOT_PROSE.match(name)):
+            label = re.search(r"[A-Za-z]+", name.removeprefix("prf:").replace("callout-", ""))
+            self._blocks.append((marks, label[0] if label else "div"))
+            options = _OPTIONS.match(self._text, start)
+            block = Block(self._source, event.start(), self._blocks[-1][1], True)
+            return self._emit(block, options.end() if options else start)
         pattern = re.compile(rf"^[ \t>]*+{re.escape(marks)}{re.escape(marks[0])}*[ \t]*$", re.MULTILINE)
         closing = None if marks in self._absent else pattern.search(self._text, start)
         if closing is None:

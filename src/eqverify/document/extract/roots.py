@@ -14,12 +14,13 @@ from .pieces import Source
 
 _NAMED = re.compile(r"%\s*!\s*TeX\s+root\s*=\s*(.*\S)|\\documentclass\[([^\]\n]+)\]\{subfiles\}", re.IGNORECASE)
 _CLASS = re.compile(r"^[ \t]*\\documentclass|^[ \t]*\\begin\{document\}", re.MULTILINE)
+_PREAMBLES = ("macros.tex", "preamble.tex", "math_commands.tex", "commands.tex", "defs.tex")
 _FOLDERS_UP = 2
 _FILES_TRIED = 50
 
 
 def root_of(chapter: Source) -> Source | None:
-    """The file that the chapter names as its root, or else a whole document nearby that includes it."""
+    """The file that the chapter names as its root, a whole document nearby that includes it, or a file of macros."""
     path = Path(chapter.file)
     if named := _NAMED.search(chapter.text, 0, 2000):
         name = named[1] or named[2]
@@ -28,12 +29,13 @@ def root_of(chapter: Source) -> Source | None:
     if _CLASS.search(chapter.text):
         return None
     mention = re.compile(rf"\\(?:input|include|subfile)\b[^\n]{{0,200}}?[{{/ ]{re.escape(path.stem)}(?:\.tex)?[}}\s]")
-    for level in range(_FOLDERS_UP + 1):
-        folder = Path(os.path.normpath(path.parent.joinpath(*[".."] * level)))
+    folders = [Path(os.path.normpath(path.parent.joinpath(*[".."] * level))) for level in range(_FOLDERS_UP + 1)]
+    for folder in folders:
         for source in _sources(sorted(folder.glob("*.tex"))[:_FILES_TRIED] if os.access(folder, os.R_OK) else []):
             if _CLASS.search(source.text) and mention.search(source.text):
                 return source
-    return None
+    preambles = [folder / name for folder in folders[:2] for name in _PREAMBLES if name != path.name]
+    return next(_sources(preambles), None)
 
 
 def _sources(paths: list[Path]) -> Iterator[Source]:

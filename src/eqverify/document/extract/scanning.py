@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from ...latex.definitions import READERS
+from ...latex.limits import MAX_BYTES
 from ...latex.vocabulary import ALIGNMENTS
 
 HIDDEN = "\0"
@@ -22,7 +24,7 @@ _NEW = re.compile(rf"{_BLANK}\*?{_NAME}")
 _OPTIONAL = re.compile(rf"{_BLANK}\[(?:[^\]{{}}]|\{{[^{{}}]{{0,200}}\}}){{0,200}}\]")
 _TOKEN = re.compile(rf"{_BLANK}(\\[a-zA-Z@]+|\\?[^}}])")
 _ARGUMENTS = {r"\DeclarePairedDelimiter": 2, r"\DeclarePairedDelimiterX": 3}
-_REACH = 20_000
+_REACH = MAX_BYTES
 
 
 def blanked(text: str, filler: str = " ") -> str:
@@ -36,12 +38,20 @@ def argument_end(text: str, at: int) -> int | None:
         return None
     if token[1] != "{":
         return token.end()
-    level = 1
-    for brace in _BRACE.finditer(text, token.end(), at + _REACH):
-        level += (brace[0] == "{") - (brace[0] == "}")
-        if not level:
-            return brace.end()
-    return None
+    end = _group_ends(text).get(token.end())
+    return end if end and end - at < _REACH else None
+
+
+@lru_cache(maxsize=4)
+def _group_ends(text: str) -> dict[int, int]:
+    ends: dict[int, int] = {}
+    opened: list[int] = []
+    for brace in _BRACE.finditer(text):
+        if brace[0] == "{":
+            opened.append(brace.end())
+        elif brace[0] == "}" and opened:
+            ends[opened.pop()] = brace.end()
+    return ends
 
 
 def after_options(text: str, at: int) -> int:
@@ -70,7 +80,7 @@ def environment_end(text: str, at: int, name: str) -> int | None:
     pattern = re.compile(r"\\(begin|end)\s*\{" + re.escape(name) + r"\}")
     nests = name in ("aligned", "gathered", "split", "array", "cases") or name.endswith("matrix")
     level = 1
-    for match in pattern.finditer(text, at, at + 10 * _REACH):
+    for match in pattern.finditer(text, at, at + 20 * _REACH):
         level += 1 if match[1] == "begin" else -1
         if not level:
             return match.end()

@@ -14,6 +14,7 @@ from .scanning import DEFINER, definition_end
 _CONFIGURATIONS = ("_config.yml", "myst.yml", "_quarto.yml")
 _FOLDERS_UP = 3
 _SECTION = re.compile(r"\b(?:[Mm]acros|math)[\"']?\s*[:=]")
+_HEADER = re.compile(r"\b(?:in[-_]header|before[-_]body)[ \t]*:(.{0,500}(?:\n[ \t]+(?:-|file:).{0,500}){0,20})")
 _ENTRY = re.compile(
     r"""["']?\\{0,2}(?P<name>[A-Za-z]{1,40})["']?[ \t]*:\s{0,40}\[?[ \t]*
         (?:"(?P<double>(?:[^"\\\n]|\\.){1,1000})"|'(?P<single>[^'\n]{1,1000})')""",
@@ -24,11 +25,25 @@ _ENTRY = re.compile(
 def site_macros(page: Path) -> Macros:
     for folder in list(page.resolve().parents)[: _FOLDERS_UP + 1]:
         for path in filter(os.path.isfile, (folder / name for name in _CONFIGURATIONS)):
-            try:
-                return configured_macros(read_text(path))
-            except InputError:  # the page is checked without them, and each use is reported as an unknown command
-                continue
+            configuration = _text(path)
+            return header_macros(configuration, folder).merge(configured_macros(configuration))
     return NO_MACROS
+
+
+def header_macros(configuration: str, folder: Path) -> Macros:
+    """From the files that a configuration or a page's front matter includes before every page."""
+    macros = NO_MACROS
+    for header in _HEADER.finditer(configuration):
+        for name in re.findall(r"[\w./-]+\.(?:tex|html|q?md|js)\b", header[1]):
+            macros = macros.merge(configured_macros(_text(folder / name)))
+    return macros
+
+
+def _text(path: Path) -> str:
+    try:
+        return read_text(path) if os.path.isfile(path) else ""
+    except InputError:  # the page is checked without its macros, and each use is reported as an unknown command
+        return ""
 
 
 def configured_macros(text: str) -> Macros:

@@ -30,10 +30,8 @@ _PACKAGES = {r"\usepackage": ".sty", r"\RequirePackage": ".sty", r"\documentclas
 _NOTATIONS = {"math_commands": "dl", "mlmath": "ml"}
 _FROM_THE_DISTRIBUTION = frozenset({"epsf", "glyphtounicode", "xy", "xypic", "amssym", "amssym.def", "psfig"})
 _BREAKS = frozenset({r"\item", r"\par", r"\question", r"\caption"})
-_UNPRINTED = frozenset(
-    "\\" + name
-    for name in "label ref eqref cref Cref autoref pageref cite citep citet index includegraphics vspace hspace "
-    "bibliography bibliographystyle color textcolor todo pagestyle thispagestyle".split()
+_UNPRINTED = re.compile(
+    r"\\(?:label|(?:eq|c|C|auto|page)?ref|cite[pt]?|index|includegraphics|[vh]space|bibliography\w*|\w*color|todo)"
 )
 
 
@@ -104,7 +102,7 @@ class _File:
         self._done = end
 
     def _flush(self, notes_before: int = 0) -> None:
-        text = re.sub(r"[ \t]*\0+\n?|[{}]", lambda match: " " * (HIDDEN in match[0]), "".join(self._prose))
+        text = re.sub(r"(?<![ \t])[ \t]*\0+\n?|[{}]", lambda match: " " * (HIDDEN in match[0]), "".join(self._prose))
         self._collector.prose(self._source, self._prose_start, text.replace("~", " "))
         self._prose, self._prose_start = [], self._done
         while self._notes and self._notes[-1].start < notes_before:
@@ -132,7 +130,7 @@ class _File:
             return self._include(event, group or _BARE_NAME.match(self._text, at))
         if name in _LEVELS:
             return self._heading(event)
-        if name in _UNPRINTED and group:
+        if _UNPRINTED.fullmatch(name) and group:
             return group.end()
         if macro := self._collector.macros.own(name):
             return self._call(event, macro)
@@ -281,9 +279,8 @@ class _File:
     def _input(self, at: int, name: str, suffix: str, required: bool) -> None:
         project, collector = self._project, self._collector
         names = [name + suffix, name] if required else [name + suffix]
-        path = first_file(
-            folder / file for folder in (project.folder, Path(self._source.file).parent) for file in names
-        )
+        folders = (project.folder, Path(self._source.file).parent, project.folder / "..")
+        path = first_file(folder / file for folder in folders for file in names)
         if path is not None and os.path.realpath(path) == project.until:
             project.finished = True
         elif path is not None:

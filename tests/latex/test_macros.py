@@ -1,0 +1,93 @@
+import pickle
+
+import pytest
+
+from eqverify.errors import InputError
+from eqverify.latex import syntax as s
+from eqverify.latex.macros import Macros
+from eqverify.latex.parser import parse
+
+
+@pytest.mark.parametrize(
+    ("definitions", "typed", "plain"),
+    [
+        (r"\newcommand{\pd}[2]{\frac{\partial #1}{\partial #2}}", r"\pd{}x", r"\frac{\partial}{\partial x}"),
+        (r"\newcommand*\S[1][i]{\sum_{#1}}", r"\S \S[k]", r"\sum_i \sum_k"),
+        (r"\def\pair#1,#2;{#2 - #1}", r"\pair a b,c;", "c - a b"),
+        (r"\def\1{\bm{1}}", r"\1", r"\bm{1}"),
+        (r"\def\ab{a + b}", r"\frac\ab c + x_\ab", r"\frac{a + b}{c} + x_{a + b}"),
+        (r"\def\a{1} \let\b\a \def\a{2}", r"\a + \b", "2 + 1"),
+        (r"\newcommand{\a}{x} \providecommand{\a}{y}", r"\a", "x"),
+        (r"\DeclareMathOperator*{\amax}{arg\,max}", r"\amax_x", r"\arg\max_x"),
+        (r"\DeclarePairedDelimiter\nm{\lVert}{\rVert}", r"\nm*{a} \nm[\big]{b}", r"\|a\| \|b\|"),
+        (r"\DeclarePairedDelimiterX{\ip}[2]{\langle}{\rangle}{#1, #2}", r"\ip ab", r"\langle a, b \rangle"),
+        (r"\NewDocumentCommand{\p}{O{2} m}{#2^#1}", r"\p{x} \p[3]y", "x^2 y^3"),
+        (r"\def\half{\ifmmode\frac12\else$\frac12$\fi}", r"\half", r"\frac12"),
+    ],
+)
+def test_definitions(definitions: str, typed: str, plain: str) -> None:
+    macros = Macros().define(definitions)
+    assert parse(typed, macros) == parse(plain)
+    assert parse(definitions + " " + typed) == parse(plain)
+    assert parse(macros.expand(typed)) == parse(plain)
+
+
+def test_let_saves_a_command_from_its_redefinition() -> None:
+    macros = Macros().define(r"\let\old=\sqrt \renewcommand{\sqrt}[1]{2\old{#1}}")
+    assert parse(r"\sqrt{x}", macros) == parse(r"2\sqrt{x}")
+
+
+def test_expanded_text_has_the_span_of_its_call() -> None:
+    source = r"1 + \half{x} + y"
+    total = parse(source, Macros().define(r"\def\half#1{\frac{#1}{2}}")).clauses[0].parts[0]
+    assert isinstance(total, s.Sum)
+    assert source[total.terms[1].start : total.terms[1].end] == r"\half{x}"
+
+
+@pytest.mark.parametrize(
+    ("macros", "typed", "letter"),
+    [
+        (Macros().with_notation("ml"), r"\vA", ("A", "bm", "vector")),
+        (Macros().with_notation("ml"), r"\mA", ("A", "bm", "matrix")),
+        (Macros().with_notation("ml"), r"\E", ("e", "rm", "constant")),
+        (Macros().with_notation("ml"), r"\teta", (r"\eta", "bsf", "tensor")),
+        (Macros().with_notation("dl"), r"\E", ("E", "bb", "")),
+        (Macros().with_notation("dl"), r"\reta", (r"\eta", "rm", "random")),
+        (Macros().with_notation("dl"), r"\mBeta", (r"\beta", "bm", "matrix")),
+        (Macros().define(r"\def\rd{{\textnormal{d}}}"), r"\rd", ("d", "rm", "random")),
+        (Macros().define(r"\def\rd{\mathrm{d}}").with_notation("dl"), r"\rd", ("d", "rm", "")),
+    ],
+)
+def test_a_notation_keeps_what_its_names_say(macros: Macros, typed: str, letter: tuple[str, str, str]) -> None:
+    node = parse(typed, macros).clauses[0].parts[0]
+    assert isinstance(node, s.Letter)
+    assert (node.name, node.font, node.hint) == letter
+
+
+def test_tables_are_values() -> None:
+    first = Macros().define(r"\def\a{x}")
+    second = first.merge(Macros().define(r"\def\a{y}"))
+    assert (parse(r"\a", first), parse(r"\a", second)) == (parse("x"), parse("y"))
+    assert pickle.loads(pickle.dumps(second)) == second != first
+
+
+@pytest.mark.parametrize(
+    ("latex", "cause"),
+    [
+        (r"\def\a{x\b}\def\b{\a}\a", "macro loop"),
+        (r"\def\a#1{#1#1#1#1#1#1#1#1#1#1}" + r"\a{" * 7 + "x" + "}" * 7, "a million tokens"),
+    ],
+)
+def test_limits(latex: str, cause: str) -> None:
+    with pytest.raises(InputError, match=cause) as raised:
+        parse(latex)
+    assert raised.value.code == "limit"
+
+
+@pytest.mark.parametrize(
+    "definition", [r"\newcommand{\a}{#1}", r"\newcommand{a}{b}", r"\def\a{", r"\newcommand\a[x]{}"]
+)
+def test_bad_definitions(definition: str) -> None:
+    with pytest.raises(InputError) as raised:
+        Macros().define(definition)
+    assert raised.value.source == definition
