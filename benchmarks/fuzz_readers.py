@@ -38,24 +38,29 @@ from eqverify.meaning import Scope, read_formula
 
 HANG_SECONDS = 5
 
+
+def _words(text: str) -> list[str]:
+    return text.split()
+
+
 _LATEX = (
     *"{}{}()[]|^_^_'&=+-*/,.:;!<>$%#~ \n\t\f0129xydeTA²ᵢθ−√ŷ\u0302\u00a0\ufeff中",
-    *r"""\\ \\[2pt] \{ \} \| \, \quad \left( \right) \left. \right| \frac \sum_ \over \atop \dots \prime \hspace{1em}
+    *_words(r"""\\ \\[2pt] \{ \} \| \, \quad \left( \right) \left. \right| \frac \sum_ \over \atop \dots \prime
     \text{if} \text{for} \text{where} \text{and} \text{otherwise} \text{(by} \text{)} \text{$ \text{is} \forall \_
     \begin{cases} \end{cases} \begin{aligned} \end{aligned} \begin{bmatrix} \end{bmatrix} \begin{array}{c|c} \end{array}
     \def\a{\a} \def\b#1{#1#1} \a \b \let\c \newcommand \newcommand{\d}[2][ \DeclarePairedDelimiter \pdv \rhs{a} \eq
-    {,} 1e- 1,000 log \intertext \xrightarrow \kern \abs*""".split(),
+    \hspace{1em} {,} 1e- 1,000 log \intertext \xrightarrow \kern \abs*"""),
 )
 _MARKUP = (
-    *r"""$ $$ $$ \[ \] \( \) \\( ` ``` ~~~ ::: ```{math} ```{note} <!-- --> <pre> <script> # > - % { } \ --- &lt;
+    *_words(r"""$ $$ $$ \[ \] \( \) \\( ` ``` ~~~ ::: ```{math} ```{note} <!-- --> <pre> <script> # > - % { } \ --- &lt;
     \begin{align} \end{align} \begin{verbatim} \end{verbatim} \begin{document} \end{document} \verb| \iffalse \else \fi
     \input{part} \input{main} \input \usepackage{mlmath} \section{ \newenvironment{e}{\[}{\]} \begin{e} \end{e} \be \ee
-    \def \let \newif\ifx \item \endinput eqverify: {{< >}} " [ ] ,""".split(),
+    \def \let \newif\ifx \item \endinput eqverify: {{< >}} " [ ] ,"""),
     *("\n", "\n\n", "\n\n    ", "\r\n", "\0", "{{< include main.md >}}"),
 )
 _TOML = (
-    *"""[[equation]] [[equation.property]] [equation.erratum] [ ] { } = , . " ' ''' # \\ id uses latex given format 1 2.5
-    true 1979-05-27 ["4-1"] [1] [[]] {a=1} "\\theta" id="4-1" role="x" macros notation""".split(),
+    *_words("""[[equation]] [[equation.property]] [equation.erratum] [ ] { } = , . " ' ''' # \\ id uses latex given
+    format 1 2.5 true 1979-05-27 ["4-1"] [1] [[]] {a=1} "\\theta" id="4-1" role="x" macros notation"""),
     *("\n", "\n", "\0", '"""'),
 )
 _WORDS = re.compile(r"\\[A-Za-z]+|\w+|.", re.DOTALL)

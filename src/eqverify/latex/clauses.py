@@ -166,14 +166,16 @@ def _continues(last: _Draft, row: _Draft, aligned: bool, punctuated: bool) -> bo
         return last.keyword is not None and last.keyword.text != "otherwise"
     if final.kind in _SIGNS:
         return True
+    if final.note == "prose":
+        return False
     if first.kind in ("relation", "connective"):
         return (last.keyword is None and last.after in ("", "row")) or not last.states
     if first.kind == "product":
         return True
-    if punctuated or final.note == "prose":
+    if punctuated:
         return False
-    if not row.states:
-        return first.kind == "sum" or (last.states and first.kind != "text" and first.text != "vdots")
+    if not row.states and not any(item.kind == "connective" or item.note == "prose" for item in row.items):
+        return first.kind == "sum" or (last.states and first.kind != "text")
     # `- c = d` goes on with the row above only if it starts to the right of that row's relation.
     indented = aligned and row.items[0].kind in ("&", "quad")
     return first.kind == "sum" and (first.text == "+" or indented or not last.states)
@@ -263,6 +265,8 @@ def _ranges(draft: _Draft) -> bool:
 
 def _same_statement(last: _Draft, piece: _Draft, is_value: bool) -> bool:
     """Whether the wide gap between two pieces is only space. `is_value` says that the first is a branch's value."""
+    if last.states and piece.first.note != "prose" and any(item.note == "prose" for item in piece.items):
+        return False
     if "prose" in (piece.first.note, last.last.note):
         return not piece.states or piece.first.note == "prose"
     if is_value and (piece.items[0].kind == "&" or piece.states):
@@ -284,7 +288,8 @@ def _same_list(last: _Draft, piece: _Draft, later: list[_Draft], is_value: bool)
     if "prose" in (last.last.note, piece.first.note) or piece.first.kind in ("relation", "connective"):
         return False
     if not last.states:
-        return not (is_sign(last.keyword, "keyword", "for") and _gap(piece))
+        names = not is_sign(last.keyword, "keyword", "for") and last.first.kind in ("letter", "accent")
+        return not _gap(piece) or (names and last.last.kind != "group")
     if piece.states or any(item.note == "prose" for item in piece.items):
         return False
     if is_sign(last.last, "mark", "dots") or is_sign(piece.first, "mark", "dots") or piece.first.kind == "number":

@@ -98,7 +98,7 @@ class Expressions:
         line = trimmed(grouped(line))
         # `0^+`, `A^{*T}`, `x^{i*}` and `t \to 0+` use signs as marks.
         for at in (0, len(line) - 1) if line else ():
-            item = line[at]
+            item = replace(line[at], kind="product", text="cdot") if line[at].text == "." else line[at]
             last = at == len(line) - 1
             if (item.kind == "product" and item.text != "/") or (last and item.kind in ("sum", "relation")):
                 line[at] = replace(item, kind="mark")
@@ -167,7 +167,8 @@ class Expressions:
     def _sum(self, items: list[Item]) -> s.Node:
         if all(is_sign(item, "sum", "-") for item in items) or (len(items) == 1 and items[0].kind in _MARKS):
             return s.Mark(items[0].text.replace(".", "cdot"), **self._span(*items))
-        signs, terms = [], []
+        signs: list[s.Operator] = []
+        terms: list[s.Node] = []
         at = 0
         while at < len(items):
             if items[at].kind == "sum":
@@ -312,7 +313,7 @@ class Expressions:
         rows = []
         for row in split(item.parts[0], lambda part: part.kind == "row")[0]:
             if solid(row):
-                cells = [trimmed(cell) for cell in split(row, lambda part: part.kind == "&")[0]]
+                cells = [trimmed(cell) for cell in split(_unruled(row), lambda part: part.kind == "&")[0]]
                 rows.append(tuple(self.inside(with_plain_thousands(grouped(cell)), item) for cell in cells))
         if not rows:
             raise fault("this matrix is empty", item)
@@ -324,6 +325,14 @@ class Expressions:
 
 def _ends(line: list[Item], at: int) -> bool:
     return line[at + 1].text == "\\\\"
+
+
+def _unruled(row: list[Item]) -> list[Item]:
+    """Dashes on both sides of a row vector only show that it is one."""
+    ends = solid(row)
+    inside = [at for at, item in enumerate(row) if item.kind not in GAPS and not is_sign(item, "sum", "-")]
+    ruled = inside and is_sign(ends[0], "sum", "-") and is_sign(ends[-1], "sum", "-")
+    return row[inside[0] : inside[-1] + 1] if ruled and all(item.kind != "&" for item in row) else row
 
 
 def _inner(items: list[Item], at: int) -> Item:

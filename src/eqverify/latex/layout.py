@@ -234,9 +234,9 @@ class Layout:
         primes = 0
         start, end = token.start, token.end
         while True:
-            if token.text in ("'", r"\prime"):
+            if token.text in ("'", r"\prime") or (token.text == "^" and self.stream.accept(r"\prime")):
                 primes += 1
-                end = token.end
+                end = token.end if token.text != "^" else max(token.end, self.stream.ahead().start)
             elif token.text in parts:
                 which = "superscript" if token.text == "^" else "subscript"
                 raise fault(f"a double {which} is ambiguous; add braces", token)
@@ -244,16 +244,15 @@ class Layout:
                 parts[token.text] = self.argument(token, style)
                 end = self._reached
             following = self.stream.peek().text
-            if following not in ("^", "_", "'") or (following == "'" and "^" in parts):
+            if token.text == r"\prime" or following not in ("^", "_", "'") or (following == "'" and "^" in parts):
                 break
             token = self.stream.next()
         sub, sup = parts.get("_", []), parts.get("^", [])
-        if sup and sup[0].kind == "scripts" and not any(sup[0].parts):
-            while sup and sup[0].kind == "scripts" and not any(sup[0].parts):
-                primes += len(sup.pop(0).note)
+        while sup and _is_primes(sup[0]):
+            primes += len(sup.pop(0).note)
         self._reached = end
         if solid(sub) or solid(sup) or primes:
-            last = sup.pop() if len(sup) > 1 and sup[-1].kind == "scripts" and not any(sup[-1].parts) else None
+            last = sup.pop() if sup and _is_primes(sup[-1]) else None
             items.append(Item("scripts", "", start, end, (sub, sup), note="'" * primes))
             items += [replace(last, end=end)] if last else []
 
@@ -270,7 +269,7 @@ class Layout:
     def _root(self, token: Token, style: Style, items: list[Item]) -> None:
         index = self.stream.optional(token)
         degree = self._set(index, style, token) if index else []
-        if token.text == "√" and self.stream.accept("("):
+        if self.stream.accept("("):
             body = [Item("open", "(", token.end, token.end), *self._bracketed(token, style)]
         else:
             body = self._filled(token, style, "the root")
@@ -468,6 +467,10 @@ class Layout:
         else:
             shown = text if text.isprintable() else f"U+{ord(text[0]):04X}"
             raise fault(f"{shown} has no meaning here", token)
+
+
+def _is_primes(item: Item) -> bool:
+    return item.kind == "scripts" and not any(item.parts)
 
 
 def _pair(left: Item, right: Item, scripted: bool) -> None:

@@ -53,6 +53,7 @@ def _without(names: Iterable[str], missing: str) -> list[str]:
 
 
 _TENSOR, _TENSOR_ENTRY, _UPRIGHT = r"\bm{\mathsfit{@}}", r"\mathsfit{@}", r"\textnormal{@}"
+_TENSOR_FONTS: dict[str | int, tuple[str, ...]] = {r"\tens": (r"\bm", r"\mathsfit"), r"\etens": (r"\mathsfit",)}
 _SHARED = r"""
     ceil=\lceil{#1}\rceil floor=\lfloor{#1}\rfloor tens=\bm{\mathsfit{#1}} etens=\mathsfit{#1} Var=\mathrm{Var}
 """
@@ -152,8 +153,8 @@ def recognised(name: str, macro: Macro) -> Macro:
         return [part for part in candidate.body if part not in ("{", "}", " ", "$") and not str(part).startswith(HINT)]
 
     if not macro.parameters and len(macro.body) < 16:
-        tensor = [part for old in visible(macro) for part in ((r"\bm", r"\mathsfit") if old == r"\tens" else (old,))]
+        body = [part for old in visible(macro) for part in _TENSOR_FONTS.get(old, (old,))]
         for known in (notation("dl").get(name), notation("ml").get(name)):
-            if known and visible(known) == tensor:
+            if known and visible(known) == body:
                 return known
     return macro

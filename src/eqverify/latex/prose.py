@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 
 from .items import ENDINGS, GAPS, OPERANDS, Item, is_sign, neighbour, solid, states, trimmed
-from .vocabulary import BARE_FUNCTIONS
+from .vocabulary import BARE_BEFORE_BRACKET, BARE_FUNCTIONS
 
 _KEYWORDS = {
     "iff": "if and only if|iff",
@@ -31,6 +31,8 @@ _BINARY = ("product", "sum", "relation")
 
 def sorted_words(row: list[Item]) -> list[Item]:
     """The row with its text divided into keywords and punctuation, and the rest noted as prose, a label or a remark."""
+    if all(is_sign(item, "mark", "dots", "vdots") for item in solid(row)):
+        return [remark(trimmed(row))]
     row = _with_label(_with_aside(row))
     found: list[Item] = []
     for at, item in enumerate(row):
@@ -47,7 +49,18 @@ def sorted_words(row: list[Item]) -> list[Item]:
                 return [*found[:at], remark(found[at:])]
             if _is_prose(found, at):
                 found[at] = replace(item, note="prose")
-    return found
+    return _with_margin(found)
+
+
+def _with_margin(row: list[Item]) -> list[Item]:
+    """Prose in the column after `&&` is a remark, even if it starts with mathematics."""
+    for at in range(1, len(row) - 2):
+        if row[at].kind == row[at + 1].kind == "&" and row[at - 1].kind in ENDINGS:
+            rest = trimmed(row[at:])
+            if states(row[:at]) and any(item.note == "prose" for item in rest) and rest[0].kind != "keyword":
+                return [*row[:at], remark(rest)]
+            break
+    return row
 
 
 def _with_connectives(row: list[Item]) -> list[Item]:
@@ -72,7 +85,8 @@ def _is_named(row: list[Item], at: int) -> bool:
     before, after = neighbour(row, at, -1), neighbour(row, at, 1)
     if is_sign(after, "scripts"):
         return True
-    if row[at].text.strip() in BARE_FUNCTIONS:
+    name = row[at].text.strip()
+    if name in BARE_FUNCTIONS or (name in BARE_BEFORE_BRACKET and is_sign(after, "group")):
         return True
     signed = before is not None and before.kind in _BINARY and not _PREDICATE.match(row[at].text)
     return signed and (after is None or after.kind in _BINARY)
@@ -142,7 +156,7 @@ def _with_aside(row: list[Item]) -> list[Item]:
         apart = row[at - 1].kind in ("quad", "&") or before.kind == "separator"
         first = inside[0]
         keyword = first.kind == "keyword" or (first.kind == "text" and _LEADING.fullmatch(first.text.rstrip()))
-        if states(inside) and keyword and (apart or row[at - 1].kind == "space"):
+        if (states(inside) or first.kind == "keyword") and keyword and (apart or row[at - 1].kind == "space"):
             return [*row[:at], *inside]
         if any(part.kind == "text" and (first is part or " " in part.text) for part in inside):
             if row[at - 1].kind in ("quad", "&") and stated:
@@ -160,6 +174,7 @@ def _starts_remark(row: list[Item], at: int) -> bool:
     if before is None or _PREDICATE.match(row[at].text):
         return False
     apart = (before.kind in ENDINGS and row[at - 1].kind in ("quad", "&")) or before.kind == "separator"
+    apart = apart or (after is None and before.kind in ENDINGS and " " in row[at].text.strip())
     if not apart or before.note == "prose":
         return False
     if after is None or after.kind in ("separator", "text"):

@@ -62,7 +62,7 @@ def _prose(run: list[Token], font: Font) -> list[Item | Mathematics]:
         return [Item("quad" if len(text) > 1 else "space", "6", start, end)]
     one_letter = len(core) == 1 and core.isalpha() and (core == text or core not in "aAI")
     bold_letters = font in ("bf", "bm") and len(text) == 2 and text.isalpha() and text not in ("if", "or")
-    one_sign = not any(sign.isalpha() for sign in core) and set(core) <= set("0123456789.,;:+-=<>/|%! ")
+    one_sign = not any(sign.isalpha() for sign in core) and set(core) <= set("0123456789.,;:+-=<>/|%! ⫫×−·≤≥≈")
     if one_letter or bold_letters or one_sign:
         return [(font if not one_sign or font != "rm" else "", run)]
     return [Item("text", text, start, end)]

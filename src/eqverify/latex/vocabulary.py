@@ -170,7 +170,7 @@ INVISIBLE = _commands(
     "unboldmath IEEEnonumber IEEEyesnumber displaybreak allowdisplaybreaks begingroup endgroup "
     "centering noindent bigskip medskip "
     "smallskip par "
-    "footnotemark checkmark blacksquare square Box nonscript ignorespaces unskip pause @"
+    "footnotemark checkmark blacksquare square Box nonscript ignorespaces unskip pause phantomsection @"
 )
 INVISIBLE_WITH_ARGUMENT = _commands(
     "label tag phantom vphantom hphantom vspace color cline noalign require footnote index cellcolor rowcolor "

@@ -11,6 +11,7 @@ from .limits import MAX_DIGITS, fault
 
 _DOUBLED = {(":", "="): ":=", ("=", ":"): "=:", ("<", "="): "<=", (">", "="): ">=", ("=", "="): "=", ("<", "<"): "ll"}
 _DOUBLED |= {(">", ">"): "gg", ("+", "="): "+=", ("-", "="): "-=", ("-", ">"): "to"}
+_SMALL_BIG = ("cup", "cap", "oplus", "otimes")
 _NAMES_IN_ANY_FONT = v.BARE_FUNCTIONS | {"KL", "tr", "Tr", "var", "cov", "vec", "Pr", "ELBO", "MSE", "GP", "Exp"}
 _PREFIXED = re.compile(r"(.{1,2})(log|exp|sin|cos|tanh|max)")
 _SUFFIXED = re.compile(r"(log|exp|sin|cos|tanh)([pqxyzP])")
@@ -23,6 +24,8 @@ def join(items: list[Item]) -> list[Item]:
         item = items[at]
         if item.kind == "digit" or (_is_point(items, at) and not (joined and joined[-1].kind in ENDINGS)):
             found, at = _number(items, at)
+        elif item.text == "s" and "".join(part.text for part in items[at : at + 4]) == "s.t.":
+            found, at = [Item("text", "s.t.", item.start, items[at + 3].end)], at + 4
         elif item.kind == "letter" and len(item.text) == 1:
             found, at = _letters(items, at)
         else:
@@ -198,6 +201,11 @@ def _bare(run: list[Item], text: str, before: Item | None, after: Item | None) -
 
 def _sign(items: list[Item], at: int) -> tuple[list[Item], int]:
     item, after = items[at], _at(items, at + 1)
+    before = _at(items, at - 1)
+    if item.text in _SMALL_BIG and is_sign(after, "scripts") and not (before and before.kind in ENDINGS):
+        return [Item("mark", "big" + item.text, item.start, item.end)], at + 1
+    if is_sign(item, "separator", ":") and is_sign(after, "&") and is_sign(_at(items, at + 2), "relation", "="):
+        return [items[at + 1], Item("relation", ":=", item.start, items[at + 2].end)], at + 3
     if item.kind in ("separator", "relation", "sum", "product") and after is not None:
         end = at
         while item.text in (".", "cdot") and is_sign(_at(items, end), item.kind, item.text):
@@ -207,13 +215,17 @@ def _sign(items: list[Item], at: int) -> tuple[list[Item], int]:
         if (item.text, after.text) == (".", "*"):
             return [Item("product", "odot", item.start, after.end)], at + 2
         name = _DOUBLED.get((item.text, after.text))
-        if name and after.kind in ("relation", "separator") and (after.joined or ":" in name or name in ("+=", "-=")):
+        if (
+            name
+            and after.kind in ("relation", "separator")
+            and (after.joined or ":" in name or name in ("+=", "-=", "ll", "gg"))
+        ):
             return [Item("relation", name, item.start, after.end)], at + 2
     touches = at > 0 and items[at - 1].end == item.start
     if is_sign(item, "postfix", "!") and is_sign(after, "relation", "=") and items[at + 1].joined and not touches:
         # `x != y` against `n!= m`: only the space tells them apart.
         return [Item("relation", "!=", item.start, items[at + 1].end)], at + 2
-    starred = is_sign(item, "product", "*") and touches and items[at - 1].kind in ("letter", "accent")
+    starred = is_sign(item, "product", "*") and touches and items[at - 1].kind in ("letter", "accent", "scripts")
     if starred and (after is None or after.kind in ("relation", "close", "separator")):
         return [Item("scripts", "", item.start, item.end, ([], [item]))], at + 1
     return [item], at + 1

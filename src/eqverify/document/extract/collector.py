@@ -16,7 +16,7 @@ from .pieces import Fault, Formula, Piece, Prose, Source
 from .scanning import DEFINER, HIDDEN, blanked, definition_end
 
 _MAX_INCLUDES = 2_000
-_CONTENT = re.compile(r"\\(?:begin|end|label|tag|require)\s*\{[^{}]*\}|\\[\\,;: ]|(\\[a-zA-Z]+|[^\s{}%])")
+_CONTENT = re.compile(r"\\(?:begin|end|label|tag|require)\s*\{[^{}]*\}|\\[\\,;: ]|(\\[a-zA-Z]+|[^\s{}%~])")
 _PARAGRAPH = re.compile(r"\n[ \t]*\n")
 
 
@@ -58,7 +58,7 @@ class Collector:
         if end is None:
             self.add(Fault(source, offset + command.start(), "bad-macro", f"this {command[0]} is incomplete"))
             return command.end()
-        definition = text[command.start() : end].replace(HIDDEN, "%")
+        definition = text[command.start() : end].replace(HIDDEN, "")
         # With `@` in a name it reaches into LaTeX's own workings, and is about appearance.
         if not re.search(r"\\[a-zA-Z]*@|\\csname", definition):
             try:
