@@ -17,7 +17,8 @@ _PAIRS = r"""
     ∅ \emptyset … \dots ⋯ \dots ⋮ \vdots ⋱ \ddots ′ ' ’ ' ″ '' ‴ ''' † \dagger ‖ \| ∥ \| ∣ \mid ⟨ \langle ⟩ \rangle
     〈 \langle 〉 \rangle ⌊ \lfloor ⌋ \rfloor ⌈ \lceil ⌉ \rceil ⟦ \llbracket ⟧ \rrbracket ° ^\circ ∆ \Delta ℓ \ell
     ℏ \hbar ℎ h ε \epsilon ϵ \epsilon φ \phi ϕ \phi ϑ \vartheta ϱ \varrho ς \varsigma µ \mu ∴ \therefore
-    ∵ \because ⇝ \to ⫫ \perp 。 . 、 , ％ \% ½ \frac12 ⅓ \frac13 ⅔ \frac23 ¼ \frac14 ¾ \frac34 ⅕ \frac15 ⅙ \frac16 ⅛ \frac18
+    ∵ \because 。 . 、 , ％ \% ½ \frac12 ⅓ \frac13 ⅔ \frac23 ¼ \frac14 ¾ \frac34 ⅕ \frac15 ⅙ \frac16 ⅛ \frac18
+    ⇝ \to ⫫ \perp
 """
 _SIGNS = dict(zip(_PAIRS.split()[::2], _PAIRS.split()[1::2], strict=True))
 

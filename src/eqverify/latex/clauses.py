@@ -16,7 +16,8 @@ from .spans import Spans
 from .words import with_plain_thousands
 
 _After = Literal["", "row", ",", "space"]
-_LONGEST_LIST = 30
+_NEARBY = 30
+"""How many items a look-ahead covers, so that a long row takes linear time."""
 _SIGNS = ("product", "sum", "relation", "connective")
 
 
@@ -224,7 +225,11 @@ def _is_punctuation(row: list[Item], at: int) -> bool:
         return after is None
     if not is_sign(item, "separator", "."):
         return False
-    return after is None or row[at + 1].kind in ("quad", "&") or after.kind == "keyword" or after.note == "remark"
+    if after is None or row[at + 1].kind in ("quad", "&") or after.kind == "keyword" or after.note == "remark":
+        return True
+    # A full stop touches what it ends and not what follows. The dot of `a . b` or `a.b` is a product.
+    stop = at > 0 and row[at - 1].end == item.start and item.end < after.start
+    return stop and states(row[max(at - _NEARBY, 0) : at]) and states(row[at : at + _NEARBY])
 
 
 def _starts(row: list[Item], at: int, branches: bool) -> bool:
@@ -248,7 +253,7 @@ def _regrouped(pieces: list[_Draft], branches: bool) -> list[_Draft]:
         elif at == len(pieces) - 1 and _quantifies(last, found) and piece.states and not _ranges(piece):
             found.append(piece)
         elif piece.items[0].text == "," and _same_list(
-            last, piece, pieces[at + 1 : at + _LONGEST_LIST], branches and len(found) == 1
+            last, piece, pieces[at + 1 : at + _NEARBY], branches and len(found) == 1
         ):
             last.items += [replace(piece.items[0], kind="separator"), *piece.items[1:]]
         else:

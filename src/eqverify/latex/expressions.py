@@ -30,8 +30,10 @@ def needs_operand(node: s.Node) -> bool:
             return True
         case s.Scripts(base):
             return needs_operand(base)
-        case s.Mark(name) | s.Word(name):
-            return name.lower() in _NEED_OPERAND
+        case s.Mark(name) | s.Word(name, True):
+            return name in _NEED_OPERAND
+        case s.Word(name):
+            return name.lower() in ("exp", "log", "minimize", "maximize")
         case s.Frac(s.Mark("partial")):
             return True
         case s.Frac(s.Letter("d"), s.Product((s.Letter("d"), _))):
@@ -215,6 +217,8 @@ class Expressions:
                 factor, at = self._signed(items, at)
             else:
                 factor, at = self._decorated(self._deeper(self._atom, [item]), items, at + 1)
+            if pending and pending.text == "." and isinstance(factors[-1], s.Number) and item.kind == "number":
+                raise fault(r"this point may be a decimal point or a product; close it up, or write \cdot", pending)
             if factors and pending:
                 signs.append(s.Operator(pending.text.replace(".", "cdot"), **self._span(pending)))
             elif factors:

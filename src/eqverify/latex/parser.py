@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from ..errors import InputError
 from .clauses import Clauses
-from .layout import lay_out
+from .commands import lay_out
 from .limits import MAX_BYTES, MAX_DEPTH
 from .macros import NO_MACROS, Macros
 from .spans import Spans

@@ -26,6 +26,7 @@ _LEADING = re.compile(rf"\s*(?:{_ANY})(?![A-Za-z0-9_-])[,:]?", re.IGNORECASE)
 _TRAILING = re.compile(r"[\s,]+(and|where|with|if|for all|for|such that|subject to)\s*$")
 _PUNCTUATION = re.compile(r"\s*([,;.])(?![0-9])")
 _PREDICATE = re.compile(r"\s*(is|are|has|have|counts?|be|denotes?)\b")
+_TAG = re.compile(r"\d+([.-]\d+)*|\d+\.\d+[a-d]|[a-d]|i+|(\*|star|dagger)+")
 _BINARY = ("product", "sum", "relation")
 
 
@@ -88,6 +89,10 @@ def _is_named(row: list[Item], at: int) -> bool:
     name = row[at].text.strip()
     if name in BARE_FUNCTIONS or (name in BARE_BEFORE_BRACKET and is_sign(after, "group")):
         return True
+    if name.isalpha() and (before is None or before.kind in _BINARY) and after is not None:
+        called = after.kind == "group" and row[at].text.isupper()
+        if called or after.kind in ("relation", "product"):
+            return True
     signed = before is not None and before.kind in _BINARY and not _PREDICATE.match(row[at].text)
     return signed and (after is None or after.kind in _BINARY)
 
@@ -128,10 +133,8 @@ def _with_label(row: list[Item]) -> list[Item]:
 
 
 def _is_tag(group: Item) -> bool:
-    inside = solid(group.parts[0])
-    return group.text in ("(", "[") and all(
-        item.kind == "number" or item.text in ("*", "star", "dagger", "-", ".", "a", "b", "i") for item in inside
-    )
+    text = "".join(item.text or "?" for item in solid(group.parts[0]))
+    return group.text in ("(", "[") and bool(_TAG.fullmatch(text))
 
 
 def _with_aside(row: list[Item]) -> list[Item]:
@@ -174,7 +177,6 @@ def _starts_remark(row: list[Item], at: int) -> bool:
     if before is None or _PREDICATE.match(row[at].text):
         return False
     apart = (before.kind in ENDINGS and row[at - 1].kind in ("quad", "&")) or before.kind == "separator"
-    apart = apart or (after is None and before.kind in ENDINGS and " " in row[at].text.strip())
     if not apart or before.note == "prose":
         return False
     if after is None or after.kind in ("separator", "text"):

@@ -11,6 +11,7 @@ from .limits import MAX_DIGITS, fault
 
 _DOUBLED = {(":", "="): ":=", ("=", ":"): "=:", ("<", "="): "<=", (">", "="): ">=", ("=", "="): "=", ("<", "<"): "ll"}
 _DOUBLED |= {(">", ">"): "gg", ("+", "="): "+=", ("-", "="): "-=", ("-", ">"): "to"}
+_SPACED_OUT = (":=", "=:", "ll", "gg")
 _SMALL_BIG = ("cup", "cap", "oplus", "otimes")
 _NAMES_IN_ANY_FONT = v.BARE_FUNCTIONS | {"KL", "tr", "Tr", "var", "cov", "vec", "Pr", "ELBO", "MSE", "GP", "Exp"}
 _PREFIXED = re.compile(r"(.{1,2})(log|exp|sin|cos|tanh|max)")
@@ -215,11 +216,7 @@ def _sign(items: list[Item], at: int) -> tuple[list[Item], int]:
         if (item.text, after.text) == (".", "*"):
             return [Item("product", "odot", item.start, after.end)], at + 2
         name = _DOUBLED.get((item.text, after.text))
-        if (
-            name
-            and after.kind in ("relation", "separator")
-            and (after.joined or ":" in name or name in ("+=", "-=", "ll", "gg"))
-        ):
+        if name and after.kind in ("relation", "separator") and (item.end == after.start or name in _SPACED_OUT):
             return [Item("relation", name, item.start, after.end)], at + 2
     touches = at > 0 and items[at - 1].end == item.start
     if is_sign(item, "postfix", "!") and is_sign(after, "relation", "=") and items[at + 1].joined and not touches:
