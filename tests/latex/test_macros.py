@@ -22,6 +22,9 @@ from eqverify.latex.parser import parse
         (r"\DeclarePairedDelimiter\nm{\lVert}{\rVert}", r"\nm*{a} \nm[\big]{b}", r"\|a\| \|b\|"),
         (r"\DeclarePairedDelimiterX{\ip}[2]{\langle}{\rangle}{#1, #2}", r"\ip ab", r"\langle a, b \rangle"),
         (r"\NewDocumentCommand{\p}{O{2} m}{#2^#1}", r"\p{x} \p[3]y", "x^2 y^3"),
+        (r"\NewDocumentCommand\p{s o m}{\IfBooleanT{#1}{-}#3\IfValueT{#2}{_#2}}", r"\p{x} \p*[i]{y}", "x - y_i"),
+        (r"\newcommand\p[1][]{x\ifthenelse{\equal{#1}{}}{}{^#1}}", r"\p + \p[2]", "x + x^2"),
+        (r"\def\({\left(} \def\){\right)}", r"\(a\) + \(b\)", "(a) + (b)"),
         (r"\def\half{\ifmmode\frac12\else$\frac12$\fi}", r"\half", r"\frac12"),
     ],
 )

@@ -21,10 +21,10 @@ _WRAPPERS = (("$", "$"), (r"\[", r"\]"), (r"\(", r"\)"))
 
 
 def lay_out(source: str, macros: Macros, spans: Spans) -> list[Item]:
-    return Layout(_unwrapped(tokenize(source)), macros, spans, _HANDLERS).line(Style(), Token("", 0, 0), "")
+    return Layout(_unwrapped(tokenize(source), macros), macros, spans, _HANDLERS).line(Style(), Token("", 0, 0), "")
 
 
-def _unwrapped(tokens: list[Token]) -> list[Token]:
+def _unwrapped(tokens: list[Token], macros: Macros) -> list[Token]:
     """Without surrounding dollars."""
     low, high = 0, len(tokens) - 1
     while low < high:
@@ -32,7 +32,7 @@ def _unwrapped(tokens: list[Token]) -> list[Token]:
             low += 1
         elif tokens[high].text == " ":
             high -= 1
-        elif (tokens[low].text, tokens[high].text) in _WRAPPERS:
+        elif (tokens[low].text, tokens[high].text) in _WRAPPERS and not macros.own(tokens[low].text):
             low, high = low + 1, high - 1
         else:
             break

@@ -10,6 +10,9 @@ from .tokens import Token, tokenize
 
 Definition = tuple[str, Macro]
 
+NO_VALUE = "-NoValue-"
+_ARGUMENT_TYPES = {"m": Parameter(), "o": Parameter(default=tuple(NO_VALUE)), "s": Parameter(star=True)}
+
 
 def template(latex: str, parameters: int = 0) -> Macro:
     """The macro with this body."""
@@ -106,9 +109,12 @@ def _document_command(stream: Stream, command: Token) -> Definition:
     letters = Stream([token for token in stream.argument(command) if token.text not in (" ", "+")])
     parameters = []
     while (letter := letters.raw()).text:
-        if letter.text not in ("m", "O"):
-            raise fault(f"only the argument types m and O of {command.text} can be read, not {letter.text}", letter)
-        parameters.append(Parameter(default=_texts(letters.argument(letter)) if letter.text == "O" else None))
+        if letter.text == "O":
+            parameters.append(Parameter(default=_texts(letters.argument(letter))))
+        elif letter.text in _ARGUMENT_TYPES:
+            parameters.append(_ARGUMENT_TYPES[letter.text])
+        else:
+            raise fault(f"the argument types m, o, O and s of {command.text} can be read, not {letter.text}", letter)
     return name, Macro(_body(stream.argument(command), len(parameters)), tuple(parameters))
 
 

@@ -11,7 +11,7 @@ from functools import cache
 from string import ascii_lowercase, ascii_uppercase
 from typing import Literal
 
-from .definitions import template
+from .definitions import NO_VALUE, template
 from .stream import Macro, Parameter
 from .syntax import Hint
 from .vocabulary import CAPITAL_GREEK, SMALL_GREEK
@@ -46,6 +46,16 @@ def _table(rows: str) -> dict[str, Macro]:
 
 def _words(names: str) -> dict[str, Macro]:
     return {"\\" + name: template(rf"\operatorname{{{name}}}") for name in names.split()}
+
+
+def _conditionals(name: str, value: str, if_equal: bool) -> dict[str, Macro]:
+    """The three forms of one of xparse's tests."""
+    forms = {"TF": ("#2", "#3"), "T": ("#2", ""), "F": ("", "#2")}
+    pattern = r"\ifthenelse{{\equal{{#1}}{{{}}}}}{{{}}}{{{}}}"
+    return {
+        f"\\{name}{form}": template(pattern.format(value, *(pair if if_equal else pair[::-1])), 1 + len(form))
+        for form, pair in forms.items()
+    }
 
 
 def _without(names: Iterable[str], missing: str) -> list[str]:
@@ -126,7 +136,7 @@ def notation(name: Notation) -> dict[str, Macro]:
 
 @cache
 def common() -> dict[str, Macro]:
-    """What KaTeX, MathJax and the physics package define."""
+    """What KaTeX, MathJax and the packages physics, ifthen and xparse define."""
     fenced = _table(r"abs=\left|#1\right| norm=\left\|#1\right\| ceil=\lceil{#1}\rceil floor=\lfloor{#1}\rfloor")
     return {
         **{name: replace(macro, starred=True) for name, macro in fenced.items()},
@@ -140,6 +150,11 @@ def common() -> dict[str, Macro]:
             """
         ),
         r"\dd": template(r"\,\mathrm{d}"),
+        r"\ifthenelse": Macro((), (Parameter(),) * 3, chooses=True),
+        **_conditionals("IfNoValue", NO_VALUE, True),
+        **_conditionals("IfValue", NO_VALUE, False),
+        **_conditionals("IfBoolean", "*", True),
+        **dict.fromkeys((r"\ifstrempty", r"\ifblank"), template(r"\ifthenelse{\isempty{#1}}{#2}{#3}", 3)),
         r"\mathchoice": Macro((0,), (Parameter(),) * 4),
         r"\multicolumn": Macro((2,), (Parameter(),) * 3),
         r"\ifmmode": Macro((0,), (Parameter((r"\else",)), Parameter((r"\fi",)))),

@@ -15,6 +15,8 @@ class Parameter:
     r"""The tokens that end a delimited parameter, as the comma in `\def\pair#1,#2`."""
     default: tuple[str, ...] | None = None
     """If set, the argument is optional, in square brackets."""
+    star: bool = False
+    """The argument is a star if one follows, and otherwise empty."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Macro:
     """A star may follow the name. It only changes a size, so it is passed over."""
     primitive: bool = False
     r"""The body is one built-in command that `\let` saved, and later definitions do not reach it."""
+    chooses: bool = False
+    r"""It is `\ifthenelse`: the first argument is a test, which picks one of the other two."""
 
 
 class Stream:
@@ -130,11 +134,12 @@ class Stream:
             last = max((argument[-1].end for argument in arguments if argument), default=ends[0])
             end = max(end, last, min(self.ahead().start, last + 1))
         depth = -1 if macro.primitive else call.depth + 1
-        self._produced += 1 + sum(1 if isinstance(part, str) else len(arguments[part]) for part in macro.body)
+        body = (1 if _holds(call, arguments[0]) else 2,) if macro.chooses else macro.body
+        self._produced += 1 + sum(1 if isinstance(part, str) else len(arguments[part]) for part in body)
         if self._produced > MAX_TOKENS:
             raise fault(f"expanding {call.text} passes the limit of a million tokens", call, "limit")
         tokens: list[Token] = []
-        for part in macro.body:
+        for part in body:
             if isinstance(part, str):
                 tokens.append(Token(part, call.start, end, depth))
             else:
@@ -142,9 +147,19 @@ class Stream:
         return tokens
 
     def _parameter(self, call: Token, parameter: Parameter) -> list[Token]:
+        if parameter.star:
+            return [call._replace(text="*")] * self.accept("*")
         if parameter.default is None:
             return self.until(parameter.until, call) if parameter.until else self.argument(call)
         given = self.optional(call)
         if given is None:
             return [Token(text, call.start, call.end, call.depth + 1) for text in parameter.default]
         return given
+
+
+def _holds(call: Token, test: list[Token]) -> bool:
+    stream = Stream([token for token in test if token.text != " "])
+    command = stream.raw()
+    if command.text not in (r"\equal", r"\isempty"):
+        raise fault(rf"only the tests \equal and \isempty of {call.text} can be read", call)
+    return stream.name(command) == (stream.name(command) if command.text == r"\equal" else "")

@@ -141,11 +141,11 @@ _FONTS: dict[Font, tuple[str, str, str]] = {
     "bf": ("mathbf bold symbf mathbfup", "bf bfseries", "textbf"),
     "bm": ("boldsymbol bm pmb mathbold mathbfit symbfit", "boldmath", ""),
     "rm": ("mathrm mathup symup", "rm normalfont upshape sc", "text textrm textnormal textup textsc mbox hbox fbox"),
-    "cal": ("mathcal", "cal", ""),
+    "cal": ("mathcal mathbfcal", "cal", ""),
     "bb": ("mathbb mathbbm mathds Bbb mathbbold", "", ""),
     "sf": ("mathsf mathsfit", "sf sffamily", "textsf"),
     "frak": ("mathfrak frak", "", ""),
-    "scr": ("mathscr", "scr", ""),
+    "scr": ("mathscr mathpzc", "scr", ""),
     "tt": ("mathtt", "tt ttfamily", "texttt"),
 }
 FONTS, FONT_SWITCHES, TEXT_BOXES = (

@@ -39,6 +39,7 @@ def faults(found: tuple[Piece, ...]) -> list[tuple[str, int]]:
         (r"\def\be{\begin{equation}} \def\ee{\end{equation}} \be a \ee $b$", ["a", "b"]),
         (r"\newcommand{\al}[1]{\begin{align}#1\end{align}} \al{a &= b}", ["a = b"]),
         (r"\newenvironment{eq}{\begin{equation}}{\end{equation}} \begin{eq} a \end{eq}", ["a"]),
+        (r"\def\bal#1\eal{\begin{align}#1\end{align}} \bal a &= b \eal", ["a = b"]),
         (r"\newcommand{\hide}[1]{} \hide{$x$} $a$", ["a"]),
         (r"\def\a{1} $\a$ \renewcommand{\a}{2} $\a$", ["1", "2"]),
         (r"\title{$x$} \begin{document} $a$ \end{document} $x$", ["a"]),
@@ -56,6 +57,7 @@ def test_latex(tmp_path: Path, text: str, expected: list[str]) -> None:
     ("text", "expected"),
     [
         ("It costs $20 an hour or $45, and $ a $ or \\$x\\$ or $5 and $b$.", ["a", "b"]),
+        ("| $5 | $10 |\n| $HOME/$USER and $PATH or $a$ |", ["a"]),
         ("`$x$` ``a ` $x$`` <code>$x$</code> <!-- $x$ --> $a$", ["a"]),
         ("```sh\necho $x$\n```\n\n    $x$ = 1\n\n- item\n\n    $a$", ["a"]),
         ("---\ntitle: $x$\n---\n```math\na\n```\n$`b`$", ["a", "b"]),

@@ -176,7 +176,7 @@ class _File:
         return self._emit(Heading(self._source, event.start(), event["title"], 1 + ("-" in event["rule"])), event.end())
 
     def _on_indented(self, event: re.Match[str]) -> int:
-        """Indented lines are code, unless they go on with an item of a list or hold a display."""
+        """Indented lines are code, unless they go on with an item of a list."""
         lines = self._text[max(event.start() - 5000, 0) : event.start()].split("\n")
         margins = [line for line in lines if line.strip() and not line.startswith(("    ", "\t"))]
         listed = bool(margins) and (margins[-1][0] == " " or any(map(_LISTED.match, margins[-1:])))
@@ -278,7 +278,7 @@ class _File:
         latex = self._text[event.end() : max(end, 0)]
         if end < 0 or event[0] in latex.replace("\\\\[", "") or _SENTENCE.search(_BOXED.sub("", latex)):
             return self._literal(event)
-        if "[" in event[0] and not re.search(r"[\\=^_<>]", latex):
+        if "[" in event[0] and not re.search(r"[\\=^_<>+]|^\n", latex):
             return self._literal(event)
         return self._formula(event.end(), end, end + len(closer), display="[" in event[0])
 
@@ -300,10 +300,12 @@ class _File:
 
 def _is_mathematics(inside: str, following: str) -> bool:
     """Whether the text between two dollars is a formula, rather than what stands between two prices."""
-    signs = bool(re.search(r"[\\=^_]", inside))
     if not inside.strip() or (following.isdigit() and not re.search(r"\\[a-zA-Z]", inside)):
         return False
+    if following.isupper() and re.match(r"[A-Z_]{3}", inside) and "\\" not in inside:  # $HOME/$USER
+        return False
+    signs = bool(re.search(r"[\\=^_<>]", inside))
     if inside == inside.strip():
         return signs or not _WORDS.search(inside)
-    price = inside[0].isdigit() and re.search(r"[a-zA-Z]{2}|[,.;:(] ?$", inside) and "\\" not in inside
-    return not price and not _WORDS.search(_BOXED.sub("", inside))
+    price_or_variable = not signs and re.match(r"\d|[A-Z]{3}", inside)
+    return not price_or_variable and not _WORDS.search(_BOXED.sub("", inside))

@@ -189,10 +189,12 @@ class _File:
         """An author's macro in running text: it may open a display, wrap one, or swallow its argument."""
         at = event.end()
         body = _spelt(macro).strip()
-        required = sum(parameter.default is None for parameter in macro.parameters)
+        required = sum(parameter.default is None and not parameter.star for parameter in macro.parameters)
         opened = "$$" if body == "$$" else self._opened(macro)
         if opened and (body == "$$" or not _ENDS.search(body[1:])):
             return self._delimited(event, at, _CLOSERS.get(opened, opened), display=True)
+        if opened and macro.parameters and (until := macro.parameters[-1].until):
+            return self._delimited(event, at, until[0], display=True)
         end = arguments_end(self._text, at, required) if required else at
         if end is None:
             return at
