@@ -1,0 +1,323 @@
+"""Operations on terms that check their operands' shapes, and settle unknown sizes on the way."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..core import terms as t
+from ..core.functions import FUNCTIONS
+from ..core.printing import to_latex
+from ..core.shapes import dimensions, is_column, is_row, shape_of
+from ..core.sizes import whole
+from ..core.terms import ONE, ZERO, Symbol, Term
+from ..core.tree import free_symbols, fresh, substitute, walk
+from .context import Choice, Clash, Context, Restart, Use
+from .unification import Firmness, gap, shifted
+
+_THIN = Choice("doubt", "thin", ("", "with a bold capital read as a single row or column"))
+_LONGEST = 60
+
+
+def describe(cx: Context, term: Term) -> str:
+    """`$A$ is $m × n$`, for a message."""
+    text = to_latex(term)
+    subject = f"${text}$" if len(text) <= _LONGEST else "the expression"
+    if not shape_of(term):
+        return f"{subject} is a scalar"
+    sizes = [cx.run.sizes.resolve(size) for size in dimensions(term)]
+    rows, columns = (f"({to_latex(size)})" if isinstance(size, t.Add) else to_latex(size) for size in sizes)
+    return rf"{subject} is ${rows} \times {columns}$"
+
+
+def clash(cx: Context, what: str, *terms: Term) -> Clash:
+    """In a text, only declared shapes can clash: a plain letter may be a matrix there, and a bold one a row."""
+    symbols = [symbol for term in terms for symbol in free_symbols(term) if symbol.domain == "real"]
+    declared = {symbol for key, symbol in cx.run.symbols.items() if cx.run.declared(key[0], "space")}
+    certain = not cx.prose or (
+        all(map(shape_of, terms))
+        and all(one in declared or (not one.shape and not one.name.isupper()) for one in symbols)
+    )
+    return Clash(f"{what}: " + ", but ".join(describe(cx, term) for term in terms), certain=certain)
+
+
+def agree(cx: Context, left: Term, right: Term) -> bool:
+    """Make two sizes equal if that can be done."""
+    sizes = cx.run.sizes
+
+    def may_be_one(firmness: Firmness) -> bool:
+        return firmness == Firmness.FREE or (firmness == Firmness.MATRIX and cx.run.flipped(_THIN))
+
+    before = sizes.changes
+    if not sizes.unify(left, right, may_be_one):
+        return False
+    bound = list(sizes.values.items())[len(sizes.values) - (sizes.changes - before) :]
+    if any(symbol in cx.bound for _, value in bound for symbol in free_symbols(value)):
+        raise Clash("a size that differs from member to member must be declared", certain=False)
+    if any(value == ONE for _, value in bound):
+        raise Restart  # what was taken for a matrix is a vector, and the terms built so far do not know it
+    return True
+
+
+def same_shape(cx: Context, left: Term, right: Term) -> bool:
+    return all(agree(cx, ours, theirs) for ours, theirs in zip(dimensions(left), dimensions(right), strict=True))
+
+
+def is_matrix(term: Term) -> bool:
+    return bool(shape_of(term)) and not is_column(term) and not is_row(term)
+
+
+def conform(cx: Context, operands: Sequence[Term], what: str) -> list[Term]:
+    """Operands of an entrywise operation: scalars, and arrays of one shape."""
+    result = list(operands)
+    arrays = [operand for operand in result if shape_of(operand)]
+    if not arrays:
+        return result
+    model = next((array for array in arrays if is_matrix(array)), arrays[0])
+    for place, operand in enumerate(result):
+        if shape_of(operand) and operand is not model:
+            result[place] = operand = _stretched(cx, operand, model)
+            if not same_shape(cx, model, operand):
+                raise clash(cx, what, *((model, operand) if result.index(model) < place else (operand, model)))
+    return result
+
+
+def _stretched(cx: Context, operand: Term, model: Term) -> Term:
+    """A vector that is declared to broadcast is repeated on every row of a matrix."""
+    if not is_matrix(model) or is_matrix(operand):
+        return operand
+    if isinstance(operand, t.Filled) and operand.kind == "ones":
+        return t.Filled("ones", shape_of(model))
+    names = [key[0] for key, symbol in cx.run.symbols.items() if symbol in free_symbols(operand)]
+    if not any(cx.run.declared(name, "broadcast") for name in names):
+        return operand
+    rows, columns = dimensions(model)
+    if is_column(operand) and dimensions(operand)[0] == rows != columns and cx.run.sizes.is_settled(columns):
+        return t.MatMul((operand, t.Filled("ones", (ONE, columns))))
+    return t.MatMul((t.Filled("ones", (rows, ONE)), operand if is_row(operand) else t.Transpose(operand)))
+
+
+def notice_arrays(cx: Context, operands: Sequence[Term]) -> None:
+    """Beside a matrix, a plain I is the identity; and in a text, an undeclared letter beside an array is one."""
+    model = next((operand for operand in operands if shape_of(operand)), None)
+    if model is None:
+        return
+    for operand in operands:
+        if shape_of(operand):
+            continue
+        last = operand
+        while isinstance(last, t.Neg | t.Mul | t.Div):
+            last = (
+                last.operand
+                if isinstance(last, t.Neg)
+                else last.factors[-1]
+                if isinstance(last, t.Mul)
+                else last.numerator
+            )
+        if is_matrix(model) and any(s.name == "I" and not s.shape for s in free_symbols(operand)):
+            cx.run.learn("identity")
+        elif cx.prose and isinstance(last, t.Var | t.Call):
+            cx.run.guesses += 1
+            for key, symbol in cx.run.symbols.items():
+                if symbol == last.symbol and not cx.run.declared(key[0], "space"):
+                    cx.run.learn("doubtful", key)
+
+
+def add(cx: Context, terms: Sequence[Term]) -> Term:
+    if len(terms) == 1:
+        return terms[0]
+    notice_arrays(cx, terms)
+    return t.Add(tuple(conform(cx, terms, "these cannot be added")))
+
+
+def entrywise(cx: Context, left: Term, right: Term) -> Term:
+    return t.Mul(tuple(conform(cx, (left, right), "these cannot be multiplied entry by entry")))
+
+
+def divide(cx: Context, top: Term, bottom: Term) -> Term:
+    return t.Div(*conform(cx, (top, bottom), "these cannot be divided entry by entry"))
+
+
+def multiply(cx: Context, factors: Sequence[Term]) -> Term:
+    """Factors side by side. A row and the column that follows it close to a scalar wherever they stand: A xᵀy."""
+    scalars: list[Term] = []
+    runs: list[list[Term]] = []
+    position = 0
+    for factor in factors:
+        if not shape_of(factor):
+            scalars.append(factor)
+            continue
+        if not runs:
+            position = len(scalars)
+        if runs and not (is_row(factor) and dimensions(runs[-1][-1])[1] != ONE and _closes(factors, factor)):
+            if not agree(cx, dimensions(runs[-1][-1])[1], dimensions(factor)[0]):
+                raise clash(cx, "these cannot be multiplied", _chained(runs[-1]), factor)
+            runs[-1].append(factor)
+        else:
+            runs.append([factor])
+        if not shape_of(closed := _chained(runs[-1])):
+            scalars.append(closed)
+            runs.pop()
+    if len(runs) > 1:
+        raise clash(cx, "these cannot be multiplied", _chained(runs[0]), runs[1][0])
+    if runs:
+        scalars.insert(position, _chained(runs[0]))
+    return scalars[0] if len(scalars) == 1 else t.Mul(tuple(scalars))
+
+
+def _closes(factors: Sequence[Term], row: Term) -> bool:
+    place = next(place for place, factor in enumerate(factors) if factor is row)
+    return any(is_column(factor) for factor in factors[place + 1 :])
+
+
+def _chained(run: Sequence[Term]) -> Term:
+    return run[0] if len(run) == 1 else t.MatMul(tuple(run))
+
+
+def dot(cx: Context, left: Term, right: Term) -> Term:
+    if is_column(left) and is_column(right):
+        return multiply(cx, (t.Transpose(left), right))
+    if is_row(left) and is_row(right):
+        return multiply(cx, (left, t.Transpose(right)))
+    product = multiply(cx, (left, right))
+    if isinstance(product, t.Mul) and isinstance(product.factors[0], t.Mul) and not shape_of(product):
+        return t.Mul((*product.factors[0].factors, *product.factors[1:]))
+    return product
+
+
+def transpose(term: Term) -> Term:
+    return t.Transpose(term) if shape_of(term) else term
+
+
+def square(cx: Context, term: Term, what: str) -> Term:
+    if not agree(cx, *dimensions(term)):
+        raise clash(cx, f"only a square matrix has {what}", term)
+    return term
+
+
+def power(cx: Context, base: Term, exponent: Term) -> Term:
+    if not is_matrix(base) or shape_of(exponent):
+        return t.Pow(*conform(cx, (base, exponent), "a power is taken entry by entry"))
+    if exponent == t.Neg(ONE):
+        return t.Inverse(square(cx, base, "an inverse"))
+    return t.MatPow(square(cx, base, "powers"), exponent)
+
+
+def filled(term: Term, shape: t.Shape) -> Term:
+    """A scalar repeated over an array."""
+    return t.Filled("zeros", shape) if term == ZERO else t.Mul((term, t.Filled("ones", shape)))
+
+
+def relate(cx: Context, operator: str, left: Term, right: Term) -> Term:
+    """A number compares with every entry of an array, but equals none; 0 is the exception."""
+    notice_arrays(cx, (left, right))
+    ordered = operator not in ("=", "!=", "approx")
+    if shape_of(left) and not shape_of(right) and (ordered or right == ZERO):
+        right = filled(right, shape_of(left))
+    elif shape_of(right) and not shape_of(left) and (ordered or left == ZERO):
+        left = filled(left, shape_of(right))
+    if isinstance(right, t.Filled) and right.kind == "ones":
+        right = _stretched(cx, right, left)
+    if not same_shape(cx, left, right):
+        raise clash(cx, "the two sides differ in shape", left, right)
+    return t.Rel(operator, left, right)  # type: ignore[arg-type]
+
+
+def use(cx: Context, index: Term, low: Term | None, high: Term | None, *, soft: bool = False) -> None:
+    """Note the range that an index must stay in, if it is one symbol, perhaps shifted."""
+    symbols = list(free_symbols(index))
+    if len(symbols) == 1 and not symbols[0].family and (step := gap(index, t.Var(symbols[0]))) is not None:
+        cx.run.uses.append(Use(symbols[0], low and shifted(low, -step), high and shifted(high, -step), soft))
+
+
+def span_of(cx: Context, index: Term) -> tuple[Term | None, Term | None] | None:
+    """The lowest and highest values of an index that a sum with limits binds."""
+    symbols = [symbol for symbol in free_symbols(index) if symbol in cx.bound]
+    if len(symbols) != 1 or symbols[0] not in cx.run.ranges or (step := gap(index, t.Var(symbols[0]))) is None:
+        return None
+    low, high = cx.run.ranges[symbols[0]]
+    return low and shifted(low, step), high and shifted(high, step)
+
+
+def is_fixed(size: Term | None) -> bool:
+    """Whether a limit is made of sizes and numbers alone."""
+    return size is not None and all(symbol.domain == "size" and not symbol.family for symbol in free_symbols(size))
+
+
+def origin_of(cx: Context, array: Term, length: Term) -> int:
+    """An expression counts its entries as the vectors of the same length in it do."""
+    lengths = {cx.run.sizes.resolve(length)}
+    found = [
+        cx.run.origins[symbol]
+        for symbol in free_symbols(array)
+        if symbol in cx.run.origins and lengths & set(map(cx.run.sizes.resolve, symbol.shape))
+    ]
+    return min(found, default=1)
+
+
+def entry(cx: Context, array: Term, indices: Sequence[Term | None], origin: int | None = None) -> Term:
+    """An entry; or a row or a column, where one of two indices is None."""
+    if not shape_of(array):
+        return array
+    rows, columns = dimensions(array)
+    lengths = [rows, columns] if len(indices) == 2 else [columns if is_row(array) else rows]
+    if len(indices) > 2 or (len(indices) == 1 and is_matrix(array)):
+        raise Clash(f"{describe(cx, array)}, and has no entry with {len(indices)} indices", certain=False)
+    origins = [origin_of(cx, array, length) if origin is None else origin for length in lengths]
+    for index, length, first in zip(indices, lengths, origins, strict=True):
+        if index is None:
+            continue
+        use(cx, index, t.number(first), shifted(length, first - 1))
+        span = span_of(cx, index)
+        if span and span[1] is not None and is_fixed(span[1]):
+            cx.run.wishes.append((length, shifted(span[1], 1 - first)))
+        elif (literal := whole(index)) is not None:
+            cx.run.entries.append((length, literal + 1 - first))
+    if None not in indices:
+        return t.Entry(array, tuple(index for index in indices if index), tuple(origins))
+    axis = list(indices).index(None)
+    running = index_symbol(array, *filter(None, indices))
+    whole_entry = t.Entry(array, tuple(index or t.Var(running) for index in indices), tuple(origins))
+    over = t.Over(running, t.number(origins[axis]), shifted(lengths[axis], origins[axis] - 1))
+    return t.Stack(over, whole_entry, "across" if axis else "down")
+
+
+def index_symbol(*beside: Term) -> Symbol:
+    """An index that is free in none of these."""
+    taken = [symbol for term in beside for symbol in free_symbols(term)]
+    letter = next((letter for letter in "kjilr" if all(symbol.name != letter for symbol in taken)), "k")
+    symbol = Symbol(letter, domain="integer")
+    return fresh(symbol, taken) if symbol in taken else symbol
+
+
+def each_entry(scalar: Term, values: dict[Symbol, Term]) -> Term:
+    """A scalar formula applied to arrays of one shape, entry by entry."""
+    moving = [part for part in walk(scalar) if values.keys() & free_symbols(part).keys()]
+    direct = (t.Add, t.Neg, t.Mul, t.Div, t.Pow, t.Named, t.Var)
+    model = next(iter(values.values()))
+    if moving and all(isinstance(part, direct) or _is_entrywise(part) for part in moving):
+        return substitute(scalar, values)
+    if not moving:
+        return filled(scalar, shape_of(model))
+    rows, columns = dimensions(model)
+    down = index_symbol(scalar, *values.values())
+    across = index_symbol(scalar, *values.values(), t.Var(down))
+    at = tuple(t.Var(index) for index, size in ((down, rows), (across, columns)) if size != ONE)
+    body = substitute(scalar, {symbol: t.Entry(array, at, (1,) * len(at)) for symbol, array in values.items()})
+    body = body if columns == ONE else t.Stack(t.Over(across, ONE, columns), body, "across")
+    return body if rows == ONE else t.Stack(t.Over(down, ONE, rows), body, "down")
+
+
+def _is_entrywise(term: Term) -> bool:
+    return isinstance(term, t.Apply) and FUNCTIONS[term.function].result == "entrywise"
+
+
+def total(array: Term, operator: str = "sum") -> Term:
+    """A sum or an extremum over all entries."""
+    rows, columns = dimensions(array)
+    down = index_symbol(array)
+    across = index_symbol(array, t.Var(down))
+    axes = [t.Over(index, ONE, size) for index, size in ((down, rows), (across, columns)) if size != ONE]
+    body: Term = t.Entry(array, tuple(t.Var(over.symbol) for over in axes), (1,) * len(axes))
+    for over in reversed(axes):
+        body = t.Big(operator, over, body)  # type: ignore[arg-type]
+    return body

@@ -1,0 +1,119 @@
+"""Integrals and limits."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ..core import terms as t
+from ..core.shapes import shape_of
+from ..core.terms import Term
+from ..latex import syntax as s
+from .binders import variable
+from .context import Context
+from .names import mention_of
+from .opaque import opaque
+from .phrases import space
+from .reach import Row, base_of, differential_at, end_of_integral
+
+_INFINITY = t.Const("infinity")
+
+
+def is_open_integral(node: s.Node) -> bool:
+    """Whether a term begins an integral whose differential comes in a later term."""
+    row = Row.of(node)
+    for place, factor in enumerate(row.factors):
+        if base_of(factor) == s.Mark("int") and end_of_integral(row, place) is None:
+            return _split(Row.of(row.part(place))) is None
+    return False
+
+
+def closes_integral(node: s.Node) -> bool:
+    row = Row.of(node)
+    signs = any(base_of(factor) == s.Mark("int") for factor in row.factors)
+    return len(row) > 2 and differential_at(row, len(row) - 2) and not signs
+
+
+def _split(row: Row) -> tuple[s.Node, s.Node] | None:
+    """The integrand and the variable: the differential comes last, first, or in a numerator."""
+    if len(row) >= 3 and differential_at(row, len(row) - 2):
+        return row.part(1, len(row) - 2) if len(row) > 3 else s.Number("1"), row.factors[-1]
+    if len(row) > 3 and differential_at(row, 1):
+        return row.part(3), row.factors[2]
+    last = row.factors[-1]
+    if isinstance(last, s.Frac) and len(top := Row.of(last.numerator)) >= 2 and differential_at(top, len(top) - 2):
+        bare = replace(last, numerator=top.part(0, len(top) - 2) if len(top) > 2 else s.Number("1"))
+        return replace(row, factors=(*row.factors[:-1], bare)).part(1), top.factors[-1]
+    return None
+
+
+def read_integral(cx: Context, node: s.Node) -> Term:
+    row = Row.of(node)
+    sign, found = row.factors[0], _split(row)
+    mention = found and mention_of(found[1])
+    if found is None or mention is None or mention.power or base_of(sign) != s.Mark("int"):
+        return opaque(cx, node)
+    integrand, letter = found
+    if closes_integral(integrand):
+        return opaque(cx, node)
+    sub, sup = (sign.sub, sign.sup) if isinstance(sign, s.Scripts) else (None, None)
+    if isinstance(sub, s.Chain) and len(sub.sides) == 2 and sub.sides[0] == letter:
+        sub = sub.sides[1] if sub.relations[0].name in ("=", "in") else sub
+    inner, symbol = cx.introduce(mention, variable(cx, mention, None if sup else sub))
+    low, high = _limits(cx, sub, sup, letter)
+    return t.Integral(symbol, low, high, inner.read(integrand))
+
+
+def _limits(cx: Context, sub: s.Node | None, sup: s.Node | None, letter: s.Node) -> tuple[Term, Term]:
+    if sub and sup:
+        low, high = cx.read(sub), cx.read(sup)
+        if shape_of(low) or shape_of(high):
+            raise cx.error("the limits of an integral must be numbers", sub)
+        return low, high
+    match space(sub) if sub else None:
+        case (s.Scripts(s.Letter("R"), None), _):
+            return t.Neg(_INFINITY), _INFINITY
+        case (s.Scripts(s.Letter("R"), s.Mark("+")), _):
+            return t.ZERO, _INFINITY
+        case (s.Brackets("(" | "[", s.Listing((low_end, high_end))), _):
+            return cx.read(low_end), cx.read(high_end)
+    # Over a region that is not known, an integral is still linear: its limits are unknown numbers.
+    region = sub or s.Word("all " + getattr(letter, "name", "").lstrip("\\"))
+    ends = [opaque(cx, s.Product((s.Word(word, True), region), (s.Operator(""),))) for word in ("inf", "sup")]
+    return ends[0], ends[1]
+
+
+def read_limit(cx: Context, operator: s.Node, body: s.Node, whole: s.Node) -> Term:
+    sub = operator.sub if isinstance(operator, s.Scripts) else None
+    if not isinstance(sub, s.Chain) or [sign.name for sign in sub.relations] != ["to"]:
+        return opaque(cx, whole)
+    letter, target = sub.sides
+    mention = mention_of(letter)
+    if mention is None or mention.power:
+        return opaque(cx, whole)
+    side = "both"
+    if isinstance(target, s.Scripts) and (mark := target.sup or target.sub) in (s.Mark("+"), s.Mark("-")):
+        side = "above" if mark == s.Mark("+") else "below"
+        target = replace(target, sup=None) if target.sup and target.sub else target.base
+    goal = cx.read(target)
+    counts = goal == _INFINITY and _counts(mention.name.letter, body)
+    if counts:
+        symbol = t.Symbol(mention.name.latex(), domain="integer")
+    else:
+        symbol = variable(cx, mention)
+    inner, symbol = cx.introduce(mention, symbol)
+    term = inner.read(body)
+    if shape_of(t.Var(symbol)) or shape_of(goal):
+        return opaque(cx, whole)
+    return t.Limit(symbol, goal, term, side)  # type: ignore[arg-type]
+
+
+def _counts(letter: str, body: s.Node) -> bool:
+    """Whether a letter that tends to infinity runs through the integers: it does if it is an index or a limit."""
+    for part in s.walk(body):
+        if isinstance(part, s.Scripts):
+            scripts = (part.sub, part.sup) if base_of(part) in (s.Mark("sum"), s.Mark("prod")) else (part.sub,)
+            if any(s.Letter(letter) in s.walk(script) for script in scripts if script) and base_of(part) != s.Mark(
+                "int"
+            ):
+                return True
+    return letter in ("n", "N", "m", "k")

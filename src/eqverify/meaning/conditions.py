@@ -1,0 +1,330 @@
+"""Relations, memberships, properties and connectives: everything that is true or false."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..core import terms as t
+from ..core.functions import apply
+from ..core.shapes import dimensions, shape, shape_of
+from ..core.terms import ONE, TRUE, ZERO, Symbol, Term
+from ..core.tree import free_symbols, substitute
+from ..latex import syntax as s
+from . import algebra
+from .binders import membership
+from .closing import conjunction
+from .context import Clash, Context
+from .definitions import matching
+from .indices import read_size
+from .names import Known, is_dots, items_of, mention_of
+from .opaque import opaque_condition, read_or_opaque
+from .phrases import phrase, sizes_in, space
+from .probability import distributed
+from .quotations import read_quotation
+from .ranges import enumerated
+from .records import Head, Property, head_of, listed
+
+_RELATIONS = {name: name for name in ("=", "!=", "<", "<=", ">", ">=", "approx")}
+_RELATIONS |= {"equiv": "=", ":=": "=", "=:": "=", "gets": "=", "simeq": "approx"}
+_DEFINITE = {"succ": (1, True), "succeq": (1, False), "prec": (-1, True), "preceq": (-1, False)}
+_SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonzero": "!="}
+_ENTRY = Symbol("u", tag=-1)
+
+
+def read_condition(cx: Context, node: s.Node) -> Term:
+    match node:
+        case s.Chain((_, _, _), (s.Operator(":"), s.Operator("to" | "mapsto"))):
+            return _signature(cx, node)
+        case s.Chain(sides, relations):
+            links = zip(sides, relations, sides[1:], strict=False)
+            return conjunction([read_relation(cx, left, sign, right) for left, sign, right in links])
+        case s.Logic(operands, connectives):
+            terms = [cx.condition(operand) for operand in operands]
+            if connectives[0].name in ("and", "or"):
+                return t.And(tuple(terms)) if connectives[0].name == "and" else t.Or(tuple(terms))
+            return conjunction([_connected(*step) for step in zip(terms, connectives, terms[1:], strict=False)])
+        case s.Not(operand):
+            return t.Not(cx.condition(operand))
+        case s.Brackets("(" | "[" | "{", body) if not isinstance(body, s.Sum | s.Product):
+            return conjunction([cx.condition(item) for item in items_of(body)])
+        case s.Reference():
+            term = read_quotation(cx, node)
+            if isinstance(term, t.Rel | t.And | t.Or | t.Not | t.ForAll | t.Implies | t.Iff | t.OneOf | t.Definite):
+                return term
+        case Property(subjects, word):
+            return _property(cx, subjects, word)
+        case s.Clause(parts):
+            found = phrase(parts, cx.source)
+            return conjunction(list(map(cx.condition, found[1]))) if found and found[1] else opaque_condition(cx, node)
+        case s.Word("true" | "false" as word):
+            return TRUE if word == "true" else t.FALSE
+        case s.Word() | s.Text():
+            return opaque_condition(cx, node)
+    if cx.prose:
+        return opaque_condition(cx, node)
+    raise cx.error("a condition is needed here, such as $x > 0$", node)
+
+
+def _connected(left: Term, sign: s.Operator, right: Term) -> Term:
+    if sign.name == "iff":
+        return t.Iff(left, right)
+    return t.Implies(left, right) if sign.name == "implies" else t.Implies(right, left)
+
+
+def read_relation(cx: Context, left: s.Node, sign: s.Operator, right: s.Node) -> Term:
+    name = sign.name
+    whole = s.Chain((left, right), (sign,), start=left.start, end=right.end)
+    if name == "ni":
+        return read_relation(cx, right, s.Operator("in"), left)
+    if name in ("in", "notin") or (name == "=" and isinstance(right, s.Listing | s.Product) and _is_range(right)):
+        inside = conjunction([_member(cx, item, right) for item in _subjects(left)])
+        return t.Not(inside) if name == "notin" else inside
+    if isinstance(left, s.Listing) and name in (*_RELATIONS, *_DEFINITE, "sim") and not isinstance(right, s.Listing):
+        each = [read_relation(cx, item, sign, right) for item in _subjects(left)]
+        return conjunction([*each, _property(cx, _subjects(left), "independent")] if _is_iid(sign) else each)
+    if isinstance(right, s.Listing) and name in _RELATIONS and not isinstance(left, s.Listing):
+        if name == "=":
+            return t.OneOf(cx.read(left), tuple(map(cx.read, right.items)))
+        return conjunction([read_relation(cx, left, sign, item) for item in _subjects(right)])
+    if name == "=" and isinstance(right, s.Sum) and [one.name for one in right.signs] == ["pm"]:
+        value = cx.read(right.terms[0])
+        return t.OneOf(cx.read(left), (t.Neg(value), value))
+    if name == "=" and mention_of(left) and (found := space(right)) and isinstance(found[0], s.Scripts):
+        if not cx.prose:
+            raise Clash(f"{algebra.describe(cx, cx.read(left))}, and cannot equal a set; membership is written $\\in$")
+        return opaque_condition(cx, whole)
+    if name in _RELATIONS:
+        return algebra.relate(cx, _RELATIONS[name], read_or_opaque(cx, left), read_or_opaque(cx, right))
+    if name in _DEFINITE:
+        return _definite(cx, cx.read(left), cx.read(right), *_DEFINITE[name])
+    if name == "sim" and (law := distributed(cx, left, right)):
+        return conjunction([law, _property(cx, [left], "independent")]) if _is_iid(sign) else law
+    if name == "perp":
+        ours, theirs = cx.read(left), cx.read(right)
+        if shape_of(ours) and not any(symbol.random for symbol in free_symbols(ours)):
+            return t.Rel("=", algebra.dot(cx, ours, theirs), ZERO)
+        return _property(cx, [left, right], "independent")
+    return _unknown(cx, whole, [left])
+
+
+def _is_iid(sign: s.Operator) -> bool:
+    note = "".join(filter(str.isalpha, sign.note.lower()))
+    return "iid" in note or "ind" in note
+
+
+def _unknown(cx: Context, node: s.Node, subjects: Sequence[s.Node]) -> Term:
+    """A condition that is not interpreted. No value chosen for its subjects is known to meet it."""
+    for subject in subjects:
+        head = head_of(subject)
+        if head and head.arguments is None:
+            for symbol in free_symbols(cx.read(subject)):
+                if (key := cx.run.key_of(symbol)) and symbol.domain == "real":
+                    cx.run.learn("doubtful", key)
+    return opaque_condition(cx, node)
+
+
+def _is_range(node: s.Node) -> bool:
+    items = node.factors if isinstance(node, s.Product) else items_of(node)
+    return any(map(is_dots, items)) and (
+        isinstance(node, s.Listing) or (len(items) == 3 and isinstance(items[0], s.Number))
+    )
+
+
+def _subjects(node: s.Node) -> list[s.Node]:
+    """`x_1, ..., x_n` says something of every member."""
+    items = items_of(node)
+    if any(map(is_dots, items)) and isinstance(last := next(filter(None, reversed(listed(node)))), s.Scripts):
+        index = s.Letter("j" if "j" not in repr(last) else "l", start=last.start, end=last.end)
+        return [replace(last, sub=index) if last.sub else replace(last, sup=s.Brackets("(", index, ")"))]
+    return listed(node)
+
+
+def _definite(cx: Context, left: Term, right: Term, direction: int, strict: bool) -> Term:
+    larger, smaller = (left, right) if direction > 0 else (right, left)
+    if smaller == ZERO or (isinstance(smaller, t.Filled) and smaller.kind == "zeros"):
+        algebra.same_shape(cx, larger, smaller) if shape_of(smaller) else None
+        difference = larger
+    else:
+        difference = t.Neg(smaller) if larger == ZERO else algebra.add(cx, (larger, t.Neg(smaller)))
+    if not algebra.is_matrix(difference):
+        return algebra.relate(cx, ">" if strict else ">=", difference, ZERO)
+    return t.Definite(algebra.square(cx, difference, "a definite sign"), strict)
+
+
+def _member(cx: Context, node: s.Node, among: s.Node) -> Term:
+    named = mention_of(among)
+    if named and (definitions := matching(cx, Head(named))):
+        return _member(replace(cx, source=definitions[-1].source), Known(cx.read(node)), definitions[-1].body)
+    if isinstance(among, s.Sum) and [sign.name for sign in among.signs] in (["", "setminus"], ["", "cup"], ["", "cap"]):
+        first, second = (_member(cx, node, part) for part in among.terms)
+        operation = among.signs[1].name
+        return (
+            t.Or((first, second))
+            if operation == "cup"
+            else conjunction([first, t.Not(second) if operation == "setminus" else second])
+        )
+    found = space(among) or ((among, ()) if _is_range(among) else None)
+    whole = s.Chain((node, among), (s.Operator("in"),), start=node.start, end=among.end)
+    term = cx.read(node)
+    if found is None:
+        if isinstance(term, t.Var) and term.symbol.domain == "integer" and named:
+            return membership(cx, term, among)
+        return _unknown(cx, whole, [node])
+    entries, sizes = found
+    if len(sizes) > 2:
+        raise cx.error("arrays of more than two axes are not supported; write their entries", among, "unsupported")
+    if sizes or isinstance(entries, s.Scripts):
+        wanted = shape(*(read_size(cx, size, dimension=True) for size in sizes)) if sizes else ()
+        if not algebra.same_shape(cx, term, t.Filled("zeros", wanted)):
+            space_of = t.Var(Symbol(r"\text{a member of the set}", wanted))
+            raise algebra.clash(cx, "the shapes differ", term, space_of)
+    if isinstance(entries, s.Scripts) and entries.base == s.Letter("S", "bb"):
+        marks = repr(entries.sub).count("'+'")
+        return t.Definite(term, marks > 1) if marks else t.Rel("=", term, algebra.transpose(term))
+    if not shape_of(term):
+        return _number_in(cx, term, entries, node)
+    test = _number_in(cx, t.Var(_ENTRY), entries, None)
+    return TRUE if test == TRUE else _every_entry(term, test)
+
+
+def _every_entry(array: Term, test: Term) -> Term:
+    rows, columns = dimensions(array)
+    down = algebra.index_symbol(array, test)
+    across = algebra.index_symbol(array, test, t.Var(down))
+    axes = [t.Over(index, ONE, size) for index, size in ((down, rows), (across, columns)) if size != ONE]
+    body = substitute(test, {_ENTRY: t.Entry(array, tuple(t.Var(over.symbol) for over in axes), (1,) * len(axes))})
+    for over in reversed(axes):
+        body = t.ForAll(over, body)
+    return body
+
+
+def _number_in(cx: Context, term: Term, entries: s.Node, node: s.Node | None) -> Term:
+    if limits := enumerated(cx, entries):
+        declared = isinstance(term, t.Var) and term.symbol.domain != "real"
+        tests: list[Term] = [] if declared else [t.Rel("=", apply("floor", term), term)]
+        tests += [t.Rel("<=", limits[0], term)] if limits[0] else []
+        return conjunction(tests + ([t.Rel("<=", term, limits[1])] if limits[1] else []))
+    match entries:
+        case s.Scripts(_, None):
+            return TRUE
+        case s.Scripts(_, s.Chain((s.Blank(), bound), (s.Operator("<" | "<=" | ">" | ">=" | "!=" as sign),))):
+            return algebra.relate(cx, sign, term, cx.read(bound))
+        case s.Scripts(_, s.Mark("+" | "-" | "*" as mark)):
+            return algebra.relate(cx, {"+": ">", "-": "<", "*": "!="}[mark], term, ZERO)
+        case s.Scripts(_, sub) if repr(sub).count("'+'") == 2:
+            return t.Rel(">", term, ZERO)
+        case s.Brackets("{", body):
+            values = [value for item in items_of(body) for value in _signed(cx, item)]
+            return t.OneOf(term, tuple(values))
+        case s.Brackets(left, s.Listing((low, high)), right):
+            infinite = [s.Mark("infty") in s.walk(end) for end in (low, high)]
+            above = TRUE if infinite[0] else algebra.relate(cx, "<=" if left == "[" else "<", cx.read(low), term)
+            below = TRUE if infinite[1] else algebra.relate(cx, "<=" if right == "]" else "<", term, cx.read(high))
+            return conjunction([above, below])
+    return _unknown(cx, s.Chain((Known(term), entries), (s.Operator("in"),)), [node] if node else [])
+
+
+def _signed(cx: Context, node: s.Node) -> list[Term]:
+    if isinstance(node, s.Sum) and [sign.name for sign in node.signs] == ["pm"]:
+        return [t.Neg(value := cx.read(node.terms[0])), value]
+    return [cx.read(node)]
+
+
+def _signature(cx: Context, node: s.Chain) -> Term:
+    """f : ℝ → ℝ⁺ says that every value of f is positive."""
+    name, domain, value = node.sides
+    spaces = [space(factor) for factor in (sizes_in(domain) if isinstance(domain, s.Product) else (domain,))]
+    if space(value) is None or not all(spaces):
+        return TRUE if space(value) is None else opaque_condition(cx, node)
+    points, tests = [], []
+    for place, found in enumerate(filter(None, spaces)):
+        sizes = [read_size(cx, size, dimension=True) for size in found[1][:2]]
+        symbol = Symbol(r"\mathbf{u}" if sizes else "u", shape(*sizes) if sizes else (), tag=len(cx.bound) + place + 1)
+        points.append(symbol)
+        tests += [] if sizes else [_number_in(cx, t.Var(symbol), found[0], None)]
+    arguments = s.Listing(tuple(Known(t.Var(one)) for one in points), (s.Operator(","),) * (len(points) - 1))
+    inner = replace(cx, bound=(*cx.bound, *points))
+    results = []
+    for subject in items_of(name):
+        head = head_of(subject)
+        if head is None:
+            return opaque_condition(cx, node)
+        term = inner.named(Head(head.mention, arguments.items, (",",) * (len(points) - 1)), subject)
+        results.append(_member(inner, Known(term), value))
+    body = conjunction(results)
+    if body == TRUE:
+        return TRUE
+    body = t.Implies(premise, body) if (premise := conjunction(tests)) != TRUE else body
+    for point in reversed(points):
+        body = t.ForAll(t.Over(point, None, None), body)
+    return body
+
+
+def _property(cx: Context, subjects: Sequence[s.Node], word: str) -> Term:
+    if any(map(is_dots, subjects)):
+        subjects = _subjects(s.Listing(tuple(subjects), ()))
+    terms = [cx.read(subject) for subject in subjects]
+    if word not in ("independent", "iid"):
+        return conjunction([_has(cx, term, word) for term in terms])
+    variables = [term.array if isinstance(term, t.Entry) else term for term in terms]
+    symbols = [term.symbol for term in variables if isinstance(term, t.Var)]
+    for key in filter(None, map(cx.run.key_of, symbols)):
+        cx.run.learn("random", key)
+        if word == "iid" or any(isinstance(term, t.Entry) for term in terms):
+            cx.run.learn("doubtful", key)  # only part of what is said can be stated
+    if len(symbols) < len(terms):
+        return _unknown(cx, s.Listing((*subjects, s.Word(word)), (s.Operator(","),) * len(subjects)), subjects)
+    return t.Independent(tuple(dict.fromkeys(symbols)))
+
+
+def _has(cx: Context, term: Term, word: str) -> Term:
+    if word in _SIGNS:
+        return algebra.relate(cx, _SIGNS[word], term, ZERO)
+    if word == "unit":
+        return t.Rel("=", algebra.dot(cx, term, term), ONE)
+    turned = algebra.transpose(algebra.square(cx, term, "this property"))
+    match word:
+        case "symmetric":
+            return t.Rel("=", term, turned)
+        case "skew symmetric" | "antisymmetric":
+            return t.Rel("=", term, t.Neg(turned))
+        case "orthogonal":
+            identity = t.Filled("identity", shape_of(term)) if shape_of(term) else ONE
+            return t.Rel("=", algebra.multiply(cx, (turned, term)), identity)
+        case "diagonal":
+            return t.Rel("=", term, apply("diag", apply("diagonal", term))) if shape_of(term) else TRUE
+        case "invertible":
+            return t.Rel("!=", apply("det", term) if shape_of(term) else term, ZERO)
+        case "idempotent":
+            return t.Rel("=", algebra.multiply(cx, (term, term)), term)
+    return _definite(cx, term, ZERO, -1 if word.startswith("negative") else 1, "semi" not in word)
+
+
+def read_cases(cx: Context, node: s.Cases) -> Term:
+    branches: list[tuple[Term, Term | None]] = []
+    start = len(cx.run.uses)
+    for row in filter(None, node.rows):
+        if len(row[0].parts) != 1 or (branches and branches[-1][1] is None):
+            raise cx.error("each case needs one value, then its condition", row[0])
+        test: Term | None = None
+        for clause in (clause for clause in row[1:] if clause.parts and clause.keyword not in ("otherwise", "remark")):
+            condition = cx.condition(clause.parts[0] if len(clause.parts) == 1 else clause)
+            test = (
+                condition
+                if test is None
+                else t.Or((test, condition))
+                if clause.keyword == "or"
+                else conjunction([test, condition])
+            )
+        if test is None and not any(clause.keyword == "otherwise" for clause in row):
+            raise cx.error("this case has no condition", row[0])
+        branches.append((cx.read(row[0].parts[0]), test))
+    # x_{i−1} "if i > 1" must not keep i from being 1.
+    uses = cx.run.uses[start:]
+    cx.run.uses[start:] = [
+        use for use in uses if (use.low in (ONE, ZERO) and not isinstance(use.high, t.Add)) or use.low == ZERO
+    ]
+    values = algebra.conform(cx, [value for value, _ in branches], "the cases differ in shape")
+    tested = tuple((value, test) for value, (_, test) in zip(values, branches, strict=True) if test is not None)
+    return t.Cases(tested, values[-1] if len(tested) < len(values) else None)

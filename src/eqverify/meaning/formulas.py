@@ -1,0 +1,270 @@
+"""The ways in: a claim as links, an expression as a term, a formula as statements with roles."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from ..core import terms as t
+from ..core.printing import to_latex
+from ..core.problem import Link
+from ..core.terms import Term
+from ..core.tree import free_symbols
+from ..errors import InputError
+from ..latex import syntax as s
+from ..results import Role
+from .conditions import read_relation
+from .context import Clash, Lint
+from .outline import Part
+from .passes import Piece, Read, Task
+from .phrases import phrase
+from .readings import Readings
+from .records import head_of
+from .roles import Basis, Judged, judge, sides_of
+from .scope import Scope
+
+
+@dataclass(frozen=True)
+class Expression:
+    """A side of a formula. Its free indices stay free, and `indices` has their ranges."""
+
+    term: Term
+    givens: tuple[Term, ...] = ()
+    indices: tuple[t.Over, ...] = ()
+
+
+@dataclass(frozen=True)
+class Side:
+    expression: Expression | None
+    error: InputError | None
+    start: int
+    end: int
+    statement: int
+    """Which statement of the formula it is in, from 1."""
+    relation: str | None
+    """What joins it to the side before."""
+
+
+@dataclass(frozen=True)
+class Statement:
+    role: Role
+    basis: Basis
+    """Why it has that role."""
+    start: int
+    end: int
+    links: tuple[Link, ...]
+    """What it claims. A definition `a = b = c` claims that b = c; one whose shapes clash has a link that says so."""
+    sides: tuple[tuple[int, int], ...]
+    name: str
+    """The LaTeX of what it defines or updates."""
+    error: InputError | None
+    part: Part = field(repr=False)
+    words: frozenset[str] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Formula:
+    statements: tuple[Statement, ...]
+    scope: Scope
+    """With the formula's definitions and declarations."""
+    warnings: tuple[Lint, ...]
+
+    @property
+    def links(self) -> list[Link]:
+        return [link for statement in self.statements for link in statement.links]
+
+
+@dataclass(frozen=True)
+class _Step:
+    """A link before it is read."""
+
+    piece: Piece
+    start: int
+    right: int
+    end: int
+
+
+def _relation(left: s.Node, sign: s.Operator, right: s.Node) -> _Step:
+    return _Step(lambda cx: read_relation(cx, left, sign, right), left.start, right.start, right.end)
+
+
+def _whole(node: s.Node, right: s.Node) -> _Step:
+    return _Step(lambda cx: cx.condition(node), node.start, right.start, node.end)
+
+
+def _steps(node: s.Node) -> list[_Step]:
+    if isinstance(node, s.Chain) and node.relations[0].name != ":":
+        return [_relation(*link) for link in zip(node.sides, node.relations, node.sides[1:], strict=False)]
+    if isinstance(node, s.Logic) and node.connectives[0].name not in ("and", "or"):
+        pairs = zip(node.operands, node.connectives, node.operands[1:], strict=False)
+        return [_whole(s.Logic((a, b), (sign,), start=a.start, end=b.end), b) for a, sign, b in pairs]
+    return [_whole(node, node)]
+
+
+def _readings(scope: Scope, part: Part, pieces: Sequence[Piece]) -> Readings:
+    return Readings(Task(scope, part.source, [part.node], pieces, part.guards))
+
+
+def _links(readings: Readings, steps: Sequence[_Step]) -> list[Link]:
+    return [Link(readings.of(place), step.start, step.right, step.end) for place, step in enumerate(steps)]
+
+
+def _fail(message: str, part: Part, code: str = "unreadable") -> InputError:
+    return InputError(message, code, part.source, part.node.start, part.node.end)
+
+
+def _with_asides(latex: str, scope: Scope) -> tuple[Scope, list[Part]]:
+    """The main statements, and the scope with what "where" adds."""
+    scope, parts = scope.parse(latex)
+    for part in parts:
+        if isinstance(part.node, s.Clause) and not phrase(part.node.parts, latex):
+            raise _fail("these words cannot be read as mathematics", part)
+        if part.keyword:
+            definitions = judge(scope, [part], None)[0][0].definitions
+            scope = scope.with_definitions(definitions) if definitions else scope.assuming(part)
+    main = [part for part in parts if not part.keyword]
+    if not main:
+        raise InputError("there is no formula here", source=latex, start=0, end=len(latex))
+    return scope, main
+
+
+def read_links(latex: str, scope: Scope) -> list[Link]:
+    """Every relation of the formula as a claim."""
+    scope, parts = _with_asides(latex, scope)
+    links = []
+    for part in parts:
+        if not isinstance(part.node, s.Chain | s.Logic | s.Not | s.Clause | s.Reference):
+            raise _fail("this claims nothing: a claim needs a relation, such as $=$", part, "no-claim")
+        steps = _steps(part.node)
+        links += _links(_readings(scope, part, [step.piece for step in steps]), steps)
+    return links
+
+
+def _side(node: s.Node, source: str) -> Piece:
+    return lambda cx: replace(cx, source=source).read(node)
+
+
+def _expression(result: Read | Clash | InputError, node: s.Node, source: str) -> Expression | InputError:
+    if isinstance(result, Clash):
+        return InputError(str(result), "shape", source, node.start, node.end)
+    if isinstance(result, InputError):
+        return result
+    overs, term = [], result.term
+    while term is not result.open and isinstance(term, t.ForAll):
+        overs.append(term.over)
+        term = term.body
+    return Expression(result.open, result.givens, tuple(overs))
+
+
+def read_expression(latex: str, scope: Scope) -> Expression:
+    """A formula with no relation, in its likeliest reading."""
+    scope, parts = _with_asides(latex, scope)
+    part = parts[-1]
+    if len(parts) > 1 or isinstance(part.node, s.Chain | s.Logic | s.Clause):
+        raise _fail("one expression is needed here, with no relation in it", part)
+    found = _expression(_readings(scope, part, [_side(part.node, latex)]).likeliest(0), part.node, latex)
+    if isinstance(found, InputError):
+        raise found
+    return found
+
+
+def read_sides(latex: str, scope: Scope, role: Role | None = None) -> list[Side]:
+    """Every side of every statement in reading order, read together so that they agree on their symbols."""
+    scope, parts = scope.parse(latex)
+    judged, after = judge(scope, parts, role)
+    places = [
+        (number, one, place, side)
+        for number, one in enumerate(judged, 1)
+        for place, side in enumerate(sides_of(one.part))
+    ]
+
+    def piece(one: Judged, side: s.Node) -> Piece:
+        own = after.with_definitions(one.definitions)
+        return lambda cx: replace(cx, scope=own).read(side)
+
+    pieces = [piece(one, side) for _, one, _, side in places]
+    readings = Readings(Task(after, latex, [part.node for part in parts], pieces))
+    sides = []
+    for order, (number, one, place, side) in enumerate(places):
+        found = _expression(readings.likeliest(order), side, latex)
+        relation = one.part.node.relations[place - 1].name if place and isinstance(one.part.node, s.Chain) else None
+        expression, error = (None, found) if isinstance(found, InputError) else (found, None)
+        sides.append(Side(expression, error, side.start, side.end, number, relation))
+    return sides
+
+
+def read_formula(latex: str, scope: Scope, role: Role | None = None) -> Formula:
+    """A formula of a catalogue or a document. `role`, if given, is that of each main statement."""
+    scope, parts = scope.parse(latex)
+    judged, after = judge(scope, parts, role)
+    statements: list[Statement] = []
+    warnings: list[Lint] = []
+    for one in judged:
+        node, links, error = one.part.node, [], None
+        try:
+            links, lints = _examine(after.with_definitions(one.definitions) if one.definitions else after, one)
+            warnings += lints
+        except InputError as problem:
+            error = problem
+        head = head_of(node.sides[0]) if isinstance(node, s.Chain) else None
+        named = head is not None and (one.role in ("definition", "update") or one.basis == "redefinition")
+        name = head.mention.shown() if head and named else ""
+        spans = tuple((side.start, side.end) for side in sides_of(one.part))
+        statements.append(
+            Statement(
+                one.role, one.basis, node.start, node.end, tuple(links), spans, name, error, one.part, scope.words
+            )
+        )
+    return Formula(tuple(statements), after, tuple(dict.fromkeys(warnings)))
+
+
+def _examine(scope: Scope, one: Judged) -> tuple[list[Link], list[Lint]]:
+    """A statement's links and warnings. What claims nothing is read all the same, for its errors and its shapes."""
+    node = one.part.node
+    if one.role in ("notation", "condition") or not isinstance(node, s.Chain | s.Logic | s.Not | s.Reference):
+        return [], []
+    steps = _steps(node)
+    naming = 0
+    if one.role == "update":
+        naming = 1
+    elif one.definitions and isinstance(node, s.Chain):
+        body = one.definitions[0].body
+        naming = next(place for place, side in enumerate(node.sides) if side is body) or 1
+        naming -= (
+            naming > 1 and scope.is_alias(node.sides[naming - 1], one.definitions[0].head) and _is_own(node, naming - 1)
+        )
+    if naming and isinstance(node, s.Chain):
+        value = one.definitions[0].body if one.definitions else node.sides[1]
+        first = _relation(node.sides[0], s.Operator("="), value)
+        steps = [*steps[naming:], first]
+    readings = _readings(scope, one.part, [step.piece for step in steps])
+    links = _links(readings, steps)
+    lints = [
+        *readings.lints,
+        *(lint for place, step in enumerate(steps) for lint in _one_sided(readings, place, step, one)),
+    ]
+    if naming:
+        shapes = links.pop()
+        if all(reading.problem is None for reading in shapes.readings):
+            links.insert(0, shapes)
+    return links, lints
+
+
+def _is_own(node: s.Chain, place: int) -> bool:
+    """Whether a side calls the function that the chain defines."""
+    heads = head_of(node.sides[0]), head_of(node.sides[place])
+    return heads[0] is not None and heads[1] is not None and heads[0].mention == heads[1].mention
+
+
+def _one_sided(readings: Readings, place: int, step: _Step, one: Judged) -> list[Lint]:
+    result = readings.likeliest(place)
+    if not isinstance(result, Read) or not isinstance(result.open, t.Rel) or result.open.operator != "=":
+        return []
+    left, right = result.open.left, result.open.right
+    shown = free_symbols(left.label if one.definitions and isinstance(left, t.Named) else left)
+    lonely = [index for index in result.indices if index in free_symbols(right) and index not in shown]
+    stray = [index for index in result.indices if index not in free_symbols(right)]
+    if not shown or not (lonely and (stray or not one.definitions or not free_symbols(left).keys() <= shown.keys())):
+        return []
+    message = f"the index ${to_latex(t.Var(lonely[0]))}$ is free on the right side only"
+    return [Lint("one-sided-index", message, step.right, step.end)]

@@ -1,0 +1,312 @@
+"""What a name means where it stands: a bound value, a definition, an entry of an array, a constant or a symbol."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ..core import terms as t
+from ..core.shapes import shape, shape_of
+from ..core.terms import Term
+from ..core.tree import free_symbols
+from ..latex import syntax as s
+from . import algebra
+from .context import Choice, Closure, Context, Members, Value, spot
+from .definitions import assembled, expand, expand_closure, matching
+from .indices import is_bound_index, may_be_index, read_index, read_size, settled, use_members
+from .names import Known, Mention, Name, is_index, is_usual_index, literal_of, mention_of, mentions
+from .opaque import opaque
+from .phrases import sizes_in
+from .records import Head
+from .survey import survey
+from .symbols import declaration, is_array, is_matrix_name, origin, symbol_for
+from .unification import Firmness
+from .unknown_functions import unknown_call
+
+_CONSTANTS: dict[str, Term] = {"e": t.Const("e"), r"\pi": t.Const("pi"), "i": t.Const("i")}
+_SLICE = (s.Mark(":"), s.Mark("cdot"), s.Mark("*"), s.Mark("bullet"))
+
+
+def value_of(cx: Context, head: Head, node: s.Node) -> Term:
+    """The meaning of a name, or of a call of it. Any power is the caller's business."""
+    mention = head.mention
+    found = _bound(cx, head, node)
+    if found is not None:
+        return found
+    if definitions := matching(cx, head):
+        if not (all(one.literal() for one in definitions) and is_single_entry(cx, definitions[0].head)):
+            return expand(cx, head, definitions, node)
+    if head.arguments is None and (found := _by_its_arguments(cx, mention, node)) is not None:
+        return found
+    if (found := assembled(cx, head, node)) is not None or (found := _constant(cx, head, node)) is not None:
+        return found
+    for array, indices in arrays_of(cx, head):
+        if (found := _entry(cx, array, indices, node)) is not None:
+            return found
+    if head.arguments is not None:
+        return unknown_call(cx, head, node)
+    return _member(cx, mention, node)
+
+
+def is_single_entry(cx: Context, head: Head) -> bool:
+    """Whether a definition such as `x_0 = 1` gives one value of something larger, and so is a hypothesis about it."""
+    if not any(literal_of(index) is not None for index in head.mention.indices):
+        return True
+    known = cx.run.knows("family", head.mention.key) or cx.run.knows("running", head.mention.key)
+    return bool(known) or any(_has_entry(cx, array, indices) for array, indices in arrays_of(cx, head))
+
+
+def holder_of(cx: Context, mention: Mention) -> Mention:
+    """The array that this is an entry of, or else the name itself."""
+    head = Head(mention)
+    if spot(mention) in cx.names or mention.key in cx.names:
+        return mention
+    for array, _ in _candidates(head) if not mention.name.bold else ():
+        binding = cx.names.get(spot(array.mention))
+        if isinstance(binding, Value) and binding.term is not None and shape_of(binding.term):
+            if mention.below or not _is_family(cx, mention):
+                return array.mention
+    if matching(cx, head) or (mention.name.bold and len(mention.below) < 2):
+        return mention
+    return next((array.mention for array, indices in arrays_of(cx, head) if _has_entry(cx, array, indices)), mention)
+
+
+def _bound(cx: Context, head: Head, node: s.Node) -> Term | None:
+    mention = head.mention
+    exact = cx.names.get(spot(mention))
+    if isinstance(exact, Value):
+        if head.arguments is not None or exact.term is None:
+            return _through(cx, exact, head, Mention(mention.name), node) if exact.alias else exact.term
+        return exact.term
+    match cx.names.get(mention.key):
+        case Members(symbol):
+            return t.Var(symbol, tuple(read_index(cx, index) for index in mention.indices))
+        case Closure() as closure:
+            return expand_closure(cx, head, closure, node)
+    if not cx.names or not mention.indices:
+        return None
+    for array, indices in _candidates(head):
+        binding = cx.names.get(spot(array.mention))
+        same = array.mention.name == mention.name
+        if isinstance(binding, Value) and binding.term is not None and shape_of(binding.term):
+            fits = len(indices) == 1 + algebra.is_matrix(binding.term) and not (same and mention.name.bold)
+            if fits and head.arguments is None and (mention.below or not _is_family(cx, mention)):
+                return _picked(cx, binding.term, array.mention.name, indices)
+        elif isinstance(binding, Value) and binding.alias and same and array.mention.simple:
+            if all(is_bound_index(cx, index) for index in indices):
+                return _through(cx, binding, head, mention, node)
+    return None
+
+
+def _is_family(cx: Context, mention: Mention) -> bool:
+    """Whether x⁽ⁱ⁾ has a bold twin that is a whole vector, so that it cannot be an entry of **x**."""
+    return any(_in_use(cx, Head(replace(mention, name=twin))) for twin in mention.name.arrays(1))
+
+
+def _through(cx: Context, binding: Value, head: Head, scripted: Mention, node: s.Node) -> Term:
+    """A parameter that is called or indexed is whatever name was passed for it, called or indexed likewise."""
+    assert binding.alias is not None and binding.caller is not None
+    alias = replace(
+        binding.alias,
+        below=(*binding.alias.below, *(Known(read_index(cx, index)) for index in scripted.below)),
+        members=(*binding.alias.members, *((slot, Known(read_index(cx, one))) for slot, one in scripted.members)),
+    )
+    arguments = head.arguments and tuple(Known(cx.read(argument)) for argument in head.arguments)
+    caller = replace(binding.caller, bound=cx.bound, varying=cx.varying, source=cx.source)
+    return value_of(caller, Head(alias, arguments, head.separators), node)
+
+
+def _by_its_arguments(cx: Context, mention: Mention, node: s.Node) -> Term | None:
+    """A function with no arguments written has its usual ones: the f of ∂f/∂x."""
+    for definition in reversed(cx.scope.definitions.get(mention.name, ())):
+        usual = replace(definition.head, mention=mention)
+        if usual.arguments and not definition.literal() and matching(cx, usual):
+            if declaration(cx, mention, "space") or (cx.prose and not cx.varying and not _is_cost(definition.head)):
+                return None  # σ the deviation, beside σ(t) the function
+            return value_of(cx, usual, node)
+    if found := declaration(cx, mention, "depends"):
+        return unknown_call(cx, Head(mention, found.sizes, (",",) * (len(found.sizes) - 1)), node)
+    declared = declaration(cx, mention, "function")
+    called: Head | None = cx.run.knows("called", spot(mention)) if declared or cx.varying else None
+    if called and (declared or cx.run.knows("function", mention.key)):
+        return unknown_call(cx, called, node)
+    if declared and cx.varying:
+        variables = tuple(Known(variable) for variable in dict.fromkeys(cx.varying))
+        cx.run.learn("called", spot(mention), value=Head(mention, cx.variables))
+        return unknown_call(cx, Head(mention, variables), node)
+    return None
+
+
+def _is_cost(head: Head) -> bool:
+    return head.mention.name.capital or head.mention.name.word or head.mention.name.letter in ("f", r"\ell")
+
+
+def _is_declared(cx: Context, mention: Mention) -> bool:
+    own = cx.run.scope.declarations.get(mention.name, ())
+    return any(one.mention.key == mention.key for one in own) or bool(cx.run.knows("letter", mention.name))
+
+
+def _constant(cx: Context, head: Head, node: s.Node) -> Term | None:
+    mention, run = head.mention, cx.run
+    name = mention.name
+    if head.arguments is not None or mention.members or name.accents or name.primes or name.sub or name.sup:
+        return None
+    if mention.simple and not name.font and name.letter in _CONSTANTS:
+        upright = isinstance(name.base, s.Letter) and name.base.font == "rm"
+        return _CONSTANTS[name.letter] if upright or name.hint == "constant" or not _is_declared(cx, mention) else None
+    if name == Name(r"\delta") and len(mention.below) == 2 and not declaration(cx, mention, "space"):
+        return t.Delta(*(read_index(cx, index) for index in mention.below))
+    plain = (
+        name == Name("I") and not declaration(cx, mention, "space") and (run.knows("identity") or is_array(cx, mention))
+    )
+    if not plain and (name.letter != "I" or name.font not in ("bold", "bb")):
+        return None
+    if len(mention.below) == 2:
+        return t.Delta(*(read_index(cx, index) for index in mention.below))
+    if found := declaration(cx, mention, "space"):
+        return t.Filled("identity", symbol_for(cx, mention, mention.frozen().key).shape) if found.sizes else None
+    return filled_constant(cx, "identity", mention.below[0] if mention.below else None, node)
+
+
+def filled_constant(cx: Context, kind: str, size: s.Node | None, node: s.Node) -> Term:
+    """An identity, zero or all-ones array, of the size written on it or else of the size that fits."""
+    if size is not None:
+        sizes = [read_size(cx, part, dimension=True) for part in sizes_in(size)]
+        rows, columns = sizes[0], sizes[-1] if len(sizes) > 1 or kind == "identity" else t.ONE
+    else:
+        rows = cx.run.sizes.unknown((cx.place(node), "rows"), Firmness.FREE if kind == "zeros" else Firmness.MATRIX)
+        wide = cx.run.sizes.unknown((cx.place(node), "columns"), Firmness.FREE) if kind == "zeros" else t.ONE
+        columns = rows if kind == "identity" else wide
+        cx.run.needed += (rows, columns)
+    if not shape(rows, columns):
+        return t.ZERO if kind == "zeros" else t.ONE
+    return t.Filled(kind, shape(rows, columns))  # type: ignore[arg-type]
+
+
+def _candidates(head: Head) -> Iterator[tuple[Head, tuple[s.Node, ...]]]:
+    """Each way to take a name's last subscripts as picking an entry of an array."""
+    mention = head.mention
+    below = mention.below
+    if len(below) == 1 and isinstance(below[0], s.Number) and len(below[0].digits) == 2 and below[0].digits.isdigit():
+        yield from _splits(head, (*(s.Number(digit) for digit in below[0].digits),), (2,))
+    yield from _splits(head, below, (1, 2))
+    if len(mention.members) == 1 and not below and not mention.name.bold:
+        for name in mention.name.arrays(1):
+            yield replace(head, mention=Mention(name)), (mention.members[0][1],)
+
+
+def _splits(head: Head, below: tuple[s.Node, ...], counts: Sequence[int]) -> Iterator[tuple[Head, tuple[s.Node, ...]]]:
+    mention = head.mention
+    for count in (count for count in reversed(counts) if count <= len(below)):
+        for name in (mention.name, *mention.name.arrays(count)):
+            yield replace(head, mention=replace(mention, name=name, below=below[:-count])), below[-count:]
+
+
+def _in_use(cx: Context, head: Head) -> bool:
+    mention = head.mention
+    if head.arguments is not None and not (cx.definitions(head) or declaration(cx, mention, "function")):
+        return mention.name.bold and bool(cx.run.knows("function", mention.key))
+    return bool(is_array(cx, mention) or matching(cx, head) or mention.key in cx.names)
+
+
+def arrays_of(cx: Context, head: Head) -> Iterator[tuple[Head, tuple[s.Node, ...]]]:
+    """The arrays in use of which this may be an entry."""
+    mention = head.mention
+    if not mention.indices or any(one.mention.key == mention.key for one in cx.run.declared(mention.name, "name")):
+        return
+    whole = declaration(cx, mention, "space")
+    if (whole and whole.sizes) or (not mention.name.bold and cx.run.knows("array", mention.key)):
+        return
+    for array, indices in _candidates(head):
+        if not _in_use(cx, array) or (not mention.below and _is_family(cx, mention)):
+            continue
+        if not all(index in _SLICE or may_be_index(cx, index) or _is_letter(index, indices) for index in indices):
+            continue
+        if any(mention.key in survey(one.body).indexed for one in cx.definitions(array)):
+            continue  # the array is made of these, not they of it
+        yield array, indices
+
+
+def _is_letter(index: s.Node, indices: Sequence[s.Node]) -> bool:
+    return len(indices) == 2 and is_index(index) and not any(getattr(one, "name", "") in ("x", "h") for one in indices)
+
+
+def _has_entry(cx: Context, array: Head, indices: Sequence[s.Node]) -> bool:
+    first = origin(cx, array.mention.name)
+    return all(
+        (literal := literal_of(index)) is None or literal >= (1 if first is None else first) for index in indices
+    )
+
+
+def _entry(cx: Context, array: Head, indices: tuple[s.Node, ...], node: s.Node) -> Term | None:
+    written = mention_of(node.factors[0] if isinstance(node, s.Product) else node)
+    bold = written is not None and written.name.bold
+    if not _has_entry(cx, array, indices):
+        return None  # w₀ beside a vector that counts from 1 is a number of its own
+    if bold and len(indices) == 1:
+        remark = f"with ${written and written.shown()}$ read as an entry of ${array.mention.shown()}$"
+        choice = Choice("either" if cx.prose else "rescue", ("entry", array.mention.key), ("", remark))
+        if is_matrix_name(cx, array.mention) or not cx.run.flipped(choice):
+            return None
+    defined = matching(cx, array)
+    if not defined and len(indices) != 1 + is_matrix_name(cx, array.mention):
+        return None
+    whole = value_of(cx, array, node)
+    if defined and (not shape_of(whole) or len(indices) != 1 + algebra.is_matrix(whole)):
+        return None
+    return _picked(cx, whole, array.mention.name, indices)
+
+
+def _picked(cx: Context, array: Term, name: Name, indices: Sequence[s.Node]) -> Term:
+    terms = [None if index in _SLICE else read_index(cx, index) for index in indices]
+    return algebra.entry(cx, array, terms, origin(cx, name))
+
+
+def entry_of(cx: Context, array: Term, indices: Sequence[s.Node]) -> Term:
+    """An entry of an expression."""
+    if algebra.is_matrix(array) and len(indices) == 1 and len(digits := getattr(indices[0], "digits", "")) == 2:
+        indices = [s.Number(digit) for digit in digits]
+    return algebra.entry(cx, array, [None if index in _SLICE else read_index(cx, index) for index in indices])
+
+
+def _member(cx: Context, written: Mention, node: s.Node) -> Term:
+    mention = settled(cx, written)
+    labels = [label for label in written.below if label not in mention.below]
+    if any(spot(inner) in cx.names for label in labels for inner in mentions(label)):
+        if not cx.run.knows("label", spot(written)):
+            return opaque(cx, node)  # x_{1:t} and the like change with what is bound
+    if any(not is_index(label) and not mention_of(label) for label in labels) or _is_stray(cx, written):
+        cx.run.learn("doubtful", mention.key)
+    indices = tuple(read_index(cx, index) for index in mention.indices)
+    if (row := _row_of_matrix(cx, mention, indices, node)) is not None:
+        return row
+    symbol = symbol_for(cx, written, mention.key)
+    use_members(cx, mention.key, indices)
+    if any(symbol in cx.bound for index in indices for symbol in free_symbols(index)):
+        cx.run.learn("running", mention.key)
+    return t.Var(symbol, indices)
+
+
+def _is_stray(cx: Context, mention: Mention) -> bool:
+    """A plain Aᵢ beside a matrix A may be its row or its column."""
+    if len(mention.below) != 1 or mention.name.bold or not is_usual_index(mention.below[0]):
+        return False
+    whole = replace(mention, below=())
+    return is_array(cx, whole) and not is_array(cx, mention)
+
+
+def _row_of_matrix(cx: Context, mention: Mention, indices: tuple[Term, ...], node: s.Node) -> Term | None:
+    """By a common convention, the vectors xᵢ are the rows or the columns of X."""
+    if not mention.name.bold or mention.name.capital or len(indices) != 1:
+        return None
+    matrix = Mention(replace(mention.name, font="").arrays(2)[2]) if not mention.name.word else None
+    if matrix is None or not cx.run.knows("array", matrix.key) or cx.definitions(Head(matrix)):
+        return None
+    for axis, word in enumerate(("row", "column")):
+        remark = f"with ${mention.shown()}$ read as a {word} of ${matrix.shown()}$"
+        if cx.run.flipped(Choice("fallback", (word, mention.key), ("", remark))):
+            whole = value_of(cx, Head(matrix), node)
+            if algebra.is_matrix(whole):
+                line = algebra.entry(cx, whole, (None, indices[0]) if axis else (indices[0], None))
+                return line if axis else t.Transpose(line)
+    return None

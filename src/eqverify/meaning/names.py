@@ -1,0 +1,339 @@
+"""Names as they are written: a base with its accents and labels, and the scripts that may be indices."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from ..core.terms import Slot, Term
+from ..latex import syntax as s
+from ..latex.spelling import spell
+
+INDEX_LETTERS = frozenset({"i", "j", "k", "l", "m", "n", "t", r"\ell"})
+"""A subscript with one of these is an index unless something says otherwise."""
+_BOLD = {"bf": "bold", "bm": "bold", "bsf": "bold"}
+_TRANSPOSE_WORDS = ("T", "t", "tr")
+
+
+@dataclass(frozen=True)
+class Known(s.Node):
+    """A term that has been read already, standing in a syntax tree."""
+
+    term: Term
+
+
+@dataclass(frozen=True)
+class Name:
+    """`\\mathbf` and `\\boldsymbol` are one font, and so are plain and upright."""
+
+    letter: str
+    font: str = ""
+    accents: tuple[str, ...] = ()
+    primes: int = 0
+    sub: str = ""
+    sup: str = ""
+    base: s.Node = field(default=s.Blank(), compare=False, repr=False)
+    """The letter or word, as first written."""
+
+    @property
+    def bold(self) -> bool:
+        return self.font in ("bold", "vec", "random bold")
+
+    @property
+    def word(self) -> bool:
+        return len(self.letter) > 1 and not self.letter.startswith("\\")
+
+    @property
+    def capital(self) -> bool:
+        return not self.word and self.letter.lstrip("\\").removeprefix("var")[:1].isupper()
+
+    @property
+    def hint(self) -> str:
+        return self.base.hint if isinstance(self.base, s.Letter) else ""
+
+    @property
+    def bare(self) -> bool:
+        """Whether this is a plain letter or word, with no decoration."""
+        return not (self.font or self.accents or self.primes or self.sub or self.sup)
+
+    def latex(self, *, plain: bool = False) -> str:
+        """The base with its accents and primes; `plain` leaves out the font, as its entries do."""
+        node = s.Letter(self.letter) if plain and not self.word else self.base
+        if self.bold and not plain and (isinstance(node, s.Word) or getattr(node, "font", "") not in _BOLD):
+            font: s.Font = "bm" if self.letter.startswith("\\") else "bf"
+            node = s.Accent("vec", node) if self.font == "vec" else s.Letter(self.letter, font)
+        for accent in self.accents:
+            node = s.Accent(accent, node)
+        return spell(node) + "'" * self.primes
+
+    def shown(self) -> str:
+        return self.latex() + (self.sub and f"_{{{self.sub}}}") + (self.sup and f"^{{{self.sup}}}")
+
+    def labelled(self, label: str) -> Name:
+        return replace(self, sub=f"{self.sub},{label}" if self.sub else label)
+
+    def arrays(self, axes: int) -> list[Name]:
+        """The arrays whose entries this name would write, likeliest first."""
+        if self.font not in ("", "random") or self.word:
+            return []
+        fonts = ("random bold",) if self.font else ("bold", "vec")
+        found = [replace(self, font=font) for font in fonts]
+        if axes == 2 and not self.capital:
+            upper = "\\" + self.letter[1:].capitalize() if self.letter.startswith("\\") else self.letter.upper()
+            found += [replace(self, letter=upper, font=font, base=s.Letter(upper)) for font in (fonts[0], "")]
+        return found
+
+
+Key = tuple[Name, tuple[Slot, ...]]
+"""A name with the places of its indices: x, xᵢ and x⁽ⁱ⁾ are three different things."""
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A name with its scripts. Whether a subscript is an index or part of the name is decided on reading."""
+
+    name: Name
+    below: tuple[s.Node, ...] = ()
+    members: tuple[tuple[Slot, s.Node], ...] = ()
+    """Indices in brackets, above or below."""
+    power: s.Node | None = None
+
+    @property
+    def indices(self) -> tuple[s.Node, ...]:
+        return (*self.below, *(node for _, node in self.members))
+
+    @property
+    def key(self) -> Key:
+        lower: list[Slot] = ["_"] * len(self.below)
+        return self.name, (*lower, *(slot for slot, _ in self.members))
+
+    @property
+    def simple(self) -> bool:
+        return not (self.below or self.members or self.power)
+
+    def frozen(self) -> Mention:
+        """The same with its subscripts as part of the name."""
+        if not self.below:
+            return self
+        parts = [spell(node) for node in self.below]
+        joined = "".join(parts) if all(len(part) == 1 for part in parts) else ",".join(parts)
+        return Mention(self.name.labelled(joined), (), self.members, self.power)
+
+    def shown(self) -> str:
+        brackets = {"^()": "^{(%s)}", "^[]": "^{[%s]}", "_()": "_{(%s)}", "^": "^{%s}"}
+        return self.frozen().name.shown() + "".join(brackets[slot] % spell(node) for slot, node in self.members)
+
+
+def mention_of(node: s.Node) -> Mention | None:
+    """The name that this node writes, if it writes one."""
+    if "_mention" not in node.__dict__:
+        node.__dict__["_mention"] = _mention(node)
+    found: Mention | None = node.__dict__["_mention"]
+    return found
+
+
+def _mention(node: s.Node) -> Mention | None:
+    match node:
+        case s.Letter(letter, font, hint):
+            kind = _BOLD.get(font, "" if font in ("rm", "sf", "tt") else font)
+            if hint.startswith("random"):
+                kind = "random bold" if kind == "bold" else "random"
+            return Mention(Name(letter, kind, base=node))
+        case s.Word(text):
+            return Mention(Name(text, base=node))
+        case s.Accent(accent, body):
+            inner = mention_of(body)
+            if inner is None or inner.power:
+                return None
+            if accent == "vec":
+                return replace(inner, name=replace(inner.name, font=inner.name.font or "vec"))
+            return replace(inner, name=replace(inner.name, accents=(*inner.name.accents, accent)))
+        case s.Scripts(base, sub, sup, primes):
+            inner = mention_of(base)
+            if inner is None or inner.power or (sub and inner.below):
+                return None
+            inner = replace(inner, name=replace(inner.name, primes=inner.name.primes + primes))
+            inner = _with_subscript(inner, sub) if sub else inner
+            return _with_superscript(inner, sup) if sup else inner
+    return None
+
+
+def _with_subscript(mention: Mention, sub: s.Node) -> Mention:
+    if isinstance(sub, s.Brackets) and sub.left == "(" and is_index(sub.body):
+        return replace(mention, members=(*mention.members, ("_()", sub.body)))
+    name, below = mention.name, []
+    for item in subscripts(sub):
+        if isinstance(item, s.Letter) and item.font in _BOLD and item.name in INDEX_LETTERS and name.bold:
+            item = replace(item, font="")  # \mathbf{x_i} sets the index in bold too
+        if _is_label(item):
+            name = name.labelled(spell(item))
+        else:
+            below.append(item)
+    return replace(mention, name=name, below=tuple(below))
+
+
+def _is_label(item: s.Node) -> bool:
+    match item:
+        case s.Word() | s.Text() | s.Mark("*" | "+" | "-" | "infty"):
+            return True
+        case s.Letter(_, font, hint):
+            return font == "rm" and not hint
+        case s.Product(factors, operators):
+            return not any(sign.name.strip() for sign in operators) and (
+                any(isinstance(factor, s.Word) for factor in factors) or all(isinstance(f, s.Letter) for f in factors)
+            )
+    return False
+
+
+def subscripts(sub: s.Node) -> list[s.Node]:
+    """The indices of a subscript: `ij` and `i,j` are two, `2k` is one, and so is the word `left`."""
+    if isinstance(sub, s.Listing) and all(sign.name == "," for sign in sub.separators):
+        return list(sub.items)
+    if isinstance(sub, s.Listing) and len(sub.items) == 2 and sub.separators[0].name == ":" and s.Blank() in sub.items:
+        return [s.Mark(":") if item == s.Blank() else item for item in sub.items]
+    if isinstance(sub, s.Product) and not any(sign.name.strip() for sign in sub.operators):
+        factors = sub.factors
+        letters = [factor.name for factor in factors if isinstance(factor, s.Letter)]
+        wordlike = len(letters) == len(factors) > 2 and not INDEX_LETTERS.issuperset(letters)
+        doubled = factors[0] == s.Number("2") and len(factors) == 2 and letters in (["k"], ["n"], ["i"], ["m"])
+        if not (wordlike or doubled) and all(isinstance(f, s.Letter | s.Number | s.Scripts | s.Mark) for f in factors):
+            return list(factors)
+    return [sub]
+
+
+def _with_superscript(mention: Mention, sup: s.Node) -> Mention:
+    if mention.name.bare and mention.name.letter == "e" and not mention.below:
+        return replace(mention, power=sup)
+    first, rest = sup, None
+    if isinstance(sup, s.Product) and len(sup.factors) == 2 and not sup.operators[0].name.strip():
+        if is_transpose(sup.factors[1]) or isinstance(sup.factors[1], s.Number):
+            first, rest = sup.factors
+    match first:
+        case s.Mark("*" | "star") | s.Word(_, False) | s.Brackets("(", s.Word() | s.Text()) if not is_transpose(first):
+            return replace(mention, name=replace(mention.name, sup=spell(first)), power=rest)
+        case s.Product(factors) | s.Brackets("(", s.Product(factors)) if _spelt(factors) in ("new", "old", "next"):
+            return replace(mention, name=replace(mention.name, sup=spell(first)), power=rest)
+        case s.Brackets("(" | "[" | "⟨" as left, body) if all(map(is_index, items_of(body))):
+            slot: Slot = "^[]" if left == "[" else "^()"
+            return replace(mention, members=(*mention.members, *((slot, item) for item in items_of(body))), power=rest)
+    if mention.name.bold and not mention.name.capital and _is_step(sup):
+        return replace(mention, members=(*mention.members, ("^", sup)))
+    return replace(mention, power=sup)
+
+
+def _spelt(factors: tuple[s.Node, ...]) -> str:
+    return "".join(factor.name if isinstance(factor, s.Letter) else "?" for factor in factors)
+
+
+def _is_step(node: s.Node) -> bool:
+    found = offset_of(node)
+    return found is not None and found[0].letter in ("t", "k", "i", "j", "l")
+
+
+def items_of(node: s.Node) -> tuple[s.Node, ...]:
+    """The members of a list; anything else is a list of one."""
+    return node.items if isinstance(node, s.Listing) else (node,)
+
+
+def is_transpose(node: s.Node | None) -> bool:
+    match node:
+        case s.Mark("top") | s.Letter("T"):
+            return True
+        case s.Word(text):
+            return text in _TRANSPOSE_WORDS
+    return False
+
+
+def is_dots(node: s.Node) -> bool:
+    return isinstance(node, s.Mark) and node.name in ("dots", "vdots", "ddots")
+
+
+def is_index(node: s.Node) -> bool:
+    """Whether this has the form of an index: whole numbers and Latin letters, added and multiplied."""
+    match node:
+        case Known():
+            return True
+        case s.Number(digits):
+            return digits.isdigit()
+        case s.Sum(signs, terms):
+            return all(sign.name in ("", "+", "-") for sign in signs) and all(map(is_index, terms))
+        case s.Product(factors, operators):
+            return all(sign.name in ("", " ", "cdot", "times") for sign in operators) and all(map(is_index, factors))
+        case s.Brackets("(", body, ")"):
+            return is_index(body)
+    found = mention_of(node)
+    if found is None or found.power or found.name.font or found.name.accents:
+        return False
+    return not found.name.letter.startswith("\\") or found.name.letter in (r"\ell", r"\tau")
+
+
+def simple_name(node: s.Node) -> Name | None:
+    found = mention_of(node)
+    return found.name if found and found.simple else None
+
+
+def literal_of(node: s.Node) -> int | None:
+    match node:
+        case s.Number(digits) if digits.isdigit() and len(digits) < 20:
+            return int(digits)
+        case s.Sum((s.Operator("-"),), (s.Number(digits),)) if digits.isdigit() and len(digits) < 20:
+            return -int(digits)
+    return None
+
+
+def offset_of(node: s.Node) -> tuple[Name, int] | None:
+    """For `t`, `t+1` or `t-2`: the letter, and what is added to it."""
+    if name := simple_name(node):
+        return name, 0
+    if isinstance(node, s.Sum) and len(node.terms) == 2 and node.signs[0].name == "":
+        name, step = simple_name(node.terms[0]), literal_of(node.terms[1])
+        if name and step is not None and node.signs[1].name in ("+", "-"):
+            return name, step if node.signs[1].name == "+" else -step
+    return None
+
+
+def is_usual_index(node: s.Node) -> bool:
+    """Whether this is one of the customary index letters, perhaps shifted."""
+    found = offset_of(node)
+    return found is not None and not found[0].font and (found[0].letter in INDEX_LETTERS or found[1] != 0)
+
+
+def mentions(node: s.Node) -> Iterator[Mention]:
+    """Every name written in the node, those in scripts included."""
+    pending = [node]
+    while pending:
+        current = pending.pop()
+        if found := mention_of(current):
+            yield found
+            pending += filter(None, (found.power, *reversed(found.indices)))
+        else:
+            pending += reversed(list(s.children(current)))
+
+
+def product(factors: tuple[s.Node, ...] | list[s.Node]) -> s.Node:
+    """Factors side by side."""
+    if len(factors) == 1:
+        return factors[0]
+    gaps = (s.Operator(""),) * (len(factors) - 1)
+    return s.Product(tuple(factors), gaps, start=factors[0].start, end=factors[-1].end)
+
+
+def unbracketed(node: s.Node) -> s.Node:
+    while isinstance(node, s.Brackets) and node.left + node.right in ("()", "[]", "{}"):
+        node = node.body
+    return node
+
+
+def transform(node: s.Node, change: Callable[[s.Node], s.Node | None]) -> s.Node:
+    """The tree with each outermost node for which `change` has an answer replaced by that answer."""
+
+    def visit(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(visit, value))
+        if not isinstance(value, s.Node):
+            return value
+        return change(value) or replace(value, **{f.name: visit(getattr(value, f.name)) for f in fields(value)})
+
+    changed: s.Node = visit(node)
+    return changed

@@ -1,0 +1,230 @@
+"""Reading a statement to a fixed point: pass after pass, until no more is learnt about its names and sizes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+
+from ..core import terms as t
+from ..core.sizes import whole
+from ..core.terms import TRUE, Symbol, Term
+from ..core.tree import free_symbols, sizes_of, unknowns
+from ..errors import InputError
+from ..latex import syntax as s
+from .closing import close_statement, closed, conjuncts, free_indices, is_constraint, read_guards, size_bounds
+from .conditions import read_condition
+from .context import Choice, Clash, Context, Grammar, Lint, Restart, Run, Use
+from .expressions import read_expression
+from .lookup import is_single_entry, value_of
+from .names import Key, Name
+from .priming import prime, reachable
+from .records import Definition
+from .scope import Scope
+from .survey import survey
+from .unification import Sizes, gap
+
+_GRAMMAR = Grammar(read_expression, read_condition, value_of)
+_MOST_PASSES = 30
+_SIZE_LETTERS = ("n", "N", "m", "M", "d", "D", "K")
+
+Piece = Callable[[Context], Term]
+
+
+@dataclass(frozen=True)
+class Read:
+    """One link or side. `open` is `term` before its indices were closed."""
+
+    term: Term
+    open: Term
+    givens: tuple[Term, ...]
+    indices: tuple[Symbol, ...]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    results: tuple[Read | Clash | InputError, ...]
+    choices: tuple[Choice, ...]
+    lints: tuple[Lint, ...] = ()
+
+
+@dataclass(frozen=True)
+class Task:
+    """Pieces that are read together, so that they agree on every symbol."""
+
+    scope: Scope
+    source: str
+    nodes: Sequence[s.Node]
+    pieces: Sequence[Piece]
+    guards: Sequence[s.Node] = ()
+
+
+def solve(task: Task, flips: frozenset[Choice] = frozenset()) -> Outcome:
+    scope, surveys, definitions = reachable(task.scope, [*task.nodes, *task.guards])
+    run = Run(scope, task.source, flips, _GRAMMAR)
+    cx = Context(run, task.scope, task.source)
+    primed = prime(cx, task.nodes, surveys)
+    for _ in range(_MOST_PASSES):
+        run.begin()
+        run.choices.update(dict.fromkeys(primed))
+        changes = run.sizes.changes
+        try:
+            finish = _pass(cx, task, definitions)
+        except Restart:
+            finish = None
+        except RecursionError:
+            raise InputError("the formula is nested too deeply to read", "limit", task.source, 0, 1) from None
+        if finish and not run.outdated:
+            _settle(cx)
+        if run.outdated:
+            run.sizes = Sizes()
+        elif finish and run.sizes.changes == changes:
+            results = finish()
+            if not run.outdated:
+                return Outcome(results, tuple(run.choices), tuple(run.lints))
+    raise InputError("the sizes in this formula cannot be settled; declare them", "unsupported", task.source, 0, 1)
+
+
+def _pass(
+    cx: Context, task: Task, definitions: Sequence[Definition]
+) -> Callable[[], tuple[Read | Clash | InputError, ...]]:
+    run = cx.run
+    givens, failure = _givens(cx, definitions)
+    try:
+        guards = read_guards(cx, task.guards)[0]
+    except (InputError, Clash) as problem:
+        guards, failure = [], failure or problem
+    del run.uses[:]
+    attempts = [_attempt(cx, piece) for piece in task.pieces]
+
+    def finish() -> tuple[Read | Clash | InputError, ...]:
+        if failure is not None:
+            return (failure,) * len(attempts)
+        return tuple(one if isinstance(one, Exception) else _finished(cx, *one, guards, givens) for one in attempts)
+
+    return finish
+
+
+def _attempt(cx: Context, piece: Piece) -> tuple[Term, list[Use]] | Clash | InputError:
+    start, guesses = len(cx.run.uses), cx.run.guesses
+    try:
+        return piece(cx), cx.run.uses[start:]
+    except Clash as clash:
+        clash.certain &= cx.run.guesses == guesses
+        return clash
+    except InputError as error:
+        return error
+
+
+def _givens(cx: Context, definitions: Sequence[Definition]) -> tuple[list[Term], InputError | Clash | None]:
+    run = cx.run
+    stated = [(given.node, given.guards, given.source) for given in run.scope.givens.values()]
+    for one in definitions:
+        general = any(not other.literal() for other in cx.definitions(one.head))
+        if one.literal() and not general and is_single_entry(cx, one.head):
+            stated.append((s.Chain((one.left, one.body), (s.Operator("="),)), one.guards, one.source))
+    terms: list[Term] = []
+    failure: InputError | None = None
+    # The ranges of indices come first, since the other givens are closed over them.
+    for node, guards, source in sorted(stated, key=lambda item: bool(item[1]) or bool(survey(item[0]).indexed)):
+        try:
+            term = close_statement(replace(cx, source=source), node, guards)
+        except (InputError, Clash) as problem:
+            if isinstance(problem, Clash):
+                problem = InputError(f"in a given, {problem}", "shape", source, node.start, node.end)
+            failure = failure or (None if cx.prose else problem)
+            continue
+        for part in conjuncts(term):
+            (run.constraints if is_constraint(cx, part) else terms).append(part)
+    return terms, failure
+
+
+def _finished(cx: Context, term: Term, uses: list[Use], guards: list[Term], givens: list[Term]) -> Read:
+    indices = free_indices(cx, term)
+    ranges = [guard for guard in guards if set(free_indices(cx, guard)) & set(indices)]
+    local = [guard for guard in guards if not free_indices(cx, guard)]
+    claim = closed(cx, term, uses, ranges, assumed=False)
+    naturals = [t.Rel(">=", t.Var(one), t.ZERO) for key, one in cx.run.symbols.items() if _is_natural(cx, key, one)]
+    implied = [closed(cx, one, [], [], assumed=True) for one in cx.run.implied]
+    candidates = dict.fromkeys([*givens, *local, *implied, *naturals, *size_bounds(cx, uses)])
+    return Read(claim, term, _relevant(claim, [one for one in candidates if one != TRUE]), tuple(indices))
+
+
+def _is_natural(cx: Context, key: Key, symbol: Symbol) -> bool:
+    counted = ("natural", key) in cx.run.facts and symbol.domain == "integer" and not symbol.family
+    return counted and not free_indices(cx, t.Var(symbol)) and not cx.run.declared(key[0], "integer")
+
+
+def _relevant(claim: Term, givens: list[Term]) -> tuple[Term, ...]:
+    """The givens that are tied to the claim by a symbol. Arrays that share only a size are not tied."""
+    symbols = set(unknowns(claim))
+    kept: set[Term] = {given for given in givens if not free_symbols(given)}
+    while True:
+        new = [given for given in givens if given not in kept and symbols & _ties(given)]
+        if not new:
+            return tuple(given for given in givens if given in kept)
+        kept.update(new)
+        symbols.update(unknowns(*new))
+
+
+def _ties(given: Term) -> set[Symbol]:
+    symbols = free_symbols(given)
+    arrays = any(symbol.shape or symbol.family for symbol in symbols if symbol.domain != "size")
+    return {symbol for symbol in symbols if not arrays or symbol.domain != "size"}
+
+
+def _settle(cx: Context) -> None:
+    """Give the sizes that nothing has decided the values that they wish for, or else letters of their own."""
+    run, sizes = cx.run, cx.run.sizes
+    wanted: dict[Symbol, Term] = {}
+    for size, value in run.wishes:
+        if (symbol := sizes.opening(size)) and (gap(value, wanted.get(symbol, value)) or 0) >= 0:
+            wanted[symbol] = value
+    for symbol, value in wanted.items():
+        if whole(value) != 1:
+            sizes.unify(t.Var(symbol), value, lambda _: False)
+    symbols = [*run.symbols.values(), *run.functions.values(), *run.variables]
+    shown = [*(t.Var(size) for symbol in symbols for size in sizes_of(symbol)), *run.needed]
+    found = dict.fromkeys(one for size in shown for one in free_symbols(sizes.resolve(size)))
+    unsettled = [one for one in found if one in sizes.open]
+    strays = [
+        (key, one)
+        for key, one in run.symbols.items()
+        if one.name in _SIZE_LETTERS and not (one.shape or one.family or one.random) and one not in found
+    ]
+    letters = _unused_letters(cx)
+    for place, symbol in enumerate(unsettled):
+        if symbol.name == "?" and not _conventional(cx, place, symbol, strays):
+            vague = any(
+                run.facts.get(("vague", key[0]))
+                for key, one in sizes.unknowns.items()
+                if sizes.opening(t.Var(one)) == symbol and isinstance(key, tuple)
+            )
+            sizes.rename(symbol, replace(next(letters), opaque=vague or (cx.prose and bool(strays))))
+    run.choices.update(dict.fromkeys(run.facts.setdefault(("size choices",), {})))
+
+
+def _conventional(cx: Context, place: int, symbol: Symbol, strays: Sequence[tuple[Key, Symbol]]) -> bool:
+    """Two conventions fix an undeclared size: a stray n is that size, and x₁, x₂ are all of x's entries."""
+    run = cx.run
+    offered: dict[Choice, None] = run.facts.setdefault(("size choices",), {})
+    for key, stray in strays[:2] if place < 3 else ():
+        choice = Choice("fallback", ("size", place, key), ("", f"with ${stray.name}$ read as the number of entries"))
+        offered[choice] = None
+        if choice in run.flips:
+            run.learn("size", key)
+            return run.outdated or run.sizes.unify(t.Var(symbol), t.Var(stray), lambda _: False)
+    most = max((last for size, last in run.entries if run.sizes.opening(size) == symbol), default=0)
+    if most > 1:
+        choice = Choice("fallback", "entries", ("", "with each vector as long as the entries that are written"))
+        offered[choice] = None
+        return choice in run.flips and run.sizes.unify(t.Var(symbol), t.number(most), lambda _: False)
+    return False
+
+
+def _unused_letters(cx: Context) -> Iterator[Symbol]:
+    taken = {symbol.name + symbol.sub for symbol in cx.run.sizes.open}
+    for letter in "nmpqrd":
+        if ("mentioned", Name(letter)) not in cx.run.facts and letter not in taken:
+            yield Symbol(letter, domain="size")
+    yield from (Symbol("n", domain="size", sub=str(place), tag=1) for place in count(1) if f"n{place}" not in taken)

@@ -1,0 +1,195 @@
+"""What a given declares: memberships such as `x ∈ ℝⁿ`, signatures, and phrases such as "is symmetric"."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from ..latex import syntax as s
+from .names import Mention, Name, is_dots, items_of, literal_of, mention_of, product, unbracketed
+from .records import Declaration, Property, head_of, listed
+
+ENTRYWISE = Name("otimes")
+_KINDS = {
+    "scalar": "space",
+    "real": "space",
+    "number": "space",
+    "vector": "vector",
+    "matrix": "matrix",
+    "square": "square",
+    "function": "function",
+    "integer": "integer",
+    "random": "random",
+    "constant": "constant",
+    "dual unit": "dual",
+    "broadcast": "broadcast",
+    "name": "name",
+    "opaque": "opaque",
+    "entrywise": "entrywise",
+    "elementwise": "entrywise",
+}
+_MATRIX_WORDS = (
+    "skew symmetric",
+    "antisymmetric",
+    "symmetric",
+    "positive definite",
+    "positive semidefinite",
+    "negative definite",
+    "orthogonal",
+    "diagonal",
+    "invertible",
+    "idempotent",
+)
+_WORDS = (*_MATRIX_WORDS, "positive", "negative", "nonnegative", "nonzero", "independent", "iid", "unit", *_KINDS)
+_SYNONYMS = (
+    (r"semi definite", "semidefinite"),
+    (r"non ?singular", "invertible"),
+    (r"non (negative|zero)", r"non\1"),
+    (r"matrices", "matrix"),
+    (r"orthonormal", "orthogonal"),
+    (r"i\.i\.d\.?|independent and identically distributed", "iid"),
+    (r"(element|entry) wise", "entrywise"),
+    (r"\b(vector|scalar|function|integer|constant|name|number|variable|unit)s\b", r"\1"),
+    (r"\b(is|are|be|an?|and|all|column|variable|smooth|differentiable|mutually|valued|dimensional)\b|[,.]", " "),
+)
+_ANY_WORD = re.compile("|".join(sorted(_WORDS, key=len, reverse=True)))
+
+
+def phrase(parts: tuple[s.Node, ...], source: str) -> tuple[list[Declaration], list[s.Node]] | None:
+    """The declarations and the conditions of a phrase; None if any of its words is unknown."""
+    if len(parts) < 2 or isinstance(parts[0], s.Text) or not isinstance(parts[1], s.Text):
+        return None
+    subjects, rest = list(items_of(parts[0])), list(parts[1:])
+    while len(rest) > 2 and rest[0] == s.Text("and"):
+        subjects, rest = [*subjects, *items_of(rest[1])], rest[2:]
+    text = " ".join(part.text for part in rest if isinstance(part, s.Text)).lower().replace("-", " ")
+    formulas = [part for part in rest if not isinstance(part, s.Text)]
+    if subjects == [s.Mark("otimes")]:
+        entrywise = re.search(r"(entry|element) ?wise", text)
+        return ([Declaration(Mention(ENTRYWISE), "entrywise", source)], []) if entrywise else None
+    named = [found for subject in subjects if (found := _subject(subject))]
+    if origin := re.fullmatch(r"(?:counts?|(?:is|are) (?:counted|indexed)) from ?(\d?)", text):
+        first = int(origin[1]) if origin[1] else literal_of(formulas[0]) if formulas else None
+        return None if first is None else ([Declaration(m, "origin", source, value=first) for m in named], [])
+    if re.fullmatch(r"depends? on|(is an?|are) functions? of", text) and len(formulas) == 1:
+        return [Declaration(mention, "depends", source, items_of(formulas[0])) for mention in named], []
+    for pattern, plain in _SYNONYMS:
+        text = re.sub(pattern, plain, text)
+    text = " ".join(text.split())
+    words = _ANY_WORD.findall(text)
+    if not words or _ANY_WORD.sub("", text).strip() or len(formulas) > 1:
+        return None
+    kinds = [_KINDS[word] for word in words if word in _KINDS]
+    if {"vector", "matrix", "square", "function"} & set(kinds) or set(words) & set(_MATRIX_WORDS):
+        kinds = [kind for kind in kinds if kind != "space"]
+    kinds += ["square"] * bool(set(words) & set(_MATRIX_WORDS)) + ["random"] * bool({"independent", "iid"} & set(words))
+    declarations = [Declaration(mention, kind, source) for mention in named for kind in kinds]
+    if formulas:
+        sizes = sizes_in(formulas[0])
+        if not {"vector", "matrix"} & set(kinds):
+            return None
+        declarations += [Declaration(mention, "space", source, sizes) for mention in named]
+    span = {"start": parts[0].start, "end": parts[-1].end}
+    return declarations, [Property(tuple(subjects), word, **span) for word in words if word not in _KINDS]
+
+
+def _subject(node: s.Node) -> Mention | None:
+    if isinstance(node, s.Product) and all(isinstance(factor, s.Letter) for factor in node.factors):
+        return mention_of(s.Word("".join(getattr(factor, "name", "") for factor in node.factors)))
+    head = head_of(node)
+    return head and replace(head.mention, power=None)
+
+
+def sizes_in(node: s.Node) -> tuple[s.Node, ...]:
+    """`m × n` as two sizes."""
+    node = unbracketed(node)
+    if not isinstance(node, s.Product):
+        return (node,)
+    groups = [[node.factors[0]]]
+    for sign, factor in zip(node.operators, node.factors[1:], strict=True):
+        if sign.name in ("times", "*"):
+            groups.append([])
+        groups[-1].append(factor)
+    return tuple(product(group) for group in groups)
+
+
+def space(node: s.Node) -> tuple[s.Node, tuple[s.Node, ...]] | None:
+    """A set of numbers or arrays: the set that each entry is in, and the sizes."""
+    base, sub, sup = (node.base, node.sub, node.sup) if isinstance(node, s.Scripts) else (node, None, None)
+    if isinstance(base, s.Scripts) and not sub and (inner := space(base)) and sup and not inner[1]:
+        return inner[0], sizes_in(sup)
+    if isinstance(sup, s.Mark) or isinstance(sup, s.Chain):
+        sub, sup = sup, None
+    sizes = sizes_in(sup) if sup else ()
+    match base:
+        case s.Letter("R" | "N" | "Z" | "Q" as letter, "bb" | "bf" | "rm" | "cal" | "") if base.font or sup:
+            if base.font == "bb" or letter == "R":
+                return s.Scripts(s.Letter(letter, "bb"), sub), sizes
+        case s.Word("Re"):
+            return s.Scripts(s.Letter("R", "bb"), sub), sizes
+        case s.Letter("S", "bb" | "bf") if len(sizes) == 1:
+            return s.Scripts(s.Letter("S", "bb"), sub), sizes * 2
+        case s.Brackets("{", body, "}") if not sub and not any(isinstance(i, s.Chain) for i in items_of(body)):
+            return base, sizes
+        case s.Brackets("(" | "[" | "]", s.Listing((_, _)), ")" | "]" | "[") if not sub:
+            return base, sizes
+        case s.Brackets("[", body, "]") if not sub and not isinstance(body, s.Listing):
+            return base, sizes
+    return None
+
+
+def is_whole(entries: s.Node) -> bool:
+    """Whether a set's members are integers by its form."""
+    match entries:
+        case s.Scripts(s.Letter("N" | "Z")):
+            return True
+        case s.Brackets("{", body):
+            return any(map(is_dots, items_of(body)))
+        case s.Brackets("[", body):
+            return not isinstance(body, s.Listing)
+    return False
+
+
+def declarations(node: s.Node, source: str) -> list[Declaration]:
+    """What a condition says of the kinds and shapes of its names."""
+    match node:
+        case s.Chain((left, right), (s.Operator("in"),)) if found := space(right):
+            entries, sizes = found
+            named = [head for item in listed(left) if (head := head_of(item)) and not head.mention.power]
+            # That the entries of x are 0 or 1 does not say whether x is a number or an array.
+            shaped = bool(sizes) or isinstance(entries, s.Scripts)
+            result = [
+                Declaration(head.mention, "space" if head.arguments is None else "function", source, sizes)
+                for head in named
+                if shaped or not head.mention.name.bold
+            ]
+            return result + [Declaration(head.mention, "integer", source) for head in named if is_whole(entries)]
+        case s.Chain((left, right), (s.Operator("="),)) if any(map(is_dots, items_of(right))):
+            return [Declaration(found, "integer", source) for item in listed(left) if (found := mention_of(item))]
+        case s.Chain((left, domain, value), (s.Operator(":"), s.Operator("to" | "mapsto"))):
+            factors = sizes_in(domain) if isinstance(domain, s.Product) else (domain,)
+            inputs = tuple(found[1] if (found := space(factor)) else None for factor in factors)
+            sizes = found[1] if (found := space(value)) else ()
+            heads = filter(None, map(head_of, listed(left)))
+            return [Declaration(head.mention, "function", source, sizes, inputs) for head in heads]
+        case s.Chain((left, right), (s.Operator("succ" | "succeq" | "prec" | "preceq"),)):
+            return [Declaration(found, "square", source) for item in listed(left) if (found := mention_of(item))]
+        case s.Chain((left, _), (s.Operator("sim"),)):
+            return [Declaration(found, "random", source) for item in listed(left) if (found := mention_of(item))]
+        case s.Chain((left, right), (s.Operator("=" | ":=" | "equiv"),)):
+            name, call = mention_of(left), head_of(right)
+            if name and call and call.arguments and call.mention == name:
+                return [Declaration(name, "depends", source, call.arguments)]
+    return []
+
+
+def only_declares(node: s.Node) -> bool:
+    """Whether nothing is left to assume once a condition's declarations are taken."""
+    match node:
+        case s.Chain((left, right), (s.Operator("in"),)) if found := space(right):
+            plain = found[0] in (s.Scripts(s.Letter(letter, "bb")) for letter in "RZQ")
+            return plain and all(mention_of(item) for item in listed(left))
+        case s.Chain((_, _, value), (s.Operator(":"), s.Operator("to" | "mapsto"))):
+            found = space(value)
+            return found is None or found[0] == s.Scripts(s.Letter("R", "bb"))
+    return any(declaration.kind == "depends" for declaration in declarations(node, ""))

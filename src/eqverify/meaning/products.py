@@ -1,0 +1,133 @@
+"""Products: factors side by side, and the signs that bind more loosely than that."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ..core import terms as t
+from ..core.functions import apply
+from ..core.shapes import is_column, shape_of
+from ..core.terms import Term
+from ..latex import syntax as s
+from ..latex.spelling import spell
+from . import algebra
+from .binders import read_big
+from .calculus import read_integral, read_limit
+from .calls import read_call, read_function
+from .context import Choice, Context
+from .derivatives import read_at_point, read_operator
+from .ellipses import dotted_product
+from .names import is_dots, items_of, mention_of
+from .opaque import opaque
+from .phrases import ENTRYWISE
+from .probability import read_statistic
+from .reach import Row, end_of, is_call, kind_of
+from .symbols import declaration
+
+
+def read_product(cx: Context, node: s.Node) -> Term:
+    row = Row.of(node)
+    if any(map(is_dots, row.factors)):
+        return dotted_product(cx, row, node)
+    row = _composed(cx, row)
+    groups: list[tuple[s.Operator, list[Term]]] = []
+    place = 0
+    while place < len(row):
+        if not place or not row.beside(place):
+            groups.append((row.signs[place], []))
+        elif isinstance(row.factors[place - 1], s.Number) and isinstance(number := row.factors[place], s.Number):
+            if not number.font:
+                raise cx.error("two numbers stand side by side with no sign between them", number)
+        term, place = read_at_point(cx, row, place) or _item(cx, row, place)
+        groups[-1][1].append(term)
+    value = algebra.multiply(cx, groups[0][1])
+    for sign, factors in groups[1:]:
+        if sign.name == "/" and len(factors) > 1 and _divides_by_first(cx, sign, node):
+            value = algebra.multiply(cx, (algebra.divide(cx, value, factors[0]), *factors[1:]))
+        else:
+            value = _joined(cx, sign, value, algebra.multiply(cx, factors), node)
+    return value
+
+
+def _divides_by_first(cx: Context, sign: s.Operator, node: s.Node) -> bool:
+    """a/bc is a/(bc) to some authors and (a/b)c to others."""
+    remarks = "with all that follows the slash as the denominator", "with only the next factor as the denominator"
+    return cx.run.flipped(Choice("either", ("slash", cx.source, sign.start), remarks))
+
+
+def _composed(cx: Context, row: Row) -> Row:
+    """σ ∘ (x) applies σ to each entry of x."""
+    signs = list(row.signs)
+    for place in range(1, len(row)):
+        if signs[place].name == "circ" and (name := mention_of(row.factors[place - 1])):
+            defined = any(one.head.arguments for one in cx.scope.definitions.get(name.name, ()))
+            known = defined or declaration(cx, name, "function") or name.name.letter == r"\sigma"
+            if known and isinstance(row.factors[place], s.Brackets):
+                cx.run.learn("function", name.key)
+                signs[place] = s.Operator("")
+    return replace(row, signs=tuple(signs))
+
+
+def _item(cx: Context, row: Row, place: int) -> tuple[Term, int]:
+    kind, factor = kind_of(cx, row, place), row.factors[place]
+    if kind == "operand":
+        return (read_call(cx, row, place), place + 2) if is_call(cx, row, place) else (cx.read(factor), place + 1)
+    end = end_of(cx, row, place)
+    whole = row.part(place, end)
+    if kind == "indicator":
+        inside = factor.sub if isinstance(factor, s.Scripts) and factor.sub else row.factors[place + 1]
+        body = inside.body if isinstance(inside, s.Brackets) else inside
+        tests = tuple(map(cx.condition, items_of(body)))
+        return t.Indicator(tests[0] if len(tests) == 1 else t.And(tests)), end
+    if end == place + 1:
+        raise cx.error(f"${spell(factor)}$ has nothing to act on", factor)
+    operand = row.part(place + 1, end)
+    match kind:
+        case "big":
+            return read_big(cx, factor, operand, whole), end
+        case "integral":
+            return read_integral(cx, whole), end
+        case "limit":
+            return read_limit(cx, factor, operand, whole), end
+        case "derivative":
+            return read_operator(cx, factor, operand, whole), end
+        case "statistic":
+            return read_statistic(cx, Row.of(whole)), end
+    return read_function(cx, Row.of(whole)), end
+
+
+def _joined(cx: Context, sign: s.Operator, left: Term, right: Term, node: s.Node) -> Term:
+    arrays = bool(shape_of(left) and shape_of(right))
+    match sign.name:
+        case "cdot" | "bullet":
+            return algebra.dot(cx, left, right)
+        case "/" | "oslash":
+            return algebra.divide(cx, left, right)
+        case "mod":
+            return apply("mod", *algebra.conform(cx, (left, right), "a remainder is taken entry by entry"))
+        case "times" if is_column(left) and is_column(right):
+            return _cross(cx, left, right, sign)
+        case "times":
+            return algebra.multiply(cx, (left, right))
+        case "*" if not arrays:
+            return algebra.multiply(cx, (left, right))
+        case "otimes" if arrays and not cx.run.declared(ENTRYWISE, "entrywise"):
+            cx.run.guesses += cx.prose
+            return opaque(cx, node) if cx.prose and is_column(left) else apply("kron", left, right)
+        case "odot" | "otimes":
+            return algebra.entrywise(cx, left, right)
+        case "circ" if arrays:
+            return algebra.entrywise(cx, left, right)
+    return opaque(cx, node)
+
+
+def _cross(cx: Context, left: Term, right: Term, sign: s.Operator) -> Term:
+    three = t.Filled("zeros", (t.number(3), t.ONE))
+    if not algebra.same_shape(cx, left, three) or not algebra.same_shape(cx, right, three):
+        message = r"between vectors, $\times$ needs three entries; write $\cdot$ or $\odot$ for the other products"
+        raise cx.error(message, sign, "unsupported")
+
+    def part(first: int, second: int) -> Term:
+        return t.Mul((t.Entry(left, (t.number(first),), (1,)), t.Entry(right, (t.number(second),), (1,))))
+
+    return t.Matrix(tuple((t.Add((part(a, b), t.Neg(part(b, a)))),) for a, b in ((2, 3), (3, 1), (1, 2))))

@@ -1,0 +1,393 @@
+"""The grammar of a product: what each factor is, and how far an operator or a function reaches to its right."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from ..core.functions import SPELLINGS
+from ..latex import syntax as s
+from ..latex.spelling import spell
+from .context import Choice, Context, Value, spot
+from .definitions import matching
+from .names import Mention, Name, items_of, mention_of, mentions
+from .records import Head
+from .symbols import declaration
+
+Kind = Literal["big", "integral", "limit", "derivative", "function", "statistic", "indicator", "operand"]
+EXTREMA = {"max": "max", "min": "min", "sup": "max", "inf": "min", "argmax": "argmax", "argmin": "argmin"}
+_GOALS = {"minimize": "min", "minimise": "min", "maximize": "max", "maximise": "max"}
+_STATISTICS = {"e": "E", "var": "Var", "cov": "Cov", "corr": "Corr", "sd": "SD", "std": "SD"}
+_USUAL_FUNCTIONS = frozenset("fghpqFGHLJPQ") | {r"\sigma", r"\phi", r"\varphi", r"\psi", r"\ell", r"\Phi"}
+
+
+@dataclass(frozen=True)
+class Row:
+    """A product's factors, and the sign before each."""
+
+    factors: tuple[s.Node, ...]
+    signs: tuple[s.Operator, ...]
+
+    @staticmethod
+    def of(node: s.Node) -> Row:
+        if isinstance(node, s.Product):
+            return Row(node.factors, (s.Operator(""), *node.operators))
+        return Row((node,), (s.Operator(""),))
+
+    def __len__(self) -> int:
+        return len(self.factors)
+
+    def part(self, start: int, end: int | None = None) -> s.Node:
+        factors = self.factors[start:end]
+        if len(factors) == 1:
+            return factors[0]
+        return s.Product(factors, self.signs[start + 1 : end], start=factors[0].start, end=factors[-1].end)
+
+    def beside(self, place: int) -> bool:
+        """Whether there is a factor here with no sign before it."""
+        return place < len(self) and not self.signs[place].name.strip()
+
+    def brackets(self, place: int) -> s.Brackets | None:
+        return peel(self.factors[place])[0] if self.beside(place) else None
+
+
+def base_of(node: s.Node) -> s.Node:
+    return node.base if isinstance(node, s.Scripts) else node
+
+
+def peel(node: s.Node) -> tuple[s.Brackets | None, Callable[[s.Node], s.Node]]:
+    """The brackets of `(x)^2`, and the way to put something else under the same scripts."""
+    if isinstance(node, s.Scripts):
+        inner, wrap = peel(node.base)
+        return inner, lambda core: replace(node, base=wrap(core))
+    if isinstance(node, s.Postfix):
+        inner, wrap = peel(node.operand)
+        return inner, lambda core: replace(node, operand=wrap(core))
+    plain = isinstance(node, s.Brackets) and node.left + node.right in ("()", "[]", "{}")
+    return node if plain and isinstance(node, s.Brackets) else None, lambda core: core
+
+
+def is_differential(node: s.Node) -> bool:
+    base = base_of(node)
+    if isinstance(node, s.Scripts) and (node.sub or node.primes):
+        return False
+    return base == s.Mark("partial") or (
+        isinstance(base, s.Letter) and base in (s.Letter("d"), s.Letter("d", "rm")) and not base.hint
+    )
+
+
+def is_derivative(node: s.Node) -> bool:
+    if not isinstance(node, s.Frac) or not isinstance(node.denominator, s.Product):
+        return False
+    return is_differential(node.denominator.factors[0]) and is_differential(Row.of(node.numerator).factors[0])
+
+
+def extremum(node: s.Node) -> str | None:
+    base = base_of(node)
+    return EXTREMA.get(base.text) or _GOALS.get(base.text.lower()) if isinstance(base, s.Word) else None
+
+
+def _is_taken(cx: Context, name: Name) -> bool:
+    declared = cx.run.scope.declarations.get(name, ())
+    return name in cx.scope.definitions or bool(declared) or spot(Mention(name)) in cx.names
+
+
+def standard_function(cx: Context, row: Row, place: int) -> str | None:
+    """The name in the table of functions, unless the author has defined the word another way."""
+    base, brackets = base_of(row.factors[place]), row.brackets(place + 1)
+    if isinstance(base, s.Word):
+        name = Name(base.text)
+        if any(one not in cx.expanding and not one.literal() for one in cx.scope.definitions.get(name, ())):
+            return None
+        if base.text.lower() in ("lg", "argmax", "argmin", "sum"):
+            return base.text.lower() if base.text != "sum" or brackets else None
+        found = SPELLINGS.get(base.text.lower())
+        return found.name if found and (base.operator or row.beside(place + 1)) else None
+    if (
+        brackets
+        and brackets.left == "("
+        and isinstance(base, s.Letter)
+        and not base.font
+        and not _is_taken(cx, Name(base.name))
+    ):
+        alone = cx.run.knows("number", (Name(base.name), ()))
+        if base.name == r"\Gamma" and base is row.factors[place] and not isinstance(brackets.body, s.Listing):
+            return None if alone else "gamma"
+        if base.name == r"\psi" and not alone and cx.run.knows("mentioned", Name(r"\Gamma")):
+            return "polygamma"
+    return None
+
+
+def statistic(cx: Context, row: Row, place: int) -> str | None:
+    """E, Var, Cov and their kin."""
+    base, brackets = base_of(row.factors[place]), row.brackets(place + 1)
+    if isinstance(base, s.Word):
+        return _STATISTICS.get(base.text.lower()) if row.beside(place + 1) and base.text != "e" else None
+    if not isinstance(base, s.Letter) or base.name not in ("E", "V") or not row.beside(place + 1):
+        return None
+    word = "E" if base.name == "E" else "Var"
+    if base.font == "bb":
+        return word
+    name = mention_of(base)
+    if name is None or not brackets or _is_taken(cx, name.name) or cx.run.knows("number", name.key):
+        return None
+    capital = any(one.name.capital and not one.name.bold for one in mentions(brackets))
+    squared = brackets.left != "(" and (word == "E" or capital)
+    return word if squared or (word == "E" and (base.font in ("rm", "sf") or capital)) else None
+
+
+def _is_indicator(row: Row, place: int) -> bool:
+    factor = row.factors[place]
+    base = base_of(factor)
+    one = isinstance(base, s.Number) and base.digits == "1"
+    if not one and not (isinstance(base, s.Letter) and base.name in ("I", r"\chi", r"\delta")):
+        return False
+    sub = factor.sub if isinstance(factor, s.Scripts) else None
+    inside = sub or row.brackets(place + 1)
+    inside = inside.body if isinstance(inside, s.Brackets) else inside
+    return inside is not None and all(isinstance(item, s.Chain | s.Logic | s.Not) for item in items_of(inside))
+
+
+def kind_of(cx: Context, row: Row, place: int) -> Kind:
+    factor = row.factors[place]
+    base = base_of(factor)
+    scripted = isinstance(factor, s.Scripts) and factor.sub is not None
+    match base:
+        case s.Mark("sum" | "prod"):
+            return "big"
+        case s.Mark("int" | "iint" | "iiint" | "oint"):
+            return "integral"
+        case s.Mark("nabla"):
+            return "derivative"
+        case s.Mark("partial") if scripted:
+            return "derivative"
+        case s.Frac(numerator) if base is factor and is_derivative(base) and len(Row.of(numerator)) == 1:
+            return "derivative"
+        case s.Word("lim"):
+            return "limit"
+        case s.Word(text) if extremum(base) and (scripted or text.lower() in _GOALS):
+            return "big"
+    if _is_indicator(row, place):
+        return "indicator"
+    if statistic(cx, row, place):
+        return "statistic"
+    return "function" if standard_function(cx, row, place) else "operand"
+
+
+def is_call(cx: Context, row: Row, place: int) -> bool:
+    """Whether the name at this place is applied to the brackets after it, or multiplies them."""
+    mention, brackets = mention_of(row.factors[place]), row.brackets(place + 1)
+    if mention is None or brackets is None:
+        return False
+    arguments = items_of(brackets.body)
+    plain = replace(mention, power=None)
+    binding = cx.names.get(spot(plain))
+    if isinstance(binding, Value):
+        if binding.alias is None or binding.caller is None:
+            return len(arguments) > 1 and any(sign.name != "," for sign in getattr(brackets.body, "separators", ()))
+        cx, plain = binding.caller, binding.alias
+    unprimed = replace(plain, name=replace(plain.name, primes=0))
+    known = any(
+        matching(cx, Head(one, arguments)) or declaration(cx, one, "function", "depends")
+        for one in (
+            plain,
+            unprimed,
+            replace(unprimed, members=()),
+            replace(unprimed, name=replace(unprimed.name, font="bold"), below=()),
+            replace(unprimed, below=()),
+        )
+        if one is plain or one is unprimed or not plain.name.bold or one.name == plain.name
+    )
+    if known and not matching(cx, Head(plain)):
+        if brackets.left != "(":
+            return not declaration(cx, plain, "space")
+        # σ(1 − σ) is the product that it looks like.
+        inner = Row.of(brackets.body.terms[-1]) if isinstance(brackets.body, s.Sum) else None
+        repeats = inner is not None and len(inner) == 1 and mention_of(inner.factors[0]) == mention
+        return not repeats and not (cx.prose and mention.power and isinstance(brackets.body, s.Sum))
+    if brackets.left != "(":
+        events = any(isinstance(item, s.Chain) for item in arguments)
+        return events and (mention.name.letter in ("P", "Pr", "p") or mention.name.word)
+    if known:
+        return not isinstance(brackets.body, s.Sum)
+    return _is_unknown_call(cx, plain, mention, brackets)
+
+
+def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.Brackets) -> bool:
+    run, name, body = cx.run, plain.name, brackets.body
+    arguments = items_of(body)
+    if any(isinstance(item, s.Chain | s.Blank | s.Mark) for item in arguments) or isinstance(body, s.Logic):
+        return True
+    number = run.knows("number", plain.key) or declaration(cx, plain, "space", "integer", "vector", "matrix", "square")
+    defined = matching(cx, Head(plain))
+    if isinstance(body, s.Listing):
+        return (
+            not number
+            or bool(defined)
+            or name.letter in _USUAL_FUNCTIONS
+            or any(sign.name != "," for sign in body.separators)
+        )
+    bare = mention_of(body) is not None and not getattr(mention_of(body), "power", None)
+    if isinstance(name.base, s.Word) and (name.base.operator or (bare and not number)):
+        return True
+    if defined:
+        return bare and not written.power
+    usual = name.letter in _USUAL_FUNCTIONS
+    if (
+        cx.prose
+        and (bare or isinstance(body, s.Number))
+        and not written.power
+        and (usual or not declaration(cx, plain, "space"))
+    ):
+        return True
+    if number or (plain.simple and name in (Name("e"), Name("i"), Name(r"\pi"))):
+        return False
+    if run.knows("function", plain.key) or (name.primes and not name.bold):
+        return True
+    additive = isinstance(body, s.Sum)
+    if written.power or (additive and (run.knows("parameter", plain.key) or (cx.prose and not usual))):
+        return usual and bare
+    shown = plain.shown()
+    remarks = f"with ${shown}$ read as a function", f"with ${shown}$ read as a factor"
+    space = (
+        r" \text{ is a matrix}"
+        if name.bold and name.capital
+        else r" \text{ is a vector}"
+        if name.bold
+        else r" \in \mathbb{R}"
+    )
+    declarations = shown + r" \text{ is a function}", shown + space
+    if additive and not usual:
+        return run.flipped(Choice("either", ("product", plain.key), remarks[::-1], declarations[::-1]))
+    return not run.flipped(Choice("either", ("call", plain.key), remarks, declarations))
+
+
+def bound_letters(node: s.Node) -> set[Name]:
+    """The letters that a big operator may bind."""
+    sub = node.sub if isinstance(node, s.Scripts) else None
+    first = items_of(sub)[0] if sub else None
+    sides = first.sides[:2] if isinstance(first, s.Chain) and first.relations[0].name in ("<", "<=") else None
+    nodes = sides or ((first.sides[0],) if isinstance(first, s.Chain) else items_of(sub) if sub else ())
+    return {mention.name for part in nodes for mention in mentions(part)}
+
+
+def _wider(cx: Context, row: Row, start: int, narrow: int, wide: int) -> int:
+    """Either reach is a reading; the wider is the likelier."""
+    if narrow >= wide:
+        return wide
+    operator = spell(row.factors[start])
+    remarks = tuple(f"with ${operator}$ applied to ${spell(row.part(start + 1, end))}$" for end in (wide, narrow))
+    choice = Choice("either", ("reach", cx.source, row.factors[start].start), (remarks[0], remarks[1]))
+    return narrow if cx.run.flipped(choice) else wide
+
+
+def end_of(cx: Context, row: Row, place: int) -> int:
+    """Where the item that starts here ends."""
+    kind = kind_of(cx, row, place)
+    if kind == "operand":
+        return place + 1 + is_call(cx, row, place)
+    if kind == "indicator":
+        return place + 1 + (getattr(row.factors[place], "sub", None) is None)
+    if place + 1 == len(row):
+        return place + 1
+    if kind in ("big", "limit"):
+        return _end_of_big(cx, row, place)
+    if kind == "integral":
+        return end_of_integral(row, place) or len(row)
+    if kind == "derivative":
+        return _end_of_derivative(cx, row, place) if row.beside(place + 1) else place + 1
+    if not row.beside(place + 1):
+        return place + 1
+    return place + 2 if row.brackets(place + 1) else _end_of_argument(cx, row, place)
+
+
+def _end_of_big(cx: Context, row: Row, place: int) -> int:
+    letters = bound_letters(row.factors[place])
+    summing = base_of(row.factors[place]) == s.Mark("sum")
+    end = end_of(cx, row, place + 1)
+    while end < len(row):
+        rest = row.part(end)
+        free = bool(letters & {mention.name for mention in mentions(rest)}) or not letters
+        another = kind_of(cx, row, end) in ("big", "limit")
+        defined = any(mention.name in cx.scope.definitions for mention in mentions(rest))
+        if another and (letters & bound_letters(row.factors[end]) or not (free or (summing and defined))):
+            break
+        if not summing and not row.beside(end) and not free and not defined:
+            return _wider(cx, row, place, end, len(row))
+        end = end_of(cx, row, end)
+    return end
+
+
+def differential_at(row: Row, place: int) -> bool:
+    """Whether `dx` stands here."""
+    factor = row.factors[place]
+    return is_differential(factor) and row.beside(place + 1) and mention_of(row.factors[place + 1]) is not None
+
+
+def end_of_integral(row: Row, place: int) -> int | None:
+    """Just after the differential that closes the integral; None if it has none, or has it first."""
+    depth = 0
+    for end in range(place, len(row)):
+        base = base_of(row.factors[end])
+        depth += {"int": 1, "oint": 1, "iint": 2, "iiint": 3}.get(base.name, 0) if isinstance(base, s.Mark) else 0
+        if differential_at(row, end):
+            depth -= 1
+            more = end + 2 < len(row) and differential_at(row, end + 2)
+            if end == place + 1 and row.beside(end + 2) and not more:
+                return None
+            if depth <= 0 and not (
+                more and place == 0 and not any(isinstance(base_of(f), s.Mark) for f in row.factors[1:end])
+            ):
+                return end + 2
+    return None
+
+
+def _run_end(cx: Context, row: Row, start: int, stops: tuple[Kind, ...], *, spaces: bool) -> list[int]:
+    """The ends of the items that stand side by side from here on."""
+    ends = [end_of(cx, row, start)]
+    while row.beside(ends[-1]) and (spaces or not row.signs[ends[-1]].name):
+        if kind_of(cx, row, ends[-1]) in stops or is_derivative(base_of(row.factors[ends[-1]])):
+            break
+        ends.append(end_of(cx, row, ends[-1]))
+    return ends
+
+
+def _end_of_argument(cx: Context, row: Row, place: int) -> int:
+    """The argument of `sin 2x` or `log p`, written with no brackets."""
+    stops: tuple[Kind, ...] = ("big", "integral", "limit", "derivative", "function", "statistic", "indicator")
+    ends = _run_end(cx, row, place + 1, stops, spaces=False)
+    atoms = all(
+        isinstance(base_of(one), s.Letter | s.Number | s.Accent | s.Root) for one in row.factors[place + 1 : ends[-1]]
+    )
+    end = (
+        ends[-1] if atoms or isinstance(row.factors[place + 1], s.Number) else _wider(cx, row, place, ends[0], ends[-1])
+    )
+    if end < len(row) and row.signs[end].name == "/" and kind_of(cx, row, end) == "operand":
+        if row.factors[end] != row.part(place + 1, end) and atoms:
+            return _wider(cx, row, place, end, end_of(cx, row, end))
+    return end
+
+
+def _end_of_derivative(cx: Context, row: Row, place: int) -> int:
+    ends = _run_end(cx, row, place + 1, ("derivative",), spaces=True)
+    first = row.factors[place + 1]
+    name = mention_of(first)
+    called = name is not None and (ends[0] == place + 3 or name.name in cx.scope.definitions)
+    nabla = base_of(row.factors[place]) == s.Mark("nabla")
+    if nabla and name and (called or getattr(row.factors[place], "sub", None) is None) and not name.name.bold:
+        return ends[0]
+    last = ends[-1]
+    while (
+        last < len(row)
+        and row.signs[last].name in ("cdot", "times", "/", "*")
+        and kind_of(cx, row, last) != "derivative"
+    ):
+        if is_derivative(base_of(row.factors[last])):
+            break
+        last = _run_end(cx, row, last, ("derivative",), spaces=True)[-1]
+    closed = isinstance(first, s.Brackets) and first.left in "([{" and not row.brackets(place + 2)
+    if closed or called or (nabla and kind_of(cx, row, place + 1) == "function"):
+        return _wider(cx, row, place, ends[0], last)
+    constant = all(not list(mentions(factor)) for factor in row.factors[place + 1 : ends[-1]])
+    return last if constant else _wider(cx, row, place, ends[-1], last)
