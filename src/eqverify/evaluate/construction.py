@@ -211,9 +211,15 @@ class Builder:
     def mend(self, rounds: int) -> Point | None:
         for turn in range(rounds + 1):
             atoms = self.atoms()
-            failing = [atom for atom in atoms if not atom.frame.value(atom.term)]
+            failing, undefined = [], False
+            for atom in atoms:
+                try:
+                    if not atom.frame.value(atom.term):
+                        failing.append(atom)
+                except Undefined:  # mending the others may bring it into its domain
+                    undefined = True
             if not failing:
-                return self.point
+                return None if undefined else self.point
             if turn == rounds or not self._improve(atoms, failing, turn):
                 break
         return None

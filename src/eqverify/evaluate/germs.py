@@ -51,7 +51,7 @@ def _rank(first: Part, second: Part) -> int:
 _LARGEST_FIRST = cmp_to_key(_rank)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Approach:
     """How t runs to infinity, and how far expansions are carried."""
 
@@ -60,6 +60,8 @@ class Approach:
     start: fmpq | None = None
     whole: bool = False
     """t runs through the integers."""
+    sided: bool = False
+    """Some step relied on t being positive. If none did, the expansion is a Laurent series, and holds for −t too."""
 
     def variable(self, exponent: int) -> Germ:
         return Germ(self, [(Scale(fmpq(exponent)), ONE)], None)
@@ -120,6 +122,9 @@ class Germ(Extension):
     def __mul__(self, other: Scalar) -> Scalar:
         if (peer := self._peer(other)) is None:
             return other * self
+        if other is self and self.rest and not self.terms and self.approach.start is not None:
+            half = (self.rest[0].times(self.rest[0]), self.rest[1] * self.rest[1] * HALF)
+            return Germ(self.approach, [half], half)  # a square is not negative
         errors = _products(self.errors, peer.terms + peer.errors) + _products(self.terms, peer.errors)
         return self.approach.germ(_products(self.terms, peer.terms), errors)
 
@@ -129,7 +134,9 @@ class Germ(Extension):
     def _factor(self) -> tuple[Scale, Scalar, Scalar]:
         """As coefficient · scale · (1 + small)."""
         for place, (scale, coefficient) in enumerate(self.terms):
-            if self.rest and self.rest[0].compare(scale) >= 0:
+            if self.rest and self.rest[0].compare(scale) > (-1 if self.approach.start is None else 0):
+                break
+            if self.approach.start is not None and ball(coefficient).contains(0):
                 break
             if not is_zero(coefficient):
                 unit = [(UNIT, inverse(coefficient))]
@@ -146,7 +153,8 @@ class Germ(Extension):
         return sum((self.approach.size(coefficient, scale) for scale, coefficient in parts), arb(0))
 
     def sign(self) -> int:
-        _, coefficient, small = self._factor()
+        scale, coefficient, small = self._factor()
+        self.approach.sided |= scale != UNIT
         if self.approach.start is not None and not self._reach(small) < 1:
             raise Unsure("a sign changes within the range")
         return sign(coefficient)
@@ -199,10 +207,12 @@ class Germ(Extension):
             root = power(self, fmpq(int(exponent) // 2))
             return root * root * self if int(exponent) % 2 else root * root
         scale, coefficient, small = self._factor()
+        self.approach.sided |= scale != UNIT and not is_whole(exponent)
         lead = self.approach.germ([(scale.to(exponent), power(coefficient, exponent))])
         return lead * self._taylor("power", exponent, ONE, small)
 
     def exponential(self, base: Scalar) -> Scalar:
+        self.approach.sided |= self._is_large()
         if sign(base) < 0:
             counts = all(is_whole(c) and is_whole(s.degree) and s == Scale(abs(s.degree)) for s, c in self.terms)
             if not (self.approach.whole and counts and self.rest is None):
@@ -222,6 +232,7 @@ class Germ(Extension):
     def apply(self, name: str, order: int) -> Scalar:
         if name == "log":
             return self._log()
+        self.approach.sided |= self._is_large()
         if name != "exp" and self._is_large():
             return self._far(name)
         large, centre, small = self._thirds()
@@ -231,6 +242,7 @@ class Germ(Extension):
 
     def _log(self) -> Scalar:
         scale, coefficient, small = self._factor()
+        self.approach.sided |= scale != UNIT
         if scale.logs:
             raise Unsupported("a limit involves the logarithm of a logarithm")
         parts = [(Scale(k, fmpq(j)), rate) for (k, j), rate in scale.exponent()]

@@ -187,10 +187,10 @@ def certify(setting: Setting, point: Point, found: Outcome, budget: int) -> Outc
             strict = examine(setting, point, budget, tolerance=tolerance, only=place)
             if strict.truth == "false" and strict.is_certain:
                 return _sharpened(strict, found)
-            if isinstance(strict.failure, Unsupported):
+            if strict.tied or isinstance(strict.failure, Unsupported):
                 break
     elif found.truth == "false" and found.tied:
-        sharper = examine(setting, point, budget, HIGH_PRECISION, only=place)
+        sharper = examine(setting, point, budget, 4 * HIGH_PRECISION, only=place)
         return found if isinstance(sharper.failure, Unsure) else sharper
     return found
 

@@ -46,8 +46,10 @@ def limit(term: t.Limit, frame: Frame) -> Value:
     if symbol.shape:
         raise Unsupported("a limit is taken over a vector or a matrix")
     if type(target) is not Infinite:
+        approaches: list[Approach] = []
 
         def near(side: int, approach: Approach) -> Value:
+            approaches.append(approach)
             return frame.bind(symbol, target + approach.variable(-1) * side).value(term.body)
 
         sides = {"above": (1,), "below": (-1,), "both": (1, -1)}[term.side]
@@ -55,6 +57,8 @@ def limit(term: t.Limit, frame: Frame) -> Value:
         for side in sides:
             try:
                 found.append(_at_infinity(partial(near, side)))
+                if not approaches[-1].sided and Infinite not in map(type, cells(found[0])):
+                    break
             except Kink:
                 raise
             except Undefined as error:  # a limit is taken within the domain, as of x log x at 0

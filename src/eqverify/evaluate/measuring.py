@@ -54,7 +54,7 @@ def ratio(problem: Problem) -> Fraction | None:
     return fraction(factor) if factor and points else None
 
 
-def _root(setting: Setting) -> Frame:
+def root(setting: Setting) -> Frame:
     point = construct(setting, Plan(3, "positive"), Random(0))
     assert point is not None  # there are no hypotheses to meet
     return start(setting, point)
@@ -68,7 +68,7 @@ def _real(x: Scalar) -> Scalar:
     return x
 
 
-def _bounds(x: Scalar) -> tuple[Fraction, Fraction]:
+def bounds(x: Scalar) -> tuple[Fraction, Fraction]:
     centre, radius = fraction(x), fraction(x.rad()) if type(x) is arb else 0
     return centre - radius, centre + radius
 
@@ -79,7 +79,7 @@ def enclose(term: Term) -> list[tuple[Fraction, Fraction]] | None:
     for tolerance in () if setting.unknowns else (1e-3, 1e-6, 1e-10, 1e-16):
         try:
             with working(4 * BUDGET, tolerance=tolerance) as ledger:
-                found = [_bounds(_real(x)) for x in cells(_root(setting).value(term))]
+                found = [bounds(_real(x)) for x in cells(root(setting).value(term))]
         except Failure:
             break
         best = None if ledger.tied else found
@@ -95,7 +95,7 @@ def curve(term: Term, symbol: Symbol, xs: Sequence[Fraction]) -> list[float | No
     for place, x in enumerate(xs if all(other == symbol for other in setting.unknowns) else ()):
         try:
             with working(BUDGET // 8):
-                height = float(arb(_real(_root(setting).bind(symbol, rational(x)).value(term))))
+                height = float(arb(_real(root(setting).bind(symbol, rational(x)).value(term))))
         except (TooCostly, Branch):
             break
         except Failure:

@@ -12,7 +12,7 @@ from .conditions import negation
 from .construction import Aim, Plan
 from .draws import Style
 from .setting import Setting
-from .structure import bare, quantify, switches
+from .structure import bare, edges, quantify, switches
 
 _OPENING: tuple[tuple[int, Style], ...] = (
     (3, "generic"),
@@ -72,6 +72,13 @@ def branch_aims(setting: Setting) -> list[Aim]:
             if any(symbol.domain != "size" or not overs for symbol in free_symbols(aim)):
                 found.append(Aim(aim))
     return found[:_MOST_AIMS]
+
+
+def domain_aim(setting: Setting) -> Aim | None:
+    """Inside the domain of every root and logarithm, for a claim that is seldom defined."""
+    conditions = [quantify(t.Rel(">", left, right), overs) for left, right, overs in edges(setting.claim)]
+    varying = tuple(condition for condition in conditions if free_symbols(condition))
+    return Aim(t.And(varying), everywhere=True) if varying else None
 
 
 def _asserted(claim: Term) -> dict[tuple[Term, Term], str]:

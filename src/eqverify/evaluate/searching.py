@@ -160,6 +160,8 @@ class Search:
                 return
             if self.steps > (8 if self.held else 1) * self.budget // 2 or (not self.held and turn >= 45):
                 return
+            if turn % 3 and not plan.aim and len(self.failures) > len(self.held):
+                plan = replace(plan, aim=plans.domain_aim(setting))
             yield plan if enough or plan.size < 6 else replace(plan, size=plan.size % 3 + 1)
 
     def run(self) -> Evidence:

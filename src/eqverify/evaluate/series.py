@@ -42,7 +42,9 @@ def add_up(term: Callable[[Scalar], Value], first: int) -> Value:
         if (late if bound is None else bound) <= scale * (1e-24 if bound is None else 1e-16):
             return widen(total, late * count if bound is None else bound)
         shrinking = late < earlier * 0.95
-        if (bound is not None or (shrinking and _alternates(terms[-24:]))) and (limit := _accelerated(terms)):
+        # Halving the index multiplies the terms of the harmonic series by two, so they must fall faster than that.
+        converges = bound is not None or late < earlier * 0.4 or (shrinking and _alternates(terms[-24:]))
+        if converges and (limit := _accelerated(terms)):
             return limit[0]
         if bound is None and not shrinking and count > _COUNTS[0]:
             raise Undefined("a series does not converge")

@@ -14,7 +14,7 @@ from random import Random
 
 from flint import arb, fmpq
 
-from .arrays import cells, each
+from .arrays import cells, like
 from .construction import Aim, Plan, construct
 from .draws import Style
 from .equations import nearby
@@ -86,7 +86,7 @@ class _Shrinker:
         count = len(cells(self.point.values[key]))
         if count > 1 and any(map(_cost, cells(self.point.values[key]))):
             whole = self.point.copy()
-            whole.values[key] = each(lambda _: ZERO, whole.values[key])
+            whole.values[key] = like(whole.values[key], [ZERO] * count)
             yield whole
         for place in reversed(range(count)):
             cell: Cell = key, place
@@ -113,6 +113,8 @@ class _Shrinker:
 
 
 def shrink(setting: Setting, point: Point, outcome: Outcome, aim: Aim | None, budget: int) -> tuple[Point, Outcome]:
+    if not point.values:
+        return point, outcome
     shrinker = _Shrinker(setting, point, outcome, budget, max(24_000, min(25 * outcome.steps, 150_000)))
     shrinker.redraw(aim, Random(1))
     shrinker.simplify()

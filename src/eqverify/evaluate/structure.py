@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from math import inf
 
 from ..core import terms as t
+from ..core.functions import FUNCTIONS
 from ..core.sizes import whole
 from ..core.terms import Symbol, Term
-from ..core.tree import children, free_symbols, root_variable, substitute
+from ..core.tree import children, free_symbols, root_variable, substitute, walk
 
 FUNCTION_DEGREE = 5
 """Of the polynomials that stand in for unknown functions."""
@@ -89,11 +90,20 @@ Switch = tuple[Term, Term, tuple[t.Over, ...]]
 """Two terms at whose meeting a formula changes, and the indices that they depend on."""
 
 
-@lru_cache(maxsize=512)
 def switches(term: Term) -> tuple[Switch, ...]:
-    found = list(_own_switches(term))
+    return _gather(term, _own_switches)
+
+
+def edges(term: Term) -> tuple[Switch, ...]:
+    """Pairs of which the first should exceed the second, for a root or a logarithm in the term to be defined."""
+    return _gather(term, _own_edges)
+
+
+@lru_cache(maxsize=2048)
+def _gather(term: Term, own: Callable[[Term], Iterator[Switch]]) -> tuple[Switch, ...]:
+    found = list(own(term))
     for child in children(term):
-        found += switches(child)
+        found += _gather(child, own)
     match term:
         case t.Big(_, over) | t.Stack(over) | t.ForAll(over):
             found = [(a, b, (over, *rest) if _mention(over.symbol, a, b, rest) else rest) for a, b, rest in found]
@@ -120,6 +130,16 @@ def _own_switches(term: Term) -> Iterator[Switch]:
         case t.Apply("max" | "min", arguments):
             for place, left in enumerate(arguments):
                 yield from ((left, right, ()) for right in arguments[:place])
+
+
+def _own_edges(term: Term) -> Iterator[Switch]:
+    match term:
+        case t.Apply(name, arguments) if domain := FUNCTIONS[name].domain:
+            for part in walk(domain(*arguments)):
+                if isinstance(part, t.Rel) and part.operator != "!=" and {part.left, part.right} & set(arguments):
+                    yield (part.left, part.right, ()) if ">" in part.operator else (part.right, part.left, ())
+        case t.Pow(base, exponent) if whole(exponent) is None:
+            yield base, t.ZERO, ()
 
 
 def quantify(condition: Term, overs: Sequence[t.Over]) -> Term:
