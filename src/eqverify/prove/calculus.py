@@ -12,7 +12,7 @@ from . import library
 from .algebra import ONE, Atom, GiveUp, Poly
 from .context import Context
 from .differentiating import Opaque, differentiate
-from .facts import NONZERO, NULL, Fact, is_piecewise
+from .facts import NULL, Fact, is_piecewise
 from .rebuilding import Hook, Rebuilder
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def derivative(lowering: Lowering, term: t.Derivative, i: Poly, j: Poly) -> Poly
     at = _variable(inner, term.variable, *by)
     body = inner.entry(term.body, *of)
     result, kinks = differentiate(inner.context, body, symbol, at)
-    if [edge for edge in kinks if inner.note(edge, NONZERO)]:
+    if [kink for kink in kinks if inner.note(kink.poly, kink.signs, kink.guard)]:
         lowering.findings.kinks.append(term)
     return _bring_back(lowering, inner.context, known, result)
 

@@ -8,9 +8,10 @@ from fractions import Fraction
 
 from ..core.terms import Symbol
 from . import arrays, binders, elementary, special, sums, trigonometry
-from .algebra import ONE, ZERO, Atom, GiveUp, Poly, add, over, product, rational, term
+from .algebra import ONE, ZERO, Atom, GiveUp, Poly, add, over, partition, product, rational, term
 from .context import Context
-from .factoring import numerator
+from .factoring import common_monomial, numerator
+from .facts import NONZERO, Fact
 from .rebuilding import Hook, Rebuilder
 
 _KINK = "kink"
@@ -31,13 +32,13 @@ def mentions(atom: Atom, symbol: Symbol) -> bool:
     )
 
 
-def differentiate(context: Context, poly: Poly, symbol: Symbol, at: tuple[Poly, ...]) -> tuple[Poly, list[Poly]]:
-    """The derivative by one entry of `symbol`, and the polynomials at whose zeros there is a kink or a jump.
+def differentiate(context: Context, poly: Poly, symbol: Symbol, at: tuple[Poly, ...]) -> tuple[Poly, list[Fact]]:
+    """The derivative by one entry of `symbol`, and the facts that keep the point away from kinks and jumps.
 
     The context must know only what holds in a whole neighbourhood.
     """
     result = _Derivative(context, symbol, at).poly(poly)
-    kinks = [atom.args[0] for atom in sorted(result.inside) if atom.head == _KINK]
+    kinks = [Fact(atom.args[0], NONZERO, atom.args[1]) for atom in sorted(result.inside) if atom.head == _KINK]
     if kinks:
         hook = Hook(lambda atom, _: ZERO if atom.head == _KINK else None)
         result = Rebuilder(context, {}, safe=True, everything=True, hook=hook).poly(result)
@@ -105,7 +106,11 @@ class _Derivative:
         ]
         if not plain and any(atom.kind in ("sign", "zero") for atom in edge.atoms):
             return slope  # such an edge may be 0 on a whole region, which must not be assumed away
-        return slope + context.table.atom("opaque", _KINK, (edge,)).poly * self.formal(edge)
+        # A marker carries the kink through the sums around it. It counts only where the variable moves the edge.
+        if not (speed := self.formal(edge)):
+            return slope
+        moves = term(partition(common_monomial(speed), lambda atom: atom.kind == "zero" and atom.args[0].whole)[0])
+        return slope + context.table.atom("opaque", _KINK, (edge, moves)).poly * speed
 
     def atom(self, atom: Atom) -> Poly:
         if atom not in self.known:

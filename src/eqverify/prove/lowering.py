@@ -48,12 +48,12 @@ class Lowering:
     findings: Findings = field(default_factory=Findings)
     memo: dict[Hashable, Poly] = field(default_factory=dict)
 
-    def note(self, poly: Poly, signs: int) -> bool:
+    def note(self, poly: Poly, signs: int, guard: Poly = ONE) -> bool:
         """Record a condition for being defined, if it must hold everywhere. Says whether it must."""
         if self.guarded or not poly.indices.issuperset(self.doubtful):
             return False
         if signs == NONZERO or not poly.has("imaginary"):
-            self.context.learn(Fact(poly, signs))
+            self.context.learn(Fact(poly, signs, guard))
         return True
 
     def bind(self, symbol: t.Symbol, value: Poly) -> Lowering:
