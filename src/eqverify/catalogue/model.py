@@ -121,6 +121,14 @@ class Entry:
         return (*self.context.given, *self.context.define, *self.then)
 
     @property
+    def texts(self) -> list[Text]:
+        """Everything that is read for this entry."""
+        shared = self.chapter.context
+        guards = (text for guard in self.properties for text in guard.quoting)
+        own = (self.formula, self.correction, self.sympy, *self.quoting, *guards, *shared.given, *shared.define)
+        return [text for text in own if text]
+
+    @property
     def builds_on(self) -> tuple[str, ...]:
         """The other entries that must be read before this one: those it uses, and those its definitions quote."""
         quoted = [name for text in self.quoting for name in text.references if name != self.id]

@@ -13,7 +13,9 @@ from .places import Path, Place, places
 
 _KINDS = {str: "a string", list: "a list", dict: "a table", bool: "true or false", int: "a whole number"}
 _QUOTING = "LaTeX belongs in single quotes: '...' or '''...'''"
-_ESCAPE = re.compile(r"\\\\|(\\[tfbr][A-Za-z]*|\\n(?:abla|eq?|u|ot|otin|eg|i|orm|ewcommand|olimits|onumber)(?![A-Za-z]))")
+_ESCAPE = re.compile(
+    r"\\\\|(\\[tfbr][A-Za-z]*|\\n(?:abla|eq?|u|ot|otin|eg|i|orm|ewcommand|olimits|onumber)(?![A-Za-z]))"
+)
 
 
 def read_table(text: str, file: str) -> Table:

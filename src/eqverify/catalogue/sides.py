@@ -1,0 +1,70 @@
+"""A formula's sides as terms, and the names that another statement of it may use."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from ..core.printing import to_latex
+from ..core.problem import Problem
+from ..core.terms import Call, ForAll, Rel, Term, Var
+from ..core.tree import free_symbols, substitute
+from ..meaning import Side, read_sides
+from .algebra import Incomparable
+from .names import Vocabulary, head
+from .outline import same_outline
+from .scopes import Version
+
+
+@dataclass(frozen=True)
+class Sides:
+    """In reading order, and read together, so that they agree on every symbol and size."""
+
+    version: Version
+    sides: list[Side] = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "sides", self._read(""))
+
+    def _read(self, more: str) -> list[Side]:
+        return read_sides(self.version.text.text + more, self.version.before, self.version.role)
+
+    @property
+    def terms(self) -> list[Term | None]:
+        return [side.expression and side.expression.term for side in self.sides]
+
+    def text(self, number: int) -> str:
+        return self.version.text.text[self.sides[number].start : self.sides[number].end]
+
+    def vocabulary(self, number: int) -> Vocabulary:
+        terms = self.terms
+        return Vocabulary([term for term in (terms[number], *terms) if term], self._meaning)
+
+    def _meaning(self, uses: list[Term], label: Var | Call) -> Term:
+        """A defined name at these indices and arguments: as the formula uses it, or else read afresh beside it."""
+        for use in uses:
+            renamed = _like(use, label)
+            if same_outline(renamed, label):
+                return renamed
+        *others, last = self._read(rf" \\ {to_latex(label)}")
+        terms = [side.expression and side.expression.term for side in others]
+        if last.expression is None or terms != self.terms:
+            raise Incomparable(f"${to_latex(label)}$ does not fit the LaTeX's use of that name")
+        return _like(last.expression.term, label)
+
+    def equality(self, number: int, other: Term) -> Problem:
+        """That a side equals `other`, for all values of the free indices."""
+        own = self.sides[number].expression
+        assert own is not None
+        claim: Term = Rel("=", own.term, other)
+        overs = [*(over for side in self.sides if side.expression for over in side.expression.indices), *own.indices]
+        for over in reversed({over.symbol: over for over in overs}.values()):
+            claim = ForAll(over, claim) if over.symbol in free_symbols(claim) else claim
+        return Problem(claim, own.givens)
+
+
+def _like(use: Term, label: Term) -> Term:
+    """The use with its bound symbols replaced by those of the same spelling in `label`."""
+    wanted = {(one.name, one.sub, one.shape, len(one.family)): one for one in free_symbols(label)}
+    shown = free_symbols(head(use) or use)
+    pairs = ((one, wanted.get((one.name, one.sub, one.shape, 0))) for one in shown if not one.family)
+    return substitute(use, {old: Var(new) for old, new in pairs if new and new != old and old.arguments is None})

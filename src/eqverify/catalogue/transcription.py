@@ -1,0 +1,138 @@
+"""Comparing a formula's LaTeX, as we read it, with another statement of it: the SymPy form, or a second reading."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ..core.printing import to_latex
+from ..core.shapes import shape_of
+from ..core.terms import Rel, Term
+from ..errors import InputError
+from ..meaning import Side
+from ..options import Options
+from ..results import Check, Kind
+from ..verdict import check_problem
+from ..workers import stage
+from . import sympy_syntax
+from .algebra import Incomparable, Mismatch, size_of
+from .outline import same_outline
+from .second_reading import lettered, second_reading, suits
+from .sides import Sides
+from .sympy_form import Builder
+from .sympy_syntax import Written
+
+_SIGNS = {"!=": r"\ne", "<=": r"\le", ">=": r"\ge"}
+_REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+
+@dataclass(frozen=True)
+class _Pair:
+    number: int
+    ours: Term
+    theirs: Term
+    hint: str | None
+
+
+def transcription(sides: Sides, source: str, options: Options) -> Check:
+    """Does the SymPy form `source` say what the LaTeX says, side for side?"""
+    try:
+        with stage():
+            matched = _matched(sides.sides, sympy_syntax.sides(sympy_syntax.parse(source)))
+            pairs = [_pair(sides, number, source, node, {}) for number, node in matched if not _skipped(node)]
+            if not pairs:
+                raise InputError("the SymPy form states nothing", "bad-sympy", source, 0)
+            doubtful = [pair for pair in pairs if not same_outline(pair.ours, pair.theirs)]
+    except Mismatch as mismatch:
+        return Check("transcription", "refuted", code="transcription-mismatch", message=str(mismatch))
+    except Incomparable as reason:
+        return Check("transcription", "undecided", code="incomparable", message=str(reason))
+    return _compared(sides, pairs, doubtful, "transcription", "the SymPy form", options)
+
+
+def second_opinion(sides: Sides, options: Options) -> Check | None:
+    """Does the other parser read the scalar sides as we do? None if there is none that it can read."""
+    pairs = []
+    with stage():
+        for number, term in enumerate(sides.terms):
+            swapped = lettered(sides.text(number), sides.vocabulary(number)) if term and suits(term) else None
+            if swapped and (source := second_reading(swapped[0])):
+                try:
+                    pair = _pair(sides, number, source, sympy_syntax.parse(source), swapped[1])
+                except (InputError, Mismatch, Incomparable):
+                    continue
+                # A name that we cannot place means that the swap went wrong, not the reading.
+                pairs += [] if pair.hint else [pair]
+        doubtful = [pair for pair in pairs if not same_outline(pair.ours, pair.theirs)]
+    return (
+        _compared(sides, pairs, doubtful, "second-reading", "the second parser's reading", options) if pairs else None
+    )
+
+
+def _skipped(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and node.value is ...
+
+
+def _matched(sides: Sequence[Side], written: Sequence[Written]) -> list[tuple[int, ast.expr]]:
+    """Each side of the SymPy form, with the number of the LaTeX's side that it restates."""
+    if len(written) == 1 and sides:
+        return [(sum(side.statement == sides[0].statement for side in sides) - 1, written[0].node)]
+    if len(written) == 2 == len(sides) and _REVERSED.get(written[1].relation or "", "") == sides[1].relation:
+        return [(0, written[1].node), (1, written[0].node)]
+    if len(written) == 2 < len(sides) and set(map(_relation, sides[1:])) == {written[1].relation}:
+        return [(0, written[0].node), (len(sides) - 1, written[1].node)]
+    matched: list[tuple[int, ast.expr]] = []
+    for one in written:
+        number = matched[-1][0] + 1 if matched else 0
+        # A chain may be written link by link, with each inner side twice.
+        if one.relation is None and 0 < number < len(sides) and sides[number].relation is not None:
+            matched.append((number - 1, one.node))
+            continue
+        if number < len(sides) and one.relation != _relation(sides[number]):
+            ours, theirs = (_sign(relation) for relation in (_relation(sides[number]), one.relation))
+            raise Mismatch(f"before side {number + 1} the LaTeX has {ours}, and the SymPy form {theirs}")
+        matched.append((number, one.node))
+    if (count := matched[-1][0] + 1 if matched else 0) != len(sides):
+        raise Mismatch(f"the number of sides is {len(sides)} in the LaTeX, and {count} in the SymPy form")
+    return matched
+
+
+def _relation(side: Side) -> str | None:
+    """SymPy has `Eq` for every way of giving a value."""
+    return side.relation if side.relation in (None, *sympy_syntax.RELATIONS.values()) else "="
+
+
+def _sign(relation: str | None) -> str:
+    return f"${_SIGNS.get(relation, relation)}$" if relation else "a new statement"
+
+
+def _pair(sides: Sides, number: int, source: str, node: ast.expr, aliases: Mapping[str, str]) -> _Pair:
+    ours, error, vocabulary = sides.terms[number], sides.sides[number].error, sides.vocabulary(number)
+    if ours is None:
+        assert error is not None
+        raise Mismatch(f"the LaTeX's shapes do not fit: {error.message}") if error.code == "shape" else error
+    builder = Builder(source, vocabulary, aliases)
+    theirs = builder.term(node)
+    if shape_of(theirs) != shape_of(ours):
+        raise Mismatch(f"side {number + 1} is {size_of(ours)} in the LaTeX, and {size_of(theirs)} in the SymPy form")
+    strangers = ", ".join(dict.fromkeys(builder.strangers))
+    hint = f"the LaTeX has no {strangers}; its symbols are {', '.join(vocabulary.known())}" if strangers else None
+    return _Pair(number, ours, theirs, hint)
+
+
+def _compared(
+    sides: Sides, pairs: list[_Pair], doubtful: list[_Pair], kind: Kind, other: str, options: Options
+) -> Check:
+    """One check for all sides: that of the first side which differs, or else the weakest."""
+    shown = to_latex(Rel("=", pairs[-1].ours, pairs[-1].theirs))
+    weakest = Check(kind, "proved", shown, message=f"the LaTeX and {other} agree")
+    for pair in doubtful:
+        problem = sides.equality(pair.number, pair.theirs)
+        check = check_problem(problem, replace(options, repairs=False, steps=False, plots=False), kind=kind)
+        if check.verdict == "refuted":
+            message = f"side {pair.number + 1} of the LaTeX (left) differs from {other} (right)"
+            return replace(check, code=f"{kind}-mismatch", message=message, hint=pair.hint)
+        if check.verdict != "proved" and weakest.verdict != "undecided":
+            weakest = check
+    return weakest
