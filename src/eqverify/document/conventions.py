@@ -1,0 +1,34 @@
+"""Notation so usual that texts define it only in words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..latex import syntax as s
+from ..latex.spelling import spell
+from ..meaning.names import Name, mention_of, mentions
+
+
+def sample_means(formula: s.Node) -> Iterator[str]:
+    """Where a formula has both x̄ and a sum of xᵢ from 1 to n: the definition of x̄ as their mean."""
+    nodes = list(s.walk(formula))
+    limits: dict[s.Node, s.Node] = {}
+    for node in nodes:
+        match node:
+            case s.Scripts(s.Mark("sum"), s.Chain((s.Letter() as index, s.Number("1"))), s.Letter() as count):
+                limits.setdefault(index, count)
+    if not limits:
+        return
+    members: dict[Name, tuple[s.Node, s.Node]] = {}
+    for node in nodes:
+        member = mention_of(node) if isinstance(node, s.Scripts) else None
+        if member and not member.power and len(member.indices) == 1 and member.indices[0] in limits:
+            members.setdefault(member.name, (node, member.indices[0]))
+    means = {found.name for found in mentions(formula) if found.name.accents == ("bar",)}
+    for name, (node, index) in members.items():
+        if replace(name, accents=("bar",)) in means:
+            count, bar = spell(limits[index]), spell(s.Accent("bar", name.base))
+            numbered = any(found.name in means and found.indices == (limits[index],) for found in mentions(formula))
+            head = f"{bar}_{{{count}}}" if numbered else bar
+            yield rf"{head} = \frac{{1}}{{{count}}} \sum_{{{spell(index)}=1}}^{{{count}}} {spell(node)}"

@@ -1,0 +1,161 @@
+"""Checking one document, formula by formula."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import takewhile
+from pathlib import Path
+
+from ..errors import InputError
+from ..latex.macros import NO_MACROS, Macros
+from ..latex.parser import parse
+from ..meaning import Formula, read_formula
+from ..meaning.names import mentions
+from ..options import Options
+from ..results import Result, Role
+from ..verdict.clock import Clock
+from .chains import check_statement, facts_from
+from .context import Context, Fact, FactKind, letters_in, stated_fact
+from .conventions import sample_means
+from .directives import Directive
+from .extract import extract
+from .extract.pieces import Piece
+from .judge import Outcome, Trial
+from .passages import Order, Passage, Trouble, passages
+from .placing import formula_result, stopped_result, trouble_result, unreadable_result
+from .sentences import Sentence
+from .settings import Settings, settings_for
+
+_KINDS: dict[str, FactKind] = {"declare": "declaration", "assume": "condition", "define": "function"}
+_TELLING: tuple[Role, ...] = ("claim", "definition", "update", "condition")
+"""A formula of several statements takes the first of these roles that one of them has."""
+_LOOK_AHEAD = 8
+
+
+def verify_document(path: str, options: Options) -> list[Result]:
+    """One result for each formula, and one for each fault of the file. It raises nothing for bad input."""
+    try:
+        settings = settings_for(Path(path).parent)
+        return verify_pieces(extract(path, _macros(settings)).pieces, settings, options)
+    except InputError as error:
+        return [trouble_result(error, error.file or path, error.line)]
+
+
+def verify_pieces(pieces: tuple[Piece, ...], settings: Settings, options: Options) -> list[Result]:
+    context, macros, items = Context(), _macros(settings), passages(pieces, settings)
+    for verb in _KINDS:
+        for latex in getattr(settings, verb):
+            try:
+                _obey(Directive(verb, latex), macros, context)
+            except InputError as error:
+                raise settings.error(latex, error.message) from None
+    results: list[Result] = []
+    for place, item in enumerate(items):
+        ahead = [other for other in items[place + 1 : place + 1 + _LOOK_AHEAD] if isinstance(other, Passage)]
+        match item:
+            case Trouble(error, at):
+                results.append(trouble_result(error, at.file, at.line, at))
+            case Order(directive, at):
+                try:
+                    _obey(directive, ahead[0].formula.macros if ahead else macros, context)
+                except InputError as error:
+                    results.append(trouble_result(InputError(error.message, "bad-directive"), at.file, at.line, at))
+            case Passage():
+                macros = item.formula.macros
+                results.append(_verify(item, ahead, context, options))
+    return results
+
+
+def _macros(settings: Settings) -> Macros:
+    macros = NO_MACROS
+    for name in settings.notation:
+        macros = macros.with_notation(name)
+    for latex in settings.macros:
+        try:
+            macros = macros.define(latex)
+        except InputError as error:
+            raise settings.error(latex, error.message) from None
+    return macros
+
+
+def _obey(directive: Directive, macros: Macros, context: Context) -> None:
+    if directive.verb == "forget":
+        context.forget(frozenset(mention.name for mention in mentions(parse(directive.argument, macros))))
+    else:
+        context.order(stated_fact(directive.argument, macros, _KINDS[directive.verb]))
+
+
+def _verify(passage: Passage, ahead: list[Passage], context: Context, options: Options) -> Result:
+    if passage.skipped:
+        return formula_result(passage, [], [], "notation", options)
+    formula = passage.formula
+    if (context.section, context.sentence) != (passage.section, passage.number + 1):
+        context.section, context.sentence = passage.section, passage.number + 1
+        for fact in _said(passage.sentence, formula.macros):
+            context.learn(fact)
+
+    def read() -> tuple[Trial, Formula] | InputError:
+        try:
+            trial = _trial(passage, context, options, lambda: list(_afterwords(passage, ahead, context, options)))
+            return trial, read_formula(trial.latex, trial.usual, passage.role)
+        except InputError as error:
+            return error
+
+    clock = Clock(options.timeout)
+    reading = clock.attempt(read)
+    if reading is None:
+        return stopped_result(passage, clock)
+    if isinstance(reading, InputError):
+        return unreadable_result(passage, reading)
+    trial, meant = reading
+    outcomes: list[Outcome | InputError] = []
+    roles = []
+    for statement in meant.statements:
+        role, found = check_statement(trial, statement, passage.stance)
+        roles.append(role)
+        outcomes += [statement.error] if statement.error else found
+        for fact in facts_from(statement, found) if passage.stance != "denied" else ():
+            context.learn(fact)
+    role = next((role for role in _TELLING if role in roles), "notation")
+    return formula_result(passage, outcomes, meant.warnings, role, options)
+
+
+def _trial(passage: Passage, context: Context, options: Options, afterwords: Callable[[], list[Fact]]) -> Trial:
+    latex, macros = passage.latex, passage.formula.macros
+    tree = parse(latex, macros)
+    letters = letters_in(tree)
+    meanings = context.meanings(letters)
+    defined = {name for fact in meanings if fact.kind != "declaration" for name in fact.subjects}
+    for definition in sample_means(tree):
+        if not (mean := stated_fact(definition, macros, "abbreviation")).subjects & defined:
+            meanings.append(mean)
+    file = passage.formula.source.file
+    return Trial(latex, macros, passage.role, file, letters, context, meanings, afterwords, options)
+
+
+def _said(sentence: Sentence, macros: Macros) -> Iterator[Fact]:
+    for givens, kind in ((sentence.declarations, "declaration"), (sentence.conditions, "condition")):
+        for given in givens:
+            with suppress(InputError):  # the words were not about a name after all
+                yield stated_fact(given, macros, kind)
+
+
+def _afterwords(passage: Passage, ahead: list[Passage], context: Context, options: Options) -> Iterator[Fact]:
+    """What the rest of the sentence says, and the next one if it explains this one: "Here we used..."."""
+
+    def belongs(other: Passage) -> bool:
+        return other.number == passage.number or (other.number == passage.number + 1 and other.sentence.explains)
+
+    for other in takewhile(belongs, ahead):
+        facts = list(_said(other.sentence, other.formula.macros)) if other.number != passage.number else []
+        try:
+            trial = _trial(other, context, options, list)
+            statements = read_formula(trial.latex, trial.usual, other.role).statements
+        except InputError:
+            statements = ()
+        # A later step of the same derivation would only carry the mistake along.
+        asides = [one for one in statements if one.role == "definition" or not other.formula.display]
+        for fact in (*facts, *(fact for statement in asides for fact in facts_from(statement, []))):
+            yield replace(fact, section=passage.section)

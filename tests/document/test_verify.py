@@ -1,0 +1,171 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from eqverify.document.verify import verify_document
+from eqverify.options import Options
+
+SAMPLES = Path(__file__).parent / "samples"
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(text, name="notes.md", settings=None):
+        if settings:
+            (tmp_path / "pyproject.toml").write_text(f"[tool.eqverify]\n{settings}", encoding="utf-8")
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return verify_document(str(tmp_path / name), Options(timeout=60))
+
+    return run
+
+
+def checks(results):
+    return [check for result in results for check in result.checks]
+
+
+def verdicts(results):
+    return [check.verdict for check in checks(results)]
+
+
+def flagged(results):
+    return [check.line for check in checks(results) if check.verdict == "refuted"]
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("regression-clean.md", []),
+        ("likelihood-clean.tex", []),
+        ("regression-broken.md", [19, 26, 49, 59]),
+        ("likelihood-broken.tex", [17, 18, 28, 34]),
+    ],
+)
+def test_samples(name, lines):
+    results = verify_document(str(SAMPLES / name), Options(timeout=60))
+    assert flagged(results) == lines
+    assert not {"error", "undecided"} & set(verdicts(results))
+
+
+def test_one_wrong_line_is_one_finding_with_its_place_and_repair(run):
+    results = run("$$\n(a+b)^2 = (a+b)(a+b) \\\\\n= a^2 - 2ab + b^2 \\\\\n= b^2 + a(a + 2b)\n$$")
+    assert verdicts(results) == ["proved", "refuted", "proved"]
+    false = checks(results)[1]
+    assert (false.line, false.excerpt.text[false.excerpt.column - 1]) == (3, "-")
+    assert "a^2 + 2ab + b^2" in false.suggestion
+
+
+def test_a_line_that_no_small_edit_mends_is_found_by_its_neighbours(run):
+    assert flagged(run("$$(a+b)^2 \\\\\n= 3a^2 - 7ab + 5b^2 \\\\\n= a^2 + 2ab + b^2$$")) == [2]
+
+
+def test_a_lone_equation_one_edit_from_an_identity(run):
+    assert flagged(run("We have $$(a-b)(a+b) = a^2 + b^2.$$")) == [1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Solve $x^2 = x$.",
+        "So $$x^2 + 3x = 2x - 7.$$",
+        "A common mistake is to write $(a-b)(a+b) = a^2 + b^2$.",
+        "Then $1 + 1 = 0$ modulo two.",
+        "Let $f(x) = x^2$. At the minimum $$f'(x) = 2x = 0.$$",
+        "Let $f(x) = x^2$. Now let $f(x) = x^3$. Then $f'(x) = 3x^2$.",
+        "With equal weights, $$m = a x + b y = a (x + y).$$",
+        r"Thus $$g = \mathbf{A}\mathbf{x} + \mathbf{A}^T\mathbf{x} = 2\mathbf{A}\mathbf{x}.$$",
+        r"The model is $y = w x + e$. With $L(w) = (y - w x)^2$, $$\frac{dL}{dw} = -2x(y - wx).$$",
+        r"So $$\frac{\partial L}{\partial w} = 2 (y - w) = 2y - 2w.$$",
+        r"Then $$c = p(x, z) + p(x) = p(x, z) - p(z \mid x).$$",
+        r"Take small steps, $w = w - 2 w$.",
+    ],
+)
+def test_no_false_alarm(run, text):
+    assert not flagged(run(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Let $p + q = 1$. Then $$m = ap + aq = a.$$",
+        "Then $$m = ap + aq = a,$$ since $p + q = 1$.",
+        "Then $$m = ap + aq = a.$$ Here we used $p + q = 1$.",
+        r"$$g = \mathbf{A}\mathbf{x} + \mathbf{A}^T\mathbf{x} = 2\mathbf{A}\mathbf{x},$$ where $\mathbf{A}$ is symmetric.",
+        "<!-- eqverify: assume p + q = 1 -->\n$$m = ap + aq = a$$",
+        "<!-- eqverify: define f(x) = x^3 -->\n$$f'(x) = 3x^2$$",
+        r"$$s = \sum_{i=1}^n (x_i - \bar{x})^2 = \sum_{i=1}^n x_i^2 - n \bar{x}^2$$",
+        "$$(a+b)^2$$\n\n$$= a^2 + 2ab + b^2$$",
+    ],
+)
+def test_context_settles_a_step(run, text):
+    assert verdicts(run(text)) == ["proved"]
+
+
+def test_an_old_value_does_not_hide_a_slip(run):
+    assert flagged(run("Take $b = 0$.\n\n# Next\n\n$$s = (a+b)^2 = a^2 - 2ab + b^2$$")) == [5]
+
+
+def test_rounded_intermediate_values(run):
+    assert verdicts(run(r"$$\frac{1}{1+e^{-1}} = \frac{1}{1+0.36} = 0.73$$")) == ["tested", "tested"]
+    assert flagged(run(r"$$\frac{1}{1+e^{-1}} = \frac{1}{1+0.46} = 0.68$$")) == [1]
+
+
+@pytest.mark.parametrize(("name", "comment"), [("a.md", "<!-- eqverify: assume"), ("a.tex", "% eqverify: assume")])
+def test_undecided_names_its_directive(run, name, comment):
+    (check,) = checks(run("$$m = ap + aq = a$$", name))
+    assert check.verdict == "undecided"
+    assert comment in check.hint
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("% eqverify: ignore\n$2+2=5$\n$2+3=6$", [3]),
+        ("$2+2=5$ % eqverify: ignore\n$2+3=6$", [2]),
+        ("% eqverify: ignore false-claim\n$2+2=5$", []),
+        ("% eqverify: ignore unused-index\n$2+2=5$", [2]),
+        ("% eqverify: off\n$2+2=5$\n% eqverify: on\n$2+3=6$", [4]),
+        ("% eqverify: role claim\n$x^2 = x$", [2]),
+        ("% eqverify: role condition\n$2+2=5$", []),
+        ("$f(x) = x^2$.\n% eqverify: forget f\n$f'(x) = 3x$", []),
+    ],
+)
+def test_directives(run, text, lines):
+    assert flagged(run(text, "a.tex")) == lines
+
+
+@pytest.mark.parametrize("directive", ["asume x > 0", "role lemma", "assume", r"assume \frac{x", "define 2"])
+def test_a_bad_directive_is_reported_and_the_rest_is_checked(run, directive):
+    bad, rest = run(f"\n% eqverify: {directive}\n$2+2=4$", "a.tex")
+    assert (bad.status, bad.line, bad.checks[0].code, rest.status) == ("error", 2, "bad-directive", "pass")
+
+
+def test_settings(run):
+    settings = (
+        "assume = ['p + q = 1']\nmacros = ['\\newcommand{\\s}{ap + aq}']\nroles = {'eq:a' = 'claim'}\nignore = ['eq:b']"
+    )
+    text = "$$m = \\s = a$$\n$$x^2 = x \\label{eq:a}$$\n$$2+2=5 \\label{eq:b}$$"
+    assert [result.status for result in run(text, "a.tex", settings)] == ["pass", "fail", "skipped"]
+
+
+def test_bad_input_costs_only_itself(run):
+    results = run("\\input{nowhere}\n$\\nosuch{x}$\n$2+2=5$", "a.tex")
+    assert [(c.line, c.code) for c in checks(results)] == [
+        (1, "missing-include"),
+        (2, "unknown-command"),
+        (3, "false-claim"),
+    ]
+
+
+def test_warnings_do_not_fail(run):
+    (result,) = run("\n$$s = \\sum_{i=1}^n x_j$$")
+    assert "unused-index" in [warning.code for warning in result.warnings]
+    assert (result.status, result.warnings[0].line) == ("skipped", 2)
+
+
+def test_a_notebook_finding_has_its_cell(run):
+    cells = [{"cell_type": "code", "source": ["1"]}, {"cell_type": "markdown", "source": ["So\n", "$2+2=5$"]}]
+    text = json.dumps({"cells": cells, "nbformat": 4}, indent=1)
+    (check,) = checks(run(text, "a.ipynb"))
+    assert (check.cell, check.cell_line) == (2, 2)
+    assert "2+2=5" in text.splitlines()[check.line - 1]
