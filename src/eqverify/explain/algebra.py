@@ -164,7 +164,7 @@ def _merged(powers: Iterable[Power]) -> tuple[Fraction, tuple[Power, ...]]:
 
 def _chained(factors: Iterable[Term]) -> Product:
     products = [split(factor) for factor in factors]
-    scalars = [product.scalar() for product in products]
+    pieces = list(products)
     chain: list[Term] = []
     for link in (link for product in products for link in product.chain):
         if chain and _undoes(chain[-1], link):
@@ -179,20 +179,19 @@ def _chained(factors: Iterable[Term]) -> Product:
             # A row, then matrices, then a column: a number, which commutes with the rest.
             rows = [place for place, earlier in enumerate(chain) if dimensions(earlier)[0] == ONE]
             if rows:
-                scalars.append(_inner_product(tuple(chain[rows[-1] :])))
+                pieces.append(_inner_product(tuple(chain[rows[-1] :])))
                 del chain[rows[-1] :]
-    pieces = [Product(powers=((s, Fraction(1)),)) if isinstance(s, t.MatMul) else split(s) for s in scalars]
     coefficient, powers = _merged(power for piece in pieces for power in piece.powers)
     for piece in pieces:
         coefficient *= piece.coefficient
     return Product(coefficient, powers, _without_diagonals(chain))
 
 
-def _inner_product(links: tuple[Term, ...]) -> Term:
+def _inner_product(links: tuple[Term, ...]) -> Product:
     match links:
         case (t.Transpose(t.Filled("ones")) | t.Filled("ones"), t.Filled("ones", (size, _))):
-            return size
-    return t.MatMul(links)
+            return split(size)
+    return Product(powers=((t.MatMul(links), Fraction(1)),))
 
 
 def _without_diagonals(chain: list[Term]) -> tuple[Term, ...]:

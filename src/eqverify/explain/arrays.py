@@ -95,7 +95,7 @@ def entry(array: Term, indices: tuple[Term, ...], origins: tuple[int, ...]) -> T
     if _is_entrywise(array):
         return rebuilt(map_children(array, lambda part: entry(part, indices, origins)))
     if found := unit_parts(array):
-        return delta(found[0], _shifted(indices[0], (whole(found[1].low or ONE) or 0) - origins[0]))
+        return delta(_shifted(indices[0], (whole(found[1].low or ONE) or 0) - origins[0]), found[0])
     match array:
         case t.Filled("identity"):
             return delta(indices[0], _shifted(indices[1], origins[0] - origins[1]))

@@ -12,11 +12,12 @@ from ..core.terms import Term
 from ..core.tree import children, free_symbols, map_children, root_variable, substitute, walk
 from .algebra import broadcast, split, tidy, transpose
 from .arrays import Unsupported, gradient
+from .facts import meaning
 from .keys import cost, key, shown, shows
 from .layers import ALL, Layers, is_step
 from .lines import Line, definition, equation, together
 from .rules import is_formal, logistic_argument
-from .simplify import Setting, simplified, simplify
+from .simplify import Setting, polished, simplified, simplify
 
 _MOST_PASSES = 40
 _LONGEST = 3000
@@ -54,9 +55,10 @@ class _Work:
     setting: Setting
     lines: list[Line] = field(default_factory=list)
     stuck: set[Term] = field(default_factory=set)
+    begun: bool = False
 
     def write(self, rule: str, term: Term) -> None:
-        if key(term) != key(self.term):
+        if term != self.term:
             self.lines.append(Line(rule, term))
         self.term = term
 
@@ -126,7 +128,8 @@ class _Work:
     def peel(self, parts: list[t.Derivative]) -> None:
         if steps := [part for part in parts if is_step(part.variable)]:
             return self.read_off(steps)
-        spreading = [part for part in parts if _spreads(part)]
+        spreading = [part for part in parts if not self.begun and _spreads(part)]
+        self.begun = True
         values: dict[Term, Term] = {}
         rules: list[str] = []
         for part in spreading or parts:
@@ -159,11 +162,13 @@ class _Work:
             def through(layers: Layers, name: Term = part.body) -> Term:
                 if logistic_argument(name):
                     return layers.change(name, 1, name)
-                layers.rules.open(name)
-                body = name
-                while isinstance(body, t.Named):
-                    body = body.value
-                return simplified(layers.change(tidy(body), ALL, name), self.setting)
+                result = simplified(layers.change(tidy(meaning(name)), ALL, name), self.setting)
+                if cost(result) < 60:
+                    formula = equation(replace(layers.question, body=name), polished(result, self.setting))
+                    layers.rules.used[:] = [f"by its definition, {formula}"]
+                else:
+                    layers.rules.used.insert(0, definition([name]))
+                return result
 
             values |= self.attempt(part, through, rules)
         if values:

@@ -110,7 +110,7 @@ def use(facts: Sequence[Fact], term: Term, ranges: Ranges, cited: list[str]) -> 
             for instance in _instances(fact, term, ranges):
                 result = _replaced(term, instance)
                 if result is not None and cost(result) < cost(term):
-                    cited.append(instance.cited())
+                    cited.append(fact.cited())
                     return use(facts, result, ranges, cited)
     return term
 

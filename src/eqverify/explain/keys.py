@@ -106,6 +106,13 @@ def shows(term: Term, wanted: Callable[[Term], bool]) -> bool:
     return any(map(wanted, shown(term)))
 
 
+def mentions(term: Term) -> int:
+    """How many symbols are written, repeats included."""
+    if isinstance(term, t.Named | t.Var | t.Entry | t.Recur | t.Delta):
+        return 1
+    return mentions(term.body) if isinstance(term, t.Big) else sum(map(mentions, children(term)))
+
+
 @lru_cache(maxsize=1 << 14)
 def cost(term: Term) -> int:
     """Roughly the ink that the term takes."""

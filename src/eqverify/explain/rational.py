@@ -14,7 +14,7 @@ from ..core import terms as t
 from ..core.shapes import shape_of
 from ..core.terms import Term, number
 from .algebra import Product, add, broadcast, hadamard_factors, matmul, mul, power, split, summands
-from .keys import cost, key
+from .keys import cost, key, mentions
 from .layout import Power
 
 _MOST_TERMS = 120
@@ -100,7 +100,9 @@ class _Field:
         for factor, times in irreducible:
             signs = [(sign * factor, term) for sign in (1, -1) for value, term in known if value == (sign * factor, 1)]
             factor, term = signs[0] if signs else (factor, self.written(factor))
-            if not signs and cost(flipped := self.written(-factor)) < cost(term):
+            # Of a − b and b − a, take the one that leaves no minus sign in front.
+            minus = not signs and times % 2 and (polynomial / factor**times).leading_coefficient() < 0
+            if not signs and cost(flipped := self.written(-factor)) < cost(term) + bool(minus):
                 factor, term = -factor, flipped
             polynomial = polynomial / factor**times
             factors.append(power(term, int(times)))
@@ -134,11 +136,11 @@ def lowest_terms(term: Term) -> tuple[Term, ...]:
 
 
 def cancel(term: Term) -> Term:
-    """The term in lowest terms, if that is shorter by more than a bracket would make it."""
+    """The term in lowest terms, if something really cancels."""
     if not isinstance(term, t.Add) and not any(_is_bracket(*item) for item in _factors(term)[1]):
         return term
     best = min(lowest_terms(term), key=cost, default=term)
-    return best if cost(best) < min(cost(term), cost(factor(term))) else term
+    return best if cost(best) < cost(term) and mentions(best) < mentions(factor(term)) else term
 
 
 def collect(term: Term) -> Term:
