@@ -128,7 +128,9 @@ class Determinants:
                 if new not in factors:
                     factors[new] = factors[form] * factor
                     queue.append(new)
-        value = self._atom(matrix)
+        keys = [atom.key.matrix for atom in self.algebra.field.atoms if isinstance(atom.key, DeterminantOf)]
+        named = (factors[form] * self._atom(key) for key in keys if (form := self.algebra.reduce(key)) in factors)
+        value = next(named, None) or self._atom(matrix)
         self.values.update({form: value / factor for form, factor in factors.items()})
         return value
 

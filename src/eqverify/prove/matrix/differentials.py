@@ -36,7 +36,15 @@ _SLOPES: dict[str, Callable[[Term], Term]] = {
 def _provided(nonzero: Term, value: Term) -> Term:
     if shape_of(nonzero):
         raise GiveUp
-    return t.Cases(((value, t.Rel("!=", nonzero, ZERO)),))
+    return t.Cases(((value, t.And((t.Rel("!=", nonzero, ZERO),))),))
+
+
+def proviso(term: Term) -> Term | None:
+    """If the term is such a wrapper: what must not be zero."""
+    match term:
+        case t.Cases(((_, t.And((t.Rel("!=", nonzero, t.ZERO),))),), None) if not shape_of(nonzero):
+            return nonzero
+    return None
 
 
 def matmul(*factors: Term) -> Term:
@@ -205,7 +213,7 @@ def _rule(term: Term, variable: t.Var, direction: Term, d: Callable[[Term], Term
             return d(matmul(*[base if power > 0 else t.Inverse(base)] * abs(power)))
         case t.Matrix(rows):
             return t.Matrix(tuple(tuple(d(cell) or _zeros(shape_of(cell)) for cell in row) for row in rows))
-        case t.Cases(((value, t.Rel("!=", nonzero, zero)),), None) if zero == ZERO:
+        case t.Cases(((value, _),)) if nonzero := proviso(term):
             return mapped(value, lambda change: _provided(nonzero, change))
         case t.Big() if _is_plain_sum(term, variable):
             renamed = _renamed(term, variable, direction)

@@ -100,9 +100,14 @@ class Inverses:
         if matrix.is_scalar or not matrix:
             algebra.field.assume_nonzero(matrix.terms.get((), ZERO))
             return scalar(ONE / matrix.value)
-        if (found := self._recall(matrix)) is not None:
-            return found
-        result = self._of_word(matrix) if len(matrix.terms) == 1 else self._of_blocks(matrix) or self._of_update(matrix)
+        found = self._recall(matrix)
+        if len(matrix.terms) == 1:
+            result = found or self._of_word(matrix)
+        else:
+            # A formula may have come within reach since the inverse was given a letter.
+            result = self._of_blocks(matrix) or self._of_update(matrix) or found
+        if found and result:
+            algebra.relate(found - result)
         if result is None:
             letter = algebra.letter(InverseOf(matrix), matrix.rows, matrix.rows, matrix)
             if algebra.transpose(matrix) == matrix:
@@ -110,7 +115,8 @@ class Inverses:
             result = algebra.word(letter)
             algebra.relate(algebra.product(result, matrix) - identity(matrix.rows))
             algebra.relate(algebra.product(matrix, result) - identity(matrix.rows))
-        self.found[matrix] = result
+        if found is None or matrix in self.found:
+            self.found[matrix] = result
         return result
 
     def _of_word(self, matrix: Poly) -> Poly | None:

@@ -7,6 +7,7 @@ invertible. Anything else, such as a branch or a sum that may be empty, is one o
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from math import prod
@@ -16,12 +17,12 @@ from ...core.functions import FUNCTIONS
 from ...core.shapes import dimensions, is_column, shape_of
 from ...core.sizes import count, tidy_size, whole
 from ...core.terms import Symbol, Term
-from ...core.tree import canonical, substitute
+from ...core.tree import canonical, substitute, walk
 from . import structured
 from .algebra import Algebra, Poly, Trace, identity, scalar
 from .definite import Definiteness
 from .determinants import Determinants
-from .differentials import UNIT_INDEX, differential, selectors
+from .differentials import UNIT_INDEX, differential, proviso, selectors
 from .inverses import Inverses
 from .powers import matrix_power, pseudoinverse
 from .scalars import ONE, Field, GiveUp, Scalar, constant
@@ -29,6 +30,10 @@ from .sums import total
 
 _LARGEST_EXPLICIT = 4
 _HIGHEST_POWER = 24
+
+
+class Premature(Exception):
+    """A derivative's formula has a proviso that is not known to hold, or not yet."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,16 @@ class Lowering:
             self._done[term] = result
         return self._done[term]
 
+    def _each(self, terms: tuple[Term, ...]) -> list[Poly]:
+        """A proviso in one operand may follow from another's being defined, so none is skipped."""
+        parts = []
+        for term in terms:
+            with suppress(Premature):
+                parts.append(self(term))
+        if len(parts) < len(terms):
+            raise Premature
+        return parts
+
     def filled(self, poly: Poly, like: Term) -> Poly:
         """A scalar, broadcast to the shape of `like`."""
         if not poly.is_scalar:
@@ -87,11 +102,11 @@ class Lowering:
                     return self(self.values[member])
                 return self._opaque(member) if shape_of(member) else scalar(algebra.size(member))
             case t.Add(terms):
-                return sum((self.filled(self(part), term) for part in terms), Poly(*dimensions(term), {}))
+                return sum((self.filled(part, term) for part in self._each(terms)), Poly(*dimensions(term), {}))
             case t.Neg(operand):
                 return self(operand).times(-ONE)
             case t.Mul(factors):
-                parts = [self(factor) for factor in factors]
+                parts = self._each(factors)
                 arrays = [part for part in parts if not part.is_scalar]
                 weight = prod((part.value for part in parts if part.is_scalar), start=ONE)
                 return self._entrywise(arrays, term).times(weight)
@@ -102,7 +117,7 @@ class Lowering:
             case t.Div(left, right) | t.Pow(left, right):
                 return self._applied(type(term).__name__, [self(left), self(right)], term)
             case t.MatMul(factors):
-                return algebra.product(*map(self, factors))
+                return algebra.product(*self._each(factors))
             case t.Transpose(operand):
                 return algebra.transpose(self(operand))
             case t.Inverse(operand):
@@ -124,7 +139,7 @@ class Lowering:
                 return self._function(function, arguments, term)
             case t.Big("sum", t.Over(index, low, high, None), body) if low and high and _never_empty(low, high):
                 return self._sum(index, tidy_size(low), tidy_size(high), body)
-            case t.Cases(((value, t.Rel("!=", nonzero, t.ZERO)),), None) if not shape_of(nonzero):
+            case t.Cases(((value, _),)) if nonzero := proviso(term):
                 if field.nonzero(self(nonzero).value):
                     return self(value)
             case t.Derivative(body, t.Var() as variable) if is_column(body) and is_column(variable):
@@ -133,11 +148,12 @@ class Lowering:
         return self._opaque(term)
 
     def _opaque(self, term: Term) -> Poly:
+        if any(map(proviso, walk(term))):
+            raise Premature
         key = canonical(t.Derivative(term.body, term.variable) if isinstance(term, t.Derivative) else term)
         if shape_of(term):
             return self._written_out(self.algebra.word(self.algebra.letter(key, *dimensions(term), term)))
-        # The scalar prover would take a lone branch's condition for granted, so it is not shown one.
-        value = self.field.atom(key, self.field.indices_in(term), term if isinstance(term, t.Const | t.Call) else None)
+        value = self.field.atom(key, self.field.indices_in(term), term)
         if isinstance(term, t.Const):
             self.field.assume_positive(value)
         return scalar(value)
@@ -257,8 +273,10 @@ class Lowering:
             self.field.indices[self._indices[key]] = None
             self._on_index(t.Over(self._indices[key], low, high))
         self._depth += 1
-        inside = self(substitute(body, {index: t.Var(self._indices[key])}))
-        self._depth -= 1
+        try:
+            inside = self(substitute(body, {index: t.Var(self._indices[key])}))
+        finally:
+            self._depth -= 1
         return total(self.algebra, self._indices[key], count(low, high), inside)
 
     def _jacobian(self, body: Term, variable: t.Var) -> Poly:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from ...core import terms as t
 from ...core.problem import Problem, Proof
 from ...core.shapes import dimensions, is_column, shape_of
@@ -13,7 +15,7 @@ from .algebra import Poly, Trace
 from .completion import Completion
 from .determinants import DeterminantOf
 from .differentials import without_derivatives
-from .lowering import Lowering
+from .lowering import Lowering, Premature
 from .problems import conjuncts, highest_tag, is_real, opened
 from .scalars import Fallback, Field, GiveUp, generator
 
@@ -32,7 +34,7 @@ def prove_matrix(problem: Problem, fallback: Fallback) -> Proof | None:
         try:
             if proof := _Attempt(claim, givens, fallback, explicit).run():
                 return proof
-        except (GiveUp, RecursionError):
+        except (GiveUp, Premature, RecursionError):
             continue
     return None
 
@@ -116,8 +118,9 @@ class _Attempt:
                 continue
             seen.append(state)
             self._assume_all()
-            if proof := self._decide(hard=len(seen) > 1):
-                return proof
+            with suppress(Premature):
+                if proof := self._decide(hard=len(seen) > 1):
+                    return proof
             self._link_determinants()
         return self._decide(hard=True) or self._cleared()
 
@@ -141,7 +144,8 @@ class _Attempt:
     def _assume_all(self) -> None:
         for given in self.givens:
             self.lower.forget()
-            self._assume(given)
+            with suppress(Premature):
+                self._assume(given)
             self.completion.orient()
         for matrix, strict in list(self.lower.definiteness.assumed.items()):
             if strict:
