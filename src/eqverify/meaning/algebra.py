@@ -96,6 +96,15 @@ def _stretched(cx: Context, operand: Term, model: Term) -> Term:
     return t.MatMul((t.Filled("ones", (rows, ONE)), operand if is_row(operand) else t.Transpose(operand)))
 
 
+def notice_identity(cx: Context, operands: Sequence[Term]) -> None:
+    """Beside an array, a plain I is the identity."""
+    for operand in operands:
+        while isinstance(operand, t.Neg | t.Mul):
+            operand = operand.operand if isinstance(operand, t.Neg) else operand.factors[-1]
+        if isinstance(operand, t.Var) and operand.symbol.name == "I" and not operand.symbol.shape:
+            cx.run.learn("identity")
+
+
 def notice_arrays(cx: Context, operands: Sequence[Term]) -> None:
     """Beside a matrix, a plain I is the identity; and in a text, an undeclared letter beside an array is one."""
     model = next((operand for operand in operands if shape_of(operand)), None)
@@ -142,6 +151,8 @@ def multiply(cx: Context, factors: Sequence[Term]) -> Term:
     scalars: list[Term] = []
     runs: list[list[Term]] = []
     position = 0
+    if any(map(is_matrix, factors)):
+        notice_identity(cx, factors)
     for factor in factors:
         if not shape_of(factor):
             scalars.append(factor)

@@ -124,6 +124,8 @@ def _ranged(
         return None
     letters = [*waiting, *first]
     if own and signs in (["="], ["in"]) and (signs == ["in"] or isinstance(sides[1], s.Listing | s.Product)):
+        if (named := mention_of(sides[1])) and (sets := matching(cx, Head(named))):
+            sides = (sides[0], sets[-1].body)
         if _enumerates(sides[1]):
             return [_Index(one, lambda inner: enumerated(inner, sides[1]) or (None, None)) for one in letters]
         if signs == ["in"]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..core import terms as t
@@ -16,6 +16,7 @@ from .binders import membership
 from .closing import conjunction
 from .context import Clash, Context
 from .definitions import matching
+from .ellipses import progression
 from .indices import read_size
 from .names import Known, is_dots, items_of, mention_of
 from .opaque import opaque_condition, read_or_opaque
@@ -23,6 +24,7 @@ from .phrases import phrase, sizes_in, space
 from .probability import distributed
 from .quotations import read_quotation
 from .ranges import enumerated
+from .reach import base_of
 from .records import Head, Property, head_of, listed
 
 _RELATIONS = {name: name for name in ("=", "!=", "<", "<=", ">", ">=", "approx")}
@@ -78,19 +80,19 @@ def read_relation(cx: Context, left: s.Node, sign: s.Operator, right: s.Node) ->
     if name == "ni":
         return read_relation(cx, right, s.Operator("in"), left)
     if name in ("in", "notin") or (name == "=" and isinstance(right, s.Listing | s.Product) and _is_range(right)):
-        inside = conjunction([_member(cx, item, right) for item in _subjects(left)])
+        inside = _each(cx, items_of(left), lambda inner, item: _member(inner, item, right))
         return t.Not(inside) if name == "notin" else inside
     if isinstance(left, s.Listing) and name in (*_RELATIONS, *_DEFINITE, "sim") and not isinstance(right, s.Listing):
-        each = [read_relation(cx, item, sign, right) for item in _subjects(left)]
-        return conjunction([*each, _property(cx, _subjects(left), "independent")] if _is_iid(sign) else each)
+        each = _each(cx, left.items, lambda inner, item: read_relation(inner, item, replace(sign, note=""), right))
+        return conjunction([each, _property(cx, left.items, "independent")]) if _is_iid(sign) else each
     if isinstance(right, s.Listing) and name in _RELATIONS and not isinstance(left, s.Listing):
         if name == "=":
             return t.OneOf(cx.read(left), tuple(map(cx.read, right.items)))
-        return conjunction([read_relation(cx, left, sign, item) for item in _subjects(right)])
+        return _each(cx, right.items, lambda inner, item: read_relation(inner, left, sign, item))
     if name == "=" and isinstance(right, s.Sum) and [one.name for one in right.signs] == ["pm"]:
         value = cx.read(right.terms[0])
         return t.OneOf(cx.read(left), (t.Neg(value), value))
-    if name == "=" and mention_of(left) and (found := space(right)) and isinstance(found[0], s.Scripts):
+    if name == "=" and mention_of(left) and space(right) and getattr(base_of(right), "font", "") == "bb":
         if not cx.prose:
             raise Clash(f"{algebra.describe(cx, cx.read(left))}, and cannot equal a set; membership is written $\\in$")
         return opaque_condition(cx, whole)
@@ -131,13 +133,15 @@ def _is_range(node: s.Node) -> bool:
     )
 
 
-def _subjects(node: s.Node) -> list[s.Node]:
-    """`x_1, ..., x_n` says something of every member."""
-    items = items_of(node)
-    if any(map(is_dots, items)) and isinstance(last := next(filter(None, reversed(listed(node)))), s.Scripts):
-        index = s.Letter("j" if "j" not in repr(last) else "l", start=last.start, end=last.end)
-        return [replace(last, sub=index) if last.sub else replace(last, sup=s.Brackets("(", index, ")"))]
-    return listed(node)
+def _each(cx: Context, items: Sequence[s.Node], say: Callable[[Context, s.Node], Term]) -> Term:
+    """The same thing said of each item of a list such as `x_1, ..., x_n`."""
+    dots = next(filter(is_dots, items), None)
+    if dots is None:
+        return conjunction([say(cx, item) for item in items])
+    run = progression(cx, items, dots)
+    general = say(replace(cx, bound=(*cx.bound, run.over.symbol)), Known(run.body, start=dots.start, end=dots.end))
+    every = TRUE if general == TRUE else t.ForAll(run.over, general)
+    return conjunction([*(say(cx, item) for item in run.before), every, *(say(cx, item) for item in run.after)])
 
 
 def _definite(cx: Context, left: Term, right: Term, direction: int, strict: bool) -> Term:
@@ -262,11 +266,12 @@ def _signature(cx: Context, node: s.Chain) -> Term:
 
 
 def _property(cx: Context, subjects: Sequence[s.Node], word: str) -> Term:
-    if any(map(is_dots, subjects)):
-        subjects = _subjects(s.Listing(tuple(subjects), ()))
-    terms = [cx.read(subject) for subject in subjects]
     if word not in ("independent", "iid"):
-        return conjunction([_has(cx, term, word) for term in terms])
+        return _each(cx, subjects, lambda inner, subject: _has(inner, inner.read(subject), word))
+    subjects = listed(s.Listing(tuple(subjects), ()))
+    start = len(cx.run.uses)
+    terms = [cx.read(subject) for subject in subjects]
+    del cx.run.uses[start:]
     variables = [term.array if isinstance(term, t.Entry) else term for term in terms]
     symbols = [term.symbol for term in variables if isinstance(term, t.Var)]
     for key in filter(None, map(cx.run.key_of, symbols)):

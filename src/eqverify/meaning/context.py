@@ -91,7 +91,15 @@ class Closure:
     context: Context
 
 
-Binding = Value | Members | Closure
+@dataclass(frozen=True)
+class Held:
+    """Stands for one member of a recurrence while a derivative is taken by it."""
+
+    indices: tuple[Term, ...]
+    term: Term
+
+
+Binding = Value | Members | Held | Closure
 Spot = tuple[Name, tuple[s.Node, ...], tuple[tuple[Slot, s.Node], ...], s.Node | None]
 
 

@@ -246,6 +246,8 @@ def _expect(cx: Context, definition: Definition, pattern: s.Node, value: Value) 
     mention = mention_of(pattern)
     if mention is None or value.term is None:
         return
+    if isinstance(value.term, t.Filled) and mention.name.bold and not mention.name.capital:
+        algebra.agree(cx, dimensions(value.term)[1], t.ONE)
     promoted = [found.key for found, _ in survey(definition.body).arrays]
     if not shape_of(value.term) and value.alias and (mention.name.bold or mention.key in promoted):
         if not declaration(cx, value.alias, "space") and isinstance(value.term, t.Var):

@@ -17,7 +17,7 @@ from ..core.terms import Symbol, Term
 from ..core.tree import free_symbols, fresh, root_variable, substitute, walk
 from ..latex import syntax as s
 from . import algebra, recurrences
-from .context import Choice, Context, Members, Value, spot
+from .context import Choice, Context, Held, Members, Value, spot
 from .definitions import bind, matching, passed
 from .lookup import holder_of
 from .names import Known, Mention, items_of, literal_of, mention_of, unbracketed
@@ -287,7 +287,8 @@ def _successive(
             term = t.Transpose(term)
     if restore is None:
         return term
-    if isinstance(restore, t.Named | t.Lambda) or mention.power:
+    binding = cx.names.get(spot(holder_of(cx, replace(mention, power=None))))
+    if binding is None and (isinstance(restore, t.Named | t.Lambda) or mention.power):
         return t.Named(term, t.At(term, symbol, restore))
     return substitute(term, {symbol: restore})
 
@@ -328,7 +329,12 @@ def _held(cx: Context, mention: Mention, node: s.Node) -> tuple[Context, Term, T
     value = cx.named(Head(holder), node)
     general = [one for one in matching(cx, Head(holder)) if not one.literal()] if binding is None else []
     if any(recurrences.is_recurrence(cx, one) for one in general):
-        return None
+        shown = value.label if isinstance(value, t.Named) else value.member if isinstance(value, t.Recur) else value
+        if not isinstance(shown, t.Var) or holder != plain:
+            return None
+        symbol = fresh(Symbol(f"{{{holder.shown()}}}", shape_of(value)), cx.bound)
+        names = {**cx.names, holder.key: Held(shown.indices, t.Var(symbol))}
+        return replace(cx, names=names, bound=(*cx.bound, symbol)), t.Var(symbol), t.Named(shown, value)
     if general and isinstance(value, t.Named) and isinstance(value.label, t.Var) and value.label.indices:
         return _held_family(cx, plain, holder, value.label, node)
     name = holder.frozen().name

@@ -9,17 +9,19 @@ from typing import Any, Literal
 
 from ..core import terms as t
 from ..core.shapes import shape_of
-from ..core.sizes import tidy_size
+from ..core.sizes import tidy_size, whole
 from ..core.terms import Symbol, Term
-from ..core.tree import free_symbols, walk
+from ..core.tree import free_symbols, rewrite, substitute, walk
 from ..latex import syntax as s
 from . import algebra
 from .context import Context
 from .indices import read_size, read_whole
-from .names import Known, is_dots, is_index, literal_of, mentions, subscripts, transform, unbracketed
+from .names import Known, is_dots, is_index, literal_of, mention_of, mentions, subscripts, transform, unbracketed
 from .ranges import taken_uses
 from .reach import Row, end_of
 from .unification import gap, shifted
+
+_UNROLLED = 12
 
 
 @dataclass(frozen=True)
@@ -49,15 +51,14 @@ def _pair(left: Any, right: Any, holes: list[tuple[s.Node, s.Node]]) -> Any:
         return tuple(_pair(ours, theirs, holes) for ours, theirs in zip(left, right, strict=True))
     if not isinstance(left, s.Node) or not isinstance(right, s.Node):
         raise _Unlike
+    if isinstance(left, Known) or isinstance(right, Known):
+        raise _Unlike
     if isinstance(left, _Hole) and is_index(right):
         holes.append((left, right))
         return left
     left, right = _aligned(left, right)
-    if (
-        type(left) is type(right)
-        and not isinstance(left, s.Letter | s.Number)
-        and not (_is_count(left) and _is_count(right))
-    ):
+    counts = _is_count(left) and _is_count(right) and not isinstance(left, s.Brackets)
+    if type(left) is type(right) and not isinstance(left, s.Letter | s.Number) and not counts:
         parts = {f.name: _pair(getattr(left, f.name), getattr(right, f.name), holes) for f in fields(left) if f.compare}
         return replace(left, **parts)
     if not (_is_count(left) and _is_count(right)):
@@ -80,7 +81,10 @@ def _aligned(left: s.Node, right: s.Node) -> tuple[s.Node, s.Node]:
     if bool(ours.sup) != bool(theirs.sup):
         ours, theirs = (replace(node, sup=node.sup or s.Number("1")) for node in (ours, theirs))
     if ours.sub and theirs.sub:
+        names = mention_of(ours), mention_of(theirs)
         lists = [subscripts(ours.sub), subscripts(theirs.sub)]
+        if names[0] and names[1] and len(names[0].below) == len(names[1].below) == len(lists[0]) == 1:
+            return replace(ours, sub=names[0].below[0]), replace(theirs, sub=names[1].below[0])
         if max(map(len, lists)) == 2:
             lists = [
                 [s.Number(d) for d in one[0].digits] if len(one) == 1 and isinstance(one[0], s.Number) else one
@@ -146,6 +150,8 @@ def progression(cx: Context, items: Sequence[s.Node], dots: s.Node) -> Progressi
     length = lengths.pop()
     if lengths or length is None:
         raise failure
+    if endless and set(strides) != {1} and not (before and steps_to(before[-1], firsts, -1) == steps):
+        raise failure  # 1/2 + 1/4 + ... may go on with 1/6 or with 1/8
     while before and steps_to(before[-1], firsts, -1) == steps:
         firsts, length = (
             [shifted(first, -step) for first, step in zip(firsts, strides, strict=True)],
@@ -188,9 +194,9 @@ def _quotient(term: Term, step: int) -> Term | None:
     """The term divided by a step, if that leaves whole coefficients and no power."""
     quotient = tidy_size(t.Mul((t.Num(Fraction(1, step)), term)))
     parts = list(walk(quotient))
-    whole = all(part.value.denominator == 1 for part in parts if isinstance(part, t.Num))
+    integral = all(part.value.denominator == 1 for part in parts if isinstance(part, t.Num))
     linear = all(sum(bool(free_symbols(f)) for f in part.factors) < 2 for part in parts if isinstance(part, t.Mul))
-    return quotient if whole and linear else None
+    return quotient if integral and linear else None
 
 
 def dotted_sum(cx: Context, node: s.Sum) -> Term:
@@ -229,6 +235,56 @@ def dotted_product(cx: Context, row: Row, node: s.Node) -> Term:
     return algebra.multiply(
         cx, [*map(cx.read, run.before), t.Big("prod", run.over, run.body), *map(cx.read, run.after)]
     )
+
+
+def _nest(node: s.Node) -> s.Node | None:
+    """The `⋯(inner)⋯` in the brackets of one of this sum's terms."""
+    for factor in (factor for term in getattr(node, "terms", ()) for factor in Row.of(term).factors):
+        body = factor.body if isinstance(factor, s.Brackets) else None
+        if (
+            isinstance(body, s.Product)
+            and len(body.factors) == 3
+            and is_dots(body.factors[0])
+            and is_dots(body.factors[2])
+        ):
+            return body
+    return None
+
+
+def nested_sum(cx: Context, node: s.Sum) -> Term | None:
+    """A σ(⋯(A σ(x) + b)⋯) + b: one layer, applied again and again."""
+    dots = _nest(node)
+    if not isinstance(dots, s.Product):
+        return None
+    inner = unbracketed(dots.factors[1])
+    cores = [
+        part.body for part in s.walk(inner) if isinstance(part, s.Brackets) and isinstance(part.body, s.Sum | s.Product)
+    ]
+    cores = [core for core in cores if not is_index(core)]
+    if not cores:
+        raise cx.error("the layer that these dots repeat is not clear", dots, "ellipsis")
+    core = cx.read(cores[0])
+    state = Symbol(r"\mathbf{h}", shape_of(core), tag=len(cx.bound) + 1)
+    layers = [
+        transform(layer, lambda part, old=old: Known(t.Var(state)) if part is old else None)  # type: ignore[misc]
+        for layer, old in ((inner, cores[0]), (node, dots))
+    ]
+    run = progression(replace(cx, bound=(*cx.bound, state)), [layers[0], dots.factors[0], layers[1]], dots.factors[0])
+    if not algebra.same_shape(cx, core, run.body) or run.over.low is None or run.over.high is None:
+        raise cx.error("layers of different sizes cannot be written with dots; use a recurrence", dots, "ellipsis")
+    index, low, high = run.over.symbol, whole(run.over.low), whole(run.over.high)
+    if low is not None and high is not None and high - low < _UNROLLED:
+        for step in range(low, high + 1):
+            core = rewrite(substitute(run.body, {state: core, index: t.number(step)}), _tidied)
+        return core
+    states, first = replace(state, family=(t.Over(index, None, None),)), shifted(run.over.low, -1)
+    layer = substitute(run.body, {state: t.Var(states, (shifted(t.Var(index), -1),))})
+    rules = t.Rule(states, (t.Over(index, first, first),), core), t.Rule(states, (replace(run.over, high=None),), layer)
+    return t.Recur(t.Var(states, (run.over.high,)), rules)
+
+
+def _tidied(term: Term) -> Term:
+    return replace(term, indices=tuple(map(tidy_size, term.indices))) if isinstance(term, t.Var) else term
 
 
 def dotted_items(cx: Context, items: Sequence[s.Node], direction: Literal["down", "across"]) -> list[Term]:

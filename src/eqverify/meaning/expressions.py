@@ -19,7 +19,7 @@ from .conditions import read_cases
 from .context import Choice, Context, Value, spot
 from .definitions import matching
 from .derivatives import read_fraction, read_operator
-from .ellipses import dotted_sum
+from .ellipses import dotted_sum, nested_sum
 from .indices import read_whole
 from .lookup import entry_of, filled_constant, value_of
 from .matrices import read_matrix, read_tuple
@@ -142,6 +142,8 @@ def _sum(cx: Context, node: s.Sum) -> Term:
         return opaque(cx, node)
     if any(map(is_dots, node.terms)):
         return dotted_sum(cx, node)
+    if nested := nested_sum(cx, node):
+        return nested
     for first, term in enumerate(node.terms[:-1]):
         if isinstance(term, s.Product) and is_open_integral(term):
             last = next((end for end in range(first + 1, len(node.terms)) if closes_integral(node.terms[end])), None)

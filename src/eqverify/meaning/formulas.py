@@ -264,7 +264,7 @@ def _one_sided(readings: Readings, place: int, step: _Step, one: Judged) -> list
     shown = free_symbols(left.label if one.definitions and isinstance(left, t.Named) else left)
     lonely = [index for index in result.indices if index in free_symbols(right) and index not in shown]
     stray = [index for index in result.indices if index not in free_symbols(right)]
-    if not shown or not (lonely and (stray or not one.definitions or not free_symbols(left).keys() <= shown.keys())):
+    if not shown or not lonely or one.role == "update" or (one.role == "definition" and not stray):
         return []
     message = f"the index ${to_latex(t.Var(lonely[0]))}$ is free on the right side only"
     return [Lint("one-sided-index", message, step.right, step.end)]

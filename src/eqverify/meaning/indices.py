@@ -42,7 +42,7 @@ def _polynomial_symbols(term: Term) -> list[t.Symbol]:
 def _learn(cx: Context, term: Term, *kinds: str) -> None:
     for symbol in _polynomial_symbols(term):
         if symbol not in cx.bound and (key := cx.run.key_of(symbol)):
-            for kind in kinds:
+            for kind in (kind for kind in kinds if kind != "index" or not symbol.sub):
                 cx.run.learn(kind, key)
 
 
@@ -136,7 +136,7 @@ def settled(cx: Context, mention: Mention) -> Mention:
         if any(is_surely_index(cx, node) for node in below):
             run.learn("family", mention.key)
             return mention
-        general = any(any(map(is_usual_index, one.mention.below)) for one in own)
+        general = any(any(map(is_usual_index, one.mention.below)) for one in own if one.kind != "name")
         special = any(one.mention.below == below for one in own) and not all(literal_of(n) is not None for n in below)
         return mention if (general or run.knows("family", mention.key)) and not special else mention.frozen()
     if not any(is_bound_index(cx, node) for node in below):

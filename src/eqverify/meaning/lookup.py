@@ -156,6 +156,8 @@ def _constant(cx: Context, head: Head, node: s.Node) -> Term | None:
         return _CONSTANTS[name.letter] if upright or name.hint == "constant" or not _is_declared(cx, mention) else None
     if name == Name(r"\delta") and len(mention.below) == 2 and not declaration(cx, mention, "space"):
         return t.Delta(*(read_index(cx, index) for index in mention.below))
+    if mention == Mention(Name("I")) and run.knows("unit") and not _is_declared(cx, mention):
+        return t.ONE  # in A A⁻¹ = I, with every letter a number
     plain = (
         name == Name("I") and not declaration(cx, mention, "space") and (run.knows("identity") or is_array(cx, mention))
     )
@@ -213,6 +215,8 @@ def arrays_of(cx: Context, head: Head) -> Iterator[tuple[Head, tuple[s.Node, ...
     """The arrays in use of which this may be an entry."""
     mention = head.mention
     if not mention.indices or any(one.mention.key == mention.key for one in cx.run.declared(mention.name, "name")):
+        return
+    if cx.run.knows("label", spot(mention)):
         return
     whole = declaration(cx, mention, "space")
     if (whole and whole.sizes) or (not mention.name.bold and cx.run.knows("array", mention.key)):

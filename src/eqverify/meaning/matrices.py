@@ -11,11 +11,12 @@ from ..core.shapes import dimensions, is_column, shape, shape_of
 from ..core.terms import ZERO, Term
 from ..latex import syntax as s
 from . import algebra
-from .context import Context
+from .context import Choice, Context
 from .ellipses import dotted_items
 from .names import is_dots
 from .unification import Firmness
 
+_WIDE_ZERO = Choice("rescue", "wide zero", ("", "with a plain 0 read as a block of zeros"))
 _RULES = (s.Mark("|"), s.Mark("-"), s.Blank())
 
 
@@ -30,6 +31,7 @@ def _blocks(cx: Context, rows: list[list[Term]], node: s.Node) -> Term:
     if any(len(row) != len(rows[0]) for row in rows):
         raise cx.error("the rows of this matrix differ in length", node)
     if any(shape_of(cell) for row in rows for cell in row):
+        algebra.notice_identity(cx, [cell for row in rows for cell in row])
         columns = [[row[place] for row in rows] for place in range(len(rows[0]))]
         heights = [_common(cx, row, 0) for row in rows]
         widths = [_common(cx, column, 1) for column in columns]
@@ -43,6 +45,9 @@ def _blocks(cx: Context, rows: list[list[Term]], node: s.Node) -> Term:
 
 def _common(cx: Context, cells: Sequence[Term], axis: int) -> Term:
     solid = [cell for cell in cells if cell != ZERO] or cells
+    if ZERO in cells and all(isinstance(cell, t.Filled) and cell.kind == "zeros" for cell in solid):
+        if not cx.run.flipped(_WIDE_ZERO):
+            algebra.agree(cx, dimensions(solid[0])[axis], t.ONE)
     for cell in solid[1:]:
         if not algebra.agree(cx, dimensions(solid[0])[axis], dimensions(cell)[axis]):
             raise algebra.clash(cx, "these blocks do not fit together", solid[0], cell)

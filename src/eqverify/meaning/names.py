@@ -164,7 +164,8 @@ def _with_subscript(mention: Mention, sub: s.Node) -> Mention:
         return replace(mention, members=(*mention.members, ("_()", sub.body)))
     name, below = mention.name, []
     for item in subscripts(sub):
-        if isinstance(item, s.Letter) and item.font in _BOLD and item.name in INDEX_LETTERS and name.bold:
+        counts = isinstance(item, s.Number) or getattr(item, "name", "") in INDEX_LETTERS
+        if isinstance(item, s.Letter | s.Number) and item.font in _BOLD and counts and name.bold:
             item = replace(item, font="")  # \mathbf{x_i} sets the index in bold too
         if _is_label(item):
             name = name.labelled(spell(item))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from ..latex import syntax as s
 from .names import INDEX_LETTERS, is_dots, items_of, mention_of, mentions, simple_name, transform
-from .phrases import space
+from .phrases import phrase, space
 
 _ORDER = ("<", "<=", ">", ">=", "!=")
 _GOALS = {"minimize": "min", "minimise": "min", "maximize": "max", "maximise": "max"}
@@ -49,7 +49,7 @@ def outline(formula: s.Formula, source: str) -> list[Part]:
         if clause.keyword == "and" and isinstance(node, s.Clause) and parts and mention_of(parts[-1].node):
             subjects = (parts[-1].node, s.Text("and"), *node.parts)
             parts[-1] = replace(parts[-1], node=replace(node, parts=subjects, start=parts[-1].node.start))
-        elif clause.keyword in ("or", "iff") and parts:
+        elif clause.keyword in ("or", "iff") and parts and not (clause.after == "row" and _is_prose(node, source)):
             joined = s.Logic((parts[-1].node, node), (s.Operator(clause.keyword),), start=parts[-1].node.start)
             parts[-1] = replace(parts[-1], node=replace(joined, end=node.end))
         elif keyword in ("for", "if") or (parts and _qualifies(node, parts[-1], beside, keyword)):
@@ -68,6 +68,10 @@ def outline(formula: s.Formula, source: str) -> list[Part]:
         parts = [replace(part, guards=(*part.guards, *leading)) for part in parts]
         return parts or [Part(node, source, "where") for node in leading]
     return parts
+
+
+def _is_prose(node: s.Node, source: str) -> bool:
+    return isinstance(node, s.Text) or (isinstance(node, s.Clause) and not phrase(node.parts, source))
 
 
 def _clauses(clauses: tuple[s.Clause, ...]) -> Iterator[s.Clause]:
@@ -96,7 +100,8 @@ def _is_system(cases: s.Cases) -> bool:
 def _content(clause: s.Clause) -> s.Node:
     *before, last = clause.parts
     if not before and not isinstance(last, s.Text):
-        return last
+        aside = isinstance(last, s.Brackets) and last.left + last.right == "()" and isinstance(last.body, s.Chain)
+        return last.body if aside and isinstance(last, s.Brackets) else last
     introduced = isinstance(last, s.Chain) and before and isinstance(before[0], s.Text)
     return last if introduced and not any(isinstance(part, s.Chain) for part in before) else clause
 

@@ -67,7 +67,7 @@ def phrase(parts: tuple[s.Node, ...], source: str) -> tuple[list[Declaration], l
     if subjects == [s.Mark("otimes")]:
         entrywise = re.search(r"(entry|element) ?wise", text)
         return ([Declaration(Mention(ENTRYWISE), "entrywise", source)], []) if entrywise else None
-    named = [found for subject in subjects if (found := _subject(subject))]
+    named = [found for subject in listed(s.Listing(tuple(subjects), ())) if (found := _subject(subject))]
     if origin := re.fullmatch(r"(?:counts?|(?:is|are) (?:counted|indexed)) from ?(\d?)", text):
         first = int(origin[1]) if origin[1] else literal_of(formulas[0]) if formulas else None
         return None if first is None else ([Declaration(m, "origin", source, value=first) for m in named], [])

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..latex import syntax as s
-from .context import Choice, Context
-from .names import Mention, Name, items_of, mention_of, mentions
+from .context import Choice, Context, spot
+from .names import Mention, Name, items_of, mention_of, mentions, simple_name
 from .probability import outside_means
 from .quotations import find_entry, quoted
 from .records import Definition
@@ -65,6 +65,10 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
         for one in group:
             for name in (one.mention.name, *(name for size in one.sizes for name in survey(size).names)):
                 run.learn("mentioned", name)
+            patterns = {name for index in one.mention.indices for name in survey(index).names}
+            for size in (size for node in one.sizes for size in mentions(node) if size.below):
+                if all((name := simple_name(index)) and name not in patterns for index in size.below):
+                    run.learn("label", spot(size))
             if one.mention.name.bold and one.kind != "function":
                 run.learn("array", one.mention.key)
     for given in run.scope.givens.values():
@@ -72,10 +76,15 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
     number_t = any(found.number_t for found, _ in surveys) or bool(run.scope.declarations.get(Name("T")))
     if number_t:
         run.learn("number t")
+    if any(found.inverts for found, _ in surveys) and not any(found.linear for found, _ in surveys):
+        if not any(one.sizes or one.kind != "space" for group in run.scope.declarations.values() for one in group):
+            run.learn("unit")
     choices = []
     for found, parameters in surveys:
         for name in found.names:
             run.learn("mentioned", name)
+        for size in found.limits:
+            run.learn("label", spot(size))
         if found.index_i:
             run.learn("letter", Name("i"))
         arrays = [(mention, False) for mention in found.bold] + found.arrays

@@ -57,15 +57,24 @@ def _divides_by_first(cx: Context, sign: s.Operator, node: s.Node) -> bool:
 
 def _composed(cx: Context, row: Row) -> Row:
     """σ ∘ (x) applies σ to each entry of x."""
-    signs = list(row.signs)
+    signs, factors = list(row.signs), list(row.factors)
     for place in range(1, len(row)):
+        letter = factors[place - 1]
+        if isinstance(letter, s.Letter) and letter.font in ("bf", "bm") and row.brackets(place):
+            # A bold group that straddles a bracket sets a function's name in bold too.
+            bold, plain = mention_of(letter), mention_of(replace(letter, font=""))
+            assert bold is not None and plain is not None
+            functions = [one for one in cx.scope.definitions.get(plain.name, ()) if one.head.arguments]
+            own = bold.name in cx.scope.definitions or bold.name in cx.run.scope.declarations
+            if any(one.head.mention.simple for one in functions) and not own and letter.name == r"\sigma":
+                factors[place - 1] = replace(letter, font="")
         if signs[place].name == "circ" and (name := mention_of(row.factors[place - 1])):
             defined = any(one.head.arguments for one in cx.scope.definitions.get(name.name, ()))
             known = defined or declaration(cx, name, "function") or name.name.letter == r"\sigma"
             if known and isinstance(row.factors[place], s.Brackets):
-                cx.run.learn("function", name.key)
+                cx.run.learn("surely called", name.key)
                 signs[place] = s.Operator("")
-    return replace(row, signs=tuple(signs))
+    return Row(tuple(factors), tuple(signs))
 
 
 def _item(cx: Context, row: Row, place: int) -> tuple[Term, int]:

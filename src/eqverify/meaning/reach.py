@@ -243,7 +243,13 @@ def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.
         return True
     if number or (plain.simple and name in (Name("e"), Name("i"), Name(r"\pi"))):
         return False
-    if run.knows("function", plain.key) or (name.primes and not name.bold):
+    if name.primes and not name.bold:
+        run.learn("surely called", replace(plain, name=replace(name, primes=0)).key)
+        return True
+    binding = cx.names.get(spot(argument)) if (argument := mention_of(body)) and bare else None
+    if isinstance(binding, Value) and not binding.parameter and usual:
+        run.learn("surely called", plain.key)  # nobody writes the product p x as p(x) under a sum over x
+    if run.knows("surely called", plain.key):
         return True
     additive = isinstance(body, s.Sum)
     if written.power or (additive and (run.knows("parameter", plain.key) or (cx.prose and not usual))):
@@ -258,8 +264,8 @@ def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.
         else r" \in \mathbb{R}"
     )
     declarations = shown + r" \text{ is a function}", shown + space
-    if additive and not usual:
-        return run.flipped(Choice("either", ("product", plain.key), remarks[::-1], declarations[::-1]))
+    if not usual and not name.word:
+        return run.flipped(Choice("either", ("call", plain.key), remarks[::-1], declarations[::-1]))
     return not run.flipped(Choice("either", ("call", plain.key), remarks, declarations))
 
 

@@ -141,5 +141,11 @@ def mentions_itself(head: Head, node: s.Node) -> bool:
 
 
 def listed(node: s.Node) -> list[s.Node]:
-    """The members of a list, without its dots."""
-    return [item for item in items_of(node) if not is_dots(item)]
+    """The members of a list. Of `x_1, ..., x_n`, the general one."""
+    items = [item for item in items_of(node) if not is_dots(item)]
+    if len(items) == len(items_of(node)) or not items or not isinstance(first := items[0], s.Scripts):
+        return items
+    index = s.Letter("i", start=first.start, end=first.end)
+    if isinstance(first.sup, s.Brackets):
+        return [replace(first, sup=replace(first.sup, body=index))]
+    return [replace(first, sub=index)]

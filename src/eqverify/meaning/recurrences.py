@@ -11,14 +11,14 @@ from ..core.sizes import whole
 from ..core.terms import Slot, Symbol, Term
 from ..latex import syntax as s
 from . import algebra
-from .context import Clash, Context, Value
+from .context import Clash, Context, Held, Value
 from .indices import read_index
-from .names import Key, Mention, items_of, literal_of, mention_of, mentions, offset_of
+from .names import Key, Mention, is_index, items_of, literal_of, mention_of, mentions, offset_of
 from .ranges import range_of
 from .records import Definition, Head
 from .survey import survey
 from .symbols import blank_symbol, symbol_for
-from .unification import shifted
+from .unification import gap, shifted
 
 _UNROLLED = 12
 """Members up to this one are written out, so that their shapes may differ from step to step."""
@@ -70,7 +70,7 @@ def _steps(definition: Definition) -> bool:
     letters = {found[0] for place in _places(own) if (found := offset_of(place))}
     for head in _heads(definition.body):
         same = head.mention.key == own.mention.key and head.arity == own.arity
-        if same and own.mention.indices and head.mention.indices != own.mention.indices:
+        if same and any(map(is_index, own.mention.indices)) and head.mention.indices != own.mention.indices:
             return True
         places = _places(head) if same or own.mention.indices else ()
         if any((found := offset_of(place)) and found[1] and found[0] in letters for place in places):
@@ -100,16 +100,25 @@ def member(cx: Context, head: Head, definitions: Sequence[Definition], node: s.N
         else len(own.mention.indices)
     )
     first, reach = _stepped(general[-1])
-    order = [first, *(place for place in range(counted) if place != first)]
+    order = [first, *(place for place in range(counted) if place != first and is_index(_places(own)[place]))]
     slots: list[Slot] = [*own.mention.key[1], *["("] * len(own.arguments or ())]  # type: ignore[list-item]
     key: Key = (own.mention.name, tuple(slots[place] for place in order))
     indices = tuple(read_index(cx, _places(head)[place]) for place in order)
-    for pattern, actual in zip(_places(own)[counted:], _places(head)[counted:], strict=True):
-        if pattern != actual and (mention := mention_of(pattern)):
+    for place, (pattern, actual) in enumerate(zip(_places(own), _places(head), strict=True)):
+        if place not in order and pattern != actual and (mention := mention_of(pattern)):
             cx = cx.binding(mention, Value(cx.read(actual)))
     starts = [literal for one in definitions if (literal := literal_of(_places(one.head)[first])) is not None]
     low = max(max(starts) + 1, min(starts) + reach) if starts else reach
     algebra.use(cx, indices[0], t.number(min(starts, default=0)), None)
+    if isinstance(held := cx.names.get(own.mention.key), Held):
+        ahead = gap(indices[0], held.indices[0]) if indices[1:] == held.indices[1:] else None
+        if ahead is None or ahead > _UNROLLED:
+            raise cx.error(
+                "a derivative by a member of a recurrence needs the steps between to be counted", node, "unsupported"
+            )
+        if ahead >= 0:
+            return _bound(cx, general[-1], order, indices).read(general[-1].body) if ahead else held.term
+        cx = replace(cx, names={name: value for name, value in cx.names.items() if value is not held})
     step = whole(indices[0])
     if step is not None and step <= _UNROLLED and cx.rules is None:
         return _unrolled(cx, definitions, order, indices, low, key, node)

@@ -203,7 +203,7 @@ class Scope:
         if not isinstance(brackets, s.Brackets) or brackets.left != "(" or isinstance(brackets.body, s.Sum):
             return False
         known = name.name in self.definitions or is_standard(name.name)
-        return (name.name == head.mention.name and not head.mention.indices) or (
+        return (name.name == head.mention.name and name.below == head.mention.below) or (
             not known and isinstance(side.factors[1], s.Scripts) and side.factors[1].sub is not None
         )
 

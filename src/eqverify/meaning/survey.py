@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from ..latex import syntax as s
-from .names import Key, Mention, Name, is_transpose, mention_of, unbracketed
+from .names import Key, Mention, Name, is_transpose, literal_of, mention_of, mentions, simple_name, unbracketed
 
 _MATRIX_FUNCTIONS = ("det", "tr", "trace", "rank")
 
@@ -23,6 +23,10 @@ class Survey:
     neighbours: list[tuple[Mention, bool]] = field(default_factory=list)
     """Plain letters that a transposed plain letter multiplies, as A and x in yᵀAx."""
     indexed: dict[Key, None] = field(default_factory=dict)
+    limits: list[Mention] = field(default_factory=list)
+    """Upper limits such as m_B, whose subscripts are no indices."""
+    inverts: bool = False
+    """Whether a capital is raised to the power −1."""
     references: list[s.Reference] = field(default_factory=list)
     number_t: bool = False
     """Whether T stands anywhere but as a whole superscript."""
@@ -58,6 +62,7 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
     if mention := mention_of(node):
         found.names[mention.name] = None
         found.number_t |= mention.name == Name("T") and mention.simple
+        found.inverts |= mention.name.capital and mention.power is not None and literal_of(mention.power) == -1
         found.index_i |= mention.name.letter == "i" and not outside
         if outside or mention.name.bold:
             found.letters[mention.name.letter.lower()] = None
@@ -72,6 +77,10 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
             _visit(mention.power, found, outside)
         return
     match node:
+        case s.Scripts(s.Mark("sum" | "prod"), _, limit) if limit:
+            for size in (size for size in mentions(limit) if size.below and not size.power):
+                if all((name := simple_name(index)) and name.capital for index in size.below):
+                    found.limits.append(size)
         case s.Reference():
             found.references.append(node)
         case s.Matrix() | s.Brackets("‖" | "⟨") | s.Mark("nabla"):

@@ -28,6 +28,8 @@ def unknown_call(cx: Context, head: Head, node: s.Node) -> Term:
     if not plain or any(isinstance(one, s.Chain | s.Logic | s.Blank | s.Mark) for one in arguments):
         return opaque(cx, node)
     run.learn("function", written.key)
+    if len(arguments) > 1:
+        run.learn("surely called", written.key)
     if all(mention_of(argument) for argument in arguments):
         run.learn("called", spot(written), value=head)
     if run.facts.get(("arity", written.key), len(arguments)) != len(arguments):
