@@ -155,11 +155,26 @@ def _merged(powers: Iterable[Power]) -> tuple[Fraction, tuple[Power, ...]]:
         found[name] = first, before + exponent
     kept: list[Power] = []
     for base, exponent in found.values():
-        if exponent.denominator == 1 and (value := value_of(base)):
+        if exponent.denominator == 1 and not isinstance(base, t.MatMul) and (value := value_of(base)):
             factor *= value ** int(exponent)
         elif exponent and base != ONE:
             kept.append((base, exponent))
-    return factor, tuple(kept)
+    return factor, _joined_exponents(kept)
+
+
+def _joined_exponents(powers: list[Power]) -> tuple[Power, ...]:
+    """aᵘ aᵛ is aᵘ⁺ᵛ."""
+    for base, _ in powers:
+        if isinstance(base, t.Pow) and not exponent_of(base) and value_of(base.exponent) is None:
+            name = key(base.base)
+            alike = [(b, e) for b, e in powers if key(b.base if isinstance(b, t.Pow) else b) == name]
+            if len(alike) > 1 and all(e.denominator == 1 for _, e in alike):
+                exponent = add(*(mul(number(e), b.exponent if isinstance(b, t.Pow) else ONE) for b, e in alike))
+                degree = value_of(exponent)
+                joined = (t.Pow(base.base, exponent), Fraction(1)) if degree is None else (base.base, degree)
+                rest = [joined if item == alike[0] else item for item in powers if item not in alike[1:]]
+                return _joined_exponents([item for item in rest if item[1]])
+    return tuple(powers)
 
 
 def _chained(factors: Iterable[Term]) -> Product:
@@ -191,6 +206,11 @@ def _inner_product(links: tuple[Term, ...]) -> Product:
     match links:
         case (t.Transpose(t.Filled("ones")) | t.Filled("ones"), t.Filled("ones", (size, _))):
             return split(size)
+        case (t.Transpose(left), right) if any(exponent < 0 for _, exponent in hadamard_factors(right)):
+            # pᵀ(y/p) is 1ᵀy.
+            product = split(t.Mul((left, right)))
+            if len(hadamard_factors(product.array())) < len(hadamard_factors(right)):
+                return _chained([t.Filled("ones", dimensions(links[0])), product.term()])
     return Product(powers=((t.MatMul(links), Fraction(1)),))
 
 

@@ -14,7 +14,7 @@ from .calculus import swapped
 from .keys import cost, key, shown, shows
 from .lines import Line, definition
 from .ranges import Ranges, upward
-from .rational import lowest_terms
+from .rational import cancel, lowest_terms
 from .simplify import Setting, simplify
 from .sums import spread
 
@@ -31,6 +31,7 @@ _BACKWARDS = {
     "write out in entries": "write with matrices",
     "write out the terms": "write as a sum",
     "simplify": "rearrange",
+    "collect and factor": "multiply out",
     "collect like terms": "multiply out",
     "multiply out and collect": "factor",
 }
@@ -40,21 +41,6 @@ CLOSED_FORMS: tuple[tuple[str, laws.Law], ...] = (
     ("sum of powers", laws.power_sum),
     ("the sum telescopes", laws.telescope),
     ("Sherman–Morrison formula", laws.sherman_morrison),
-)
-
-_LAWS: tuple[tuple[str, laws.Law], ...] = (
-    *CLOSED_FORMS,
-    ("$(AB)^{-1} = B^{-1} A^{-1}$", laws.inverse_of_product),
-    ("the determinant is multiplicative", laws.determinants),
-    ("laws of logarithms", laws.logarithms),
-    ("multiply out", spread),
-    ("laws of exponents", laws.exponents),
-    ("write out the terms", laws.written_out),
-    ("definitions of the standard functions", laws.standard_functions),
-    ("addition formulas", laws.angles),
-    (r"$\sin^2 u + \cos^2 u = 1$", laws.pythagoras),
-    ("Woodbury's identity", laws.woodbury),
-    ("write out in entries", laws.entries),
 )
 
 
@@ -74,6 +60,10 @@ class _Side:
     @property
     def term(self) -> Term:
         return self.lines[-1].term
+
+    @property
+    def tidy(self) -> Term:
+        return tidy(self.term)
 
     def write(self, rule: str, term: Term) -> bool:
         new = cost(term) <= _LONGEST and all(form(term) != form(line.term) for line in self.lines)
@@ -107,9 +97,28 @@ def bridge(left: Sequence[Line], right: Sequence[Line], setting: Setting) -> lis
 def _moves(sides: tuple[_Side, _Side], setting: Setting) -> Iterator[None]:
     """Pauses after each new line. The cheapest kind of move that changes either side goes first."""
     yield
-    moves: list[Callable[[_Side, _Side], bool]] = [_unshared_names, *map(_by_law, _LAWS[:7])]
-    moves += [lambda side, _: _by_rules(side, setting), *map(_by_law, _LAWS[7:-2]), _all_names]
-    moves += [*map(_by_law, _LAWS[-2:]), lambda side, _: _mirror_indices(side, setting), _one_fraction]
+    moves: list[Callable[[_Side, _Side], bool]] = [
+        _unshared_names,
+        *(_by_law(*named) for named in CLOSED_FORMS),
+        _by_law("$(AB)^{-1} = B^{-1} A^{-1}$", laws.inverse_of_product),
+        _by_law("the determinant is multiplicative", laws.determinants),
+        _by_law("cancel", _cancel_argument),
+        _by_law("laws of logarithms", laws.logarithms),
+        _by_law("definitions of the standard functions", laws.standard_functions),
+        lambda side, other: _has_bracket_below(side.term) and _one_fraction(side, other),
+        lambda side, _: not _has_bracket_below(side.term) and side.write("multiply out", everywhere(spread, side.tidy)),
+        lambda side, _: _by_rules(side, setting),
+        _by_law("laws of exponents", laws.exponents),
+        _by_law("write out the terms", laws.written_out),
+        _by_law("addition formulas", laws.angles),
+        _by_law(r"$\sin^2 u + \cos^2 u = 1$", laws.pythagoras),
+        _all_names,
+        _by_law("Woodbury's identity", laws.woodbury),
+        _by_law("write out in entries", laws.entries),
+        lambda side, _: _mirror_indices(side, setting),
+        _by_law("multiply out", spread),
+        _one_fraction,
+    ]
     for _ in range(14):
         if not any(move(side, other) for move in moves for side, other in (sides, sides[::-1])):
             return
@@ -147,20 +156,26 @@ def _all_names(side: _Side, other: _Side) -> bool:
     return _unfold(side, lambda name: not _is_alias(name))
 
 
-def _by_law(named: tuple[str, laws.Law]) -> Callable[[_Side, _Side], bool]:
-    rule, law = named
+def _has_bracket_below(term: Term) -> bool:
+    return shows(term, lambda part: isinstance(part, t.Div) and shows(part.denominator, lambda p: isinstance(p, t.Add)))
 
+
+def _cancel_argument(term: Term) -> Term | None:
+    return map_children(term, cancel) if isinstance(term, t.Apply) else None
+
+
+def _by_law(rule: str, law: laws.Law) -> Callable[[_Side, _Side], bool]:
     def move(side: _Side, other: _Side) -> bool:
         if law is laws.entries and not any(shows(s.term, lambda p: isinstance(p, t.Entry)) for s in (side, other)):
             return False
-        return side.write(rule, everywhere(law, tidy(side.term)))
+        return side.write(rule, everywhere(law, side.tidy))
 
     return move
 
 
 def _by_rules(side: _Side, setting: Setting) -> bool:
     """Deltas and hypotheses, but no folding: that would undo the other moves."""
-    return sum(side.write(line.rule, line.term) for line in simplify(tidy(side.term), setting, unfolding=True)) > 0
+    return sum(side.write(line.rule, line.term) for line in simplify(side.tidy, setting, unfolding=True)) > 0
 
 
 def _mirror_indices(side: _Side, setting: Setting) -> bool:
@@ -179,7 +194,7 @@ def _mirror_indices(side: _Side, setting: Setting) -> bool:
             return part
         return min(part, mirrored(part), key=key)
 
-    result = upward(tidy(side.term), choose)
+    result = upward(side.tidy, choose)
     return bool(cited) and side.write(cited[0], result)
 
 
@@ -191,5 +206,5 @@ def _one_fraction(side: _Side, other: _Side) -> bool:
     def inside(part: Term, ranges: Ranges) -> Term:
         return map_children(part, lambda p: reduced(p) or p) if isinstance(part, t.Apply | t.Big) else part
 
-    term = upward(tidy(side.term), inside)
+    term = upward(side.tidy, inside)
     return side.write("common denominator", reduced(term) or term)

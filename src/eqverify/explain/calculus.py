@@ -8,14 +8,16 @@ from dataclasses import dataclass, field, replace
 from ..core import terms as t
 from ..core.printing import to_latex
 from ..core.shapes import shape_of
-from ..core.terms import Term
+from ..core.terms import ONE, Term
 from ..core.tree import children, free_symbols, map_children, root_variable, substitute, walk
-from .algebra import broadcast, split, tidy, transpose
+from .algebra import add, broadcast, div, mul, split, tidy, transpose
 from .arrays import Unsupported, gradient
 from .facts import meaning
 from .keys import cost, key, shown, shows
-from .layers import ALL, Layers, is_step
+from .laws import opened_logarithm
+from .layers import ALL, Layers, is_matrix, is_step
 from .lines import Line, definition, equation, together
+from .ranges import Ranges, upward
 from .rules import is_formal, logistic_argument
 from .simplify import Setting, polished, simplified, simplify
 
@@ -67,6 +69,7 @@ class _Work:
             self.write(definition(names), swapped(self.term, {name: name.value for name in names}))
         self.inner_derivatives()
         self.unfold()
+        self.open_logarithms()
         for _ in range(_MOST_PASSES):
             standing = self.standing()
             if not standing or cost(self.term) > _LONGEST:
@@ -107,6 +110,14 @@ class _Work:
         if names:
             self.write(definition(names), swapped(self.term, values))
 
+    def open_logarithms(self) -> None:
+        values: dict[Term, Term] = {}
+        for part in self.standing():
+            body = upward(tidy(part.body), lambda piece, _: opened_logarithm(piece) or piece)
+            if body != tidy(part.body):
+                values[part] = replace(part, body=body)
+        self.write("laws of logarithms", swapped(self.term, values))
+
     def attempt(self, part: t.Derivative, how: Callable[[Layers], Term], rules: list[str]) -> dict[Term, Term]:
         layers = Layers.of(part)
         laws = [given for given in walk(*self.setting.givens) if isinstance(given, t.Distributed)]
@@ -122,7 +133,8 @@ class _Work:
             self.stuck.add(part)
         result = broadcast(result, shape_of(part))
         short = cost(part) + cost(result) < 30 and not shows(result, is_open)
-        rules += layers.rules.used or [equation(part, result) if short else "linearity"]
+        jacobians = shows(result, lambda piece: is_open(piece) and is_matrix(piece)) and not is_matrix(part)
+        rules += layers.rules.used or [equation(part, result) if short else "chain rule" if jacobians else ""]
         return {part: result}
 
     def peel(self, parts: list[t.Derivative]) -> None:
@@ -136,7 +148,8 @@ class _Work:
             body = tidy(part.body)
             values |= self.attempt(part, lambda layers, body=body: layers.change(body, 0 if spreading else 1), rules)  # type: ignore[misc]
         if values:
-            self.write("linearity" if spreading else together(rules), tidy(swapped(self.term, values)))
+            rule = "" if spreading else together(rules)
+            self.write(rule or "linearity", upward(tidy(swapped(self.term, values)), _gathered))
         return None
 
     def read_off(self, parts: list[t.Derivative]) -> None:
@@ -145,18 +158,22 @@ class _Work:
         turned: dict[Term, Term] = {
             part: replace(part, body=t.Apply("trace", (t.MatMul((*split(transpose(G)).chain, part.variable)),)))
             for part in parts
-            if (G := values[part]) == split(G).array() and not isinstance(G, t.Filled)
+            if (G := values[part]) == split(G).array() and not isinstance(G, t.Filled | t.Add)
         }
         self.write(f"bring ${step}$ to the end of a trace", swapped(self.term, turned))
         values |= {turned[part]: values[part] for part in turned}
         formula = rf"$\nabla_{{{step}}} \operatorname{{tr}}(M {step}) = M^\top$"
-        self.write(formula, tidy(swapped(self.term, values)))
+        self.write(
+            formula if turned else f"turn each trace so that ${step}$ is last; {formula}",
+            tidy(swapped(self.term, values)),
+        )
 
     def through_names(self, parts: list[t.Derivative]) -> None:
         """Differentiate the outermost names, each in one go and in its shortest form."""
         within = {_name(inner) for part in parts for inner in walk(*children(part.body)) if isinstance(inner, t.Named)}
         values: dict[Term, Term] = {}
         rules: list[str] = []
+        cited: set[object] = set()
         for part in [part for part in parts if _name(part.body) not in within] or parts:
 
             def through(layers: Layers, name: Term = part.body) -> Term:
@@ -170,7 +187,8 @@ class _Work:
                     layers.rules.used.insert(0, definition([name]))
                 return result
 
-            values |= self.attempt(part, through, rules)
+            values |= self.attempt(part, through, [] if _name(part.body) in cited else rules)
+            cited.add(_name(part.body))
         if values:
             self.write(together(rules), tidy(swapped(self.term, values)))
 
@@ -186,6 +204,20 @@ class _Work:
             self.write("simplify", tidy(self.term))
 
 
+def _gathered(term: Term, _: Ranges) -> Term:
+    """a ∂p + b ∂p as (a + b) ∂p, so that ∂p is worked out once."""
+    if not isinstance(term, t.Add):
+        return term
+    products = [split(part) for part in term.terms]
+    last = [
+        product.array() if product.chain else product.powers[-1][0] if product.powers else ONE for product in products
+    ]
+    if len(set(last)) > 1 or not is_open(last[0]):
+        return term
+    rests = [product.scalar() if product.chain else div(product.term(), last[0]) for product in products]
+    return mul(add(*rests), last[0])
+
+
 def _is_ready(at: t.At) -> bool:
     blocking = (t.Derivative, t.Recur, t.At)
     return not any(isinstance(part, blocking) and at.symbol in free_symbols(part) for part in walk(at.body))
@@ -193,7 +225,7 @@ def _is_ready(at: t.At) -> bool:
 
 def _name(term: Term) -> object:
     assert isinstance(term, t.Named)
-    return term.label.symbol if isinstance(term.label, t.Var) else term.label
+    return term.label.symbol if isinstance(term.label, t.Var | t.Call) else term.label
 
 
 def _spreads(part: t.Derivative) -> bool:

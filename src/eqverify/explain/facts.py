@@ -15,6 +15,7 @@ from ..core.shapes import shape_of
 from ..core.terms import ONE, ZERO, Over, Term
 from ..core.tree import free_symbols, substitute, walk
 from .algebra import Product, add, matmul, mul, power, split, summands, tidy, transpose, value_of
+from .arrays import gathered
 from .keys import cost, key, shown
 from .lines import definition, equation
 from .ranges import Ranges, at_most, upward
@@ -75,6 +76,9 @@ def hypotheses(givens: Iterable[Term]) -> list[Fact]:
             case t.Rel("=", left, right) if cost(left) != cost(right):
                 long, short = sorted((tidy(left), tidy(right)), key=cost, reverse=True)
                 facts.append(Fact(overs, long, short, equation(left, right)))
+                if isinstance(long, t.Big) and long.operator == "sum" and (vector := _summed_vector(long)):
+                    ones = t.Filled("ones", shape_of(transpose(vector)))
+                    facts.append(Fact(overs, matmul(ones, vector), short, equation(left, right)))
                 if isinstance(long, t.MatMul) and short == t.Filled("identity", shape_of(long.factors[0])):
                     # A square matrix's left inverse is its right inverse too.
                     turned = matmul(*long.factors[1:], long.factors[0])
@@ -84,6 +88,13 @@ def hypotheses(givens: Iterable[Term]) -> list[Fact]:
                 result = element if 0 in members else ONE
                 facts.append(Fact(overs, square, result, equation(square, result)))
     return facts
+
+
+def _summed_vector(term: t.Big) -> Term | None:
+    over = term.over
+    if over.low is None or over.high is None or over.where or shape_of(term):
+        return None
+    return None if isinstance(vector := gathered(over, term.body), t.Stack) else vector
 
 
 @lru_cache(maxsize=1 << 12)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 
 from ..core import terms as t
@@ -46,10 +47,24 @@ def logarithms(term: Term) -> Term | None:
     return add(*terms, *(mul(number(exponent), _log(base)) for base, exponent in product.powers))
 
 
+def opened_logarithm(term: Term) -> Term | None:
+    """The logarithm of a likelihood as a sum, which is far easier to differentiate. Other factors stay together."""
+    if not isinstance(term, t.Apply) or term.function != "log" or shape_of(term):
+        return None
+    product = split(term.arguments[0])
+    loose = [
+        (base, exponent)
+        for base, exponent in product.powers
+        if exponent_of(base) or isinstance(base, t.Pow) or (isinstance(base, t.Big) and base.operator == "prod")
+    ]
+    rest = replace(product, powers=tuple(item for item in product.powers if item not in loose)).term()
+    return add(rebuilt(apply("log", rest)), *(mul(number(e), _log(b)) for b, e in loose)) if loose else None
+
+
 def _log(base: Term) -> Term:
     match base:
         case t.Big("prod", over, body):
-            return total(over, logarithms(apply("log", body)) or apply("log", body))
+            return total(over, opened_logarithm(apply("log", body)) or apply("log", body))
         case t.Pow(inner, exponent) if value_of(exponent) is None:
             return mul(exponent, logarithms(apply("log", inner)) or apply("log", inner))
     return exponent_of(base) or rebuilt(apply("log", base))

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from fractions import Fraction
+
 from ..core import terms as t
 from ..core.printing.symbols import visible
 from ..core.shapes import is_column, is_row, shape_of
 from ..core.terms import ONE, ZERO, Symbol, Term
 from ..core.tree import children, root_variable, unfold, walk
-from .algebra import broadcast, delta, matmul, mul, split, tidy, transpose
+from .algebra import broadcast, delta, matmul, mul, power, split, tidy, transpose
 from .arrays import Unsupported, entry, gradient, inner, jacobian, selector
 from .facts import meaning
+from .keys import exponent_of
 from .rules import Rules, is_formal, logistic_argument
 
 ALL = 1000
@@ -79,8 +82,10 @@ class Layers:
         if not isinstance(term, t.Mul | t.Div):
             return False
         product = split(term)
-        moving = [item for item in (*product.powers, (product.array(), 1)) if self.rules.moves(item[0])]
-        return len(moving) == 1 and moving[0][1] == 1 and moving[0][0] != term
+        moving = [item for item in (*product.powers, (product.array(), Fraction(1))) if self.rules.moves(item[0])]
+        if len(moving) != 1 or (moving[0][1] < 0 and not exponent_of(moving[0][0])):
+            return False
+        return power(*moving[0]) != term
 
     def is_plain(self, term: Term) -> bool:
         """Whether the term is a linear combination of names, whose derivative needs no line of its own."""
@@ -123,7 +128,7 @@ class Layers:
                 return self.change(part, depth)
             if depth == 1 and not self.is_plain(part) and self.may_stand(part):
                 elementary = not shape_of(part) and all(map(self.is_constant_or_scalar_leaf, children(part)))
-                return self.change(part, 1) if elementary and not isinstance(part, t.Call) else self.pending(part)
+                return self.change(part, 1) if elementary else self.pending(part)
             return self.change(part, depth - 1)
 
         return self.rules.apply(term, inside_change, own)

@@ -82,11 +82,15 @@ def arrange(coefficient: Fraction, powers: tuple[Power, ...], chain: tuple[Term,
         if not below:
             return _joined([*lead, *above, *arrays])
     elif not below and (arrays or len(above) > 1 or any(map(_is_tall, above))):
-        return _joined([t.Div(_joined(lead), number(coefficient.denominator)), *above, *arrays])
+        sizes = [factor for factor in above if isinstance(factor, t.Var) and factor.symbol.domain == "size"]
+        rest = [factor for factor in above if factor not in sizes]
+        return _joined([t.Div(_joined([*lead, *sizes]), number(coefficient.denominator)), *rest, *arrays])
     else:
         below.insert(0, number(coefficient.denominator))
-    if not lead and not above and len(chain) == 1 and not _is_tall(chain[0]) and is_column(chain[0]):
-        return t.Div(chain[0], _joined(below))
+    if chain and not lead and not above and not any(map(_is_tall, chain)):
+        long = any(isinstance(factor, t.Add) for factor in below) and not any(isinstance(c, t.Add) for c in chain)
+        if long or (len(chain) == 1 and is_column(chain[0])):
+            return t.Div(arrays[0], _joined(below))
     brackets = bool(lead or arrays) and not any(map(_is_tall, below)) and not any(isinstance(b, t.Add) for b in below)
     outside = [
         factor

@@ -16,6 +16,7 @@ from ..core.terms import Term, number
 from .algebra import Product, add, broadcast, hadamard_factors, matmul, mul, power, split, summands
 from .keys import cost, key, mentions
 from .layout import Power
+from .ranges import upward
 
 _MOST_TERMS = 120
 _HIGHEST_DEGREE = 12
@@ -106,6 +107,11 @@ class _Field:
                 factor, term = -factor, flipped
             polynomial = polynomial / factor**times
             factors.append(power(term, int(times)))
+        factors.sort(
+            key=lambda part: (
+                0 if isinstance(part, t.Named) and not shape_of(part) else 1 if isinstance(part, t.Add) else 2
+            )
+        )
         return mul(self.written(polynomial), *factors)
 
 
@@ -140,7 +146,11 @@ def cancel(term: Term) -> Term:
     if not isinstance(term, t.Add) and not any(_is_bracket(*item) for item in _factors(term)[1]):
         return term
     best = min(lowest_terms(term), key=cost, default=term)
-    return best if cost(best) < cost(term) and mentions(best) < mentions(factor(term)) else term
+    return best if cost(best) < cost(term) and mentions(best) < mentions(factored(term)) else term
+
+
+def factored(term: Term) -> Term:
+    return upward(term, lambda part, _: factor(part))
 
 
 def collect(term: Term) -> Term:
@@ -152,7 +162,7 @@ def collect(term: Term) -> Term:
         groups.setdefault(tuple(map(key, carried)), []).append(part)
     if len(groups) in (1, len(summands(term))):
         return term
-    result = add(*(cancel(factor(add(*group))) for group in groups.values()))
+    result = add(*(cancel(factor(add(*group))) if name else add(*group) for name, group in groups.items()))
     return result if cost(result) < cost(term) else term
 
 
@@ -175,7 +185,7 @@ def factor(term: Term) -> Term:
     if any(middles) and not all(middles):  # keep one link in the bracket, rather than introduce an identity
         left, right = (left, right[1:]) if right else (left[:-1], right)
         middles = [product.chain[len(left) : len(product.chain) - len(right)] for product in products]
-    if not (shared or left or right):
+    if not (shared or left or right or scale < 0):
         return term
     common = Product(scale, tuple(shared))
     divisor = power(common.term(), -1)

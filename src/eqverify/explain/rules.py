@@ -32,8 +32,8 @@ from .algebra import (
     trace,
     transpose,
 )
-from .arrays import Unsupported, apart, entry, inner
-from .keys import exponent_of, key
+from .arrays import Unsupported, apart, entry, inner, selector
+from .keys import exponent_of, key, shows
 from .lines import definition
 
 _HALF = Fraction(1, 2)
@@ -170,7 +170,10 @@ class Rules:
             case t.MatPow(base, degree) if (times := whole(degree)) and abs(times) <= 6:
                 return self.links((base if times > 0 else inverse(base),) * abs(times), d)
             case t.Entry(array, indices, origins):
-                return entry(d(array), indices, origins)
+                change = d(array)
+                if shows(change, lambda part: isinstance(part, t.Derivative)):
+                    return inner(selector(term), change)
+                return entry(change, indices, origins)
             case t.Apply(function, arguments):
                 return self.function(function, arguments, own, d)
             case t.Call() | t.Derivative() | t.At():

@@ -5,18 +5,37 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from functools import partial
+
 from ..core import terms as t
 from ..core.printing import to_latex
 from ..core.shapes import shape_of
 from ..core.terms import ONE, Term
-from ..core.tree import free_symbols, map_children
-from .algebra import Product, add, is_closed, matmul, mul, neg, negated, split, sub, summands, tidy, total, transpose
-from .arrays import apart
-from .facts import Fact, definitions, hypotheses, opened, use
+from ..core.tree import free_symbols, map_children, substitute
+from .algebra import (
+    Product,
+    add,
+    div,
+    power,
+    is_closed,
+    matmul,
+    mul,
+    neg,
+    negated,
+    split,
+    sub,
+    summands,
+    tidy,
+    total,
+    transpose,
+)
+from .arrays import apart, entry
+from .facts import Fact, definitions, hypotheses, meaning, opened, use
 from .keys import cost, exponent_of, key, shown, shows
+from .layout import Power
 from .lines import Line, equation, together
 from .ranges import Ranges, implied_ranges, upward
-from .rational import cancel, collect, factor, positive_first
+from .rational import cancel, collect, factor, factored, positive_first
 from .rules import logistic_argument
 from .sums import contract, isolate_deltas, join_sums, spread
 
@@ -38,13 +57,26 @@ class Setting:
     def of(terms: Sequence[Term], givens: Sequence[Term], ranges: Ranges) -> Setting:
         names = definitions(*terms)
         written = [*terms, *(name.pattern for name in names)]
+        # Quotients and exponentials reappear in their own derivatives. A plain product does so only by accident.
+        asked = {meaning(part.body) for part in shown(terms[0]) if isinstance(part, t.Derivative)}
+        names = [name for name in names if meaning(name.result) not in asked or _recurs(name.pattern)]
         return Setting(
             tuple(givens),
             ranges + tuple(over for term in terms for over in implied_ranges(term, givens)),
             tuple(names),
             tuple(hypotheses(givens)),
-            frozenset(key(part) for term in written for part in shown(term) if isinstance(part, t.Add)),
+            frozenset(_outline(part) for term in written for part in shown(term) if isinstance(part, t.Add)),
         )
+
+
+def _recurs(term: Term) -> bool:
+    return len(split(term).powers) < 2 or any(e < 0 or exponent_of(base) for base, e in split(term).powers)
+
+
+def _outline(term: Term) -> str:
+    """A key that does not tell one index from another."""
+    anything = t.Var(t.Symbol("", domain="integer"))
+    return key(substitute(term, {symbol: anything for symbol in free_symbols(term) if symbol.domain == "integer"}))
 
 
 def simplify(term: Term, setting: Setting, *, unfolding: bool = False) -> list[Line]:
@@ -199,6 +231,53 @@ def _reflect(term: Term, setting: Setting) -> list[Line]:
     return [Line(together(cited), result)] if cost(result) < cost(term) else []
 
 
+def _in_logistic(term: Term, setting: Setting) -> list[Line]:
+    """Where σ(u) has a name, eᵘ is σ/(1 − σ), and a fraction in eᵘ may be a polynomial in σ."""
+    for fact in setting.names:
+        if (argument := logistic_argument(fact.result)) and len(
+            growth := split(t.Apply("exp", (argument,))).powers
+        ) == 1:
+            odds = div(fact.result, sub(ONE, fact.result))
+            result = upward(term, partial(_as_power_of, growth[0], odds))
+            if result != term and cost(result := upward(result, lambda part, _: cancel(part))) < cost(term):
+                return [Line(fact.cited(), result)]
+    return []
+
+
+def _as_power_of(growth: Power, value: Term, term: Term, _: Ranges) -> Term:
+    if exponent_of(term) and len(powers := split(term).powers) == 1 and key(powers[0][0]) == key(growth[0]):
+        degree = powers[0][1] / growth[1]
+        return power(value, degree) if degree.denominator == 1 else term
+    return term
+
+
+def _cancel(term: Term, setting: Setting) -> list[Line]:
+    cited: list[str] = []
+
+    def is_fraction(part: Term) -> bool:
+        return isinstance(part, t.Div) and bool(free_symbols(part.denominator))
+
+    def reduce(part: Term, ranges: Ranges) -> Term:
+        result = cancel(part)
+        if result is not part:
+            joined = isinstance(part, t.Add) and shows(result, is_fraction)
+            cited.append(
+                "common denominator" if joined else "cancel" if shows(part, is_fraction) else "collect and factor"
+            )
+        return result
+
+    result = upward(term, reduce)
+    return [Line(together(cited), result)] if cited else []
+
+
+def _entries(term: Term, setting: Setting) -> list[Line]:
+    def pick(part: Term, ranges: Ranges) -> Term:
+        return entry(part.array, part.indices, part.origins) if isinstance(part, t.Entry) else part
+
+    result = upward(term, pick)
+    return [Line("take the entry of each term", result)] if cost(result) <= cost(term) else []
+
+
 def _everywhere(rule: str, move: Callable[[Term], Term]) -> Callable[[Term, Setting], list[Line]]:
     def everywhere(term: Term, setting: Setting) -> list[Line]:
         result = upward(term, lambda part, _: move(part))
@@ -211,8 +290,11 @@ def _expand(term: Term, setting: Setting) -> list[Line]:
     def expand(part: Term, ranges: Ranges) -> Term:
         if not isinstance(part, t.Add | t.MatMul | t.Mul) or not shows(part, lambda p: bool(shape_of(p))):
             return part
-        return min(part, factor(spread(part)), key=cost)
+        expanded = factor(spread(part))
+        return expanded if cost(expanded) < cost(factored(part)) else part
 
+    if setting.facts and (known := _hypotheses(wide := spread(term), setting)) and cost(known[-1].term) < cost(term):
+        return [Line("multiply out", wide), *known]
     result = upward(term, expand)
     return [Line("multiply out and collect", result)] if cost(result) < cost(term) else []
 
@@ -226,7 +308,9 @@ _MOVES: tuple[Callable[[Term, Setting], list[Line]], ...] = (
     _hypotheses,
     _fold,
     _reflect,
-    _everywhere("cancel", cancel),
+    _in_logistic,
+    _cancel,
+    _entries,
     _deltas,
     _known_sums,
     _everywhere("collect like terms", collect),
@@ -240,19 +324,28 @@ def polished(term: Term, setting: Setting) -> Term:
     """The same expression with fewer minus signs and transposes. The result is for reading, and is not tidy."""
     if is_closed(term):
         return term
-    if isinstance(term, t.Neg) and (flipped := _flipped(term.operand, setting)):
+    if isinstance(term, t.Neg) and isinstance(term.operand, t.Add) and _outline(term.operand) not in setting.brackets:
+        term = negated(term.operand)
+    elif isinstance(term, t.Neg) and (flipped := _flipped(term.operand, setting)):
         term = flipped
     if isinstance(term, t.MatMul) and len(term.factors) > 2 and all(isinstance(f, t.Transpose) for f in term.factors):
         return t.Transpose(polished(transpose(term), setting))
-    term = map_children(term, lambda part: polished(part, setting))
-    return positive_first(term) if isinstance(term, t.Add) and key(term) not in setting.brackets else term
+    if not isinstance(term, t.Add):
+        return map_children(term, lambda part: polished(part, setting))
+    # After the first term, a minus sign costs nothing.
+    rest = (
+        map_children(p, lambda q: polished(q, setting)) if isinstance(p, t.Neg) else polished(p, setting)
+        for p in term.terms[1:]
+    )
+    term = t.Add((*summands(polished(term.terms[0], setting)), *rest))
+    return term if _outline(term) in setting.brackets else positive_first(term)
 
 
 def _flipped(term: Term, setting: Setting) -> Term | None:
     """The negative of a product, with the sign taken into a difference that the author did not write."""
     if isinstance(term, t.Add):
         minus = sum(isinstance(part, t.Neg) for part in term.terms)
-        wanted = key(term) not in setting.brackets or key(negated(term)) in setting.brackets
+        wanted = _outline(term) not in setting.brackets or _outline(negated(term)) in setting.brackets
         return t.Add(tuple(map(neg, summands(term)))) if wanted and 2 * minus >= len(term.terms) else None
     match term:
         case t.Mul(factors) | t.MatMul(factors):

@@ -18,7 +18,7 @@ from .symbols import spell, unused_letter, visible
 _RELATIONS = {"=": "=", "!=": r"\neq", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "approx": r"\approx"}
 _EXTREMA = {"max": r"\max", "min": r"\min", "argmax": r"\operatorname*{argmax}", "argmin": r"\operatorname*{argmin}"}
 _FENCES = {"abs": ("|", "|"), "floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil")}
-_BARE = frozenset({"log", "sin", "cos", "tan", "cot", "sec", "csc", "det"})
+_BARE = frozenset({"log", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "det"})
 """Written without parentheses before a single symbol."""
 _POWERED = frozenset({"sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth"})
 """Their powers are written on the name."""
@@ -368,7 +368,7 @@ class _Printer:
             members = len(term.symbol.family)
             name = t.Call(term.symbol, at[members:], at[:members]) if at[members:] else t.Var(term.symbol, at)
             value = value.body
-        return opened(rf"\left. {self.text(term.body)} \right|_{{{self.text(name)} = {self.text(value)}}}")
+        return opened(rf"\left. {self.operand(term.body)} \right|_{{{self.text(name)} = {self.text(value)}}}")
 
     # Conditions
 
