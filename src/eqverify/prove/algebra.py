@@ -357,6 +357,8 @@ class Table:
         self.factored: dict[Poly, tuple[fmpq, list[tuple[Poly, int]]]] = {}
         self.angles: dict[Monomial, int] = {}
         """For each monomial under a sine or cosine, the denominator of the angle that the others are multiples of."""
+        self.tops: dict[Poly, fmpq] = {}
+        """For an upper limit without its constant term, the constant that sums are brought to, if not 0."""
         self.independent: list[tuple[Hashable, ...]] = []
         """Groups of random symbols that are mutually independent."""
         self.has_laws = False

@@ -41,9 +41,19 @@ def closed_form(context: Context, index: Atom, monomial: Monomial, low: Poly, hi
         case Atom(kind="log", args=(inner,)) if inner.atom is index and context.positive(low):
             top, bottom = (elementary.log(context, special.gamma(context, end)) for end in (high + 1, low))
             return top - bottom
-    if len(rest) == 2 and all(atom.kind == "function" and atom.head == "gamma" and power == -1 for atom, power in rest):
-        return _binomial(context, index, degree, term(growth), [atom.args[0] for atom, _ in rest], low, high)
-    return None
+    gammas, rest = partition(rest, lambda atom: atom.kind == "function" and atom.head == "gamma")
+    if [power for _, power in gammas] != [-1, -1] or any(atom.kind != "inverse" or power != 1 for atom, power in rest):
+        return None
+    # Each other divisor must go into a gamma function, by x·Γ(x) = Γ(x + 1).
+    divisors, scale, args = [atom.args[0] for atom, _ in rest] + [index.poly] * -degree, 1, []
+    for atom, _ in gammas:
+        arg = atom.args[0]
+        while found := [side for side in (1, -1) if arg * side in divisors]:
+            divisors.remove(arg * found[0])
+            arg, scale = arg + 1, scale * found[0]
+        args.append(arg)
+    result = None if divisors else _binomial(context, index, max(degree, 0), term(growth), args, low, high)
+    return None if result is None else result * scale
 
 
 def _evaluated(polynomial: fmpq_poly, at: Poly) -> Poly:
@@ -77,10 +87,8 @@ def _binomial(
     i = index.poly
     rising, falling = gammas if index not in (gammas[0] - i).indices else gammas[::-1]
     a, b = i + 1 - rising, falling + i - 1
-    if degree == -1 and a == ONE:
-        a, degree = ZERO, 0  # i·(i − 1)! is i!
     gaps = (low - a).integer, (b - high).integer
-    if degree < 0 or gaps[0] not in (0, 1, 2) or gaps[1] not in (0, 1, 2) or not context.nonnegative(b - a):
+    if gaps[0] not in (0, 1, 2) or gaps[1] not in (0, 1, 2) or not context.nonnegative(b - a):
         return None
 
     def member(at: Poly) -> Poly:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
+from dataclasses import replace
 from typing import Any
 
-from . import equations, rebuilding, relations, signs
+from . import elementary, equations, rebuilding, relations, signs
 from .algebra import ONE, Atom, Kind, Monomial, Poly, Table, add
 from .factoring import factor, primitive
 from .facts import NEGATIVE, NONZERO, NULL, POSITIVE, Contradiction, Fact, Instance, Rewrite, is_piecewise, negated
@@ -112,6 +113,7 @@ class Context:
             core = part if core is None else core * part
         if core is not None and allowed & before not in (0, NONZERO) and (core := self.reduce(core)):
             found.append((core, allowed & before))
+        found += [(simpler, allowed) for part, allowed in found if (simpler := elementary.monotone_core(self, part))]
         for part, allowed in found:
             content, part = primitive(part)
             if part.indices == poly.indices or not signs.may_be_empty(self, poly.indices - part.indices):
@@ -119,11 +121,25 @@ class Context:
         self.known_signs = {poly: known for poly, known in self.known_signs.items() if known in (NEGATIVE, POSITIVE)}
         self.memo.clear()
 
+    def sharpened(self, fact: Fact) -> Fact:
+        """An inequality as an equation, where the other facts leave it just one value."""
+        allowed = fact.signs if fact.signs == NULL else self.signs(fact.poly) & fact.signs
+        if allowed == NULL:
+            return replace(fact, signs=NULL)
+        side = 1 if allowed == POSITIVE else -1
+        if allowed in (POSITIVE, NEGATIVE) and fact.poly.whole and self.nonnegative(1 - fact.poly * side):
+            return replace(fact, poly=fact.poly - side, signs=NULL)
+        return fact
+
     def assuming(self, facts: Iterable[Fact]) -> Context:
         """A context that knows these as well."""
-        facts = list(facts)
+        facts = [self.sharpened(fact) for fact in facts]
         inequalities = [fact for fact in facts if fact.signs != NULL]
-        piecewise = any(is_piecewise(old.poly) or old.guard != ONE for old in self.facts + self.equations)
+        piecewise = any(
+            is_piecewise(old.poly) or is_piecewise(old.guard)
+            for old in self.facts + self.equations
+            if not old.variables
+        )
         if len(inequalities) == len(facts) and not piecewise:
             twin = self.copy()
             for fact in facts:

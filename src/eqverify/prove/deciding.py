@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 from flint import fmpq
 
@@ -12,10 +13,12 @@ from . import binders, elementary, equations, inequalities, ranges, sums
 from .algebra import ONE, Atom, GiveUp, Poly, add, over, term
 from .context import Context
 from .factoring import numerator
-from .facts import NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Contradiction, Fact, instances, is_piecewise
+from .facts import NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, Contradiction, Fact, family, instances, is_piecewise
 from .signs import may_be_empty
 
 _DEEPEST_CASE = 12
+_MOST_PAIRS = 3
+_CONGRUENT = ("log", "base", "inverse", "sign", "zero", "call", "function")
 
 
 def fix(context: Context, low: Poly | None, high: Poly | None, whole: bool = True) -> tuple[Poly, list[Fact]]:
@@ -24,6 +27,11 @@ def fix(context: Context, low: Poly | None, high: Poly | None, whole: bool = Tru
     value = context.table.atom("entry", symbol, whole=whole).poly
     gaps = [*([] if low is None else [value - low]), *([] if high is None else [high - value])]
     return value, [Fact(gap, NONNEGATIVE) for gap in gaps]
+
+
+def _is_about_indices(fact: Fact) -> bool:
+    """An equation whose guard only narrows the range of its indices, as those of a recurrence do."""
+    return fact.signs == NULL and all(atom.kind in ("index", "sign", "zero") for atom in fact.guard.inside)
 
 
 @dataclass(frozen=True)
@@ -47,7 +55,7 @@ class Search:
         by_cases = self.by_cases(poly, signs)
         if by_cases:
             return True
-        if by_cases is None and (self.by_maxima(poly, signs) or self.by_summands(poly, signs)):
+        if by_cases is None and any(way(poly, signs) for way in (self.by_congruence, self.by_maxima, self.by_summands)):
             return True
         if by_cases is None and signs != NULL and inequalities.holds(self, poly, signs):
             return True
@@ -79,34 +87,33 @@ class Search:
         return replace(self, context=context, inductions=0).holds(context.substitute(poly, {index: value}), signs)
 
     def choices(self, poly: Poly) -> Iterator[tuple[Poly, list[Fact]]]:
-        """What to split on, and the cases: pieces of the goal, innermost first, then those of the hypotheses."""
+        """What to split on, and the cases: the pieces of the goal first, then those of the hypotheses."""
         context = self.context
-        known = [*context.facts, *context.equations]
-        stated = [
-            part for fact in known if not fact.variables for part in (fact.poly, fact.guard) if is_piecewise(part)
-        ]
-        for source in (poly, *map(context.rebuild, stated)):
-            atoms = [atom for atom in sorted(source.inside) if not atom.indices and not binders.is_random(atom)]
-            for atom in atoms:
-                if atom.kind in ("sign", "zero", "reciprocal", "power"):
-                    edge = atom.args[0]
+        yield from self.pieces(poly)
+        for fact in (*context.facts, *context.equations):
+            if not fact.variables:
+                for part in filter(is_piecewise, (fact.poly, fact.guard)):
+                    yield from self.pieces(context.rebuild(part))
+            elif fact.guard != ONE and not _is_about_indices(fact):
+                for instance in instances(fact.variables, fact.poly, poly):
+                    if all(value.atom in poly.inside and not value.indices for value in instance.values()):
+                        yield from self.pieces(context.rebuild(fact.guard, instance, safe=False))
+
+    def pieces(self, poly: Poly) -> Iterator[tuple[Poly, list[Fact]]]:
+        """Innermost first."""
+        context = self.context
+        atoms = [atom for atom in sorted(poly.inside) if atom.args or atom.kind == "entry"]
+        for atom in atoms:
+            if atom.kind in ("sign", "zero", "reciprocal", "power"):
+                edge = atom.args[0]
+                if not edge.indices and not any(map(binders.is_random, edge.atoms)):
                     ordered = any(other.kind in ("sign", "power") and other.args[0] == edge for other in atoms)
                     cases = (POSITIVE, NEGATIVE, NULL) if ordered else (NONZERO, NULL)
                     yield edge, [Fact(edge, case) for case in cases if case & context.signs(edge)]
-                elif context.rewrites and (values := equations.finite_values(context, atom)):
-                    yield atom.poly, [Fact(atom.poly - value, NULL, subject=atom) for value in values]
-        for fact in [*context.facts, *context.equations]:
-            if fact.variables and fact.guard != ONE:
-                for instance in instances(fact.variables, fact.poly, poly):
-                    guard = context.rebuild(fact.guard, instance, safe=False)
-                    if guard.number is None and not guard.indices and guard != poly:
-                        yield from self.pieces(guard)
-
-    def pieces(self, poly: Poly) -> Iterator[tuple[Poly, list[Fact]]]:
-        for atom in sorted(poly.inside):
-            if atom.kind in ("sign", "zero") and not atom.indices:
-                edge = atom.args[0]
-                yield edge, [Fact(edge, case) for case in (POSITIVE, NEGATIVE, NULL) if case & self.context.signs(edge)]
+            elif (
+                not atom.indices and not binders.is_random(atom) and (values := equations.finite_values(context, atom))
+            ):
+                yield atom.poly, [Fact(atom.poly - value, NULL, subject=atom) for value in values]
 
     def by_cases(self, poly: Poly, signs: int) -> bool | None:
         """None if there is nothing to split."""
@@ -122,6 +129,22 @@ class Search:
         if success:
             self.methods[method] = None
         return success
+
+    def by_congruence(self, poly: Poly, signs: int) -> bool:
+        """Two atoms of a kind are the same if their arguments can be shown equal, though they do not look it."""
+        atoms = [atom for atom in sorted(poly.inside) if atom.kind in _CONGRUENT and not atom.indices]
+        atoms = [atom for atom in atoms if any(part.kind == "sum" and self.awkward(part) for part in atom.inside)]
+        pairs = [(a, b) for a, b in combinations(atoms, 2) if family(a) == family(b) and a not in b.inside]
+        for first, second in pairs[:_MOST_PAIRS] if self.openings else ():
+            scale = ONE
+            if first.kind in ("log", "base", "inverse", "sign", "zero"):  # their arguments have lost a constant factor
+                shared = [monomial for monomial in first.args[0].terms if monomial in second.args[0].terms]
+                scale *= second.args[0].terms[shared[0]] / first.args[0].terms[shared[0]] if shared else 1
+            gaps = [b - a * scale for a, b in zip(first.args, second.args, strict=True)]
+            if all(replace(self, inductions=0).holds(gap, NULL) for gap in gaps):
+                twin = self.context.table.atom(second.kind, second.head, tuple(arg * scale for arg in first.args))
+                return self.holds(self.context.rebuild(self.context.substitute(poly, {second: twin.poly})), signs)
+        return False
 
     def by_maxima(self, poly: Poly, signs: int) -> bool:
         """A maximum is attained at some index, and no other index does better."""
@@ -150,7 +173,10 @@ class Search:
 
     def by_summands(self, poly: Poly, signs: int) -> bool:
         """Write all as one sum, and look at its summand; or as a double sum, and look at pairs of summands."""
-        found = [atom for atom in poly.atoms if atom.kind == "sum" and (signs != NULL or self.awkward(atom))]
+        found = sorted(
+            {atom for monomial in poly.terms for atom, power in monomial if atom.kind == "sum" and power > 0}
+        )
+        found = [atom for atom in found if signs != NULL or self.awkward(atom)]
         if not self.openings or signs == NONZERO:
             return False
         for low, high in dict.fromkeys(ranges.limits(index) for atom in found for index in atom.bound):
@@ -163,13 +189,18 @@ class Search:
                 continue
             filled = self.context.nonnegative(high - low)
             deeper = replace(self, context=context, openings=self.openings - 1, inductions=0)
-            once = summand(context, poly, low, high, first, filled)
-            if once is not None and deeper.holds(once, signs):
-                return self.record("summands", True)
-            twice = None if once is None else summand(context, once, low, high, second, filled)
-            if twice is not None and first.atom and second.atom and second.atom in twice.inside:
-                swapped = context.substitute(twice, {first.atom: second, second.atom: first})
-                if replace(deeper, openings=0).holds(twice + swapped, signs):
+            even = elementary.invert(context, high - low + 1) if filled else None
+            for share in (even, *_weights(context, low, high, first)):
+                once = summand(context, poly, low, high, first, share)
+                if once is None:
+                    continue
+                if any(atom.kind == "sum" and ranges.limits(atom.bound[0]) == (low, high) for atom in once.atoms):
+                    twice = summand(context, once, low, high, second, even)
+                    if twice is not None and first.atom and second.atom:
+                        swapped = context.substitute(twice, {first.atom: second, second.atom: first})
+                        if replace(deeper, openings=0).holds(twice + swapped, signs):
+                            return self.record("summands", True)
+                if deeper.holds(once, signs):
                     return self.record("summands", True)
         return False
 
@@ -183,7 +214,7 @@ class Search:
         places += [
             index.args[1] for atom in sorted(poly.inside) if atom.kind in ("sum", "product") for index in atom.bound
         ]
-        places += [atom.args[1] for atom in sorted(poly.inside) if atom.kind == "power" and signs != NULL]
+        places += [atom.args[-1] for atom in sorted(poly.inside) if atom.kind in ("power", "exp") and signs != NULL]
         counters = [
             atom for place in places for atom in place.atoms if atom.kind == "entry" and atom.whole and not atom.args
         ]
@@ -221,9 +252,18 @@ class Search:
         return replace(deeper, context=context).given([Fact(before, signs, subject=subject)], after, signs)
 
 
-def summand(context: Context, poly: Poly, low: Poly, high: Poly, at: Poly, filled: bool) -> Poly | None:
+def _weights(context: Context, low: Poly, high: Poly, at: Poly) -> Iterator[Poly]:
+    """The functions that the hypotheses say sum to 1 over this range, at one index."""
+    for rewrite in context.rewrites:
+        atom = rewrite.pattern.atom
+        if atom and atom.kind == "sum" and not atom.indices and rewrite.fact.guard == ONE and rewrite.right.number:
+            if [ranges.limits(index) for index in atom.bound] == [(low, high)]:
+                yield context.rebuild(atom.args[0], {atom.bound[0]: at}) * rewrite.right**-1
+
+
+def summand(context: Context, poly: Poly, low: Poly, high: Poly, at: Poly, share: Poly | None) -> Poly | None:
     """A function whose sum over the range is `poly`, at one index. Where a term has several sums over that range,
-    each is opened in turn. A term with none is spread evenly, if the range is `filled`."""
+    each is opened in turn. A term with none is spread by `share`, which sums to 1."""
     parts = []
     for monomial, coefficient in poly:
         options = [
@@ -233,10 +273,10 @@ def summand(context: Context, poly: Poly, low: Poly, high: Poly, at: Poly, fille
             for index in atom.bound
             if ranges.limits(index) == (low, high)
         ]
-        if not options and not filled:
-            return None
         if not options:
-            parts.append(term(monomial, coefficient) * elementary.invert(context, high - low + 1))
+            if share is None:
+                return None
+            parts.append(term(monomial, coefficient) * share)
         weight = sum(int(power) for _, _, power in options)
         for atom, index, power in options:
             others = tuple(other for other in atom.bound if other is not index)

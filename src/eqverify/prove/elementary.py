@@ -5,6 +5,7 @@ All piecewise functions come down to two atoms, sign(P) and [P = 0], for irreduc
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
@@ -101,7 +102,7 @@ def monotone_core(context: Context, poly: Poly) -> Poly | None:
                 [a.args[0] ** abs(int(w.p)) for a, w in zip(atoms, weights, strict=True) if w * s > 0] for s in (1, -1)
             ]
             return context.reduce(product(sides[0]) - product(sides[1]))
-    for atom in atoms:
+    for atom in reversed(atoms):
         if atom.kind == "base" and set(parts := poly.by_power(atom)) == {0, Fraction(1, 2)}:
             # u·√p + v, with u ≥ 0 ≥ v, has the sign of u²p − v².
             u, v = parts[Fraction(1, 2)], parts[0]
@@ -114,7 +115,7 @@ def monotone_core(context: Context, poly: Poly) -> Poly | None:
 def _interpolated(context: Context, poly: Poly, at_zero: bool) -> Poly | None:
     """The sign, or the indicator of zero, of a polynomial in one atom that takes only a few values."""
     atoms = poly.atoms
-    values = equations.finite_values(context, atoms[0]) if len(atoms) == 1 and context.rewrites else None
+    values = equations.finite_values(context, atoms[0]) if len(atoms) == 1 else None
     if values is None:
         return None
     parts = []
@@ -148,11 +149,28 @@ def _sign_of_factor(context: Context, poly: Poly) -> Poly:
         return sign(context, core)
     if (table := _interpolated(context, poly, at_zero=False)) is not None:
         return table
+    if poly.whole:
+        for side in (1, -1):
+            if context.nonnegative(poly * side + 1):
+                return (1 - zero(context, poly) - zero(context, poly * side + 1) * 2) * side
+        if (resolved := _resolved(context, poly, sign)) is not None:
+            return resolved
     if poly.whole and sum(atom.kind == "index" for atom in poly.atoms) > 1 and 0 < abs(poly.offset) <= 4:
         # On the integers, sign(x + 1) = sign(x) + [x = 0] + [x + 1 = 0].
         step = 1 if poly.offset > 0 else -1
         return sign(context, poly - step) + (zero(context, poly - step) + zero(context, poly)) * step
     return context.make("sign", None, (poly,), whole=True)
+
+
+def _resolved(context: Context, poly: Poly, function: Callable[[Context, Poly], Poly]) -> Poly | None:
+    """A function of a polynomial in sign(P), such as |i − j| − h, taken on each side of P = 0 in turn."""
+    for atom in poly.atoms:
+        if atom.kind == "sign":
+            null = zero(context, atom.args[0])
+            weights = {1: (1 - null + atom.poly) * HALF, -1: (1 - null - atom.poly) * HALF, 0: null}
+            pieces = {side: context.substitute(poly, {atom: constant(side)}, safe=False) for side in weights}
+            return context.reduce(add(weights[side] * function(context, piece) for side, piece in pieces.items()))
+    return None
 
 
 def zero(context: Context, poly: Poly) -> Poly:
@@ -179,6 +197,8 @@ def _zero_of_factor(context: Context, poly: Poly) -> Poly:
         return zero(context, core)
     if (table := _interpolated(context, poly, at_zero=True)) is not None:
         return table
+    if poly.whole and (resolved := _resolved(context, poly, zero)) is not None:
+        return resolved
     return context.make("zero", None, (poly,), whole=True)
 
 

@@ -178,7 +178,11 @@ def rewrite_monomial(context: Context, monomial: Monomial) -> Poly | None:
 
 
 def finite_values(context: Context, atom: Atom) -> list[Poly] | None:
-    """The values of an atom that an equation such as t² = 1 confines to a few numbers."""
+    """The values of an atom that its bounds, or an equation such as t² = 1, confine to a few numbers."""
+    if atom.kind == "entry" and atom.whole and atom.args:
+        for low in (0, 1):
+            if context.nonnegative(atom.poly - low) and context.nonnegative(low + 1 - atom.poly):
+                return [ONE * low, ONE * (low + 1)]
     for rewrite in context.rewrites:
         if len(rewrite.left) == 1 and family(rewrite.left[0][0]) == family(atom) and not _is_atomic(rewrite):
             power = term(((atom, rewrite.left[0][1]),))

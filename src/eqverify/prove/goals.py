@@ -168,6 +168,7 @@ def _usable(conditions: tuple[t.Term, ...]) -> list[t.Term]:
 
 def _relation(goal: Goal, table: Table, claim: t.Rel) -> bool:
     findings, givens = Findings(), _usable(goal.givens)
+    _choose_tops(table, claim, *givens, *goal.premises)
     try:
         context = hypotheses.assume(table, givens, _usable(goal.premises), findings)
     except Contradiction:
@@ -203,6 +204,15 @@ def _relation(goal: Goal, table: Table, claim: t.Rel) -> bool:
     return all(search.holds(search.context.rebuild(gap), signs) for gap in gaps)
 
 
+def _choose_tops(table: Table, *terms: t.Term) -> None:
+    """Where arrays have n + 1 entries, sums should end there rather than at n."""
+    lowering = Lowering(Context(table))
+    for symbol in dict.fromkeys(symbol for term in terms for symbol in free_symbols(term)):
+        for size in symbol.shape:
+            if isinstance(size, t.Add) and (length := lowering.entry(size)).offset > 0:
+                table.tops.setdefault(length - length.offset, length.offset)
+
+
 def _edges(derivatives: list[t.Term]) -> list[t.Term]:
     """The boundaries between the branches that were differentiated across."""
     tests = [part for cases in walk(*derivatives) if isinstance(cases, t.Cases) for _, part in cases.branches]
@@ -217,7 +227,7 @@ def _gaps(lowering: Lowering, left: t.Term, right: t.Term) -> list[Poly]:
     """Left less right, at each entry. The side without derivatives goes first: it says more of the domain."""
     order = (right, left) if any(isinstance(part, t.Derivative) for part in walk(left)) else (left, right)
     gaps = []
-    for inner, i, j in hypotheses.entries(lowering, left if shape_of(left) else right):
+    for inner, i, j in hypotheses.entries(lowering, left, right):
         values = {side: inner.entry(side, i, j) for side in order}
         gaps.append(values[left] - values[right])
     return gaps

@@ -10,7 +10,7 @@ from math import comb, prod
 from ..core import terms as t
 from ..core.shapes import dimensions, shape_of
 from ..core.tree import free_symbols, fresh, walk
-from . import ranges
+from . import blocks, ranges
 from .algebra import ONE, GiveUp, Poly, Table, product
 from .context import Context
 from .facts import NONNEGATIVE, NULL, Fact
@@ -44,18 +44,20 @@ def negation(condition: t.Term) -> t.Term:
     return t.Not(condition)
 
 
-def entries(lowering: Lowering, term: t.Term) -> Iterator[tuple[Lowering, Poly, Poly]]:
-    """Positions that cover an array: one by one along a short axis, and by an index along any other."""
+def entries(lowering: Lowering, *sides: t.Term) -> Iterator[tuple[Lowering, Poly, Poly]]:
+    """Positions that cover arrays of one shape: one by one along a short stretch, and by an index along any other."""
+    arrays = [side for side in sides if shape_of(side)]
 
-    def along(outer: Lowering, size: Poly, *scope: Poly) -> list[tuple[Lowering, Poly]]:
-        if (listed := ranges.members(ONE, size, LONGEST_LISTED)) is not None:
-            return [(outer, value) for value in listed]
-        inner, index = outer.enter(ONE, size, *scope)
-        return [(inner, index.poly)]
+    def along(outer: Lowering, axis: int, *scope: Poly) -> Iterator[tuple[Lowering, Poly]]:
+        for low, high in blocks.stretches(outer, *[(array, axis) for array in arrays]) if arrays else [(ONE, ONE)]:
+            if (listed := ranges.members(low, high, LONGEST_LISTED)) is not None:
+                yield from [(outer, value) for value in listed]
+            else:
+                inner, index = outer.enter(low, high, *scope)
+                yield inner, index.poly
 
-    rows, columns = lowering.sizes(term)
-    for middle, i in along(lowering, rows):
-        for inner, j in along(middle, columns, i):
+    for middle, i in along(lowering, 0):
+        for inner, j in along(middle, 1, i):
             yield inner, i, j
 
 
@@ -102,7 +104,7 @@ def _read(lowering: Lowering, condition: t.Term, guard: Poly) -> Iterator[Fact]:
                 lowering, t.Rel(">", t.Apply("trace", (t.MatMul((t.Transpose(gap), gap)),)), t.ZERO), guard
             )
         case t.Rel(operator, left, right) if operator in RELATIONS:
-            for inner, i, j in entries(lowering, left if shape_of(left) else right):
+            for inner, i, j in entries(lowering, left, right):
                 first = inner.entry(left, i, j)
                 yield from _fact(inner, first - inner.entry(right, i, j), RELATIONS[operator], guard, first)
         case t.OneOf(element, values) if not any(map(shape_of, values)):

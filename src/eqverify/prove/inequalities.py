@@ -31,6 +31,8 @@ def holds(search: Search, poly: Poly, signs: int) -> bool:
     if not context.signs(poly) & signs:
         return False
     deeper = replace(search, estimates=search.estimates - 1, inductions=0)
+    if (exponentiated := _exponentiated(context, poly)) is not None and deeper.holds(exponentiated, signs):
+        return True
     if any(deeper.holds(bound, signs) for bound in _by_logarithms(context, poly)):
         return True
     core = _core(context, poly, signs)
@@ -54,6 +56,15 @@ def _core(context: Context, poly: Poly, signs: int) -> Poly:
             parts.append(-ONE)
     result = context.reduce(product(parts))
     return poly if len(factors) == 1 and factors[0][1] == 1 and len(result) == len(poly) else result
+
+
+def _exponentiated(context: Context, poly: Poly) -> Poly | None:
+    """eᵃ − eᵇ for a − b, if that removes the logarithm of a sum."""
+    logs = [atom for atom in poly.atoms if atom.kind == "log" and atom.args[0].has("sum")]
+    if not logs or any(abs(poly.terms.get(((atom, 1),), 0)) != 1 for atom in logs):
+        return None
+    above = Poly({monomial: value for monomial, value in poly if value > 0})
+    return elementary.exp(context, above) - elementary.exp(context, above - poly)
 
 
 def _squared(context: Context, poly: Poly) -> Poly | None:

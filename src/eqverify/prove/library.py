@@ -11,7 +11,7 @@ from ..core.functions import FUNCTIONS
 from ..core.shapes import is_row, shape_of
 from . import arrays, binders, elementary, special, trigonometry
 from .algebra import ONE, GiveUp, Poly
-from .facts import NONNEGATIVE, POSITIVE
+from .facts import NONNEGATIVE, NONZERO, POSITIVE
 
 if TYPE_CHECKING:
     from .lowering import Lowering
@@ -55,8 +55,8 @@ def _of_scalars(lowering: Lowering, name: str, args: list[Poly]) -> Poly:
         case "arcsin" | "arccos":
             lowering.note(1 - x, NONNEGATIVE)
             lowering.note(x + 1, NONNEGATIVE)
-        case "gamma" if x.whole:
-            lowering.note(x, POSITIVE)
+        case "gamma":
+            lowering.note(x, POSITIVE if x.whole else NONZERO)
     return special.function(context, name, tuple(args))
 
 

@@ -14,7 +14,7 @@ from flint import fmpq
 from ..core import terms as t
 from ..core.shapes import dimensions, is_row, shape_of
 from ..core.tree import canonical, free_symbols, substitute, walk
-from . import arrays, binders, calculus, elementary, library, ranges, sums
+from . import arrays, binders, blocks, calculus, elementary, library, ranges, sums
 from .algebra import ONE, ZERO, Atom, GiveUp, Poly, add, constant, product
 from .context import Context
 from .differentiating import Opaque
@@ -35,6 +35,24 @@ class Findings:
     lemmas: list[Fact] = field(default_factory=list)
     kinks: list[t.Term] = field(default_factory=list)
     """The derivatives that were taken away from their kinks."""
+
+
+def _unclipped(over: t.Over) -> t.Over:
+    """A limit such as max(0, i − r) is one limit and a condition. The limit kept is the one with fewest symbols."""
+    limits, conditions = [], [] if over.where is None else [over.where]
+    for limit, name, operator in ((over.low, "max", ">="), (over.high, "min", "<=")):
+        while isinstance(limit, t.Named):
+            limit = limit.value
+        if isinstance(limit, t.Apply) and limit.function == name:
+            limit, *others = sorted(limit.arguments, key=lambda part: len(free_symbols(part)))
+            conditions[:0] = [t.Rel(operator, t.Var(over.symbol), other) for other in others]  # type: ignore[arg-type]
+        limits.append(limit)
+    return t.Over(
+        over.symbol,
+        limits[0],
+        limits[1],
+        t.And(tuple(conditions)) if len(conditions) > 1 else next(iter(conditions), None),
+    )
 
 
 @dataclass(frozen=True)
@@ -227,7 +245,7 @@ class Lowering:
         return add(parts)
 
     def big(self, term: t.Big, i: Poly, j: Poly) -> Poly:
-        context, over = self.context, term.over
+        context, over = self.context, _unclipped(term.over) if term.operator == "sum" else term.over
         assert over.low is not None and over.high is not None
         low, high = self.entry(over.low), self.entry(over.high)
         if not (low.whole and high.whole):
@@ -278,10 +296,11 @@ class Lowering:
                 return self.entry(operand, j, i)
             case t.MatMul((first, *others)):
                 rest = others[0] if len(others) == 1 else t.MatMul(tuple(others))
-                length = self.sizes(first)[1]
-                return self.total(
-                    ONE, length, lambda inner, k: inner.entry(first, i, k) * inner.entry(rest, k, j), i, j
-                )
+
+                def member(inner: Lowering, k: Poly) -> Poly:
+                    return inner.entry(first, i, k) * inner.entry(rest, k, j)
+
+                return add(self.total(*ends, member, i, j) for ends in blocks.stretches(self, (first, 1), (rest, 0)))
             case t.Filled(kind, _):
                 return elementary.zero(context, i - j) if kind == "identity" else ONE if kind == "ones" else ZERO
             case t.Inverse(operand) if shape_of(operand):
@@ -302,32 +321,10 @@ class Lowering:
                     else elementary.zero(context, i - j)
                 )
             case t.Matrix(rows):
-                return self.blocks(rows, i, j)
+                return blocks.entry(self, rows, i, j)
             case t.Stack(over, body, direction) if over.low is not None and over.where is None:
                 along = int(direction == "across")
                 at = [i, j]
                 block, at[along] = library.divided(self, at[along], self.sizes(body)[along])
                 return self.bind(over.symbol, self.entry(over.low) + block - 1).entry(body, *at)
         return self.opaque(term, i, j)
-
-    def blocks(self, rows: tuple[tuple[t.Term, ...], ...], i: Poly, j: Poly) -> Poly:
-        def within(index: Poly, before: Poly, size: Poly, last: bool) -> Poly:
-            if size == ONE:
-                return elementary.zero(self.context, index - before - 1)
-            after = elementary.indicator(self.context, index - before, POSITIVE) if before else ONE
-            return after if last else after - elementary.indicator(self.context, index - before - size, POSITIVE)
-
-        parts, top = [], ZERO
-        for place, row in enumerate(rows):
-            height, left = self.sizes(row[0])[0], ZERO
-            in_row = within(i, top, height, place == len(rows) - 1) if len(rows) > 1 else ONE
-            for column, cell in enumerate(row if in_row else ()):
-                width = self.sizes(cell)[1]
-                chosen = in_row * (within(j, left, width, column == len(row) - 1) if len(row) > 1 else ONE)
-                if chosen:
-                    parts.append(
-                        chosen * (self.under(chosen) if shape_of(cell) else self).entry(cell, i - top, j - left)
-                    )
-                left += width
-            top += height
-        return add(parts)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from flint import fmpq
 
 from . import closed_forms, elementary, sums
-from .algebra import ONE, ZERO, Atom, GiveUp, Monomial, Poly, add, over, rational, term
+from .algebra import ONE, ZERO, Atom, GiveUp, Monomial, Poly, add, over, term
 from .facts import NONNEGATIVE
 
 if TYPE_CHECKING:
@@ -146,9 +146,9 @@ def shifted(context: Context, index: Atom, body: Poly) -> tuple[Atom, Poly] | No
 
 
 def _from_one(context: Context, index: Atom, body: Poly) -> Poly | None:
-    """Bring the range towards 1..N, for an N with no constant term."""
+    """Bring the range towards 1..N, for an N whose constant term is the agreed one."""
     low, high = limits(index)
-    top = high.offset if high.number is None else rational(0)
+    top = high.offset - context.table.tops.get(high - high.offset, 0) if high.number is None else 0
     if (low == ONE and not top) or not context.nonnegative(high - low + 1):
         return None
 
@@ -161,6 +161,8 @@ def _from_one(context: Context, index: Atom, body: Poly) -> Poly | None:
         return _over(context, index, body, ONE, high, safe=False) - _over(
             context, index, body, ONE, low - 1, safe=False
         )
+    if low.number is None and context.nonnegative(1 - low) and context.nonnegative(high) and high:
+        return _over(context, index, body, low, ZERO) + _over(context, index, body, ONE, high)
     if context.nonnegative(high - low):
         if low.integer is not None and -_LONGEST_PEEL <= low.offset < 1:
             return at(low, safe=True) + _over(context, index, body, low + 1, high)

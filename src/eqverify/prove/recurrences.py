@@ -68,9 +68,7 @@ def unrolled(problem: Problem) -> Problem:
         free = [symbol for rule in rules for symbol in (rule.symbol, *free_symbols(rule))]
         if rebound.isdisjoint(free):
             random = any(symbol.random for symbol in free)
-            names[rules] = {
-                r.symbol: replace(r.symbol, tag=r.symbol.tag + 1000 * (number + 1), random=random) for r in rules
-            }
+            names[rules] = {r.symbol: replace(r.symbol, sup=f"{r.symbol.sup}#{number}", random=random) for r in rules}
 
     def plain(part: t.Term) -> t.Term:
         if isinstance(part, t.Recur) and part.rules in names and part.member.symbol in names[part.rules]:
