@@ -124,6 +124,8 @@ class Builder:
             with suppress(Undefined):
                 self._confine(term, frame)
         for cell, box in self.boxes.items():
+            if box.low is not None and box.high is not None and box.low >= box.high and not box.allows(box.low):
+                raise Undefined("the bounds contradict each other")
             if cell[0] not in self.shaped and not (cell[0].symbol in self.setting.counters and box.choices is None):
                 self._redraw(cell, box)
 
@@ -205,7 +207,7 @@ class Builder:
         closed = list(filter(box.allows, ends))
         if closed and style == "tiny" and dice.below(3) == 0:
             self.point.put(cell, dice.random.choice(closed))
-        elif not box.allows(now) or (len(ends) == 2 and style == "narrow"):
+        elif not box.allows(now) or (len(ends) == 2 and style in ("narrow", "far")):
             self.point.put(cell, dice.between(box.low, box.high, style) if ends else now + 1)
 
     def mend(self, rounds: int) -> Point | None:

@@ -17,7 +17,7 @@ from .judging import HIGH_PRECISION, Outcome
 from .ledger import working
 from .machine import start
 from .members import dimensions
-from .points import HORIZON, Key, Point, monomials
+from .points import FLOOR, HORIZON, Key, Point, monomials
 from .scalars import Dual, Infinite, Scalar, ball, integer
 from .setting import Setting
 
@@ -104,6 +104,21 @@ def _name(symbol: Symbol, indices: Sequence[int]) -> str:
     )
 
 
+def _wrapped(setting: Setting, symbol: Symbol, polynomial: str, inputs: Sequence[str]) -> str:
+    """What makes a stand-in integrable, or keeps it within its range."""
+    ends = {side: to_latex(end) for side, end in setting.ranges.get(symbol, {}).items()}
+    if symbol in setting.damped:
+        factor = rf"\left({polynomial}\right)^2 + {show(FLOOR)}" if ends else polynomial
+        bell = "e^{-" + " - ".join(f"{x}^2" for x in inputs) + "}"
+        return {"0": "0", "1": bell}.get(factor, rf"\left({factor}\right) {bell}")
+    if len(ends) == 2:
+        height = ends[1] if ends[-1] == "0" else f"{ends[1]} - ({ends[-1]})"
+        return f"{ends[-1]} + ".removeprefix("0 + ") + rf"\frac{{{height}}}{{1 + e^{{{polynomial}}}}}"
+    for side, end in ends.items():
+        return f"{end} {'+' if side < 0 else '-'} e^{{{polynomial}}}".removeprefix("0 + ")
+    return polynomial
+
+
 def _function(setting: Setting, key: Key, coefficients: Value, point: Point) -> tuple[str, str]:
     """A stand-in's name, with arguments, and its polynomial."""
     symbol, outputs = key.symbol, size(coefficients)[0]
@@ -127,9 +142,8 @@ def _function(setting: Setting, key: Key, coefficients: Value, point: Point) -> 
         for m in monomials(len(inputs))
     ]
     sums = [_sum(list(zip(row, units, strict=True)), _DIGITS) for row in rows_of(coefficients)]
+    sums = [_wrapped(setting, symbol, polynomial, inputs) for polynomial in sums]
     text = sums[0] if outputs == 1 else _matrix([sums[k : k + columns] for k in range(0, outputs, columns)])
-    if symbol in setting.damped:
-        text = rf"\left({text}\right) e^{{-{' - '.join(f'{x}^2' for x in inputs)}}}"
     arguments = tuple(
         t.Var(Symbol(rf"\mathbf{{{letter}}}" if shape else letter, shape))
         for letter, shape in zip(letters, shapes, strict=False)

@@ -16,7 +16,21 @@ from .points import Key
 from .scalars import ONE, ZERO, Scalar, rational
 from .setting import Setting
 
-Style = Literal["generic", "positive", "unit", "negative", "small", "tiny", "constants", "wide", "narrow", "mixed"]
+Style = Literal[
+    "generic",
+    "positive",
+    "unit",
+    "negative",
+    "small",
+    "tiny",
+    "constants",
+    "wide",
+    "narrow",
+    "ones",
+    "zeros",
+    "far",
+    "mixed",
+]
 """`tiny` makes ties and zeros common; `constants` stays beside the formula's own numbers; `mixed` gives each symbol
 a style of its own."""
 
@@ -36,13 +50,13 @@ class Dice:
 
     @property
     def is_simple(self) -> bool:
-        return self.style in ("tiny", "small")
+        return self.style in ("tiny", "small", "ones", "zeros")
 
     def style_of(self, symbol: Symbol) -> Style:
         if self.style != "mixed":
             return self.style
         if symbol not in self.styles:
-            self.styles[symbol] = self.random.choice(get_args(Style)[: 6 if self.setting.analytic else -1])
+            self.styles[symbol] = self.random.choice(get_args(Style)[: 6 if self.setting.analytic else -2])
         return self.styles[symbol]
 
     def member(self, key: Key, rows: int, columns: int) -> Value:
@@ -62,7 +76,7 @@ class Dice:
             return 1 + self.below(self.largest)
         if style == "constants" and self.setting.constants:
             return int(self.random.choice(self.setting.constants)) + self.below(3) - 1
-        spans = {"tiny": (0, 3), "negative": (-5, 5), "wide": (5, 16)}
+        spans = {"tiny": (0, 3), "negative": (-5, 5), "wide": (5, 16), "far": (20, 10 ** (2 + self.below(4)))}
         low, count = spans.get(style, (0, 2 * self.largest + 2))
         return low + self.below(count)
 
@@ -71,6 +85,10 @@ class Dice:
         match style:
             case "tiny":
                 return fmpq(_TINY[self.below(len(_TINY))])
+            case "ones" | "zeros":
+                return ONE if style == "ones" else ZERO
+            case "far":
+                return self.number("generic") * fmpq(10) ** self.random.choice((2, 3, 4, 6, -4, -8))
             case "small":
                 return side * _SMALL[self.below(len(_SMALL))]
             case "unit":
@@ -88,7 +106,11 @@ class Dice:
         """A number strictly inside an interval that has at least one end."""
         if low is not None and high is not None:
             share = self.random.choice(_SHARES) if self.is_simple else self.number("unit")
-            share = {"wide": 1 - share / 50, "narrow": share / 50}.get(style, share)
+            share = {
+                "wide": 1 - share / 50,
+                "narrow": share / 50,
+                "far": self.random.choice((share / 10**6, 1 - share / 10**6)),
+            }.get(style, share)
             return low + (high - low) * share
         step = abs(self.number(style)) or ONE
         return high - step if low is None and high is not None else step + (low or ZERO)
@@ -99,6 +121,8 @@ class Dice:
 
     def gram(self, n: int, strict: bool) -> Value:
         """L Lᵀ for a triangular L. If it need not be definite, it is often singular."""
+        if self.style in ("ones", "zeros"):
+            return identity(n)
         rank = n if strict or self.below(2) else self.below(n)
         style: Style = self.style if self.is_simple else "generic"
 
@@ -160,8 +184,24 @@ def _reflections(dice: Dice, old: Sequence[Value]) -> list[Value]:
     ]
 
 
+def _nilpotent(dice: Dice, old: Sequence[Value]) -> list[Value]:
+    """P A (I − P), for a projection P."""
+    if any(size(x)[0] != size(x)[1] for x in old):
+        return list(old)
+    pairs = zip(_projections(dice, old), old, strict=True)
+    return [matmul(matmul(p, x), pairwise(sub, identity(size(x)[0]), p)) for p, x in pairs]
+
+
 def _signs(dice: Dice, old: Sequence[Value], other: fmpq = -ONE) -> list[Value]:
     return [each(lambda _: ONE if dice.below(2) else other, value) for value in old]
 
 
-MOULDS: tuple[Mould, ...] = (_each_orthonormal, _mutually_orthonormal, _on_a_sphere, _projections, _reflections, _signs)
+MOULDS: tuple[Mould, ...] = (
+    _each_orthonormal,
+    _mutually_orthonormal,
+    _on_a_sphere,
+    _projections,
+    _reflections,
+    _signs,
+    _nilpotent,
+)

@@ -134,6 +134,10 @@ class System:
                 pivots = change.keys()
                 if not change or any(abs(x) > 10**9 for x in change.values()):
                     return None
+                if current().estimated and all(abs(x) < fmpq(1, 10**12) for x in change.values()):
+                    for cell in pivots:  # good enough to test at, though never to refute
+                        point.put(cell, ball(point.get(cell)) + arb(0, 1e-12))
+                    return point
                 if all(abs(x) < arb(2) ** (60 - ctx.prec) for x in change.values()):
                     return self._settle(point, list(pivots), used)
                 point, rows = self._damped(point, change, (lambda x: nearby(x, 10**6)) if loose else _centre)

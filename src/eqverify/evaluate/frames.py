@@ -48,6 +48,7 @@ class Run:
     guarded: bool = False
     """Refuse members of a sequence on which its hypotheses were not enforced."""
     read: dict[Key, Value] = field(default_factory=dict)
+    recent: dict[tuple[int, ...], Value] = field(default_factory=dict)
 
 
 class Frame:

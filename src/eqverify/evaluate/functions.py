@@ -25,6 +25,7 @@ from .scalars import (
     floor,
     integer,
     inverse,
+    is_nought,
     is_whole,
     larger,
     power,
@@ -37,6 +38,12 @@ from .scalars import (
 
 def _tanh(x: Scalar) -> Scalar:
     return 1 - 2 * inverse(elementary("exp", 2 * x) + 1)
+
+
+def _logarithm(x: Scalar, base: Scalar) -> Scalar:
+    value = divide(elementary("log", x), elementary("log", base))
+    whole = type(x) is fmpq and type(base) is fmpq and type(value) is arb and value.unique_fmpz()
+    return fmpq(whole) if whole and is_nought(power(base, fmpq(whole)) - x) else value
 
 
 def _binomial(n: Scalar, k: Scalar) -> Scalar:
@@ -160,6 +167,7 @@ _SCALAR: dict[str, Callable[..., Scalar]] = {
     "max": larger,
     "min": smaller,
     "arccos": lambda x: ZERO if x == 1 else arb.pi() / 2 - elementary("arcsin", x),
+    "logb": _logarithm,
     "tanh": _tanh,
     "polygamma": _polygamma,
     "binom": _binomial,

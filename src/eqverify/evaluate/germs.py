@@ -217,7 +217,9 @@ class Germ(Extension):
             counts = all(is_whole(c) and is_whole(s.degree) and s == Scale(abs(s.degree)) for s, c in self.terms)
             if not (self.approach.whole and counts and self.rest is None):
                 raise Undefined("it takes a root of a negative number")
-            return self._bounded() * power(-base, self)
+            constant = sum(c for scale, c in self.terms if scale == UNIT)
+            settled = all(c.p % 2 == 0 for scale, c in self.terms if scale != UNIT)
+            return (power(-ONE, ZERO + constant) if settled else self._bounded()) * power(-base, self)
         if type(base) is fmpq and base:
             for scale, rate in self.terms:
                 if scale == Scale(ONE) and is_whole(rate) and abs(rate) < 100:

@@ -9,16 +9,16 @@ from itertools import pairwise as neighbours
 from math import inf, prod
 from operator import add, mul, sub
 
-from flint import fmpq, fmpq_mat
+from flint import arb, fmpq, fmpq_mat
 
 from ..core import terms as t
 from ..core.terms import Symbol, Term
-from ..core.tree import free_symbols
+from ..core.tree import free_symbols, walk
 from .arrays import Value, array, cells, each, pairwise, total
 from .frames import Branch, Frame
-from .ledger import Failure, TooCostly, current
+from .ledger import Failure, TooCostly, Unsupported, current
 from .quadrature import Integrand, enclose, estimate
-from .scalars import ONE, ZERO, Infinite, Scalar, divide, is_nought, order, standard
+from .scalars import HALF, ONE, ZERO, Infinite, Scalar, divide, floor, is_nought, order, standard
 from .structure import degree, switches
 
 _HIGHEST = 40
@@ -47,6 +47,10 @@ def integral(term: t.Integral, frame: Frame) -> Value:
     single = prod(shape) == 1
     highest = degree(term.body, symbol, single, frame.run.setting.polynomial_calls)
     kinks = cuts(term.body, symbol, partial(frame.bind, symbol)) if single else []
+    if kinks is not None and single and Infinite in (type(low), type(high)):
+        kinks += _summits(term.body, symbol, frame)
+    if current().tolerance is not None and highest > _HIGHEST and (not single or _is_nested(term, frame)):
+        raise Unsupported("nested integrals cannot be enclosed")
     if prod(shape) > 2 and highest > _HIGHEST:
         raise TooCostly
 
@@ -77,6 +81,29 @@ def cuts(body: Term, symbol: Symbol, at: Callable[[Scalar], Frame]) -> list[Scal
             found += [divide(start, start - end) for start, end in pairs if not is_nought(start - end)]
         except (Failure, Branch):
             return None
+    return found
+
+
+def _is_nested(term: t.Integral, frame: Frame) -> bool:
+    """Whether it has inside it an integral that depends on its variable, and is not exact."""
+    inner = (part for part in walk(term.body) if isinstance(part, t.Integral) and term.symbol in free_symbols(part))
+    return any(degree(part.body, part.symbol, True, frame.run.setting.polynomial_calls) == inf for part in inner)
+
+
+def _summits(body: Term, symbol: Symbol, frame: Frame) -> list[Scalar]:
+    """The centres of Gaussian factors that lie far out, where the quadrature's points are sparse."""
+    found = []
+    for part in walk(body):
+        match part:
+            case t.Apply("exp", (exponent,)) | t.Pow(t.Const("e"), exponent) if degree(exponent, symbol) == 2:
+                if all(
+                    other in frame.bound or other == symbol or other in frame.run.setting.unknowns
+                    for other in free_symbols(exponent)
+                ):
+                    with suppress(Failure):
+                        a, b, c = (standard(frame.bind(symbol, x).value(exponent)) for x in (-ONE, ZERO, ONE))
+                        if type(b) in (fmpq, arb) and type(centre := divide(a - c, 2 * (a - 2 * b + c))) in (fmpq, arb):
+                            found += [floor(8 * centre + HALF) / 8] if abs(centre) > 4 else []
     return found
 
 

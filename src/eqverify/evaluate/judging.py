@@ -19,8 +19,8 @@ from .ledger import PRECISION, Failure, TooCostly, Undefined, Unsupported, Unsur
 from .machine import start
 from .optima import Programme, descend
 from .points import Key, Point
-from .scalars import ball, order
-from .setting import Setting, is_endless
+from .scalars import Infinite, ball, order
+from .setting import Setting, is_endless, is_infinity
 from .structure import bare
 
 HIGH_PRECISION = 3072
@@ -47,6 +47,7 @@ class Outcome:
     estimated: bool = False
     digits: int | None = None
     partial: str = ""
+    precision: int = PRECISION
     steps: int = 0
     read: dict[Key, Value] = field(default_factory=dict)
 
@@ -71,7 +72,7 @@ def examine(
     except Failure as failure:
         return Outcome(None, failure, steps=budget if isinstance(failure, TooCostly) else ledger.steps)
     doubts = replace(found, tied=ledger.tied, estimated=ledger.estimated, digits=ledger.digits)
-    return replace(doubts, partial=ledger.partial, steps=ledger.steps, read=root.run.read)
+    return replace(doubts, partial=ledger.partial, precision=precision, steps=ledger.steps, read=root.run.read)
 
 
 def _examine(claim: Term, root: Frame, only: int | None) -> Outcome:
@@ -111,12 +112,16 @@ def _judge(term: Term, frame: Frame, path: Path) -> tuple[bool, Value, Value]:
             if current().tolerance is not None and (beaten := _beaten(left, right, frame, path)):
                 return False, *beaten
             a, b = frame.value(left), frame.value(right)
+            if Infinite in (type(a), type(b)) and not frame.run.setting.unknowns:
+                return type(a) is type(b) and a == b, a, b  # with no unknowns, there is no other point to mean
             different, digits = differ(a, b)
             if digits is not None:
                 current().agreed(digits)
             return not different, a, b
         case t.Rel(operator, left, right):
             a, b = frame.value(left), frame.value(right)
+            if Infinite in (type(a), type(b)) and not (is_infinity(left) or is_infinity(right)):
+                raise Undefined("it is infinite")
             if operator in SIGNS and operator != "approx" and not frame.run.point.certified:
                 for x, y in cells(pairwise(lambda x, y: (x, y), a, b)):  # one certain failure outweighs any tie
                     if _apart(x, y) and order(x, y) not in SIGNS[operator]:
@@ -181,7 +186,9 @@ def certify(setting: Setting, point: Point, found: Outcome, budget: int) -> Outc
     assert found.witness is not None
     place = found.witness.place
     if not found.is_certain:
-        found = examine(setting, point, budget, only=place)  # the doubt may have come from another instance
+        found = examine(
+            setting, point, budget, found.precision, only=place
+        )  # the doubt may have come from another instance
     if found.truth == "false" and found.estimated:
         for tolerance in _TOLERANCES:
             strict = examine(setting, point, budget, tolerance=tolerance, only=place)

@@ -16,8 +16,8 @@ from . import chance
 from .arrays import Array, Value, array, build, cells, each, pairwise, rows_of, size, total
 from .frames import Frame, Member
 from .ledger import Undefined, Unsupported
-from .points import HORIZON, Key, monomials
-from .scalars import ONE, ZERO, Dual, elementary, integer, order
+from .points import FLOOR, HORIZON, Key, monomials
+from .scalars import ONE, ZERO, Dual, divide, elementary, integer, is_whole, order
 
 _DEEP = 24
 """A recurrence that reaches further back than this is filled in from the start, to keep the stack short."""
@@ -54,6 +54,18 @@ def read(frame: Frame, symbol: Symbol, actual: tuple[Value, ...]) -> Value:
     found = frame.bound.get(symbol)
     if found is not None:
         return found(actual) if callable(found) else found
+    if symbol.arguments is not None or not all(map(is_whole, actual)):
+        return _unknown(frame, symbol, actual)
+    name = (id(symbol), *[int(index.p) for index in actual])  # far cheaper to hash than a `Key`
+    found = frame.run.recent.get(name)
+    if found is None:
+        found = _unknown(frame, symbol, actual)
+        if symbol not in frame.run.setting.random:
+            frame.run.recent[name] = found
+    return found
+
+
+def _unknown(frame: Frame, symbol: Symbol, actual: tuple[Value, ...]) -> Value:
     setting = frame.run.setting
     if symbol.domain == "dual":
         return Dual(-1 - setting.unknowns.index(symbol), ZERO, {symbol: ONE})
@@ -130,9 +142,17 @@ def _stand_in(frame: Frame, key: Key, coefficients: Value, arguments: Sequence[V
         raise Undefined("the sizes do not agree")
     frame.run.ledger.spend(len(cells(coefficients)))
     values = [total(map(mul, row, terms)) for row in rows_of(coefficients)]
+    ends = {side: frame.value(end) for side, end in frame.run.setting.ranges.get(key.symbol, {}).items()}
     if key.symbol in frame.run.setting.damped:
         bell = elementary("exp", -total(x * x for x in inputs))
-        values = [value * bell for value in values]
+        values = [(value * value + FLOOR if ends else value) * bell for value in values]
+    elif len(ends) == 2:
+        if order(ends[-1], ends[1]) >= 0:
+            raise Undefined("a function has no values to take")
+        values = [ends[-1] + divide(ends[1] - ends[-1], 1 + elementary("exp", value)) for value in values]
+    elif ends:
+        ((side, end),) = ends.items()
+        values = [end - side * elementary("exp", value) for value in values]
     return array(*dimensions(_member_frame(frame, key), key.symbol.shape), values)
 
 

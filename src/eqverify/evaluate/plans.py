@@ -27,10 +27,12 @@ _OPENING: tuple[tuple[int, Style], ...] = (
     (2, "wide"),
     (2, "constants"),
     (2, "narrow"),
+    (2, "ones"),
+    (2, "zeros"),
 )
 _SIZES = (2, 6, 3, 1, 2, 4, 7, 2, 3, 2, 5, 1, 9, 3, 2, 4, 12)
 _STYLES: tuple[Style, ...] = ("tiny", "generic", "mixed", "constants", "small", "positive", "mixed", "wide", "unit")
-EXTREME: tuple[Style, ...] = ("wide", "narrow", "constants", "mixed")
+EXTREME: tuple[Style, ...] = ("wide", "narrow", "constants", "far", "mixed")
 _AIM_STYLES: tuple[Style, ...] = ("small", "generic", "positive", "narrow")
 _MOST_AIMS = 18
 
@@ -107,6 +109,11 @@ def essential(setting: Setting, quick: bool) -> list[Plan]:
         (4, "generic"),
     )
     plans += [Plan(size, style, aim) for size, style in rounds for aim in logical[:6]]
+    # Two analytic formulas that agree here agree far away too, but an inequality or a branch may turn out there.
+    loops = any(isinstance(part, t.Big | t.Recur | t.Stack | t.MatPow) for part in walk(setting.claim, *setting.givens))
+    loops = loops and len(setting.counters) > len(setting.sizes)
+    if any(aim.condition != bare(setting.claim) for aim in branch_aims(setting)) and not (setting.analytic or loops):
+        plans += [Plan(1 + turn % 2, "far") for turn in range(3 if setting.sizes else 10)]
     branches = [] if setting.analytic and len(switches(setting.claim)) < 2 else branch_aims(setting)
     return plans + [Plan(2, next(styles), aim) for aim in branches]
 

@@ -19,6 +19,10 @@ HORIZON = 8
 """A sequence that is summed to infinity is zero beyond this index."""
 
 
+FLOOR = fmpq(1, 10)
+"""What keeps the stand-in for a density positive."""
+
+
 class Key(NamedTuple):
     """One member of a symbol. For a function it holds the coefficients, a row for each entry of the value."""
 

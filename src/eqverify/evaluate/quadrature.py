@@ -54,6 +54,9 @@ def estimate(f: Integrand, endless: bool) -> Value:
         step, last = 0, peak
         while abs(step) < 2 * _FINEST or last > peak * 1e-20 or (peak == 0 and abs(step) < 3 * _FINEST):
             if abs(step) > 7 * _FINEST:
+                late = [leaves(value)[0] for value in terms[-10:]]
+                if all(type(x) is arb for x in late) and not (all(x >= 0 for x in late) or all(x <= 0 for x in late)):
+                    raise Unsupported("an integrand oscillates without dying away")
                 raise Undefined("an integral does not converge")
             try:
                 terms.append(term(step + side * stride))
@@ -90,6 +93,7 @@ class _Piece:
 def _piece(low: fmpq, high: fmpq | None, compute: Callable[[], Value], expanded: bool) -> _Piece:
     try:
         value = compute()
+        magnitude(value)  # refuses a germ of an enclosing integral
         width = magnitude(leafwise(lambda leaf: ball(leaf) - ball(leaf).mid(), value))
     except TooCostly:
         raise

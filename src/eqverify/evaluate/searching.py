@@ -71,7 +71,7 @@ class Search:
     @property
     def budget(self) -> int:
         if not self.setting.unknowns:
-            return 8 * BUDGET
+            return 3 * BUDGET
         return BUDGET // 4 if self.quick else BUDGET
 
     def point(self, plan: Plan) -> Point | None:
@@ -81,7 +81,9 @@ class Search:
                     point = construct(self.setting, replace(plan, reach=self.reach), self.random)
             except Failure as failure:
                 point, self.obstacle = None, self.obstacle if plan.aim else failure
-            self.steps += ledger.steps + 15
+                if isinstance(failure, TooCostly) and not plan.aim and self.setting.sizes:
+                    self.too_large = max(plan.size, 2)
+            self.steps += min(ledger.steps, ledger.budget) + 15
             if point:
                 self.obstacle = None
                 return point
@@ -132,7 +134,7 @@ class Search:
             candidates.insert(0, smaller)
         cleared = False
         for candidate, found in candidates:
-            found = certify(setting, candidate, found, 4 * BUDGET)
+            found = certify(setting, candidate, found, 2 * BUDGET)
             cleared = found.truth == "true"
             if found.truth == "false" and found.is_certain and meets(setting, candidate, self.budget):
                 return refutation(setting, candidate, found)
@@ -148,17 +150,20 @@ class Search:
             yield Plan(3, "generic")
             return
         for plan in plans.essential(setting, self.quick):
-            if self.steps > 8 * self.budget or (
+            if self.steps > 2 * self.budget or (
                 self.quick and len(self.held) > 2 and not plan.aim and self.steps > _LEISURE
             ):
                 continue
-            yield plan
+            if self.points or self.steps < _LEISURE or plan.size < 4:
+                yield plan
         wanted = 2 if self.quick else 6 if setting.analytic else 10
         for turn, plan in enumerate(islice(plans.further(setting), 10 if self.quick else 90)):
             enough = len(self.held) >= wanted
             if enough and (self.quick or self.steps > _LEISURE or turn >= 40):
                 return
-            if self.steps > (8 if self.held else 1) * self.budget // 2 or (not self.held and turn >= 45):
+            if self.steps > (5 if self.held else 1) * self.budget // 2 or (
+                not self.held and turn >= (45 if self.points else 16)
+            ):
                 return
             if turn % 3 and not plan.aim and len(self.failures) > len(self.held):
                 plan = replace(plan, aim=plans.domain_aim(setting))

@@ -9,18 +9,29 @@ from itertools import pairwise as neighbours
 from math import comb
 from operator import add
 
-from flint import arb, fmpq
+from flint import acb, arb, fmpq
 
 from .arrays import Value, each, leaves, magnitude, pairwise, widen
-from .germs import INNERMOST, Approach, parts_of
-from .ledger import TooCostly, Undefined, Unsupported, Unsure, current
-from .scalars import ZERO, Scalar, ball, tame
+from .germs import INNERMOST, Approach, Part, parts_of
+from .ledger import Failure, TooCostly, Undefined, Unsupported, Unsure, current
+from .scalars import ZERO, Infinite, Scalar, ball, sign, tame
+from .scales import Scale
 
 _COUNTS = (48, 192, 768, 3072)
+_HARMONIC = Scale(fmpq(-1))
 
 
 def add_up(term: Callable[[Scalar], Value], first: int) -> Value:
     """Σ term(k) for k from `first` on."""
+    try:
+        return _add_up(term, first)
+    except _Diverges as diverges:
+        if not diverges.side:
+            raise
+        return Infinite(diverges.side)
+
+
+def _add_up(term: Callable[[Scalar], Value], first: int) -> Value:
     ledger = current()
     terms: list[Value] = []
     total: Value = ZERO
@@ -55,23 +66,48 @@ def _rounded(x: Scalar) -> Scalar:
     return arb(x) if type(x) is fmpq and x else tame(x)
 
 
+class _Diverges(Undefined):
+    def __init__(self, side: int) -> None:
+        super().__init__("a series does not converge")
+        self.side = side
+
+
 def _tail(term: Callable[[Scalar], Value], last: int) -> arb | None:
-    """A bound on the sum of the magnitudes after the `last` term, if one can be found."""
+    """A bound on the sum of all the terms after the `last`, if one can be found."""
+    found = _expand(term, last)
+    if found is None:
+        return None
+    for terms, errors in found:
+        if terms and (lead := terms[0][0]).compare(_HARMONIC) >= 0 and abs(ball(terms[0][1])) > 0:
+            if all(scale.compare(lead) < 0 for scale, _ in errors):
+                raise _Diverges(sign(terms[0][1]) if len(found) == 1 and type(terms[0][1]) is not acb else 0)
+    if (bound := _area(found, last)) is not None:
+        return bound
+    # Terms that tend to zero may be taken in pairs, which makes an alternating series converge absolutely.
+    half = last // 2
+    shift = last - 1 - 2 * half
+    if all(scale.trend() < 0 for terms, errors in found for scale, _ in terms + errors):
+        pairs = _expand(lambda k: pairwise(add, term(2 * k + shift), term(2 * k + shift + 1)), half)
+        return None if pairs is None else _area(pairs, half)
+    return None
+
+
+def _expand(term: Callable[[Scalar], Value], last: int) -> list[tuple[list[Part], list[Part]]] | None:
     approach = Approach(INNERMOST, 2, fmpq(last), whole=True)
     try:
-        expansions = [parts_of(leaf, approach) for leaf in leaves(term(approach.variable(1)))]
+        return [parts_of(leaf, approach) for leaf in leaves(term(approach.variable(1)))]
     except TooCostly:
         raise
-    except (Unsure, Unsupported, Undefined):
+    except Failure:
         return None
-    for terms, errors in expansions:
-        if terms and not errors and terms[0][0].trend() >= 0 and abs(ball(terms[0][1])) > 0:
-            raise Undefined("a series does not converge")
+
+
+def _area(expansions: Sequence[tuple[list[Part], list[Part]]], last: int) -> arb | None:
     try:
         areas = [abs(c) * scale.area(fmpq(last)) for terms, errors in expansions for scale, c in terms + errors]
     except Unsure:
         return None
-    bound = sum(areas, arb(0))
+    bound: arb = sum(areas, arb(0))
     return bound.upper() if bound.is_finite() else None
 
 

@@ -13,6 +13,10 @@ from ..core.tree import free_symbols, unknowns, walk
 from .structure import bare, quantify
 
 
+_POSITIVE = {-1: t.ZERO}
+_SIDES = {"<": 1, "<=": 1, ">": -1, ">=": -1}
+
+
 class Law(NamedTuple):
     statement: t.Distributed
     overs: tuple[t.Over, ...]
@@ -43,6 +47,8 @@ class Setting:
         self.claim = claim
         self.laws: dict[Symbol, list[Law]] = {}
         self.independent: list[tuple[Symbol, ...]] = []
+        self.ranges: dict[Symbol, dict[int, Term]] = {}
+        """The constant bounds of a function's values: the lower at −1, and the upper at 1."""
         self.givens = [condition for given in givens for condition in self._conditions(given, ())]
         self.unknowns = list(unknowns(claim, *givens))
         self.random = frozenset(s for s in self.unknowns if s.random or s in self.laws)
@@ -60,7 +66,9 @@ class Setting:
         self.constants: list[Fraction] = sorted({abs(p.value) for p in parts if isinstance(p, t.Num)} - {0, 1, 2})
         calls = [part for part in parts if isinstance(part, t.Call)]
         self.tables = frozenset(
-            symbol for symbol in self.unknowns if _is_table([call for call in calls if call.symbol == symbol])
+            symbol
+            for symbol in self.unknowns
+            if symbol not in self.ranges and _is_table([call for call in calls if call.symbol == symbol])
         )
         """Functions that are only taken at integers. Any such table of values extends to a smooth function."""
         self.windowed = frozenset(
@@ -78,7 +86,7 @@ class Setting:
             for part in integrals
             if is_infinity(part.low) or is_infinity(part.high)
             for symbol in free_symbols(part.body)
-            if symbol.arguments is not None
+            if symbol.arguments is not None and self.ranges.get(symbol, _POSITIVE) == _POSITIVE
         )
         """Functions under an improper integral, which get a Gaussian factor so that it converges."""
         self.has_endless_index = any(isinstance(p, t.ForAll) and is_endless(p.over) for p in walk(claim))
@@ -88,7 +96,7 @@ class Setting:
 
     @property
     def polynomial_calls(self) -> bool:
-        return not self.damped and not self.rebinds
+        return not (self.damped or self.rebinds or self.ranges)
 
     def free(self, term: Term) -> frozenset[Symbol]:
         """The symbols on which a term's value depends. A mean depends on the parameters of the laws, too."""
@@ -115,8 +123,21 @@ class Setting:
                 for condition in _admissible(given):
                     used = [over for over in overs if over.symbol in free_symbols(condition)]
                     yield quantify(condition, overs if used else ())
+            case t.Rel(operator, left, right) if operator in _SIDES and (bound := _range(left, right, overs)):
+                function, limit, flip = bound
+                if self.ranges.setdefault(function, {}).setdefault(flip * _SIDES[operator], limit) != limit:
+                    yield quantify(given, overs)
             case _:
                 yield quantify(given, overs)
+
+
+def _range(left: Term, right: Term, overs: Sequence[t.Over]) -> tuple[Symbol, Term, int] | None:
+    """A function that is compared with a number at all real arguments, the number, and 1 if that is on the right."""
+    reals = {t.Var(over.symbol) for over in overs if not is_counter(over.symbol)}
+    for call, limit, flip in ((bare(left), right, 1), (bare(right), left, -1)):
+        if isinstance(call, t.Call) and reals.intersection(call.arguments) and not free_symbols(limit):
+            return None if shape_of(limit) or is_infinity(limit) else (call.symbol, limit, flip)
+    return None
 
 
 def indexed_by(term: Term, index: Symbol) -> list[Symbol]:
@@ -139,6 +160,10 @@ def _is_table(calls: Sequence[t.Call]) -> bool:
     return any(map(free_symbols, arguments)) and all(map(is_integer, walk(*arguments)))
 
 
+def _is_real_symbol(term: Term) -> bool:
+    return isinstance(term, t.Var) and term.symbol.domain == "real"
+
+
 def _admissible(law: t.Distributed) -> list[Term]:
     """What a law asks of its parameters."""
     first, last = law.parameters[0], law.parameters[-1]
@@ -148,5 +173,7 @@ def _admissible(law: t.Distributed) -> list[Term]:
         case "uniform":
             return [t.Rel("<", first, last)]
         case "bernoulli" | "binomial":
-            return [t.Rel(">=", last, t.ZERO), t.Rel("<=", last, t.ONE)]
+            trials = [t.OneOf(first, tuple(map(t.number, range(1, 8))))] if _is_real_symbol(first) else []
+            counted = [t.Rel(">=", first, t.ZERO), *trials] if law.law == "binomial" else []
+            return [t.Rel(">=", last, t.ZERO), t.Rel("<=", last, t.ONE), *counted]
     return [t.Rel(">", parameter, t.ZERO) for parameter in law.parameters]

@@ -12,14 +12,14 @@ from heapq import nsmallest
 from itertools import islice, product
 from random import Random
 
-from flint import arb, fmpq
+from flint import fmpq
 
 from .arrays import cells, like
 from .construction import Aim, Plan, construct
 from .draws import Style
 from .equations import nearby
 from .judging import Outcome, examine, meets
-from .ledger import Failure, working
+from .ledger import PRECISION, Failure, working
 from .points import Cell, Key, Point
 from .scalars import ZERO, Scalar
 from .setting import Setting
@@ -51,8 +51,8 @@ class _Shrinker:
         self.allowance -= 20 + 4 * len(point.values)
         if not meets(self.setting, point, self.budget):
             return False
-        found = examine(self.setting, point, self.budget)
-        self.allowance -= found.steps
+        found = examine(self.setting, point, self.budget, self.outcome.precision)
+        self.allowance -= found.steps * found.precision // PRECISION
         if found.truth != "false" or (found.tied and not self.outcome.tied):
             return False
         self.point, self.outcome = point, found
@@ -91,7 +91,10 @@ class _Shrinker:
         for place in reversed(range(count)):
             cell: Cell = key, place
             x = self.point.get(cell)
-            rounded = [nearby(x, bound) for bound in (1, 2, 10, 100)] if type(x) in (fmpq, arb) else []
+            centre = nearby(x, 1)
+            rounded = [centre, centre - 1, centre + 1, *(nearby(x, bound) for bound in (2, 10, 100))]
+            if key.symbol.domain != "real":
+                rounded[:0] = map(fmpq, range(4, min(int(centre), 40)))
             for simpler in dict.fromkeys((*_SIMPLE, *rounded)):
                 allowed = key.symbol.domain == "real" or simpler.q == 1
                 if allowed and _cost(simpler) < _cost(self.point.get(cell)):
