@@ -14,7 +14,7 @@ from ..core.shapes import shape_of
 from ..core.sizes import tidy_size, whole
 from ..core.terms import Symbol, Term
 from ..core.tree import canonical, map_children, substitute
-from .names import head
+from .names import is_shown
 
 _Factors = list[tuple[Term, int]]
 
@@ -31,7 +31,9 @@ def outline(term: Term) -> Term:
 def _folded(term: Term) -> Term:
     match term:
         case t.Named(label, value):
-            return _folded(label if head(term) else value)
+            return _folded(label if is_shown(term) else value)
+        case t.Recur(member):
+            return _folded(member)
         case t.Stack(t.Over(index, low, high, None), body, direction) if low and high and low != t.ZERO:
             over = t.Over(index, t.ZERO, tidy_size(t.Add((high, t.Neg(low)))))
             shift: Mapping[Symbol, Term] = {index: t.Add((t.Var(index), low))}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ..core.printing import to_latex
 from ..core.problem import Problem
-from ..core.terms import Call, ForAll, Rel, Term, Var
+from ..core.terms import Derivative, ForAll, Rel, Term, Var
 from ..core.tree import free_symbols, substitute
 from ..meaning import Side, read_sides
 from .algebra import Incomparable
@@ -39,11 +39,11 @@ class Sides:
         terms = self.terms
         return Vocabulary([term for term in (terms[number], *terms) if term], self._meaning)
 
-    def _meaning(self, uses: list[Term], label: Var | Call) -> Term:
+    def _meaning(self, uses: list[Term], label: Term) -> Term:
         """A defined name at these indices and arguments: as the formula uses it, or else read afresh beside it."""
         for use in uses:
             renamed = _like(use, label)
-            if same_outline(renamed, label):
+            if same_outline(renamed, label) or (isinstance(label, Derivative) and to_latex(renamed) == to_latex(label)):
                 return renamed
         *others, last = self._read(rf" \\ {to_latex(label)}")
         terms = [side.expression and side.expression.term for side in others]

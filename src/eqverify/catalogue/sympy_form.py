@@ -260,7 +260,7 @@ class Builder:
             else:
                 raise refusal(f"cannot differentiate by {ast.unparse(node)}", self.source, node)
         for variable in order:
-            body = t.Derivative(body, variable)
+            body = self.vocabulary.derivative(body, variable)
         return body
 
     def table(self, axes: list[tuple[str, Term]], body: ast.expr) -> Term:

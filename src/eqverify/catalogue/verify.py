@@ -56,7 +56,9 @@ class _Run:
         checks += self.transcribed(None if unreadable else sides)
         second = [] if unreadable else self.reread(sides, stated.text)
         warnings = [
-            Remark(lint.code, lint.message, printed.text.line_at(lint.start)) for lint in printed.formula.warnings
+            Remark(lint.code, lint.message, printed.text.line_at(lint.start))
+            for lint in printed.formula.warnings
+            if lint.code != "one-sided-index"
         ]
         warnings += [Remark("second-reading", one.message, one.line) for one in second if one.verdict == "refuted"]
         roles = [statement.role for statement in printed.formula.statements]
