@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache
 
 from ..core import terms as t
+from ..core.shapes import shape_of
 from ..core.terms import Term
-from ..core.tree import free_symbols, map_children, walk
+from ..core.tree import map_children, walk
 from . import laws
-from .algebra import tidy
+from .algebra import add, broadcast, mul, negated, split, summands, tidy
 from .calculus import swapped
 from .keys import cost, key, shown, shows
-from .lines import Line, definition
+from .lines import Line, definition, together
 from .ranges import Ranges, upward
 from .rational import cancel, lowest_terms
-from .simplify import Setting, simplify
-from .sums import spread
+from .setting import Setting
+from .simplify import simplify
+from .sums import spread, sums_first
 
 _LONGEST = 400
 """The cost beyond which a line explains nothing."""
@@ -48,9 +52,14 @@ def everywhere(law: laws.Law, term: Term) -> Term:
     return upward(term, lambda part, _: law(part) or part)
 
 
+@lru_cache(maxsize=1 << 10)
 def form(term: Term) -> str:
-    """Equal for terms that differ only in how a product or a sum is laid out."""
-    return key(tidy(term))
+    """Equal for terms that differ only in how a product is laid out, or in where its minus sign stands."""
+
+    def oriented(part: Term, _: Ranges) -> Term:
+        return t.Neg(negated(part)) if isinstance(part, t.Add) and key(negated(part)) < key(part) else part
+
+    return key(upward(tidy(term), oriented))
 
 
 @dataclass
@@ -107,6 +116,7 @@ def _moves(sides: tuple[_Side, _Side], setting: Setting) -> Iterator[None]:
         _by_law("definitions of the standard functions", laws.standard_functions),
         lambda side, other: _has_bracket_below(side.term) and _one_fraction(side, other),
         lambda side, _: not _has_bracket_below(side.term) and side.write("multiply out", everywhere(spread, side.tidy)),
+        lambda side, other: _reorder_sums(side, other, setting),
         lambda side, _: _by_rules(side, setting),
         _by_law("laws of exponents", laws.exponents),
         _by_law("write out the terms", laws.written_out),
@@ -115,7 +125,6 @@ def _moves(sides: tuple[_Side, _Side], setting: Setting) -> Iterator[None]:
         _all_names,
         _by_law("Woodbury's identity", laws.woodbury),
         _by_law("write out in entries", laws.entries),
-        lambda side, _: _mirror_indices(side, setting),
         _by_law("multiply out", spread),
         _one_fraction,
     ]
@@ -178,24 +187,32 @@ def _by_rules(side: _Side, setting: Setting) -> bool:
     return sum(side.write(line.rule, line.term) for line in simplify(side.tidy, setting, unfolding=True)) > 0
 
 
-def _mirror_indices(side: _Side, setting: Setting) -> bool:
-    """Write each entry of a symmetric matrix in the order that makes like terms look alike."""
+def _reorder_sums(side: _Side, other: _Side, setting: Setting) -> bool:
+    """Write double sums alike if they differ only in the order of summation, or of a symmetric matrix's indices."""
     symmetric = {fact.result: fact.rule for fact in setting.facts if fact.pattern == t.Transpose(fact.result)}
-    cited: list[str] = []
 
     def mirrored(part: Term) -> Term:
         if isinstance(part, t.Entry) and part.array in symmetric:
-            cited.append(symmetric[part.array])
             return t.Entry(part.array, part.indices[::-1], part.origins)
         return part if isinstance(part, t.Named) else map_children(part, mirrored)
 
-    def choose(part: Term, ranges: Ranges) -> Term:
-        if not isinstance(part, t.Big) or any(symbol.domain == "integer" for symbol in free_symbols(part)):
-            return part
-        return min(part, mirrored(part), key=key)
+    cited = ["exchange the sums"]
+    known: dict[str, Term] = {}
 
-    result = upward(side.tidy, choose)
-    return bool(cited) and side.write(cited[0], result)
+    def alike(part: Term) -> Term:
+        product = split(part)
+        unit = replace(product, coefficient=Fraction(1)).term()
+        plain, mirror = key(sums_first(unit)), key(sums_first(mirrored(unit)))
+        if plain not in known and mirror in known:
+            cited.extend(rule for matrix, rule in symmetric.items() if matrix in shown(unit))
+            plain = mirror
+        return mul(t.Num(product.coefficient), known.setdefault(plain, unit))
+
+    for part in summands(other.tidy):
+        alike(part)
+    del cited[1:]
+    result = broadcast(add(*map(alike, summands(side.tidy))), shape_of(side.term))
+    return side.write(together(cited), result)
 
 
 def _one_fraction(side: _Side, other: _Side) -> bool:

@@ -17,9 +17,11 @@ from .keys import cost, key, shown, shows
 from .laws import opened_logarithm
 from .layers import ALL, Layers, is_matrix, is_step
 from .lines import Line, definition, equation, together
+from .polish import polished, unsigned
 from .ranges import Ranges, upward
 from .rules import is_formal, logistic_argument
-from .simplify import Setting, polished, simplified, simplify
+from .setting import Setting
+from .simplify import simplified, simplify
 
 _MOST_PASSES = 40
 _LONGEST = 3000
@@ -181,7 +183,9 @@ class _Work:
                     return layers.change(name, 1, name)
                 result = simplified(layers.change(tidy(meaning(name)), ALL, name), self.setting)
                 if cost(result) < 60:
-                    formula = equation(replace(layers.question, body=name), polished(result, self.setting))
+                    formula = equation(
+                        replace(layers.question, body=name), polished(unsigned(result, self.setting), self.setting)
+                    )
                     layers.rules.used[:] = [f"by its definition, {formula}"]
                 else:
                     layers.rules.used.insert(0, definition([name]))

@@ -5,14 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..core import terms as t
-from ..core.shapes import shape_of
+from ..core.printing import to_latex
+from ..core.shapes import is_column, shape_of
 from ..core.terms import Over, Term
+from ..core.tree import free_symbols, walk
 from .algebra import tidy
+from .arrays import gathered
 from .bridge import CLOSED_FORMS, bridge, everywhere, form
 from .calculus import differentiate, has_open
-from .keys import cost, key, shows
+from .keys import cost, key, shown, shows
+from .layers import is_matrix
 from .lines import Line, together
-from .simplify import Setting, polished, simplify
+from .polish import polished, unsigned
+from .setting import Setting
+from .simplify import simplify
 
 _MOST_STEPS = 12
 
@@ -25,17 +31,31 @@ def derive(term: Term, givens: Sequence[Term] = (), goal: Term | None = None, ov
     """
     setting = Setting.of([term, goal] if goal else [term], givens, tuple(overs))
     lines = _towards(term, goal, setting) if goal else _worked_out(term, setting)
-    kept = {term, goal}
-    written = [line if line.term in kept else Line(line.rule, polished(line.term, setting)) for line in lines]
+    written = [line if line.term in (term, goal) else Line(line.rule, polished(line.term, setting)) for line in lines]
     return _thinned(written)
 
 
 def _differentiated(term: Term, setting: Setting) -> list[Line]:
     lines = [Line("", term)]
-    if has_open(term):
-        lines += differentiate(term, setting)
-        lines += simplify(tidy(lines[-1].term), setting)
-    return lines
+    if not has_open(term):
+        return lines
+    if whole := _gradient_of_partials(term):
+        lines.append(Line("the gradient is the vector of partial derivatives", whole))
+    lines += differentiate(lines[-1].term, setting)
+    return _shortened(lines, setting)
+
+
+def _gradient_of_partials(term: Term) -> Term | None:
+    match term:
+        case t.Stack(over, t.Derivative(body, t.Entry() as variable), "down") if not shape_of(body):
+            if over.symbol not in free_symbols(body) and gathered(over, variable) == variable.array:
+                return t.Derivative(body, variable.array, "nabla")
+    return None
+
+
+def _shortened(lines: list[Line], setting: Setting) -> list[Line]:
+    *before, last = lines + simplify(tidy(lines[-1].term), setting)
+    return [*before, Line(last.rule, unsigned(last.term, setting) if before else last.term)]
 
 
 def _worked_out(term: Term, setting: Setting) -> list[Line]:
@@ -47,21 +67,32 @@ def _worked_out(term: Term, setting: Setting) -> list[Line]:
             lines.append(Line(rule, new))
     if len(lines) == 1 and cost(tidy(term)) < cost(term):
         lines.append(Line("simplify", tidy(term)))
-    return lines + simplify(tidy(lines[-1].term), setting)
+    return _shortened(lines, setting)
 
 
 def _towards(term: Term, goal: Term, setting: Setting) -> list[Line]:
     if key(term) == key(goal):
         return [Line("", term)]
-    if isinstance(term, t.Derivative) and isinstance(goal, t.Stack) and isinstance(goal.body, t.Derivative):
+    if (whole := _gradient_of_partials(goal)) and key(whole) == key(term):
         return [Line("", term), Line("the gradient is the vector of partial derivatives", goal)]
     left, right = _differentiated(term, setting), _differentiated(goal, setting)
     if found := bridge(left, right, setting):
         return found
     if len(left) == 1:
         return left
-    summed = [shows(side, lambda part: isinstance(part, t.Big | t.Stack)) for side in (left[-1].term, goal)]
-    return [*left, Line("write with matrices" if shape_of(goal) and summed == [True, False] else "rearrange", goal)]
+    return [*left, Line(_leap(left[-1].term, goal), goal)]
+
+
+def _leap(term: Term, goal: Term) -> str:
+    """What to call a last step that was not found by rules."""
+    summed = [shows(side, lambda part: isinstance(part, t.Big | t.Stack)) for side in (term, goal)]
+    if summed != [True, False] or not shows(goal, lambda part: isinstance(part, t.MatMul)):
+        return "rearrange"
+    matrices = [part for part in shown(goal) if is_matrix(part) and isinstance(part, t.Var)]
+    for name in shown(term):
+        if isinstance(name, t.Named) and is_column(name) and (held := [m for m in matrices if m in walk(name)]):
+            return f"matrix form, as ${to_latex(held[0])}$ is made of the vectors ${to_latex(name)}$"
+    return "write with matrices"
 
 
 def _thinned(lines: list[Line]) -> list[Line]:

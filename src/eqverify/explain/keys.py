@@ -11,7 +11,7 @@ from typing import Any
 from ..core import terms as t
 from ..core.shapes import shape_of
 from ..core.terms import Symbol, Term
-from ..core.tree import children, free_symbols
+from ..core.tree import children, free_symbols, substitute
 
 _Bound = tuple[tuple[Symbol, int], ...]
 
@@ -19,6 +19,12 @@ _Bound = tuple[tuple[Symbol, int], ...]
 def key(term: Term) -> str:
     """Equal for terms that differ only in the order of commuting parts, or in the names of bound indices."""
     return _key(term, ())
+
+
+def outline(term: Term) -> str:
+    """A key that does not tell one index from another."""
+    anything = t.Var(Symbol("", domain="integer"))
+    return key(substitute(term, {symbol: anything for symbol in free_symbols(term) if symbol.domain == "integer"}))
 
 
 def exponent_of(term: Term) -> Term | None:

@@ -3,80 +3,40 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-
+from dataclasses import replace
 from functools import partial
 
 from ..core import terms as t
 from ..core.printing import to_latex
 from ..core.shapes import shape_of
 from ..core.terms import ONE, Term
-from ..core.tree import free_symbols, map_children, substitute
+from ..core.tree import free_symbols
 from .algebra import (
     Product,
     add,
     div,
-    power,
     is_closed,
     matmul,
     mul,
-    neg,
     negated,
+    power,
     split,
     sub,
-    summands,
     tidy,
     total,
-    transpose,
 )
 from .arrays import apart, entry
-from .facts import Fact, definitions, hypotheses, meaning, opened, use
-from .keys import cost, exponent_of, key, shown, shows
+from .facts import Fact, opened, use
+from .keys import cost, exponent_of, key, shows
 from .layout import Power
 from .lines import Line, equation, together
-from .ranges import Ranges, implied_ranges, upward
-from .rational import cancel, collect, factor, factored, positive_first
+from .ranges import Ranges, upward
+from .rational import cancel, collect, factor, factored
 from .rules import logistic_argument
+from .setting import Setting
 from .sums import contract, isolate_deltas, join_sums, spread
 
 _MOST_MOVES = 12
-
-
-@dataclass(frozen=True)
-class Setting:
-    """What the author has said, as far as rewriting can use it."""
-
-    givens: tuple[Term, ...]
-    ranges: Ranges
-    names: tuple[Fact, ...]
-    facts: tuple[Fact, ...]
-    brackets: frozenset[str]
-    """The keys of the sums that the author wrote, which keep their sign and order."""
-
-    @staticmethod
-    def of(terms: Sequence[Term], givens: Sequence[Term], ranges: Ranges) -> Setting:
-        names = definitions(*terms)
-        written = [*terms, *(name.pattern for name in names)]
-        # Quotients and exponentials reappear in their own derivatives. A plain product does so only by accident.
-        asked = {meaning(part.body) for part in shown(terms[0]) if isinstance(part, t.Derivative)}
-        names = [name for name in names if meaning(name.result) not in asked or _recurs(name.pattern)]
-        return Setting(
-            tuple(givens),
-            ranges + tuple(over for term in terms for over in implied_ranges(term, givens)),
-            tuple(names),
-            tuple(hypotheses(givens)),
-            frozenset(_outline(part) for term in written for part in shown(term) if isinstance(part, t.Add)),
-        )
-
-
-def _recurs(term: Term) -> bool:
-    return len(split(term).powers) < 2 or any(e < 0 or exponent_of(base) for base, e in split(term).powers)
-
-
-def _outline(term: Term) -> str:
-    """A key that does not tell one index from another."""
-    anything = t.Var(t.Symbol("", domain="integer"))
-    return key(substitute(term, {symbol: anything for symbol in free_symbols(term) if symbol.domain == "integer"}))
 
 
 def simplify(term: Term, setting: Setting, *, unfolding: bool = False) -> list[Line]:
@@ -318,42 +278,3 @@ _MOVES: tuple[Callable[[Term, Setting], list[Line]], ...] = (
     _join,
     _everywhere("take out the common factor", factor),
 )
-
-
-def polished(term: Term, setting: Setting) -> Term:
-    """The same expression with fewer minus signs and transposes. The result is for reading, and is not tidy."""
-    if is_closed(term):
-        return term
-    if isinstance(term, t.Neg) and isinstance(term.operand, t.Add) and _outline(term.operand) not in setting.brackets:
-        term = negated(term.operand)
-    elif isinstance(term, t.Neg) and (flipped := _flipped(term.operand, setting)):
-        term = flipped
-    if isinstance(term, t.MatMul) and len(term.factors) > 2 and all(isinstance(f, t.Transpose) for f in term.factors):
-        return t.Transpose(polished(transpose(term), setting))
-    if not isinstance(term, t.Add):
-        return map_children(term, lambda part: polished(part, setting))
-    # After the first term, a minus sign costs nothing.
-    rest = (
-        map_children(p, lambda q: polished(q, setting)) if isinstance(p, t.Neg) else polished(p, setting)
-        for p in term.terms[1:]
-    )
-    term = t.Add((*summands(polished(term.terms[0], setting)), *rest))
-    return term if _outline(term) in setting.brackets else positive_first(term)
-
-
-def _flipped(term: Term, setting: Setting) -> Term | None:
-    """The negative of a product, with the sign taken into a difference that the author did not write."""
-    if isinstance(term, t.Add):
-        minus = sum(isinstance(part, t.Neg) for part in term.terms)
-        wanted = _outline(term) not in setting.brackets or _outline(negated(term)) in setting.brackets
-        return t.Add(tuple(map(neg, summands(term)))) if wanted and 2 * minus >= len(term.terms) else None
-    match term:
-        case t.Mul(factors) | t.MatMul(factors):
-            for place, part in enumerate(factors):
-                if new := _flipped(part, setting):
-                    return replace(term, factors=(*factors[:place], new, *factors[place + 1 :]))
-        case t.Div(top, bottom) if new := _flipped(top, setting):
-            return t.Div(new, bottom)
-        case t.Big("sum", _, body) if new := _flipped(body, setting):
-            return replace(term, body=new)
-    return None

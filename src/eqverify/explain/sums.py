@@ -27,7 +27,7 @@ from .algebra import (
     total,
     transpose,
 )
-from .arrays import gathered, unit_parts
+from .arrays import apart, gathered, unit_parts
 from .keys import key, shows
 from .ranges import Ranges, at_most
 
@@ -148,6 +148,17 @@ def contract(term: Term, ranges: Ranges) -> Term:
 def _same_range(first: Over, second: Over) -> bool:
     limits = ((first.low, second.low), (first.high, second.high))
     return not (first.where or second.where) and all(a and b and same_size(a, b) for a, b in limits)
+
+
+def sums_first(term: Term) -> Term:
+    """A product with its summation signs moved to the front."""
+    product = split(term)
+    for place, (base, exponent) in enumerate(product.powers):
+        if isinstance(base, t.Big) and base.operator == "sum" and exponent == 1:
+            rest = replace(product, powers=product.powers[:place] + product.powers[place + 1 :]).term()
+            big = apart(base, rest)
+            return replace(big, body=sums_first(mul(rest, big.body)))
+    return term
 
 
 def join_sums(term: Term, ranges: Ranges) -> Term:

@@ -91,7 +91,7 @@ class _Printer:
             case t.Delta(left, right):
                 return Piece(r"\delta" + script("_", index_list(self.indices((left, right)))))
             case t.Indicator(condition):
-                return Piece(r"\mathbb{1}" + enclose(self.text(condition), "[", "]"))
+                return Piece(r"\mathbb{1}" + enclose(self.text(condition), "[", "]"), Level.FACTOR)
             case t.Cases(branches, otherwise):
                 rows = [rf"{self.text(value)} & \text{{if }} {self.text(test)}" for value, test in branches]
                 rows += [rf"{self.text(otherwise)} & \text{{otherwise}}"] if otherwise else []
@@ -261,6 +261,8 @@ class _Printer:
 
     def entry(self, array: Term, indices: Sequence[str]) -> Piece:
         match _label(array):
+            case t.Var(symbol, ()) if "#" in symbol.entry:
+                return spell(replace(symbol, template=symbol.entry), symbol.name, indices)
             case t.Var(symbol, members) | t.Call(symbol, _, members) as name if symbol.entry and not symbol.template:
                 slots = [*symbol.slots, *["_"] * len(members)][: len(members)]
                 if "_" not in slots and self.letters.get(symbol, symbol.name) == symbol.name:

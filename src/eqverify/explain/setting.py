@@ -1,0 +1,42 @@
+"""What the author has said, gathered once for a derivation."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..core import terms as t
+from ..core.terms import Term
+from .algebra import split
+from .facts import Fact, definitions, hypotheses, meaning
+from .keys import exponent_of, outline, shown
+from .ranges import Ranges, implied_ranges
+
+
+@dataclass(frozen=True)
+class Setting:
+    givens: tuple[Term, ...]
+    ranges: Ranges
+    names: tuple[Fact, ...]
+    facts: tuple[Fact, ...]
+    brackets: frozenset[str]
+    """The keys of the sums that the author wrote, which keep their sign and order."""
+
+    @staticmethod
+    def of(terms: Sequence[Term], givens: Sequence[Term], ranges: Ranges) -> Setting:
+        names = definitions(*terms)
+        written = [*terms, *(name.pattern for name in names)]
+        # Quotients and exponentials reappear in their own derivatives. A plain product does so only by accident.
+        asked = {meaning(part.body) for part in shown(terms[0]) if isinstance(part, t.Derivative)}
+        names = [name for name in names if meaning(name.result) not in asked or _recurs(name.pattern)]
+        return Setting(
+            tuple(givens),
+            ranges + tuple(over for term in terms for over in implied_ranges(term, givens)),
+            tuple(names),
+            tuple(hypotheses(givens)),
+            frozenset(outline(part) for term in written for part in shown(term) if isinstance(part, t.Add)),
+        )
+
+
+def _recurs(term: Term) -> bool:
+    return len(split(term).powers) < 2 or any(e < 0 or exponent_of(base) for base, e in split(term).powers)
