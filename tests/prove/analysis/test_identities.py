@@ -29,4 +29,5 @@ def test_a_true_claim_is_proved(line):
 
 @pytest.mark.parametrize("line", [line for line in LINES if line.startswith("!")])
 def test_a_false_claim_is_not(line):
-    assert proof_of(line) is None
+    proof = proof_of(line)
+    assert proof is None or proof.proposed

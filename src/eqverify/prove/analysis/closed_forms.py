@@ -9,16 +9,20 @@ from itertools import pairwise
 
 from ...core import terms as t
 from ...core.shapes import shape_of
+from ...core.sizes import whole
 from ...core.terms import Symbol, Term
 from ...core.tree import free_symbols, substitute, walk
-from ..matrix.scalars import ZERO, Field, GiveUp, Scalar
-from .expressions import Expressions, Region, infinite
+from ..matrix.problems import never_empty
+from ..matrix.scalars import ZERO, Field, GiveUp, Scalar, constant, generator
+from .expressions import Expressions, Function, Region, infinite
 from .integrals import End, Integration, integrand, sign_between
 from .limits import Expansion, is_smooth
 from .proposals import propose
 from .series import series
 
 Binder = t.Integral | t.Limit | t.Big
+
+_COMMON_OFFSET = 3
 
 
 def is_analytic(term: Term) -> bool:
@@ -58,6 +62,10 @@ class ClosedForms:
                 return value if isinstance(value, Scalar) else self._unknown_limit(outer, term)
             case t.Big(_, t.Over(index, low, _, None), body) if low and not infinite(low) and is_analytic(term):
                 return self._series(outer, index, low, body)
+            case t.Big("sum", t.Over(index, low, high, None), body) if (
+                low and high and any(map(is_analytic, walk(body)))
+            ):
+                return self._finite_sum(outer, index, low, high, body)
             case t.At(body, symbol, value) if any(map(is_analytic, walk(body))) and symbol not in self._constrained:
                 inner = outer.within(Region(symbol, lambda _: None))
                 return outer.opaque(t.At(self._settled(inner(body)), symbol, value))
@@ -79,11 +87,13 @@ class ClosedForms:
         symbols = free_symbols(self.field.term(value))
         if len(symbols) != 1 or symbols.keys() & {*self._constrained, *(region.symbol for region in outer.regions)}:
             return False
-        line = outer.linear(value, *symbols)
-        if line is None or not line[0].number:
+        (symbol,) = symbols
+        line = outer.linear(value, symbol)
+        if line is None or not line[0].number or symbol.domain != "real":
             return False
         self.field.assume_positive(value)
-        self.assumptions.append(t.Rel(">", self.field.term(value), t.ZERO))
+        bound = self.field.term(-line[1] / line[0])
+        self.assumptions.append(t.Rel(">" if line[0].number > 0 else "<", t.Var(symbol), bound))
         self.proposed = True
         return True
 
@@ -101,16 +111,27 @@ class ClosedForms:
             raise GiveUp
         return term
 
+    def _finite_sum(self, outer: Expressions, index: Symbol, low: Term, high: Term, body: Term) -> Scalar | None:
+        """The index stands for any value in its range, so the range must have one."""
+        if not never_empty(low, high):
+            return None
+        k = self.field.stand_in(domain="integer")
+        self.field.facts[t.And((t.Rel("<=", low, t.Var(k)), t.Rel("<=", t.Var(k), high)))] = None
+        inside = self.field.term(outer(substitute(body, {index: t.Var(k)})))
+        return None if any(map(is_analytic, walk(inside))) else outer.opaque(t.Big("sum", t.Over(k, low, high), inside))
+
     def _derivative(self, outer: Expressions, term: t.Derivative, symbol: Symbol) -> Scalar | None:
         match term.body:
-            case t.Integral(x, low, high, body) if (
-                x != symbol and not x.shape and not (infinite(low) or infinite(high))
-            ):
-                if all(is_smooth(part, s) for part in (body, low, high) for s in (x, symbol)):
+            case t.Integral(x, low, high, body) if x != symbol and not x.shape:
+                proper, moves = not (infinite(low) or infinite(high)), symbol in free_symbols(body)
+                if (proper or not moves) and all(is_smooth(p, s) for p in (body, low, high) for s in (x, symbol)):
                     # Leibniz's rule.
-                    ends = [t.Mul((substitute(body, {x: end}), replace(term, body=end))) for end in (high, low)]
-                    inside = t.Integral(x, low, high, replace(term, body=body))
-                    return outer(t.Add((ends[0], t.Neg(ends[1]), inside if symbol in free_symbols(body) else t.ZERO)))
+                    above, below = (
+                        ZERO if infinite(end) else outer(t.Mul((substitute(body, {x: end}), replace(term, body=end))))
+                        for end in (high, low)
+                    )
+                    inside = outer(t.Integral(x, low, high, replace(term, body=body))) if moves else ZERO
+                    return above - below + inside
         # A closed form may be differentiated only if it holds all around the point.
         if symbol in self._pinned:
             return None
@@ -159,26 +180,67 @@ class ClosedForms:
         limits = [self.field.term(end) if isinstance(end, Scalar) else _infinity(end) for end in (low, high)]
         total = ZERO
         for fixed, moving in inner.split(inner(body), x):
-            term = self.field.term(moving)
             parsed = None if x.shape else integrand(inner, x, moving)
             value = rules.of(parsed) if parsed else None
-            proper = not x.shape and not any(map(infinite, limits))
-            if proper and isinstance(term, t.Derivative) and term.variable == t.Var(x) and is_smooth(term.body, x):
-                value = outer(substitute(term.body, {x: limits[1]})) - outer(substitute(term.body, {x: limits[0]}))
-            total += fixed * (
-                self._fall_back(outer, t.Integral(x, limits[0], limits[1], term)) if value is None else value
-            )
+            total += fixed * (self._other(outer, x, limits[0], limits[1], moving) if value is None else value)
         return total
+
+    def _other(self, outer: Expressions, x: Symbol, low: Term, high: Term, monomial: Scalar) -> Scalar:
+        """The integral of a monomial that is in none of the families."""
+        term = self.field.term(monomial)
+        for place in monomial.numerator.atoms:
+            match self.field.atoms[place].term:
+                case t.Big("sum", t.Over(index, start, stop, None), body) if start and stop and not x.shape:
+                    rest = self.field.term(monomial / generator(place))
+                    if place not in (monomial / generator(place)).atoms and index not in free_symbols(
+                        t.Add((rest, low, high))
+                    ):
+                        swapped = self._finite_sum(
+                            outer, index, start, stop, t.Integral(x, low, high, t.Mul((body, rest)))
+                        )
+                        if swapped is not None:
+                            return swapped
+                case t.Apply("exp", (power,)) if (low, infinite(high)) == (t.ZERO, 1) and t.Apply(
+                    "log", (t.Var(x),)
+                ) in walk(power):
+                    growth = t.Apply("exp", (t.Var(x),))
+                    return outer(t.Integral(x, _infinity(-1), high, t.Mul((substitute(term, {x: growth}), growth))))
+        unknown = any(isinstance(part, t.Call) for part in walk(term))
+        if x.shape or infinite(low) or infinite(high) or not (unknown and is_smooth(term, x)):
+            return self._fall_back(outer, t.Integral(x, low, high, term))
+        if isinstance(term, t.Derivative) and term.variable == t.Var(x):
+            return outer(substitute(term.body, {x: high})) - outer(substitute(term.body, {x: low}))
+        # Measured from one origin, integrals over neighbouring intervals add up.
+        above, below = (
+            ZERO if end == t.ZERO else self._fall_back(outer, t.Integral(x, t.ZERO, end, term)) for end in (high, low)
+        )
+        return above - below
 
     def _series(self, outer: Expressions, index: Symbol, low: Term, body: Term) -> Scalar:
         k = self._variable(outer, domain="integer")
         inner = outer.within(Region(k, lambda _: None))
-        total = ZERO
-        for fixed, moving in inner.split(inner(substitute(body, {index: t.Add((t.Var(k), low))})), k):
+        # Series over an unknown sequence are comparable once their first terms are peeled off up to a common member.
+        members = (
+            at for part in walk(body) if isinstance(part, t.Var) for at in part.indices if index in free_symbols(at)
+        )
+        first = substitute(next(members, t.number(_COMMON_OFFSET)), {index: low})
+        offset = whole(substitute(first, dict.fromkeys(free_symbols(first), t.ZERO)))
+        peeled = _COMMON_OFFSET - offset if offset is not None and abs(offset) < _COMMON_OFFSET else 0
+        total = sum((outer(substitute(body, {index: t.Add((low, t.number(n)))})) for n in range(peeled)), ZERO)
+        for fixed, moving in inner.split(inner(substitute(body, {index: t.Add((t.Var(k), low, t.number(peeled)))})), k):
             value = series(outer, k, fixed, moving, partial(self._require, outer))
-            term = t.Big("sum", t.Over(k, t.ZERO, None), self.field.term(moving))
-            total += fixed * self._fall_back(outer, term) if value is None else value
+            total += self._unknown_series(outer, k, fixed, moving) if value is None else value
         return total
+
+    def _unknown_series(self, outer: Expressions, k: Symbol, weight: Scalar, monomial: Scalar) -> Scalar:
+        for place in monomial.numerator.atoms:
+            match outer.function_of(generator(place)):
+                case Function("pow", (base, exponent)) if not outer.moves(base, k):
+                    shift = (exponent - outer(t.Var(k))).number
+                    if shift is not None and shift > 0 and shift.denominator == 1:
+                        weight = weight * outer.power(base, constant(shift))
+                        monomial = monomial / generator(place) * outer.power(base, outer(t.Var(k)))
+        return weight * self._fall_back(outer, t.Big("sum", t.Over(k, t.ZERO, None), self.field.term(monomial)))
 
     def limit(self, outer: Expressions, term: t.Limit) -> Scalar | int | None:
         """The limit, or the sign of an infinite one. A whole variable follows a real one."""
@@ -190,8 +252,8 @@ class ClosedForms:
             if direction := infinite(term.target):
                 points: list[Term] = [t.Div(t.number(direction), step)]
             else:
-                moves = {"above": [step], "below": [t.Neg(step)], "both": [step, t.Neg(step)]}[term.side]
-                points = [t.Add((term.target, move)) for move in moves]
+                moves: dict[str, list[Term]] = {"above": [step], "below": [t.Neg(step)], "both": [step, t.Neg(step)]}
+                points = [t.Add((term.target, move)) for move in moves[term.side]]
             expansion = Expansion(outer, h, depth)
             inner = outer.within(Region(h, expansion.sign))
             try:

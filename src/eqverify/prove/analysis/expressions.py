@@ -10,6 +10,7 @@ from math import factorial, prod
 from ...core import terms as t
 from ...core.functions import FUNCTIONS
 from ...core.shapes import shape_of
+from ...core.sizes import tidy_size
 from ...core.terms import Symbol, Term
 from ...core.tree import canonical, free_symbols, substitute
 from ..matrix.scalars import ONE, ZERO, Field, GiveUp, Scalar, constant, generator
@@ -116,6 +117,8 @@ class Expressions:
                 return constant(number)
             case t.Const("e"):
                 return self.apply("exp", ONE)
+            case t.Var(symbol, indices) if indices:
+                term = t.Var(symbol, tuple(map(tidy_size, indices)))
             case t.Add(terms):
                 return sum(map(self, terms), ZERO)
             case t.Neg(operand):

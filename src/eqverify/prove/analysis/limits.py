@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from math import factorial
+from math import factorial, prod
 
 from ...core import terms as t
 from ...core.sizes import whole
@@ -153,6 +154,33 @@ class Expansion:
     def of(self, value: Scalar) -> Series:
         if not self.outer.moves(value, self.step):
             return _fixed(value)
+        for rebased in self._rebased(value):
+            with suppress(GiveUp):
+                return self._quotient(rebased)
+        return self._quotient(value)
+
+    def _rebased(self, value: Scalar) -> Iterator[Scalar]:
+        """The quotient with its exponentials measured against each of those below the bar, one of which dominates."""
+        outer, exponents = self.outer, {}
+        for place in value.atoms:
+            function = outer.function_of(generator(place))
+            if function and function.name == "exp" and self.of(function.arguments[0]).start < 0:
+                exponents[place] = function.arguments[0]
+
+        def exponent(powers: dict[int, int]) -> Scalar:
+            return sum((exponents[p] * constant(k) for p, k in powers.items() if p in exponents), ZERO)
+
+        def rebased(polynomial: Scalar, origin: Scalar) -> Scalar:
+            total = ZERO
+            for number, powers in polynomial.monomials():
+                rest = (generator(p) ** k for p, k in powers.items() if p not in exponents)
+                total += prod(rest, start=constant(number)) * outer.apply("exp", exponent(powers) - origin)
+            return total
+
+        for _, powers in value.denominator.monomials() if len(exponents) > 1 else ():
+            yield rebased(value.numerator, exponent(powers)) / rebased(value.denominator, exponent(powers))
+
+    def _quotient(self, value: Scalar) -> Series:
         # Dividing above and below by the huge atoms leaves only their reciprocals, which are tiny.
         huge = {p: int(value.bottom.degrees()[p]) for p in value.atoms if self._growth(generator(p)) == 1}
         top, bottom = self._polynomial(value.numerator, huge), self._polynomial(value.denominator, huge)

@@ -13,6 +13,7 @@ from ..matrix.problems import conjuncts, highest_tag, is_real, opened
 from ..matrix.scalars import ZERO, Fallback, Field, GiveUp, Scalar, generator
 from .closed_forms import Binder, ClosedForms, is_analytic
 from .expressions import Expressions, infinite
+from .limits import is_smooth
 
 
 def prove_analysis(problem: Problem, fallback: Fallback) -> Proof | None:
@@ -126,6 +127,16 @@ class _Attempt:
     def _vanishes(self, value: Scalar) -> Proof | None:
         return self.field.ask(t.Rel("=", self.field.term(value.numerator), t.ZERO)) if value else Proof("")
 
+    def _antiderivative(self, integral: t.Integral, inside: Scalar, rest: Scalar) -> Term | None:
+        """If the integral is to cancel the rest, the part of the rest that moves with its upper limit is the guess."""
+        x, end = integral.symbol, integral.high
+        if x.shape or infinite(integral.low) or not isinstance(end, t.Var) or end.indices:
+            return None
+        moving = sum((a * b for a, b in self.lower.split(rest, end.symbol) if b.atoms), ZERO)
+        guess = substitute(self.field.term(-moving), {end.symbol: t.Var(x)})
+        slope = t.Rel("=", t.Derivative(guess, t.Var(x)), self.field.term(inside))
+        return guess if moving and is_smooth(guess, x) and self.field.shown(slope) else None
+
     def _pointwise(self, gap: Scalar) -> Proof | None:
         """Gather the unknown monomials under each binder again, and show that the inside is zero."""
         insides: dict[Term, Scalar] = {}
@@ -138,6 +149,10 @@ class _Attempt:
                 key = _emptied(binder, _bound(binder))
                 insides[key] = insides.get(key, ZERO) + weight * self.lower.opaque(t.Add((binder.body,)))
                 rest -= weight * atom
+        for key, inside in insides.items():
+            if isinstance(key, t.Integral) and (antiderivative := self._antiderivative(key, inside, rest)):
+                ends = (self.lower(substitute(antiderivative, {key.symbol: end})) for end in (key.high, key.low))
+                insides[key], rest = ZERO, rest + next(ends) - next(ends)
         proofs = [self._vanishes(part) for part in (rest, *insides.values())] if insides else [None]
         if not all(proof and not proof.assumptions for proof in proofs):
             return None

@@ -18,12 +18,12 @@ class Completion:
     def __init__(self, algebra: Algebra) -> None:
         self.algebra = algebra
         self._resolved: set[tuple[Word, Word, int]] = set()
-        self._waiting: list[Poly] = []
+        self.waiting: list[Poly] = []
 
     def retry(self) -> None:
         """Take up again the relations whose leading coefficient might have been zero."""
-        self.algebra.relations += self._waiting
-        self._waiting = []
+        self.algebra.relations += self.waiting
+        self.waiting = []
 
     def orient(self) -> bool:
         """Make each relation a rule that rewrites its largest word. Says whether any rule is new."""
@@ -35,11 +35,11 @@ class Completion:
             lead = zero.lead
             if not lead:
                 algebra.field.assume_zero(zero.terms[lead])
-            elif algebra.field.nonzero(zero.terms[lead], ask=len(self._waiting) < 4):
+            elif algebra.field.nonzero(zero.terms[lead], ask=len(self.waiting) < 4):
                 self._adopt(lead, zero.times(ONE / zero.terms[lead]))
                 changed = True
             else:
-                self._waiting.append(zero)
+                self.waiting.append(zero)
         return changed
 
     def _adopt(self, lead: Word, zero: Poly) -> None:

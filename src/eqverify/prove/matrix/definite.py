@@ -10,6 +10,7 @@ from .structured import Kronecker
 from .sums import Summed
 
 _Gram = dict[tuple[Word, Word], Scalar]
+_LONGEST_PROJECTION = 3
 _HALF = ONE / constant(2)
 
 
@@ -38,8 +39,11 @@ class Definiteness:
             return True
         if self._sum_of_squares(matrix, strict):
             return True
-        # A semidefinite matrix is definite if it is invertible.
-        return strict and self.inverses.known(matrix) is not None and self.holds(matrix, False)
+        if strict:
+            # A semidefinite matrix is definite if it is invertible.
+            return self.inverses.known(matrix) is not None and self.holds(matrix, False)
+        # A projection is its own square.
+        return len(matrix.terms) <= _LONGEST_PROJECTION and algebra.product(matrix, matrix) == matrix
 
     def positive(self, value: Scalar, strict: bool) -> bool:
         return self.is_square(value, strict) or self.algebra.field.positive(value, strict)

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import prod
 
-from ...core import terms as t
 from ...core.terms import Term
 from .algebra import Algebra, Poly, identity
 from .inverses import InverseOf, Inverses, small_determinant
@@ -21,6 +20,12 @@ class DeterminantOf:
     matrix: Poly
 
 
+@dataclass(frozen=True)
+class PowerOf:
+    base: Poly
+    exponent: Scalar
+
+
 def to_the_size(algebra: Algebra, base: Scalar, size: Term) -> Scalar:
     """A size is a whole number, so the power splits over any factors."""
     exponent = algebra.size(size)
@@ -32,8 +37,7 @@ def to_the_size(algebra: Algebra, base: Scalar, size: Term) -> Scalar:
     field, result = algebra.field, ONE
     for factor, power in [(constant(number.numerator), 1), (constant(number.denominator), -1), *factors]:
         if factor != ONE:
-            term = t.Pow(field.term(factor), size)
-            value = field.atom(term, field.indices_in(factor, size), term, factor)
+            value = field.power(factor, exponent)
             if field.positive(factor):
                 field.assume_positive(value)
             result = result * value**power
@@ -88,6 +92,8 @@ class Determinants:
                 value = self.of(algebra.reduce(inverted))
                 algebra.field.assume_nonzero(value)
                 return ONE / value
+            case PowerOf(base, exponent):
+                return algebra.field.power(self.of(algebra.reduce(base)), exponent)
         match lone(algebra, word):
             case Kronecker(a, b) if a.rows == a.columns:
                 return to_the_size(algebra, self.of(a), b.rows) * to_the_size(algebra, self.of(b), a.rows)

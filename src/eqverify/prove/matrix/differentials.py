@@ -7,7 +7,7 @@ u ≠ 0), the result is wrapped in a one-branch `Cases`, whose condition must be
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from ...core import terms as t
 from ...core.functions import FUNCTIONS, apply
@@ -88,19 +88,24 @@ def selectors(entry: t.Entry) -> tuple[Term, Term]:
     return unit(rows, positions[0]), unit(columns, positions[1])
 
 
-def without_derivatives(term: Term, new: NewSymbol) -> Term:
-    """Work out gradients and derivatives by scalars. Jacobians stay, and so does whatever has no rule here."""
+def without_derivatives(term: Term, new: NewSymbol, ranges: Sequence[t.Over] = ()) -> Term:
+    """Work out gradients and derivatives by scalars. Jacobians stay, and so does whatever has no rule here.
+
+    `ranges` are those of the term's free indices.
+    """
+    rebound = {part.over.symbol for part in walk(term) if isinstance(part, t.Big | t.Stack | t.ForAll)}
+    ranges = [over for over in ranges if over.symbol not in rebound]
 
     def rule(part: Term) -> Term:
         try:
-            return _derivative(part, new) if isinstance(part, t.Derivative) else part
+            return _derivative(part, new, ranges) if isinstance(part, t.Derivative) else part
         except GiveUp:
             return part
 
     return rewrite(term, rule)
 
 
-def _derivative(term: t.Derivative, new: NewSymbol) -> Term:
+def _derivative(term: t.Derivative, new: NewSymbol, ranges: Sequence[t.Over]) -> Term:
     body, variable = term.body, term.variable
     if isinstance(variable, t.Entry) and isinstance(variable.array, t.Var):
         down, across = selectors(variable)
@@ -108,12 +113,12 @@ def _derivative(term: t.Derivative, new: NewSymbol) -> Term:
     elif not isinstance(variable, t.Var) or isinstance(body, t.Call):
         return term
     elif not shape_of(variable):
-        change = differential(body, variable, ONE)
+        change = differential(body, variable, ONE, ranges)
     elif shape_of(body):
         return _spread(term)
     else:
         direction = t.Var(new(shape_of(variable)))
-        change = differential(body, variable, direction)
+        change = differential(body, variable, direction, ranges)
         change = change and pull_back(change, direction.symbol, ONE)
     return change or _zeros(shape_of(term))
 
@@ -146,7 +151,7 @@ def _renamed(term: t.Big, *outside: Term) -> t.Big:
     return t.Big(term.operator, t.Over(index, over.low, over.high, where), substitute(term.body, values))
 
 
-def differential(term: Term, variable: t.Var, direction: Term) -> Term | None:
+def differential(term: Term, variable: t.Var, direction: Term, ranges: Sequence[t.Over] = ()) -> Term | None:
     """The change in `term` when `variable` moves along `direction`; None if there is none."""
     done: dict[Term, Term | None] = {}
 
@@ -154,7 +159,13 @@ def differential(term: Term, variable: t.Var, direction: Term) -> Term | None:
         if variable.symbol not in free_symbols(part):
             return None
         if part not in done:
-            done[part] = _rule(part, variable, direction, d)
+            if isinstance(part, t.Big) and _is_memberwise(part, variable, ranges):
+                # Only the term at the variable's own index moves.
+                (index,), own = variable.indices, _renamed(part, variable, direction)
+                change = differential(own.body, t.Var(variable.symbol, (t.Var(own.over.symbol),)), direction)
+                done[part] = change and substitute(change, {own.over.symbol: index})
+            else:
+                done[part] = _rule(part, variable, direction, d)
         return done[part]
 
     if variable.symbol.domain != "real":
@@ -204,8 +215,8 @@ def _rule(term: Term, variable: t.Var, direction: Term, d: Callable[[Term], Term
             return mapped(exponent, lambda change: _entrywise(term, change))
         case t.Pow(base, exponent) if variable.symbol not in free_symbols(exponent):
             if (power := whole(exponent)) is not None:
-                slope = t.Mul((exponent, t.Pow(base, t.number(power - 1)))) if power else ZERO
-                return mapped(base, lambda change: _entrywise(slope, change))
+                rate = t.Mul((exponent, t.Pow(base, t.number(power - 1)))) if power else ZERO
+                return mapped(base, lambda change: _entrywise(rate, change))
             return mapped(base, lambda c: t.Mul((_provided(base, t.Div(t.Mul((exponent, term)), base)), c)))
         case t.Inverse(operand):
             return mapped(operand, lambda change: t.Neg(matmul(term, change, term)))
@@ -217,8 +228,6 @@ def _rule(term: Term, variable: t.Var, direction: Term, d: Callable[[Term], Term
             return mapped(value, lambda change: _provided(nonzero, change))
         case t.Big() if _is_plain_sum(term, variable):
             renamed = _renamed(term, variable, direction)
-            if (member := _only_member(renamed, variable)) is not None:
-                return _rule_for_member(renamed, member, variable, direction)
             return mapped(renamed.body, lambda change: t.Big("sum", renamed.over, change))
         case t.Apply("trace" | "diag" | "vec" as function, (x,)):
             return mapped(x, lambda change: apply(function, change))
@@ -236,22 +245,19 @@ def _rule(term: Term, variable: t.Var, direction: Term, d: Callable[[Term], Term
     raise GiveUp
 
 
-def _only_member(term: t.Big, variable: t.Var) -> t.Var | None:
-    """In a sum over a whole family whose i-th term mentions only the i-th member: that member."""
+def _is_memberwise(term: t.Big, variable: t.Var, ranges: Sequence[t.Over]) -> bool:
+    """Whether this sum passes the variable's index, and its i-th term mentions only the family's i-th member."""
     over, family = term.over, variable.symbol.family
-    member = t.Var(variable.symbol, (t.Var(over.symbol),))
-    if len(family) != 1 or over.where or (over.low, over.high) != (family[0].low, family[0].high):
-        return None
+    if len(family) != 1 or over.where or not _is_plain_sum(term, variable):
+        return False
+    known = [*family, *(other for other in ranges if (t.Var(other.symbol),) == variable.indices)]
     parts = list(walk(term.body))
-    if any(isinstance(part, t.Big) and part.over.symbol == over.symbol for part in parts):
-        return None
-    return member if all(p == member for p in parts if isinstance(p, t.Var) and p.symbol == member.symbol) else None
-
-
-def _rule_for_member(term: t.Big, member: t.Var, variable: t.Var, direction: Term) -> Term | None:
-    """Only the term at the variable's own index moves."""
-    change = differential(term.body, member, direction)
-    return change and substitute(change, {term.over.symbol: variable.indices[0]})
+    members = {part.indices for part in parts if isinstance(part, t.Var) and part.symbol == variable.symbol}
+    return (
+        any((over.low, over.high) == (other.low, other.high) for other in known)
+        and members == {(t.Var(over.symbol),)}
+        and not any(isinstance(part, t.Big) and part.over.symbol == over.symbol for part in parts)
+    )
 
 
 def pull_back(linear: Term, direction: Symbol, weight: Term) -> Term:

@@ -17,7 +17,7 @@ from ...core.functions import FUNCTIONS
 from ...core.shapes import dimensions, is_column, shape_of
 from ...core.sizes import count, tidy_size, whole
 from ...core.terms import Symbol, Term
-from ...core.tree import canonical, substitute, walk
+from ...core.tree import canonical, free_symbols, substitute, walk
 from . import structured
 from .algebra import Algebra, Poly, Trace, identity, scalar
 from .definite import Definiteness
@@ -25,6 +25,7 @@ from .determinants import Determinants
 from .differentials import UNIT_INDEX, differential, proviso, selectors
 from .inverses import Inverses
 from .powers import matrix_power, pseudoinverse
+from .problems import never_empty
 from .scalars import ONE, Field, GiveUp, Scalar, constant
 from .sums import total
 
@@ -57,9 +58,8 @@ class Lowering:
         """What the givens say that a symbol equals."""
         self._explicit, self._on_index = explicit, on_index
         self._done: dict[Term, Poly] = {}
-        self._indices: dict[tuple[Term, Term, int], Symbol] = {}
+        self._indices: dict[tuple[Term, Term], list[Symbol]] = {}
         self._directions: dict[Term, Symbol] = {}
-        self._depth = 0
 
     def forget(self) -> None:
         self._done, self.determinants.values = {}, {}
@@ -137,7 +137,7 @@ class Lowering:
                 return structured.run(algebra, tidy_size(size), t.Add((position, t.Neg(t.ONE))))
             case t.Apply(function, arguments):
                 return self._function(function, arguments, term)
-            case t.Big("sum", t.Over(index, low, high, None), body) if low and high and _never_empty(low, high):
+            case t.Big("sum", t.Over(index, low, high, None), body) if low and high and never_empty(low, high):
                 return self._sum(index, tidy_size(low), tidy_size(high), body)
             case t.Cases(((value, _),)) if nonzero := proviso(term):
                 if field.nonzero(self(nonzero).value):
@@ -206,7 +206,7 @@ class Lowering:
                 self.field.assume_nonzero(value)
             return value ** int(power)
         value = self(base).value
-        result = self._scalar_function(t.Pow, value, exponent, radicand=value)
+        result = self.field.power(value, exponent)
         if power is not None and power < 0:
             self.field.assume_nonzero(value)
         if power == Fraction(1, 2) and self.field.known_nonzero(result):
@@ -266,18 +266,14 @@ class Lowering:
         return value
 
     def _sum(self, index: Symbol, low: Term, high: Term, body: Term) -> Poly:
-        """One symbol serves every sum over this range at this depth, and stands for any value in the range."""
-        key = (low, high, self._depth)
-        if key not in self._indices:
-            self._indices[key] = self.field.stand_in(domain="integer")
-            self.field.indices[self._indices[key]] = None
-            self._on_index(t.Over(self._indices[key], low, high))
-        self._depth += 1
-        try:
-            inside = self(substitute(body, {index: t.Var(self._indices[key])}))
-        finally:
-            self._depth -= 1
-        return total(self.algebra, self._indices[key], count(low, high), inside)
+        """Sums over one range share a symbol, unless nested in its use. It stands for any value in the range."""
+        known = self._indices.setdefault((low, high), [])
+        generic = next((symbol for symbol in known if symbol not in free_symbols(body)), None)
+        if generic is None:
+            known.append(generic := self.field.stand_in(domain="integer"))
+            self.field.indices[generic] = None
+            self._on_index(t.Over(generic, low, high))
+        return total(self.algebra, generic, count(low, high), self(substitute(body, {index: t.Var(generic)})))
 
     def _jacobian(self, body: Term, variable: t.Var) -> Poly:
         """The matrix J such that the differential along h is Jh."""
@@ -305,12 +301,3 @@ class Lowering:
         if algebra.product(result, self(t.Var(other))) != self(substitute(change, {direction.symbol: t.Var(other)})):
             raise GiveUp
         return result
-
-
-def _never_empty(low: Term, high: Term) -> bool:
-    match count(low, high):
-        case t.Var(symbol) | t.Add((t.Var(symbol), t.Num())):
-            return symbol.domain == "size"
-        case t.Num(value):
-            return value > 0
-    return False

@@ -4,18 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .algebra import Poly, identity
+from ...core import terms as t
+from .algebra import Algebra, Poly, identity
 from .definite import Definiteness
+from .determinants import PowerOf
 from .inverses import Inverses
 from .scalars import ONE, GiveUp, Scalar, constant
 
 _HIGHEST_POWER = 12
-
-
-@dataclass(frozen=True)
-class PowerOf:
-    base: Poly
-    exponent: Scalar
 
 
 @dataclass(frozen=True)
@@ -30,6 +26,12 @@ def _repeated(inverses: Inverses, base: Poly, times: int) -> Poly:
     return inverses.algebra.product(identity(base.rows), *[factor] * abs(times))
 
 
+def is_whole(algebra: Algebra, value: Scalar) -> bool:
+    terms = [algebra.field.atoms[place].term for place in value.atoms]
+    whole_atoms = all(isinstance(term, t.Var) and term.symbol.domain in ("integer", "size") for term in terms)
+    return whole_atoms and value.bottom.is_one() and all(number.denominator == 1 for number, _ in value.monomials())
+
+
 def matrix_power(definiteness: Definiteness, base: Poly, exponent: Scalar) -> Poly:
     algebra, inverses, number = definiteness.algebra, definiteness.inverses, exponent.number
     if number is not None and number.denominator == 1:
@@ -37,6 +39,11 @@ def matrix_power(definiteness: Definiteness, base: Poly, exponent: Scalar) -> Po
     if number is not None and number.numerator != 1:
         root = matrix_power(definiteness, base, ONE / constant(number.denominator))
         return _repeated(inverses, root, number.numerator)
+    counted = is_whole(algebra, exponent)
+    if counted and list(base.terms.values()) == [ONE] and len(factors := inverses.squares(base.lead, base.rows)) > 2:
+        first, *middle, last = factors
+        if algebra.product(last, first) == identity(base.rows):
+            return algebra.product(first, matrix_power(definiteness, algebra.product(*middle), exponent), last)
     meaning = PowerOf(base, exponent)
     if (letter := algebra.known(meaning)) is not None:
         return algebra.word(letter)
@@ -51,6 +58,13 @@ def matrix_power(definiteness: Definiteness, base: Poly, exponent: Scalar) -> Po
         definiteness.assume(power, True)
         algebra.relate(_repeated(inverses, power, number.denominator) - base)
     algebra.relate(algebra.product(power, base) - algebra.product(base, power))
+    for lead in list(algebra.rules) if counted else ():
+        if len(lead) > 1 and algebra.letters[lead[-1]].columns == t.ONE and algebra.letters[lead[-1]].rows == base.rows:
+            vector = algebra.word(lead[-1])
+            image = algebra.product(base, vector)
+            if list(vector.terms) == list(image.terms) == [lead[-1:]]:
+                value = image.terms[lead[-1:]] / vector.terms[lead[-1:]]
+                algebra.relate(algebra.product(power, vector) - vector.times(algebra.field.power(value, exponent)))
     powers = {old.exponent: matrix_power(definiteness, base, old.exponent) for old in earlier if old.base == base}
     powers |= {exponent: power, ONE: base, constant(2): algebra.product(base, base), constant(0): identity(base.rows)}
     for a, left in powers.items():

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...core import terms as t
+from ...core.sizes import count
 from ...core.terms import Symbol, Term
 from ...core.tree import free_symbols, substitute, walk
 
@@ -46,3 +47,12 @@ def opened(claim: Term, givens: tuple[Term, ...]) -> tuple[Term, tuple[Term, ...
         givens += tuple(t.Rel("<=", a, b) for a, b in ((over.low, t.Var(index)), (t.Var(index), over.high)) if a and b)
         givens += (substitute(over.where, values),) if over.where else ()
     return claim, givens, ranges
+
+
+def never_empty(low: Term, high: Term) -> bool:
+    match count(low, high):
+        case t.Var(symbol) | t.Add((t.Var(symbol), t.Num())):
+            return symbol.domain == "size"
+        case t.Num(value):
+            return value > 0
+    return False

@@ -20,6 +20,7 @@ from .problems import conjuncts, highest_tag, is_real, opened
 from .scalars import Fallback, Field, GiveUp, generator
 
 _OVERLAP_LENGTHS = (0, 0, 3, 4, 5, 7)
+_MOST_SPLITS = 2
 _METHOD = "by matrix algebra"
 
 
@@ -29,14 +30,26 @@ def prove_matrix(problem: Problem, fallback: Fallback) -> Proof | None:
     parts = list(walk(claim, *givens))
     if not any(shape_of(part) for part in walk(claim)) or not all(map(is_real, parts)):
         return None
+    claim, givens, ranges = opened(claim, givens)
     literal = any(isinstance(part, t.Var) and shape_of(part) and all(map(whole, shape_of(part))) for part in parts)
-    for explicit in (False, True) if literal else (False,):
-        try:
-            if proof := _Attempt(claim, givens, fallback, explicit).run():
+
+    def attempt(givens: tuple[Term, ...], explicit: bool, splits: int) -> Proof | None:
+        search = _Attempt(claim, givens, ranges, fallback, explicit)
+        with suppress(GiveUp, Premature, RecursionError):
+            if proof := search.run():
                 return proof
-        except (GiveUp, Premature, RecursionError):
-            continue
-    return None
+        if not splits or (pivot := search.doubtful_pivot()) is None:
+            return None
+        usual = attempt((t.Rel("!=", pivot, t.ZERO), *givens), explicit, splits - 1)
+        special = usual and attempt((t.Rel("=", pivot, t.ZERO), *givens), explicit, splits - 1)
+        return usual and special and _together([usual, special])
+
+    return attempt(givens, False, _MOST_SPLITS) or (attempt(givens, True, 0) if literal else None)
+
+
+def _together(proofs: list[Proof]) -> Proof:
+    assumptions = dict.fromkeys(condition for proof in proofs for condition in proof.assumptions)
+    return Proof(_METHOD, tuple(assumptions), any(proof.proposed for proof in proofs))
 
 
 def _prepared(term: Term) -> Term:
@@ -70,8 +83,9 @@ def _movable(claim: Term, givens: tuple[Term, ...]) -> list[Symbol]:
 
 
 class _Attempt:
-    def __init__(self, claim: Term, givens: tuple[Term, ...], fallback: Fallback, explicit: bool) -> None:
-        claim, givens, ranges = opened(claim, givens)
+    def __init__(
+        self, claim: Term, givens: tuple[Term, ...], ranges: list[t.Over], fallback: Fallback, explicit: bool
+    ) -> None:
         self.field = Field(fallback, _movable(claim, givens), highest_tag(claim, *givens))
         self.lower = Lowering(self.field, explicit, self._instantiate)
         self.algebra = self.lower.algebra
@@ -82,7 +96,7 @@ class _Attempt:
             self._add(given)
         for over in ranges:
             self._instantiate(over)
-        self.claim = without_derivatives(claim, self.field.stand_in)
+        self.claim = without_derivatives(claim, self.field.stand_in, ranges)
 
     def _add(self, given: Term) -> None:
         for part in conjuncts(given):
@@ -123,6 +137,15 @@ class _Attempt:
                     return proof
             self._link_determinants()
         return self._decide(hard=True) or self._cleared()
+
+    def doubtful_pivot(self) -> Term | None:
+        """A coefficient in plain symbols that kept a relation from becoming a rule, since it might be zero."""
+        for zero in self.completion.waiting:
+            for factor, _ in zero.terms[zero.lead].numerator.factors()[1]:
+                plain = all(isinstance(self.field.atoms[place].key, t.Var) for place in factor.atoms)
+                if plain and not self.field.indices_in(factor) and not self.field.nonzero(factor, ask=False):
+                    return self.field.term(factor)
+        return None
 
     def _substitute_givens(self) -> None:
         """A given that says what an array is acts as a definition."""
@@ -255,14 +278,12 @@ class _Attempt:
             return None
         if coefficients:
             self._sign_traces()
-        assumptions: dict[Term, None] = {}
-        proposed = False
+        proofs = []
         for coefficient in coefficients:
             if (proof := self.field.ask(t.Rel("=", self.field.term(coefficient), t.ZERO))) is None:
                 return None
-            assumptions |= dict.fromkeys(proof.assumptions)
-            proposed |= proof.proposed
-        return Proof(_METHOD, tuple(assumptions), proposed)
+            proofs.append(proof)
+        return _together(proofs)
 
     def _cleared(self) -> Proof | None:
         """R = 0 follows from MR = 0 or RM = 0 for an invertible M, which may cancel what the rules cannot."""

@@ -191,6 +191,10 @@ class Field:
             terms.append(product if factor > 0 else t.Neg(product))
         return t.Add(tuple(terms)) if len(terms) > 1 else terms[0] if terms else t.ZERO
 
+    def power(self, base: Scalar, exponent: Scalar) -> Scalar:
+        term = t.Pow(self.term(base), self.term(exponent))
+        return self.atom(term, self.indices_in(base, exponent), term, base)
+
     def _lone(self, value: Scalar) -> Atom | None:
         return self.atoms[value.atoms[0]] if len(value.atoms) == 1 and value == generator(value.atoms[0]) else None
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ...core import terms as t
+from ...core.sizes import tidy_size
 from ...core.terms import Symbol, Term
-from .algebra import Algebra, Poly, Trace, Word, scalar
+from .algebra import Algebra, Poly, Trace, Word, identity, scalar
 from .scalars import ONE, Scalar, constant, generator
+from .structured import Run, ones, run
 
 
 @dataclass(frozen=True)
@@ -53,20 +55,20 @@ def _monomial(algebra: Algebra, index: Symbol, count: Term, weight: Scalar, word
     # Opening an inner product into the word lets its fixed vectors out: Σ (xᵢᵀw) xᵢ = (Σ xᵢxᵢᵀ) w.
     for atom, loop in loops:
         if not _moving(algebra, index, letters):
-            if (opened := _opened(algebra, index, weight / atom, loop, loops)) is not None:
+            if (opened := _opened(algebra, index, count, weight / atom, loop, loops)) is not None:
                 return word.times(opened)
         elif (cuts := algebra.cuts(letters, t.ONE)) and algebra.cuts(loop, t.ONE):
             for turn in (loop, algebra.flip(loop)):
                 joined = letters[: cuts[0]] + turn + letters[cuts[0] :]
                 if _moving(algebra, index, joined)[-1] - _moving(algebra, index, joined)[0] == 1:
-                    return _around(algebra, index, weight / atom, joined)
+                    return _around(algebra, index, count, weight / atom, joined)
     if _moving(algebra, index, letters):
-        return _around(algebra, index, weight, letters)
-    return word.times(algebra.size(count) if weight == ONE else _summed(algebra, index, scalar(weight)).value)
+        return _around(algebra, index, count, weight, letters)
+    return word.times(algebra.size(count) if weight == ONE else _summed(algebra, index, count, scalar(weight)).value)
 
 
 def _opened(
-    algebra: Algebra, index: Symbol, weight: Scalar, loop: Word, loops: list[tuple[Scalar, Word]]
+    algebra: Algebra, index: Symbol, count: Term, weight: Scalar, loop: Word, loops: list[tuple[Scalar, Word]]
 ) -> Scalar | None:
     """Σ weight · tr(loop), as the trace of a fixed word times a sum, if the loop has a fixed stretch."""
     options: list[tuple[Scalar, Word]] = []
@@ -78,19 +80,29 @@ def _opened(
     rest, word = min(turns, key=lambda turn: _moving(algebra, index, turn[1])[-1])
     if _moving(algebra, index, word)[-1] == len(word) - 1:
         return None
-    return algebra.trace(_around(algebra, index, rest, word))
+    return algebra.trace(_around(algebra, index, count, rest, word))
 
 
-def _around(algebra: Algebra, index: Symbol, weight: Scalar, word: Word) -> Poly:
+def _around(algebra: Algebra, index: Symbol, count: Term, weight: Scalar, word: Word) -> Poly:
     moving = _moving(algebra, index, word)
     before, after = word[: moving[0]], word[moving[-1] + 1 :]
-    middle = _summed(algebra, index, algebra.word(*word[moving[0] : moving[-1] + 1]).times(weight))
+    middle = _summed(algebra, index, count, algebra.word(*word[moving[0] : moving[-1] + 1]).times(weight))
     return algebra.product(
         *([algebra.word(*before)] if before else []), middle, *([algebra.word(*after)] if after else [])
     )
 
 
-def _summed(algebra: Algebra, index: Symbol, body: Poly) -> Poly:
+def _summed(algebra: Algebra, index: Symbol, count: Term, body: Poly) -> Poly:
+    if (
+        count in (body.rows, body.columns)
+        and algebra.known(Run(count, offset := tidy_size(t.Add((t.Var(index), t.Neg(t.ONE)))), t.ONE)) is not None
+    ):
+        # As many distinct unit vectors as there are rows are all of them.
+        column = run(algebra, count, offset)
+        row, full = algebra.transpose(column), ones(algebra, count)
+        sums = {column: full, row: algebra.transpose(full), algebra.product(column, row): identity(count)}
+        if body in sums:
+            return sums[body]
     meaning = Summed(index, body)
     if body.is_scalar:
         return scalar(algebra.field.atom(meaning, algebra.indices_in(body) - {index}))
