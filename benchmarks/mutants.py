@@ -50,7 +50,9 @@ def slips(latex: str, start: int, end: int) -> Iterator[tuple[str, Edit]]:
         yield "limit" if re.search(r"\\(sum|prod)(\\limits)?(_\{[^^]*\})?$", latex[: edit.start]) else "exponent", edit
     for edit in side.transposes():
         # A transpose is dropped wherever it stands, but added only to an array.
-        if edit.words == "without this transpose" or (edit.text == "^T" and re.search(r"(bf|symbol)\{[^{}]*\}$", latex[: edit.start])):
+        if edit.words == "without this transpose" or (
+            edit.text == "^T" and re.search(r"(bf|symbol)\{[^{}]*\}$", latex[: edit.start])
+        ):
             yield "transpose", edit
     yield from (("symbol", edit) for edit in side.symbols(in_scripts=False))
 
@@ -107,7 +109,9 @@ def main() -> None:
                 place = f"{latex[max(edit.start - 25, 0) : edit.start]}«{edit.text}»{latex[edit.end : edit.end + 15]}"
                 print(f"{outcome:10}  {mutant.id:24} {mutant.kind:9} {' '.join(place.split())}", flush=True)
     counted = fates["mathematics"] + fates["SymPy form"] + fates["survived"]
-    print(f"\n{len(drawn)} mutants: {fates['same']} mean the same, {fates['unreadable']} are unreadable, {counted} count")
+    print(
+        f"\n{len(drawn)} mutants: {fates['same']} mean the same, {fates['unreadable']} are unreadable, {counted} count"
+    )
     for label, caught in (("without", fates["mathematics"]), ("with", counted - fates["survived"])):
         print(f"caught {label} the SymPy forms: {caught} ({caught / max(counted, 1):.1%})")
 

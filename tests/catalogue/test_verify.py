@@ -106,7 +106,9 @@ def test_a_students_gradient_is_checked_against_the_books_definitions():
 
 
 def test_a_comparison_tells_a_rewording_from_a_change():
-    assert compare_entry(book(), retyped("4-5", r"\dfrac{2}{m}", r"2 \cdot \frac{1}{m}"), "4-5", QUIET).verdict == "proved"
+    assert (
+        compare_entry(book(), retyped("4-5", r"\dfrac{2}{m}", r"2 \cdot \frac{1}{m}"), "4-5", QUIET).verdict == "proved"
+    )
     changed = compare_entry(book(), retyped("4-5", r"\dfrac{2}{m}", r"\dfrac{1}{m}"), "4-5", QUIET)
     assert changed.verdict == "refuted"
     assert changed.counterexample.left != changed.counterexample.right

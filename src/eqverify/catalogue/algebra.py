@@ -21,7 +21,8 @@ class Incomparable(Exception):
 
 
 def size_of(term: Term) -> str:
-    return "${} \\times {}$".format(*map(to_latex, dimensions(term))) if shape_of(term) else "a scalar"
+    sizes = (f"({to_latex(size)})" if isinstance(size, t.Add) else to_latex(size) for size in dimensions(term))
+    return "${} \\times {}$".format(*sizes) if shape_of(term) else "a scalar"
 
 
 def _clash(action: str, *operands: Term) -> Mismatch:

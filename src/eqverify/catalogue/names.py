@@ -77,6 +77,7 @@ class Vocabulary:
             if use := head(term):
                 for name in dict.fromkeys(names_of(use.symbol)):
                     self.uses.setdefault(name, []).append(term)
+        self.stems = {name.split("_")[0] for name in self.uses}
 
     def _is_passing(self, term: Term) -> bool:
         return not self.stand_ins.isdisjoint(free_symbols(term))

@@ -45,7 +45,7 @@ class Sides:
             renamed = _like(use, label)
             if same_outline(renamed, label) or (isinstance(label, Derivative) and to_latex(renamed) == to_latex(label)):
                 return renamed
-        *others, last = self._read(rf" \\ {to_latex(label)}")
+        *others, _, last = self._read(rf" \\ {to_latex(label)} \approx {to_latex(label)}")
         terms = [side.expression and side.expression.term for side in others]
         if last.expression is None or terms != self.terms:
             raise Incomparable(f"${to_latex(label)}$ does not fit the LaTeX's use of that name")

@@ -105,7 +105,7 @@ class Builder:
             case ast.Call(ast.Attribute(operand, name), arguments):
                 return self.call(name, [operand, *arguments], node)
             case ast.Call(ast.Name(name), arguments):
-                own = name in self.vocabulary.uses and self.find(name, (), self.terms(arguments))
+                own = name.split("_")[0] in self.vocabulary.stems and self.find(name, (), self.terms(arguments))
                 return own or self.call(name, arguments, node)
         raise refusal(f"needs a number or an array where it has {ast.unparse(node)}", self.source, node)
 
@@ -122,9 +122,11 @@ class Builder:
         if indices and (last := whole(indices[-1])) is not None:
             found = self.vocabulary.find(f"{name}_{last}", indices[:-1], arguments)
         base, _, mark = name.rpartition("_")
-        if not found and base and mark and any(known.startswith(name.split("_")[0]) for known in self.vocabulary.uses):
+        if not found and base and mark and name.split("_")[0].lower() in map(str.lower, self.vocabulary.stems):
             index = t.number(int(mark)) if mark.isdecimal() else self.bound.get(mark) or self.find(mark, (), None)
-            return index and self.find(base, (index, *indices), arguments)
+            if index and arguments:  # the θ of Q_θ(s, a) may be held as an argument
+                found = self.vocabulary.find(base, indices, (index, *arguments))
+            return found or (index and self.find(base, (index, *indices), arguments))
         return found
 
     def name(self, name: str) -> Term:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from ..core.printing import to_latex
 from ..core.shapes import shape_of
-from ..core.terms import Rel, Term
+from ..core.terms import ZERO, Filled, Rel, Term
 from ..errors import InputError
 from ..meaning import Side
 from ..options import Options
@@ -114,6 +114,8 @@ def _pair(sides: Sides, number: int, source: str, node: ast.expr, aliases: Mappi
         raise Mismatch(f"the LaTeX's shapes do not fit: {error.message}") if error.code == "shape" else error
     builder = Builder(source, vocabulary, aliases)
     theirs = builder.term(node)
+    if theirs == ZERO and shape_of(ours):
+        theirs = Filled("zeros", shape_of(ours))
     if shape_of(theirs) != shape_of(ours):
         raise Mismatch(f"side {number + 1} is {size_of(ours)} in the LaTeX, and {size_of(theirs)} in the SymPy form")
     strangers = ", ".join(dict.fromkeys(builder.strangers))

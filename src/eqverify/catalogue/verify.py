@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import TypeVar
 
+from ..core.printing import to_latex
 from ..core.problem import Link
 from ..core.terms import Call, Named
-from ..core.printing import to_latex
 from ..core.tree import unknowns
 from ..errors import InputError
 from ..meaning import read_formula, read_links
