@@ -175,6 +175,7 @@ def test_sides_can_be_cut_from_the_source() -> None:
         ("\frac{a}{b}", "\frac", "control-character", "double-quoted"),
         ("\beta", "\beta", "control-character", r"\beta"),
         ("a \neq b", "\neq", "control-character", r"\neq"),
+        ("2 \nu = 1", "\nu", "control-character", r"\nu"),
         ("\rho", "\rho", "control-character", r"\rho"),
     ],
 )
@@ -187,6 +188,7 @@ def test_errors_name_the_place_and_the_cause(latex: str, place: str, code: str, 
 
 
 def test_indentation_is_no_control_character() -> None:
+    assert parse("\nu = 1\n") == parse("u =\n1")
     assert parse("\n\to_t =\r\n\tu") == parse("o_t = u")
 
 

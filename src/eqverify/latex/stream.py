@@ -38,6 +38,7 @@ class Stream:
     def __init__(self, tokens: Sequence[Token], lookup: Callable[[str], Macro | None] = lambda _: None) -> None:
         self._pending = list(reversed(tokens))
         self._produced = len(tokens)
+        self._lengths: dict[str, int] = {}
         self.lookup = lookup
         self.end = Token("", tokens[-1].end, tokens[-1].end) if tokens else Token("", 0, 0)
         """What the stream gives once it is empty."""
@@ -136,7 +137,7 @@ class Stream:
         depth = -1 if macro.primitive else call.depth + 1
         body = (1 if _holds(call, arguments[0]) else 2,) if macro.chooses else macro.body
         self._produced += 1 + sum(1 if isinstance(part, str) else len(arguments[part]) for part in body)
-        if self._produced > MAX_TOKENS:
+        if self._produced + (0 if call.depth else self._length(call.text, 0)) > MAX_TOKENS:
             raise fault(f"expanding {call.text} passes the limit of a million tokens", call, "limit")
         tokens: list[Token] = []
         for part in body:
@@ -145,6 +146,15 @@ class Stream:
             else:
                 tokens += arguments[part]
         return tokens
+
+    def _length(self, name: str, depth: int) -> int:
+        """How many tokens a command comes to, arguments aside: macros that double are refused before they are run."""
+        if name not in self._lengths:
+            self._lengths[name] = 1
+            macro = self.lookup(name) if name[0] == "\\" and depth < MAX_DEPTH else None
+            if macro and not macro.primitive:
+                self._lengths[name] = sum(self._length(part, depth + 1) for part in macro.body if isinstance(part, str))
+        return self._lengths[name]
 
     def _parameter(self, call: Token, parameter: Parameter) -> list[Token]:
         if parameter.star:

@@ -60,6 +60,7 @@ def tokenize(source: str) -> list[Token]:
 
 def reject_control_characters(source: str) -> None:
     r"""Raise if an escape of a double-quoted string has eaten a command, as `"\theta"` becomes a tab and `heta`."""
+    one_line = not re.search(r"\n(?![uei]\b)", source)
     for match in _CONTROL.finditer(source):
         character, rest = match.groups()
         at = match.start()
@@ -67,8 +68,9 @@ def reject_control_characters(source: str) -> None:
         if character == "\r" and source.startswith("\n", at + 1):
             continue
         if character in "\t\n":
-            # These are white space too. One letter after them, as in an indented `o_t`, is no evidence.
-            inside_line = character == "\t" and source[at - 1 : at] not in ("", "\n", "\t", "&")
+            # These are white space too. One letter after them counts only where no line would break or be indented.
+            before = source[at - 1 : at]
+            inside_line = before not in ("", "\n", "\t", "&") if character == "\t" else one_line and before in " {("
             if not (command in KNOWN_COMMANDS or command in (r"\tr", r"\norm")) or len(rest) < 2 - inside_line:
                 continue
         if character in _ESCAPES:

@@ -96,6 +96,17 @@ def test_a_fault_has_its_line_and_spares_the_rest(tmp_path: Path, name: str, tex
     assert_formulas(found, ["a"])
 
 
+@pytest.mark.parametrize(
+    ("name", "form"), [("a.tex", r"\[@\]"), ("a.tex", r"\begin{align}@\end{align}"), ("a.md", "$$@$$"), ("a.md", "$@$")]
+)
+def test_a_huge_formula_is_cut_short_and_refused(tmp_path: Path, name: str, form: str) -> None:
+    text = form.replace("@", "\\alpha+" * 40_000 + "1") + " $a$"
+    huge, small = (piece for piece in pieces(tmp_path, {name: text}) if isinstance(piece, Formula))
+    assert (len(huge.latex), small.latex) == (100_001, "a")
+    with pytest.raises(InputError, match="100 KB"):
+        parse(huge.latex)
+
+
 PROJECT = {
     "main.tex": "\\documentclass{book}\\usepackage{mine}\n\\begin{document}$1$\n\\include{parts/one}$3$\\end{document}",
     "mine.sty": "\\def\\two@{x}\\newcommand{\\two}{2} $x$",

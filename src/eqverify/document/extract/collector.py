@@ -9,13 +9,15 @@ from pathlib import Path
 
 from ...errors import InputError
 from ...files import MAX_FILE_BYTES, read_text
-from ...latex.limits import MAX_DEPTH
+from ...latex.limits import MAX_BYTES, MAX_DEPTH
 from ...latex.macros import Macros
 from ...latex.vocabulary import INVISIBLE
 from .pieces import Fault, Formula, Piece, Prose, Source
 from .scanning import DEFINER, HIDDEN, blanked, definition_end
 
 _MAX_INCLUDES = 2_000
+_MAX_FORMULA = MAX_BYTES + 1
+"""This much of a longer formula is enough for the parser to refuse it."""
 _CONTENT = re.compile(r"\\(?:begin|end|label|tag|require)\s*\{[^{}]*\}|\\[\\,;: ]|(\\[a-zA-Z]+|[^\s{}%~])")
 _PARAGRAPH = re.compile(r"\n[ \t]*\n")
 
@@ -41,6 +43,9 @@ class Collector:
 
     def formula(self, source: Source, start: int, latex: str, display: bool) -> None:
         """Definitions inside it hold from here on, as they do in MathJax."""
+        if len(latex) > _MAX_FORMULA:
+            self.add(Formula(source, start, latex[:_MAX_FORMULA].replace(HIDDEN, " "), display, self.macros))
+            return
         at = 0
         kept = []
         while match := DEFINER.search(latex, at):

@@ -115,7 +115,9 @@ class _File:
 
     def _formula(self, start: int, end: int, resume: int, display: bool, skipped: int = 0) -> int:
         self._flush(resume)
-        latex = unescaped(self._text[start:end], self._line_before(start - 1).lstrip().startswith(">"))
+        latex = unescaped(
+            self._text[start : min(end, start + 2 * MAX_BYTES)], self._line_before(start - 1).lstrip().startswith(">")
+        )
         for comment in re.finditer(r"(?<!\\)%[ \t%]*(eqverify.*)", latex):
             self._collector.add(Comment(self._source, start + comment.start(), comment[1].strip()))
             latex = latex.replace(comment[0], blanked(comment[0]), 1)
@@ -269,6 +271,10 @@ class _File:
                 if _is_mathematics(self._text[start : sign.start()], self._text[sign.end() : sign.end() + 1]):
                     return self._formula(start, sign.start(), sign.end(), display=False)
                 break
+        else:
+            end = self._find("$", start)
+            if end - start > MAX_BYTES and " " not in self._text[start : start + 2] and not level:
+                return self._formula(start, end, end + 1, display=False)
         return self._literal(event)
 
     def _on_bracket(self, event: re.Match[str]) -> int:

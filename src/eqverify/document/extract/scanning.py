@@ -24,7 +24,6 @@ _NEW = re.compile(rf"{_BLANK}\*?{_NAME}")
 _OPTIONAL = re.compile(rf"{_BLANK}\[(?:[^\]{{}}]|\{{[^{{}}]{{0,200}}\}}){{0,200}}\]")
 _TOKEN = re.compile(rf"{_BLANK}(\\[a-zA-Z@]+|\\?[^}}])")
 _ARGUMENTS = {r"\DeclarePairedDelimiter": 2, r"\DeclarePairedDelimiterX": 3}
-_REACH = MAX_BYTES
 
 
 def blanked(text: str, filler: str = " ") -> str:
@@ -39,7 +38,7 @@ def argument_end(text: str, at: int) -> int | None:
     if token[1] != "{":
         return token.end()
     end = _group_ends(text).get(token.end())
-    return end if end and end - at < _REACH else None
+    return end if end and end - at < MAX_BYTES else None
 
 
 @lru_cache(maxsize=4)
@@ -80,7 +79,7 @@ def environment_end(text: str, at: int, name: str) -> int | None:
     pattern = re.compile(r"\\(begin|end)\s*\{" + re.escape(name) + r"\}")
     nests = name in ("aligned", "gathered", "split", "array", "cases") or name.endswith("matrix")
     level = 1
-    for match in pattern.finditer(text, at, at + 20 * _REACH):
+    for match in pattern.finditer(text, at):
         level += 1 if match[1] == "begin" else -1
         if not level:
             return match.end()

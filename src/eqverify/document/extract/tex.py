@@ -8,6 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...latex.limits import MAX_BYTES
 from ...latex.stream import Macro
 from ...latex.vocabulary import TEXT_BOXES
 from .collector import Collector, first_file
@@ -154,6 +155,9 @@ class _File:
         stop = len(self._text)
         for sign in _INSIDE.finditer(self._text, start):
             text = sign[0]
+            if sign.start() - start > MAX_BYTES:
+                end = self._text.find(closer, sign.start())
+                return self._formula(start, sign.start(), end + len(closer) if end > 0 else stop, display)
             level += (text == "{") - (text == "}")
             if closer == "$" and text[0] == "$" and level <= 0:
                 return self._formula(start, sign.start(), sign.start() + 1, display)
