@@ -39,6 +39,8 @@ def main() -> int:
     counts: dict[str, Counter[tuple[str, str]]] = {"true": Counter(), "false": Counter(), "prover": Counter()}
     faults = 0
     for seed, outcome in zip(seeds, workers.run(tasks, Options(jobs=arguments.jobs)), strict=True):
+        if (done := seed - seeds.start) % 500 == 499:
+            print(f"{done + 1} of {len(seeds)} pairs", file=sys.stderr, flush=True)
         if not isinstance(outcome, Outcome):
             print(f"seed {seed} was lost: {outcome}", flush=True)
             faults += 1

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from math import prod
 
 from ...core.terms import Term
@@ -72,6 +73,8 @@ class Determinants:
         if (value := self._of_blocks(matrix)) is not None:
             return value
         algebra = self.algebra
+        if (common := Scalar(reduce(lambda a, b: a.gcd(b), (c.top for c in matrix.terms.values())))).atoms:
+            return to_the_size(algebra, common, matrix.rows) * self.of(matrix.times(ONE / common))
         for form in (matrix, algebra.transpose(matrix)):
             for head, rest in self._heads(form):
                 if head.columns == head.rows:
@@ -146,6 +149,10 @@ class Determinants:
         yield ONE, algebra.transpose(form)
         if len(form.terms) < 2:
             return
+        if (lead := form.terms[form.lead]) != ONE and algebra.field.nonzero(lead, ask=False):
+            factor = to_the_size(algebra, lead, form.rows)
+            algebra.field.assume_nonzero(factor)
+            yield factor, form.times(ONE / lead)
         if form.terms.get(()) == ONE:
             # Sylvester: det(I + PQ) = det(I + QP).
             for head, rest in self._heads(form - identity(form.rows)):

@@ -186,8 +186,8 @@ class Lowering:
             return arrays[0] if arrays else scalar(ONE)
         if not is_column(like):
             return self._applied("entrywise", arrays, like)
-        diagonals = [structured.diagonal(self.algebra, array) for array in arrays[:-1]]
-        return self.algebra.product(*diagonals, arrays[-1])
+        diagonals = [structured.diagonal(self.algebra, array) for array in arrays]
+        return self.algebra.product(*diagonals[:-1], arrays[-1])
 
     def _scalar_function(
         self, build: Callable[..., Term], *arguments: Scalar, radicand: Scalar | None = None

@@ -103,8 +103,14 @@ def diagonal(algebra: Algebra, vector: Poly) -> Poly:
     def image(word: Poly) -> Poly:
         if word.is_scalar or isinstance(lone(algebra, word), Ones):
             return identity(word.rows)
-        letter = algebra.letter(Diagonal(word), word.rows, word.rows, word)
-        algebra.flipped[letter] = letter
+        if (letter := algebra.known(Diagonal(word))) is None:
+            letter = algebra.letter(Diagonal(word), word.rows, word.rows, word)
+            algebra.flipped[letter] = letter
+            for other in range(0, letter, 2):
+                if isinstance(old := algebra.letters[other].meaning, Diagonal) and old.vector.rows == word.rows:
+                    # Both are the entrywise product.
+                    one_way = algebra.product(algebra.word(letter), old.vector)
+                    algebra.relate(one_way - algebra.product(algebra.word(other), word))
         return algebra.word(letter)
 
     return _linear(vector, vector.rows, vector.rows, image)
