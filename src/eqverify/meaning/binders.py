@@ -21,6 +21,7 @@ from .phrases import space
 from .ranges import declared_range, enumerated, implied_range, lower_limit, taken_uses, upper_limit
 from .reach import base_of, extremum
 from .records import Head
+from .survey import survey
 from .symbols import blank_symbol, declaration, family_of, origin, shape_for
 from .unification import shifted
 
@@ -223,7 +224,7 @@ def _nested(cx: Context, operator: str, indices: Sequence[_Index], body: s.Node,
     where = None if not tests else tests[0] if len(tests) == 1 else t.And(tuple(tests))
     if operator == "sum" and symbol not in free_symbols(term) and not tests and not cx.path and list(mentions(body)):
         message = f"the sum over ${spell(index.letter)}$ never uses its index"
-        if any(one.indices for one in mentions(body)):
+        if any(one.indices for one in mentions(body)) and mention.name not in survey(body).names:
             cx.run.lints[Lint("unused-index", message, node.start, body.end)] = None
     if operator.startswith("arg") and shape_of(term):
         raise algebra.clash(cx, "only numbers can be compared", term)

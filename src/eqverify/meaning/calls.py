@@ -38,7 +38,7 @@ def read_call(cx: Context, row: Row, place: int) -> Term:
     assert mention is not None and brackets is not None
     bare = Row((row.factors[place], brackets), (row.signs[place], row.signs[place + 1])).part(0)
     separators = tuple(sign.name for sign in getattr(brackets.body, "separators", ()))
-    head = Head(replace(mention, power=None), items_of(brackets.body), separators)
+    head = Head(mention.plain, items_of(brackets.body), separators)
     outer = row.factors[place + 1]
     if transposing(mention.power) or (isinstance(outer, s.Scripts) and transposing(outer.sup)):
         if mention.name.letter != r"\sigma" and not cx.run.knows("number t"):

@@ -67,7 +67,8 @@ def close_statement(cx: Context, node: s.Node, guards: Sequence[s.Node]) -> Term
     term, uses = _sizes_as_indices(cx, term, uses) if not guards else (term, uses)
     indices = free_indices(cx, term)
     conditions = [one for one in conditions if not (own := free_indices(cx, one)) or set(own) & set(indices)]
-    reals = [one for one in letters if one.domain == "real" and one in free_symbols(term)]
+    vague = any(symbol.opaque for symbol in free_symbols(term))  # it may depend on a letter without showing it
+    reals = [one for one in letters if one.domain == "real" and one in free_symbols(term) and not vague]
     plain = [one for one in conditions if not free_indices(cx, one)]
     ranges = [one for one in conditions if one not in plain]
     term = t.Implies(conjunction(plain), term) if plain else term

@@ -142,6 +142,9 @@ class Run:
         self.needed: list[Term] = []
         self.implied: dict[Term, None] = {}
         """Hypotheses that the notation itself brings."""
+        self.letters: dict[Hashable, Term] = {}
+        """The plain names that have been looked up."""
+        self.keys: dict[Symbol, Key] = {}
         self.functions: dict[tuple[Key, int], Symbol] = {}
         self.constraints: list[Term] = []
         """Givens that speak only of indices."""
@@ -164,7 +167,7 @@ class Run:
         return choice in self.flips
 
     def key_of(self, symbol: Symbol) -> Key | None:
-        return next((key for key, known in self.symbols.items() if known == symbol), None)
+        return self.keys.get(symbol)
 
     def declared(self, name: Name, kind: str) -> list[Declaration]:
         return [one for one in self.scope.declarations.get(name, ()) if one.kind == kind]
@@ -239,7 +242,10 @@ class Context:
         return [
             one
             for one in self.scope.definitions.get(head.mention.name, ())
-            if one.head.mention.key == head.mention.key and one.head.arity == head.arity
+            if one.head.mention.key == head.mention.key
+            and one.head.arity == head.arity
+            and ("|" in one.head.separators) == ("|" in head.separators)
+            and (one.head.arguments == head.arguments or not (self.prose and one.head.is_density()))
         ]
 
 

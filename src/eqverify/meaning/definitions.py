@@ -124,7 +124,7 @@ def bind(cx: Context, pattern: s.Node, value: Value) -> Context:
     """Give a parameter its value. One that is written σ² or t + 1 gives σ or t one too."""
     mention = mention_of(pattern)
     if mention and mention.power and value.term is not None:
-        cx = cx.binding(replace(mention, power=None), Value(apply("sqrt", value.term)))
+        cx = cx.binding(mention.plain, Value(apply("sqrt", value.term)))
     if mention:
         return cx.binding(mention, value)
     letter = offset_of(pattern)

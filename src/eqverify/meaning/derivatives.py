@@ -222,7 +222,7 @@ def _moved(cx: Context, operand: s.Node, variable: s.Node, style: Style) -> tupl
     head, mention = head_of(operand), mention_of(variable)
     if head is None or not head.arguments or mention is None or not is_call(cx, Row.of(operand), 0):
         return cx, operand
-    holder = holder_of(cx, replace(mention, power=None))
+    holder = holder_of(cx, mention.plain)
     usual = [one.head.arguments for one in cx.definitions(head) if not one.literal()]
     for place, argument in enumerate(head.arguments):
         actual, pattern = mention_of(argument), mention_of(usual[-1][place]) if usual and usual[-1] else None
@@ -267,7 +267,7 @@ def _successive(
     across = bool(transposing(mention.power))
     if mention.power and not across and mention.power != SQUARED:
         return None
-    held = _held(cx, replace(mention, power=None) if across else mention, written)
+    held = _held(cx, mention.plain if across else mention, written)
     if held is None:
         return None
     inner, variable, restore = held
@@ -287,7 +287,7 @@ def _successive(
             term = t.Transpose(term)
     if restore is None:
         return term
-    binding = cx.names.get(spot(holder_of(cx, replace(mention, power=None))))
+    binding = cx.names.get(spot(holder_of(cx, mention.plain)))
     if binding is None and (isinstance(restore, t.Named | t.Lambda) or mention.power):
         return t.Named(term, t.At(term, symbol, restore))
     return substitute(term, {symbol: restore})
@@ -309,7 +309,7 @@ def _is_suspect(cx: Context, body: Term, restore: Term | None) -> bool:
 
 def _held(cx: Context, mention: Mention, node: s.Node) -> tuple[Context, Term, Term | None] | None:
     """A context in which the name is a free variable; that variable; and the value that it stands in for."""
-    plain = replace(mention, power=None)
+    plain = mention.plain
     if plain.simple:
         cx.run.learn("letter", plain.name)
         cx.run.learn("continuous", plain.key)

@@ -14,11 +14,12 @@ from ..core.terms import Symbol, Term
 from ..core.tree import free_symbols, rewrite, substitute, walk
 from ..latex import syntax as s
 from . import algebra
-from .context import Context
+from .context import Clash, Context
 from .indices import read_size, read_whole
 from .names import Known, is_dots, is_index, literal_of, mention_of, mentions, subscripts, transform, unbracketed
 from .ranges import taken_uses
 from .reach import Row, end_of
+from .symbols import has_varying_sizes
 from .unification import gap, shifted
 
 _UNROLLED = 12
@@ -269,7 +270,13 @@ def nested_sum(cx: Context, node: s.Sum) -> Term | None:
         transform(layer, lambda part, old=old: Known(t.Var(state)) if part is old else None)  # type: ignore[misc]
         for layer, old in ((inner, cores[0]), (node, dots))
     ]
-    run = progression(replace(cx, bound=(*cx.bound, state)), [layers[0], dots.factors[0], layers[1]], dots.factors[0])
+    try:
+        run = progression(
+            replace(cx, bound=(*cx.bound, state)), [layers[0], dots.factors[0], layers[1]], dots.factors[0]
+        )
+    except Clash as clash:
+        clash.certain &= not has_varying_sizes(cx)
+        raise
     if not algebra.same_shape(cx, core, run.body) or run.over.low is None or run.over.high is None:
         raise cx.error("layers of different sizes cannot be written with dots; use a recurrence", dots, "ellipsis")
     index, low, high = run.over.symbol, whole(run.over.low), whole(run.over.high)

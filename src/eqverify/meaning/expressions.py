@@ -170,7 +170,7 @@ def _one_integral(node: s.Sum, first: int, last: int) -> s.Node | None:
 
 
 def _name(cx: Context, mention: Mention, node: s.Node) -> Term:
-    plain = replace(mention, power=None) if mention.power else mention
+    plain = mention.plain
     binding = cx.names.get(spot(mention)) if mention.power else None
     if isinstance(binding, Value) and binding.term is not None:
         return binding.term

@@ -15,6 +15,7 @@ from ..latex import syntax as s
 from ..results import Role
 from .conditions import read_relation
 from .context import Clash, Lint
+from .names import mention_of
 from .outline import Part
 from .passes import Piece, Read, Task
 from .phrases import phrase
@@ -183,6 +184,8 @@ def read_sides(latex: str, scope: Scope, role: Role | None = None) -> list[Side]
         return lambda cx: replace(cx, scope=own).read(side)
 
     pieces = [piece(one, side) for _, one, _, side in places]
+    # A zero block or an identity takes its size from the other side of its relation.
+    pieces += [step.piece for one in judged if isinstance(one.part.node, s.Chain) for step in _steps(one.part.node)]
     readings = Readings(Task(after, latex, [part.node for part in parts], pieces))
     sides = []
     for order, (number, one, place, side) in enumerate(places):
@@ -226,7 +229,9 @@ def _examine(scope: Scope, one: Judged) -> tuple[list[Link], list[Lint]]:
     steps = _steps(node)
     naming = 0
     if one.role == "update":
-        naming = 1
+        # In y = h = o ⊙ tanh c, both names get the value.
+        names = isinstance(node, s.Chain) and all(map(mention_of, node.sides[:-1]))
+        naming = len(steps) if names else 1
     elif one.definitions and isinstance(node, s.Chain):
         body = one.definitions[0].body
         naming = next(place for place, side in enumerate(node.sides) if side is body) or 1
@@ -261,6 +266,8 @@ def _one_sided(readings: Readings, place: int, step: _Step, one: Judged) -> list
     if not isinstance(result, Read) or not isinstance(result.open, t.Rel) or result.open.operator != "=":
         return []
     left, right = result.open.left, result.open.right
+    if any(symbol.opaque for symbol in free_symbols(result.open)):
+        return []
     shown = free_symbols(left.label if one.definitions and isinstance(left, t.Named) else left)
     lonely = [index for index in result.indices if index in free_symbols(right) and index not in shown]
     stray = [index for index in result.indices if index not in free_symbols(right)]

@@ -77,7 +77,7 @@ def read_size(cx: Context, node: s.Node, *, dimension: bool = False) -> Term:
         letters = [simple_name(index) for index in mention.below]
         loose = [name for name in letters if name and spot(Mention(name)) not in cx.names]
         if loose and (dimension or not any(name.letter in "ijklt" for name in loose)):
-            cx.run.learn("label", spot(replace(mention, power=None)))  # d_k is one size, not a family of them
+            cx.run.learn("label", spot(mention.plain))  # d_k is one size, not a family of them
         if spot(mention) not in cx.names:
             cx.run.learn("fixed", spot(mention))
     term = _scalar(cx, node, "a size")

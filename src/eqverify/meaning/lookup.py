@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..core import terms as t
-from ..core.shapes import shape, shape_of
+from ..core.shapes import dimensions, shape, shape_of
 from ..core.terms import Term
 from ..core.tree import free_symbols
 from ..latex import syntax as s
@@ -19,7 +19,7 @@ from .opaque import opaque
 from .phrases import sizes_in
 from .records import Head
 from .survey import survey
-from .symbols import declaration, is_array, is_matrix_name, origin, symbol_for
+from .symbols import blank_symbol, declaration, is_array, is_matrix_name, origin, symbol_for
 from .unification import Firmness
 from .unknown_functions import unknown_call
 
@@ -33,6 +33,19 @@ def value_of(cx: Context, head: Head, node: s.Node) -> Term:
     found = _bound(cx, head, node)
     if found is not None:
         return found
+    if head.arguments is not None or mention.indices:
+        return _unbound(cx, head, node)
+    key = (mention.name, cx.scope, cx.varying)
+    if key not in cx.run.letters:
+        term = _unbound(cx, head, node)
+        if not isinstance(term, t.Var) or term.symbol is not cx.run.symbols.get(mention.key):
+            return term
+        cx.run.letters[key] = term
+    return cx.run.letters[key]
+
+
+def _unbound(cx: Context, head: Head, node: s.Node) -> Term:
+    mention = head.mention
     if definitions := matching(cx, head):
         if not (all(one.literal() for one in definitions) and is_single_entry(cx, definitions[0].head)):
             return expand(cx, head, definitions, node)
@@ -185,8 +198,16 @@ def filled_constant(cx: Context, kind: str, size: s.Node | None, node: s.Node) -
     return t.Filled(kind, shape(rows, columns))  # type: ignore[arg-type]
 
 
-def _candidates(head: Head) -> Iterator[tuple[Head, tuple[s.Node, ...]]]:
+def _candidates(head: Head) -> list[tuple[Head, tuple[s.Node, ...]]]:
     """Each way to take a name's last subscripts as picking an entry of an array."""
+    memo = head.mention.__dict__ if head.arguments is None else {}
+    if "_candidates" not in memo:
+        memo["_candidates"] = list(_ways(head))
+    found: list[tuple[Head, tuple[s.Node, ...]]] = memo["_candidates"]
+    return found
+
+
+def _ways(head: Head) -> Iterator[tuple[Head, tuple[s.Node, ...]]]:
     mention = head.mention
     below = mention.below
     if len(below) == 1 and isinstance(below[0], s.Number) and len(below[0].digits) == 2 and below[0].digits.isdigit():
@@ -245,6 +266,8 @@ def _has_entry(cx: Context, array: Head, indices: Sequence[s.Node]) -> bool:
 def _entry(cx: Context, array: Head, indices: tuple[s.Node, ...], node: s.Node) -> Term | None:
     written = mention_of(node.factors[0] if isinstance(node, s.Product) else node)
     bold = written is not None and written.name.bold
+    if written and not written.below and len(written.members) == 1 and array.mention.simple:
+        cx.run.learn("entry slot", array.mention.name, value=written.members[0][0])
     if not _has_entry(cx, array, indices):
         return None  # w₀ beside a vector that counts from 1 is a number of its own
     if bold and len(indices) == 1:
@@ -282,8 +305,8 @@ def _member(cx: Context, written: Mention, node: s.Node) -> Term:
     if any(not is_index(label) and not mention_of(label) for label in labels) or _is_stray(cx, written):
         cx.run.learn("doubtful", mention.key)
     indices = tuple(read_index(cx, index) for index in mention.indices)
-    if (row := _row_of_matrix(cx, mention, indices, node)) is not None:
-        return row
+    if (vector := _row_of_matrix(cx, mention, indices, node) or _basis_vector(cx, mention, indices)) is not None:
+        return vector
     symbol = symbol_for(cx, written, mention.key)
     use_members(cx, mention.key, indices)
     if any(symbol in cx.bound for index in indices for symbol in free_symbols(index)):
@@ -299,6 +322,18 @@ def _is_stray(cx: Context, mention: Mention) -> bool:
     return is_array(cx, whole) and not is_array(cx, mention)
 
 
+def _basis_vector(cx: Context, mention: Mention, indices: tuple[Term, ...]) -> Term | None:
+    """By another convention, **e**ᵢ has a 1 in place i and zeros elsewhere."""
+    if mention.name not in (Name("e", "bold"), Name("e", "vec")) or mention.key[1] != ("_",):
+        return None
+    if not cx.run.flipped(Choice("fallback", "basis", ("", r"with $\mathbf{e}_i$ read as a standard basis vector"))):
+        return None
+    symbol = symbol_for(cx, mention, mention.key)
+    length, place = dimensions(t.Var(symbol, indices))[0], algebra.index_symbol(*indices)
+    algebra.use(cx, indices[0], t.ONE, length)
+    return t.Named(t.Var(symbol, indices), t.Stack(t.Over(place, t.ONE, length), t.Delta(t.Var(place), indices[0])))
+
+
 def _row_of_matrix(cx: Context, mention: Mention, indices: tuple[Term, ...], node: s.Node) -> Term | None:
     """By a common convention, the vectors xᵢ are the rows or the columns of X."""
     if not mention.name.bold or mention.name.capital or len(indices) != 1:
@@ -312,5 +347,6 @@ def _row_of_matrix(cx: Context, mention: Mention, indices: tuple[Term, ...], nod
             whole = value_of(cx, Head(matrix), node)
             if algebra.is_matrix(whole):
                 line = algebra.entry(cx, whole, (None, indices[0]) if axis else (indices[0], None))
-                return line if axis else t.Transpose(line)
+                vector = replace(line, direction="down") if isinstance(line, t.Stack) else line
+                return t.Named(t.Var(blank_symbol(cx, *mention.key, shape_of(vector), 1), indices), vector)
     return None

@@ -96,8 +96,12 @@ def _padded(cx: Context, rows: Sequence[Sequence[s.Node]], node: s.Matrix) -> Te
     corner = cx.read(rows[0][0])
     below, beside = (cx.run.sizes.unknown((cx.place(node), axis), Firmness.FREE) for axis in ("rows", "columns"))
     cx.run.needed += (below, beside)
-    rest_shape = shape(below, beside)
-    return _blocks(cx, [[corner, ZERO], [ZERO, t.Filled("zeros", rest_shape) if rest_shape else ZERO]], node)
+    height, width = dimensions(corner)
+    right, lower, last = (
+        algebra.filled(ZERO, shape(*sizes)) if shape(*sizes) else ZERO
+        for sizes in ((height, beside), (below, width), (below, beside))
+    )
+    return t.Matrix(((corner, right), (lower, last)))
 
 
 def read_tuple(cx: Context, node: s.Brackets, *, transposed: bool = False) -> Term:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any
 
 from ..core.terms import Slot, Term
@@ -75,11 +76,15 @@ class Name:
 
     def arrays(self, axes: int) -> list[Name]:
         """The arrays whose entries this name would write, likeliest first."""
+        return self._arrays[: 4 if axes == 2 else 2 - bool(self.font)]
+
+    @cached_property
+    def _arrays(self) -> list[Name]:
         if self.font not in ("", "random") or self.word:
             return []
         fonts = ("random bold",) if self.font else ("bold", "vec")
         found = [replace(self, font=font) for font in fonts]
-        if axes == 2 and not self.capital:
+        if not self.capital:
             upper = "\\" + self.letter[1:].capitalize() if self.letter.startswith("\\") else self.letter.upper()
             found += [replace(self, letter=upper, font=font, base=s.Letter(upper)) for font in (fonts[0], "")]
         return found
@@ -99,11 +104,16 @@ class Mention:
     """Indices in brackets, above or below."""
     power: s.Node | None = None
 
-    @property
+    @cached_property
+    def plain(self) -> Mention:
+        """Without its power."""
+        return Mention(self.name, self.below, self.members) if self.power else self
+
+    @cached_property
     def indices(self) -> tuple[s.Node, ...]:
         return (*self.below, *(node for _, node in self.members))
 
-    @property
+    @cached_property
     def key(self) -> Key:
         lower: list[Slot] = ["_"] * len(self.below)
         return self.name, (*lower, *(slot for slot, _ in self.members))

@@ -12,7 +12,8 @@ from ..errors import InputError
 from ..latex import syntax as s
 from ..latex.spelling import spell
 from .context import Clash, Context, Value, spot
-from .names import Known, mention_of, transform
+from .indices import read_index
+from .names import Known, is_usual_index, mention_of, mentions, offset_of, transform
 from .survey import survey
 
 
@@ -21,11 +22,19 @@ def opaque(cx: Context, node: s.Node, *, shape: t.Shape = ()) -> Term:
     constant, and on the variable of every derivative that is being taken, so that its derivative is not 0."""
     cx.run.guesses += 1
     values: dict[Term, int] = {}
+    scripts = [
+        script for part in s.walk(node) if isinstance(part, s.Scripts) for script in (part.sub, part.sup) if script
+    ]
+    own = {name for script in scripts if isinstance(script, s.Chain) for name in survey(script.sides[0]).names}
+    offsets = [offset_of(index) for one in mentions(node) for index in one.indices if is_usual_index(index)]
+    indices = {found[0] for found in offsets if found} - own
 
     def hole(part: s.Node) -> s.Node | None:
         mention = mention_of(part)
         binding = cx.names.get(spot(mention)) if mention else None
         term = part.term if isinstance(part, Known) else binding.term if isinstance(binding, Value) else None
+        if term is None and mention and mention.simple and mention.name in indices:
+            term = read_index(cx, part)
         return None if term is None else s.Letter(f"#{values.setdefault(term, len(values) + 1)}")
 
     template = spell(transform(node, hole))

@@ -21,12 +21,12 @@ from .names import Key, Name
 from .priming import prime, reachable
 from .records import Definition
 from .scope import Scope
-from .survey import survey
+from .survey import SIZE_LETTERS, survey
 from .unification import Sizes, gap
 
 _GRAMMAR = Grammar(read_expression, read_condition, value_of)
 _MOST_PASSES = 30
-_SIZE_LETTERS = ("n", "N", "m", "M", "d", "D", "K")
+
 
 Piece = Callable[[Context], Term]
 
@@ -190,17 +190,20 @@ def _settle(cx: Context) -> None:
     strays = [
         (key, one)
         for key, one in run.symbols.items()
-        if one.name in _SIZE_LETTERS and not (one.shape or one.family or one.random) and one not in found
+        if one.name in SIZE_LETTERS and not (one.shape or one.family or one.random) and one not in found
     ]
     letters = _unused_letters(cx)
     for place, symbol in enumerate(unsettled):
-        if symbol.name == "?" and not _conventional(cx, place, symbol, strays):
+        # A letter that already ends a sum is not lost; it can only be the end of a sum that has none.
+        summed = any(sizes.opening(size) == symbol for size in run.needed)
+        lost = [(key, one) for key, one in strays if summed or one.domain == "real" or ("stray", key) in run.facts]
+        if symbol.name == "?" and not _conventional(cx, place, symbol, lost):
             vague = any(
                 run.facts.get(("vague", key[0]))
                 for key, one in sizes.unknowns.items()
                 if sizes.opening(t.Var(one)) == symbol and isinstance(key, tuple)
             )
-            sizes.rename(symbol, replace(next(letters), opaque=vague or (cx.prose and bool(strays))))
+            sizes.rename(symbol, replace(next(letters), opaque=vague or (cx.prose and bool(lost))))
     run.choices.update(dict.fromkeys(run.facts.setdefault(("size choices",), {})))
 
 
@@ -212,6 +215,7 @@ def _conventional(cx: Context, place: int, symbol: Symbol, strays: Sequence[tupl
         choice = Choice("fallback", ("size", place, key), ("", f"with ${stray.name}$ read as the number of entries"))
         offered[choice] = None
         if choice in run.flips:
+            run.learn("stray", key)
             run.learn("size", key)
             return run.outdated or run.sizes.unify(t.Var(symbol), t.Var(stray), lambda _: False)
     most = max((last for size, last in run.entries if run.sizes.opening(size) == symbol), default=0)

@@ -97,7 +97,7 @@ def _subject(node: s.Node) -> Mention | None:
     if isinstance(node, s.Product) and all(isinstance(factor, s.Letter) for factor in node.factors):
         return mention_of(s.Word("".join(getattr(factor, "name", "") for factor in node.factors)))
     head = head_of(node)
-    return head and replace(head.mention, power=None)
+    return head and head.mention.plain
 
 
 def sizes_in(node: s.Node) -> tuple[s.Node, ...]:

@@ -12,8 +12,8 @@ from .probability import outside_means
 from .quotations import find_entry, quoted
 from .records import Definition
 from .scope import Entry, Scope
-from .survey import Survey, survey
-from .symbols import declaration
+from .survey import SIZE_LETTERS, Survey, survey
+from .symbols import declaration, is_array
 
 _PLAIN = Choice("rescue", "neighbours")
 Surveyed = tuple[Survey, frozenset[Name]]
@@ -66,9 +66,12 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
             for name in (one.mention.name, *(name for size in one.sizes for name in survey(size).names)):
                 run.learn("mentioned", name)
             patterns = {name for index in one.mention.indices for name in survey(index).names}
-            for size in (size for node in one.sizes for size in mentions(node) if size.below):
+            for size in (size for node in one.sizes if one.kind == "space" for size in mentions(node)):
                 if all((name := simple_name(index)) and name not in patterns for index in size.below):
                     run.learn("label", spot(size))
+                    if size.name.letter in SIZE_LETTERS and size.name not in patterns:
+                        run.learn("size", size.frozen().key)
+                        run.learn("dimension", size.frozen().key)
             if one.mention.name.bold and one.kind != "function":
                 run.learn("array", one.mention.key)
     for given in run.scope.givens.values():
@@ -79,22 +82,29 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
     if any(found.inverts for found, _ in surveys) and not any(found.linear for found, _ in surveys):
         if not any(one.sizes or one.kind != "space" for group in run.scope.declarations.values() for one in group):
             run.learn("unit")
+    for found, parameters in surveys:
+        for mention in (mention for mention in found.bold if mention.indices or mention.name not in parameters):
+            run.learn("array", mention.key)
     choices = []
     for found, parameters in surveys:
         for name in found.names:
             run.learn("mentioned", name)
         for size in found.limits:
             run.learn("label", spot(size))
-        if found.index_i:
-            run.learn("letter", Name("i"))
-        arrays = [(mention, False) for mention in found.bold] + found.arrays
+            if size.name not in parameters and size.name not in found.subscripts:
+                run.learn("size", size.frozen().key)
+        for name in (name for name in (Name("i"), Name("j")) if name in found.subscripts):
+            run.learn("letter", name)
+            run.learn("integer", Mention(name).key)
+            run.learn("index", Mention(name).key)
+        arrays = list(found.arrays)
         if any(_may_be_array(cx, mention) for mention, _ in found.neighbours):
             choices.append(_PLAIN)
             arrays += [] if _PLAIN in run.flips else found.neighbours
         for mention, by_t in arrays:
             power = by_t and number_t and not (cx.prose and not mention.name.letter.startswith("\\"))
             own = mention.name in parameters and not mention.indices
-            if not own and (mention.name.bold or (not power and _may_be_array(cx, mention))):
+            if not own and not power and _may_be_array(cx, mention):
                 run.learn("array", mention.key)
     if any(name.letter.lower() in ("e", "var", "cov", "v") for found, _ in surveys for name in found.names):
         for name in (name for node in nodes for name in outside_means(node)):
@@ -107,7 +117,10 @@ def _may_be_array(cx: Context, mention: Mention) -> bool:
         mention.name == Name("e") and mention.power == s.Letter("T")
     )
     fixed = declaration(cx, mention, "space", "integer") or cx.run.facts.get(("scalar", mention.name))
-    return not constant and not fixed and not mention.name.bold
+    wholes = [Mention(name) for name in (mention.name, *mention.name.arrays(2))] if len(mention.below) == 2 else []
+    wholes += [Mention(name, (), mention.members) for name in mention.name.arrays(1)] if len(mention.below) == 1 else []
+    entry = any(is_array(cx, whole) for whole in wholes)
+    return not constant and not fixed and not entry and not mention.name.bold
 
 
 def _compared(cx: Context, node: s.Node) -> None:

@@ -25,6 +25,9 @@ from .reach import Row, end_of, is_call, kind_of
 from .symbols import declaration
 
 
+_LOOKALIKES: dict[s.Node, str] = {s.Letter(r"\Sigma"): "sum", s.Letter(r"\Pi"): "prod"}
+
+
 def read_product(cx: Context, node: s.Node) -> Term:
     row = Row.of(node)
     if any(map(is_dots, row.factors)):
@@ -60,6 +63,8 @@ def _composed(cx: Context, row: Row) -> Row:
     signs, factors = list(row.signs), list(row.factors)
     for place in range(1, len(row)):
         letter = factors[place - 1]
+        if isinstance(letter, s.Scripts) and isinstance(letter.sub, s.Chain) and letter.base in _LOOKALIKES:
+            factors[place - 1] = replace(letter, base=s.Mark(_LOOKALIKES[letter.base]))
         if isinstance(letter, s.Letter) and letter.font in ("bf", "bm") and row.brackets(place):
             # A bold group that straddles a bracket sets a function's name in bold too.
             bold, plain = mention_of(letter), mention_of(replace(letter, font=""))

@@ -181,7 +181,7 @@ def is_call(cx: Context, row: Row, place: int) -> bool:
     if mention is None or brackets is None:
         return False
     arguments = items_of(brackets.body)
-    plain = replace(mention, power=None)
+    plain = mention.plain
     binding = cx.names.get(spot(plain))
     if isinstance(binding, Value):
         if binding.alias is None or binding.caller is None:

@@ -24,6 +24,10 @@ class Head:
     def arity(self) -> int | None:
         return None if self.arguments is None else len(self.arguments)
 
+    def is_density(self) -> bool:
+        """In a text, p(x) and p(y) are as often two functions as one."""
+        return "|" in self.separators or self.mention.name.letter in ("p", "P", "q", "Pr")
+
     def pattern(self) -> tuple[object, ...]:
         """Two heads with one pattern define the same thing."""
         indices = [
@@ -31,7 +35,7 @@ class Head:
             for node in self.mention.indices
         ]
         arguments = [(literal_of(one), _is_bold(one)) for one in self.arguments or ()]
-        return self.mention.key, self.arity, *indices, *arguments
+        return self.mention.key, self.arity, "|" in self.separators, *indices, *arguments
 
 
 def _is_bold(node: s.Node) -> bool:
@@ -136,8 +140,8 @@ class Property(s.Node):
 
 def mentions_itself(head: Head, node: s.Node) -> bool:
     """Whether the very thing that `head` names occurs in the node."""
-    own = replace(head.mention, power=None)
-    return any(replace(found, power=None) == own for found in mentions(node))
+    own = head.mention.plain
+    return any(found.plain == own for found in mentions(node))
 
 
 def listed(node: s.Node) -> list[s.Node]:

@@ -17,7 +17,7 @@ from .names import Key, Mention, is_index, items_of, literal_of, mention_of, men
 from .ranges import range_of
 from .records import Definition, Head
 from .survey import survey
-from .symbols import blank_symbol, symbol_for
+from .symbols import blank_symbol, has_varying_sizes, symbol_for
 from .unification import gap, shifted
 
 _UNROLLED = 12
@@ -32,7 +32,7 @@ def _heads(node: s.Node) -> Iterator[Head]:
             for factor, after in zip(part.factors, part.factors[1:], strict=False):
                 brackets = after.base if isinstance(after, s.Scripts) else after
                 if (mention := mention_of(factor)) and isinstance(brackets, s.Brackets) and brackets.left == "(":
-                    yield Head(replace(mention, power=None), items_of(brackets.body))
+                    yield Head(mention.plain, items_of(brackets.body))
 
 
 def _places(head: Head) -> tuple[s.Node, ...]:
@@ -42,7 +42,7 @@ def _places(head: Head) -> tuple[s.Node, ...]:
 def is_recurrence(cx: Context, definition: Definition) -> bool:
     fact = ("recurrence", definition, cx.scope)
     if fact not in cx.run.facts:
-        cx.run.facts[fact] = bool(_places(definition.head)) and _returns(cx, definition) and _steps(definition)
+        cx.run.facts[fact] = bool(_places(definition.head)) and _returns(cx, definition) and is_stepping(definition)
     return bool(cx.run.facts[fact])
 
 
@@ -61,7 +61,7 @@ def _returns(cx: Context, definition: Definition) -> bool:
     return False
 
 
-def _steps(definition: Definition) -> bool:
+def is_stepping(definition: Definition) -> bool:
     own = definition.head
     if definition.literal():
         return False
@@ -127,7 +127,11 @@ def member(cx: Context, head: Head, definitions: Sequence[Definition], node: s.N
     rules = {} if cx.rules is None else cx.rules
     if key not in rules:
         rules[key] = []
-        rules[key] += [_rule(replace(cx, rules=rules), one, order, symbol, low) for one in definitions]
+        try:
+            rules[key] += [_rule(replace(cx, rules=rules), one, order, symbol, low) for one in definitions]
+        except Clash as clash:
+            clash.certain &= not has_varying_sizes(cx)
+            raise
     reference = t.Var(symbol, indices)
     return t.Recur(reference, tuple(rule for group in rules.values() for rule in group)) if outermost else reference
 

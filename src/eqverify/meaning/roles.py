@@ -13,7 +13,9 @@ from .outline import Part, is_goal, objective_of
 from .phrases import declarations, only_declares, phrase
 from .reach import Row, base_of, is_derivative
 from .records import Definition, Head, definable, head_of, is_standard, mentions_itself
+from .recurrences import is_stepping
 from .scope import Scope
+from .survey import survey
 
 Basis = Literal[
     "forced",
@@ -44,10 +46,12 @@ class Judged:
 
 def judge(scope: Scope, parts: Sequence[Part], forced: Role | None) -> tuple[list[Judged], Scope]:
     """The roles, and the scope after the formula. A forced role does not reach "where" and "subject to"."""
-    judged = []
+    judged: list[Judged] = []
     known = scope.with_definitions(one for part in parts for one in _natural(scope, scope, part).definitions)
     for part in parts:
         one = _natural(scope, known, part)
+        if one.basis == "new-name" and any(_undoes(one, earlier) for earlier in judged):
+            one = Judged(part, "claim", "unsure")
         if forced and not part.keyword and not isinstance(part.node, s.Clause):
             found = tuple(scope.definitions_of(part)) if forced == "definition" else ()
             one = Judged(part, forced, "forced", found) if found or forced != "definition" else one
@@ -58,6 +62,15 @@ def judge(scope: Scope, parts: Sequence[Part], forced: Role | None) -> tuple[lis
         elif one.role == "condition" and one.part.keyword != "subject to":
             scope = scope.assuming(one.part)
     return judged, scope
+
+
+def _undoes(later: Judged, earlier: Judged) -> bool:
+    """After γ = log σ², the statement σ = exp(γ/2) solves a definition for one of its parts, and defines nothing."""
+    return any(
+        old.head.mention.simple and mentions_itself(new.head, old.body) and mentions_itself(old.head, new.body)
+        for old in earlier.definitions
+        for new in later.definitions
+    )
 
 
 def _natural(scope: Scope, known: Scope, part: Part) -> Judged:
@@ -111,6 +124,8 @@ def _naming(scope: Scope, part: Part, node: s.Chain) -> Judged | None:
         return None
     if name.bare and head.mention.simple and name.letter in ("e", r"\pi") and _is_closed(node.sides[1]) and sign == "=":
         return None
+    if head.arguments and name in survey(found[0].body).names and sign == "=" and not is_stepping(found[0]):
+        return None  # f(x) = f(0) + ... and p(a, b) = p(a | b) p(b) say something about f and p
     if mentions_itself(head, found[0].body) and not head.arguments:
         return Judged(part, "condition" if part.keyword else "update", "both-sides")
     if is_next_step(head):

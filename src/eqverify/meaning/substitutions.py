@@ -60,7 +60,7 @@ def _at(cx: Context, body: s.Node, pairs: list[tuple[s.Node, ...]]) -> Term:
             closure = Closure(Definition(head, source, (), cx.source), cx)
             inner = replace(inner, names={**inner.names, head.mention.key: closure})
             continue
-        current, value = cx.named(Head(replace(head.mention, power=None)), target), passed(cx, source)
+        current, value = cx.named(Head(head.mention.plain), target), passed(cx, source)
         if value.term is not None and shape_of(current) and not isinstance(current, t.Named):
             value = replace(value, term=_fitted(cx, current, value))
         if isinstance(current, t.Var) and cx.run.knows("dimension", cx.run.key_of(current.symbol)):

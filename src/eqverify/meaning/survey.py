@@ -5,8 +5,20 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from ..latex import syntax as s
-from .names import Key, Mention, Name, is_transpose, literal_of, mention_of, mentions, simple_name, unbracketed
+from .names import (
+    Key,
+    Mention,
+    Name,
+    is_index,
+    is_transpose,
+    literal_of,
+    mention_of,
+    mentions,
+    simple_name,
+    unbracketed,
+)
 
+SIZE_LETTERS = ("n", "N", "m", "M", "d", "D", "K")
 _MATRIX_FUNCTIONS = ("det", "tr", "trace", "rank")
 
 
@@ -15,8 +27,7 @@ class Survey:
     names: dict[Name, None] = field(default_factory=dict)
     letters: dict[str, None] = field(default_factory=dict)
     """Of the names outside indices, in lower case: what a formula is about."""
-    index_i: bool = False
-    """Whether i is an index anywhere, and so not the imaginary unit."""
+    subscripts: dict[Name, None] = field(default_factory=dict)
     bold: list[Mention] = field(default_factory=list)
     arrays: list[tuple[Mention, bool]] = field(default_factory=list)
     """Plain letters under a transpose, a determinant or a trace; and whether only a plain `T` says so."""
@@ -24,7 +35,7 @@ class Survey:
     """Plain letters that a transposed plain letter multiplies, as A and x in yᵀAx."""
     indexed: dict[Key, None] = field(default_factory=dict)
     limits: list[Mention] = field(default_factory=list)
-    """Upper limits such as m_B, whose subscripts are no indices."""
+    """Upper limits that are surely sizes: n, or m_B, whose subscript is no index."""
     inverts: bool = False
     """Whether a capital is raised to the power −1."""
     references: list[s.Reference] = field(default_factory=list)
@@ -63,7 +74,8 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
         found.names[mention.name] = None
         found.number_t |= mention.name == Name("T") and mention.simple
         found.inverts |= mention.name.capital and mention.power is not None and literal_of(mention.power) == -1
-        found.index_i |= mention.name.letter == "i" and not outside
+        if not outside:
+            found.subscripts[mention.name] = None
         if outside or mention.name.bold:
             found.letters[mention.name.letter.lower()] = None
         if mention.name.bold:
@@ -78,8 +90,9 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
         return
     match node:
         case s.Scripts(s.Mark("sum" | "prod"), _, limit) if limit:
-            for size in (size for size in mentions(limit) if size.below and not size.power):
-                if all((name := simple_name(index)) and name.capital for index in size.below):
+            for size in (size for size in mentions(limit) if is_index(limit) and not size.power):
+                labelled = size.below and all((name := simple_name(index)) and name.capital for index in size.below)
+                if labelled or (size.simple and size.name.letter in SIZE_LETTERS):
                     found.limits.append(size)
         case s.Reference():
             found.references.append(node)

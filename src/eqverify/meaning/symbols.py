@@ -8,6 +8,7 @@ from dataclasses import replace
 from ..core import terms as t
 from ..core.shapes import shape
 from ..core.terms import Shape, Slot, Symbol
+from ..core.tree import sizes_of
 from ..latex import syntax as s
 from .context import Context, Value
 from .indices import read_size
@@ -23,6 +24,8 @@ def declaration(cx: Context, mention: Mention, *kinds: str) -> Declaration | Non
         for one in reversed(cx.run.scope.declarations.get(mention.name, ()))
         if one.kind in kinds and one.mention.key == mention.key
     ]
+    if not own:
+        return None
     exact = (one for one in own if one.mention.indices == mention.indices)
     general = (one for one in own if _is_general(cx, one.mention))
     return next(exact, None) or next(general, None)
@@ -46,7 +49,7 @@ def is_matrix_name(cx: Context, mention: Mention) -> bool:
         return len(found.sizes) > 1 and s.Number("1") not in found.sizes
     if found := declaration(cx, mention, "vector", "matrix", "square"):
         return found.kind != "vector"
-    return mention.name.hint.endswith("matrix") or (mention.name.capital and not mention.name.hint.endswith("vector"))
+    return mention.name.hint.endswith("matrix") or mention.name.capital
 
 
 def origin(cx: Context, name: Name) -> int | None:
@@ -93,7 +96,8 @@ def shape_for(cx: Context, written: Mention, key: Key, family: Sequence[t.Over])
     rows = cx.run.sizes.unknown((key, "rows"), Firmness.MATRIX)
     if declaration(cx, written, "square"):
         return shape(rows, rows)
-    return shape(rows, cx.run.sizes.unknown((key, "columns"), Firmness.MATRIX))
+    firmness = Firmness.FREE if written.name.hint.endswith("vector") else Firmness.MATRIX
+    return shape(rows, cx.run.sizes.unknown((key, "columns"), firmness))
 
 
 def blank_symbol(cx: Context, name: Name, slots: tuple[Slot, ...], value: Shape, members: int) -> Symbol:
@@ -101,7 +105,14 @@ def blank_symbol(cx: Context, name: Name, slots: tuple[Slot, ...], value: Shape,
     base = replace(name, sub="", sup="")
     first = cx.run.spellings.setdefault(base, base)
     entry = first.latex(plain=True) if value and not first.word else ""
+    if entry and not slots and (slot := cx.run.knows("entry slot", name)):
+        entry += "^{[#1]}" if slot == "^[]" else slot[0] + "{(#1)}"
     return Symbol(first.latex(), value, family=family_of(members), slots=slots, sub=name.sub, sup=name.sup, entry=entry)
+
+
+def has_varying_sizes(cx: Context) -> bool:
+    """Whether some family's members differ in size. A recurrence over them can only be read step by step."""
+    return any(size.family for symbol in cx.run.symbols.values() for size in sizes_of(symbol))
 
 
 def symbol_for(cx: Context, written: Mention, key: Key) -> Symbol:
@@ -123,7 +134,7 @@ def symbol_for(cx: Context, written: Mention, key: Key) -> Symbol:
         opaque=bool(declaration(cx, written, "opaque") or run.knows("doubtful", key))
         or (cx.prose and (declared_random or bool(guessed_random) or _is_doubtful(cx, written, symbol))),
     )
-    run.symbols[key] = symbol
+    run.symbols[key], run.keys[symbol] = symbol, key
     if symbol.shape:
         first = origin(cx, written.name)
         run.origins[symbol] = 1 if first is None else first

@@ -45,6 +45,7 @@ def unknown_call(cx: Context, head: Head, node: s.Node) -> Term:
         *(after + ["("] * len(arguments))[: len(arguments)],
     )
     doubtful = bool(run.knows("overloaded", written.key)) or _is_probability(head) or (cx.prose and not declared)
+    doubtful |= written.name.letter in _ACTIVATIONS  # some particular function is meant
     if not parameters and _is_table(cx, head):
         key = (mention.name, slots)
         if doubtful and not declared:
