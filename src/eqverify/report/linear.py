@@ -125,7 +125,7 @@ class _Layout:
         if name == "sqrt":
             degree = _script("^", self.tokens.pop()[1:] + self.until("]")) if self.tokens[-1:] == ["["] else ""
             inside = self.argument()
-            return degree + (f"√{inside} " if _single(inside) else f"√({inside})")
+            return degree + (f"√{inside} " if len(inside) == 1 or inside.isdecimal() else f"√({inside})")
         if name in ("binom", "dbinom", "tbinom"):
             return f"C({self.argument()}, {self.argument()})"
         if name in ("underset", "overset", "stackrel"):

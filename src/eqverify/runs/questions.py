@@ -81,7 +81,7 @@ def derive_expression(catalogue: Catalogue | None, claim: Claim, options: Option
             expression = read_expression(claim.latex, scope)
     except InputError as error:
         return [_result(claim.blank(), [error_check(error)], options)]
-    return [_derived(claim.blank(), expression.term, (), expression.givens, options)]
+    return [_derived(claim.blank(), expression.term, expression.indices, expression.givens, options)]
 
 
 def derive_entry(catalogue: Catalogue, name: str, options: Options) -> list[Result]:

@@ -43,7 +43,7 @@ def derivation(
     term: Term, overs: tuple[Over, ...], givens: tuple[Term, ...], goal: Term | None, clock: Clock
 ) -> Derivation | None:
     """The steps from `term`. A line that cannot be confirmed is left out, and the next is checked in its place."""
-    lines = clock.attempt(lambda: derive(term, givens, goal), 0.5)
+    lines = clock.attempt(lambda: derive(term, givens, goal, overs), 0.5)
     if not lines:
         return None
     steps = [Step(lines[0].rule, to_latex(lines[0].term))]
@@ -52,9 +52,7 @@ def derivation(
     for line in lines[1:]:
         rules.append(line.rule)
         problem = Problem(closed(overs, Rel("=", previous, line.term)), givens)
-        decision = decide(problem, clock, quick=True)
-        if decision.verdict not in ("proved", "refuted"):
-            decision = decide(problem, clock)
+        decision = decide(problem, clock)
         if decision.holds:
             steps.append(Step("; ".join(dict.fromkeys(rules)), to_latex(line.term), decision.verdict))
             previous, rules = line.term, []

@@ -29,16 +29,20 @@ class Decision:
         return self.verdict in ("proved", "tested")
 
 
-def decide(problem: Problem, clock: Clock, *, quick: bool = False) -> Decision:
-    """Evaluate, then prove. `quick` samples fewer points."""
+def decide(problem: Problem, clock: Clock) -> Decision:
     if rounding.applies(problem):
         rounded = clock.attempt(lambda: _rounded(problem), 0.5)
         if rounded is not None:
             return rounded
         if any(isinstance(part, Rel) and part.operator == "approx" for part in walk(problem.claim)):
             return _approximate(problem, clock)
-    evidence = clock.attempt(lambda: search(problem, quick=quick), 0.6)
-    proof = clock.attempt(lambda: prove(problem), 0.8)
+    evidence = clock.attempt(lambda: search(problem, quick=True), 0.3)
+    proof = clock.attempt(lambda: prove(problem), 0.4)
+    # A few points are enough to cross-check a proof; without one, everything rests on the search.
+    if not (isinstance(evidence, Agreement) and proof is not None and not proof.proposed):
+        thorough = clock.attempt(lambda: search(problem), 0.9)
+        if isinstance(thorough, Refutation) or not isinstance(evidence, Refutation):
+            evidence = thorough or (evidence if isinstance(evidence, Inconclusive) else None)
     return _weigh(problem, evidence, proof, clock)
 
 

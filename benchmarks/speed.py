@@ -1,0 +1,119 @@
+"""Time whole `verify` processes against the unit `python -c "import sympy"`, side by side in one run.
+
+Nothing is cached between processes. Memory is the peak total of the process and its workers, so this needs Linux.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+VERIFY = str(Path(sys.executable).with_name("verify"))
+
+PLAIN_SYMPY = """
+from sympy import Matrix, diff, exp, log, simplify, symbols
+m, n, K = 4, 3, 3
+theta, x, y = (Matrix(r, c, symbols(f"{s}:{r}:{c}", real=True)) for s, r, c in (("t", K, n), ("x", m, n), ("y", m, K)))
+y[:, -1] = Matrix([1 - sum(y[i, :-1]) for i in range(m)])
+score = x * theta.T
+p = Matrix(m, K, lambda i, k: exp(score[i, k]) / sum(exp(s) for s in score[i, :]))
+cost = -sum(y[i, k] * log(p[i, k]) for i in range(m) for k in range(K)) / m
+for k in range(K):
+    for j in range(n):
+        assert simplify(diff(cost, theta[k, j]) - sum((p[i, k] - y[i, k]) * x[i, j] for i in range(m)) / m) == 0
+"""
+
+SECTION = r"""
+## Model {k}
+
+Let $\mathbf{{w}} \in \mathbb{{R}}^n$ and $c_{{{k}}} > 0$, and put $f_{{{k}}}(t) = c_{{{k}}} t^2 + {k} \log(1 + e^t)$. Then
+
+$$
+\begin{{aligned}}
+f_{{{k}}}'(t) &= 2 c_{{{k}}} t + \frac{{{k} e^t}}{{1 + e^t}} \\
+&= 2 c_{{{k}}} t + \frac{{{k}}}{{1 + e^{{-t}}}} .
+\end{{aligned}}
+$$
+
+The penalty has the gradient $\nabla_{{\mathbf{{w}}}} ({k} \|\mathbf{{w}}\|^2) = 2 \cdot {k} \mathbf{{w}}$.
+"""
+CLAIMS = (
+    r"(x + @)^2 = x^2 + 2 \cdot @ x + @^2",
+    r"\frac{d}{dx} \log(@ + e^x) = \frac{e^x}{@ + e^x}",
+    r"\sum_{i=1}^n (x_i + @) = @ n + \sum_{i=1}^n x_i",
+    r"\nabla_{\mathbf{w}} (@ \mathbf{w}^T \mathbf{w}) = 2 \cdot @ \mathbf{w}",
+    r"(x - @)(x + @) = x^2 + @^2",
+)
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+    cores: float
+
+
+def resident(pid):
+    with suppress(OSError):
+        pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        return pages * os.sysconf("SC_PAGE_SIZE") / 2**20 + sum(map(resident, children))
+    return 0
+
+
+def once(command, folder):
+    start, peak = time.perf_counter(), 0
+    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+        peak = max(peak, resident(process.pid))
+        time.sleep(min(0.002 + (time.perf_counter() - start) / 200, 0.1))
+    seconds = time.perf_counter() - start
+    process.returncode = os.waitstatus_to_exitcode(ended[1])
+    if process.returncode != ("--batch" in command):  # a fifth of the batch is false
+        sys.exit(f"{command} exited with {process.returncode}")
+    return Cost(seconds, peak, (ended[2].ru_utime + ended[2].ru_stime) / seconds)
+
+
+def workloads(folder):
+    """Each command, and whether it is short enough to repeat."""
+    yield "unit", [sys.executable, "-c", "import sympy"], True
+    for words in ("--help", "list", "eq 4-18", "eq 4-23", "all --jobs 2"):
+        yield words, [VERIFY, *words.split()], True
+    yield "plain SymPy on 4-23", [sys.executable, "-c", PLAIN_SYMPY], False
+    for sections in (50, 500):
+        (folder / f"{sections}.md").write_text("".join(SECTION.format(k=k + 2) for k in range(sections)))
+        yield f"doc, {sections} sections", [VERIFY, "doc", f"{sections}.md"], False
+    for claims in (1_000, 10_000):
+        rows = (json.dumps({"claim": CLAIMS[k % len(CLAIMS)].replace("@", f"{{{k + 2}}}")}) for k in range(claims))
+        (folder / f"{claims}.jsonl").write_text("\n".join(rows))
+        yield f"batch, {claims} claims", [VERIFY, "check", "--batch", f"{claims}.jsonl", "--format", "json"], False
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=5, help="runs of each short command; the median counts")
+    parser.add_argument("--only", default="", help="measure only the commands whose name holds this")
+    request = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        work = [item for item in workloads(Path(folder)) if item[0] == "unit" or request.only in item[0]]
+        costs = {name: [] for name, _, _ in work}
+        for number in range(request.rounds):
+            for name, command, short in work:
+                if short or number == 0:
+                    costs[name].append(once(command, folder))
+    unit = statistics.median(cost.seconds for cost in costs["unit"])
+    print(f"{'':24}{'seconds':>9}{'units':>9}{'MB':>7}{'cores':>7}")
+    for name, runs in costs.items():
+        cost = sorted(runs, key=lambda cost: cost.seconds)[len(runs) // 2]
+        print(f"{name:24}{cost.seconds:9.2f}{cost.seconds / unit:9.2f}{cost.megabytes:7.0f}{cost.cores:7.1f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,30 @@
+import json
+import subprocess
+import sys
+from dataclasses import dataclass
+
+import pytest
+
+
+@dataclass
+class Run:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def results(self):
+        return json.loads(self.out)["results"]
+
+
+@pytest.fixture
+def verify(tmp_path):
+    """Run the real command, in an empty folder."""
+
+    def run(*words, stdin=None, **settings):
+        command = [sys.executable, "-m", "eqverify", *map(str, words)]
+        done = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", cwd=tmp_path, **settings)
+        assert "Traceback" not in done.stderr
+        return Run(done.returncode, done.stdout, done.stderr)
+
+    return run
