@@ -12,7 +12,8 @@ _VERBATIM = (
     "pycode|sagesilent|sageblock|Sinput|Soutput|Shaded|thebibliography"
 )
 _EVENT = re.compile(
-    rf"""(?P<comment>%.*)
+    rf"""(?=[\\%])(?:
+        (?P<comment>%.*)
       | \\begin\s*\{{(?P<verbatim>(?:{_VERBATIM})\*?)\}}
       | (?P<inline>\\(?:verb\*?|lstinline(?:\[[^\]\n]{{0,200}}\])?|mintinline\{{\w+\}})
             (?:\{{[^}}\n]{{0,500}}\}}|(?P<fence>[^a-zA-Z\s{{]).{{0,500}}?(?P=fence))
@@ -23,7 +24,7 @@ _EVENT = re.compile(
       | \\let\s*\\if(?P<copied>[a-zA-Z@]+)\s*=?\s*\\if(?P<value>true|false)
       | \\(?P<condition>if(?!f\b|thenelse|toggle|bool|strequal|defempty)[a-zA-Z@]*(?:(?<=if)\s*0(?!0))?)
       | \\(?P<switch>(?:else|fi|[a-zA-Z@]{1, 50}(?:true|false))(?![a-zA-Z@]))
-      | \\[\\%]""",
+      | \\[\\%])""",
     re.VERBOSE,
 )
 
