@@ -142,6 +142,8 @@ def partition(monomial: Monomial, chosen: Callable[[Atom], object]) -> tuple[Mon
 
 
 _MOST_PRODUCTS = 100_000
+_MOST_BITS = 100_000
+_HIGHEST_POWER = 64
 
 
 class Poly:
@@ -200,16 +202,18 @@ class Poly:
 
     def __pow__(self, power: int) -> Poly:
         """A negative power is for a single term only."""
+        if not self.can_raise(power):
+            raise GiveUp("a power is too large")
         if len(self.terms) == 1:
             ((monomial, factor),) = self
-            if abs(power) * (factor.height_bits() - 1) > 100_000:
-                raise GiveUp("a number is too large")
             return term(raised(monomial, power), factor ** (power % 2 if abs(factor) == 1 else power))
-        if not self.terms:
-            return ZERO if power else ONE
-        if not 0 <= power <= 64:
-            raise GiveUp("a power is too large")
-        return product([self] * power)
+        return product([self] * power) if self.terms or not power else ZERO
+
+    def can_raise(self, power: int) -> bool:
+        """Is the result small enough to write out?"""
+        if len(self.terms) > 1:
+            return 0 <= power <= _HIGHEST_POWER
+        return all(abs(power) * (factor.height_bits() - 1) <= _MOST_BITS for factor in self.terms.values())
 
     def __repr__(self) -> str:
         def show(monomial: Monomial, factor: fmpq) -> str:
@@ -355,6 +359,8 @@ class Table:
         self.atoms: dict[Hashable, Atom] = {}
         self.skeletons: dict[Hashable, int] = {"index": 1}
         self.factored: dict[Poly, tuple[fmpq, list[tuple[Poly, int]]]] = {}
+        self.bounded: dict[Hashable, int] = {}
+        """What linear reasoning has found, by question and premises."""
         self.angles: dict[Monomial, int] = {}
         """For each monomial under a sine or cosine, the denominator of the angle that the others are multiples of."""
         self.tops: dict[Poly, fmpq] = {}

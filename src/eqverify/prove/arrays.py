@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ..core.terms import Symbol
-from . import binders, elementary, naming, ranges, sums
-from .algebra import ONE, ZERO, Atom, GiveUp, Poly, add, product
+from . import binders, elementary, naming, ranges
+from .algebra import ONE, Atom, GiveUp, Poly, add, product
 from .factoring import apart
-from .facts import NULL, Fact
 
 if TYPE_CHECKING:
     from .context import Context
@@ -116,21 +115,3 @@ def inverse_entry(context: Context, matrix: Poly, row: Poly, column: Poly) -> Po
     if other < table or (other is table and column.key < row.key):
         table, row, column = other, column, row
     return context.make("matrix", None, (table.poly, row, column))
-
-
-def inverse_equations(context: Context, poly: Poly) -> list[Fact]:
-    """M M⁻¹ = M⁻¹ M = I, for each inverse in `poly` that is known to exist."""
-    facts = []
-    for matrix in dict.fromkeys(atom.args[0] for atom in sorted(poly.inside) if atom.kind == "matrix"):
-        if matrix.indices or not context.nonzero(determinant(context, matrix)):
-            continue
-        table = table_of(matrix)
-        i, j = table.bound
-        k = context.table.new_index(i.low, i.high, table.bound)
-        for body in (
-            cell(context, table, i.poly, k.poly) * inverse_entry(context, matrix, k.poly, j.poly),
-            inverse_entry(context, matrix, i.poly, k.poly) * cell(context, table, k.poly, j.poly),
-        ):
-            if (gap := sums.total(context, (k,), body) - elementary.zero(context, i.poly - j.poly)) != ZERO:
-                facts.append(Fact(gap, NULL))
-    return facts

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..core.terms import Symbol
 from . import elementary, naming, ranges, sums
-from .algebra import ONE, Atom, GiveUp, Monomial, Poly, add, constant, over, partition, product, term
+from .algebra import ONE, ZERO, Atom, GiveUp, Monomial, Poly, add, constant, over, partition, product, term
 from .factoring import apart, common_monomial, factor, primitive
 from .facts import NONNEGATIVE, POSITIVE
 
@@ -21,6 +21,8 @@ _LONGEST_COMPARED = 4
 def product_over(context: Context, index: Atom, body: Poly) -> Poly:
     if (listed := ranges.members(*ranges.limits(index))) is not None:
         return context.reduce(product(context.substitute(body, {index: value}) for value in listed))
+    if (excepted := _with_exception(context, index, body)) is not None:
+        return excepted
     content, factors = factor(context, body)
     parts = []
     for part, power in [(constant(content), 1), *factors]:
@@ -30,6 +32,18 @@ def product_over(context: Context, index: Atom, body: Poly) -> Poly:
         else:
             parts.append(elementary.atom_power(context, _product_of_factor(context, index, part), power))
     return context.reduce(product(parts))
+
+
+def _with_exception(context: Context, index: Atom, body: Poly) -> Poly | None:
+    """A product whose factors follow one formula, which is never 0, at all indices but one."""
+    low, high = ranges.limits(index)
+    for atom in body.atoms:
+        if atom.kind == "zero" and (root := ranges.root(atom.args[0], index)):
+            usual, at = context.substitute(body, {atom: ZERO}, safe=False), {index: root[1]}
+            if context.nonzero(usual) and context.nonnegative(root[1] - low) and context.nonnegative(high - root[1]):
+                ratio = context.substitute(body, at) * elementary.invert(context, context.substitute(usual, at), True)
+                return context.reduce(product_over(context, index, usual) * ratio)
+    return None
 
 
 def _product_of_factor(context: Context, index: Atom, body: Poly) -> Poly:
@@ -130,7 +144,8 @@ def _mean_of_monomial(context: Context, monomial: Monomial) -> Poly:
                 raise GiveUp("a sum of random length")
             inner = mean(context, context.reduce(opened[1] * term(over(monomial, ((atom, 1),)))))
             return sums.total(context, opened[0], inner)
-    return _factorised(context, monomial) or context.make("mean", None, (term(monomial),))
+    separate = _factorised(context, monomial)
+    return context.make("mean", None, (term(monomial),)) if separate is None else separate
 
 
 def _factorised(context: Context, monomial: Monomial) -> Poly | None:

@@ -103,6 +103,8 @@ def evaluated(lowering: Lowering, term: t.At, i: Poly, j: Poly) -> Poly:
         return lowering.entry(plain, i, j)
     if symbol.arguments is not None or any(isinstance(part, t.Recur) for part in walk(term.body)):
         return lowering.opaque(term, i, j)
+    if symbol.shape and not isinstance(value, t.Lambda):
+        lowering.table(value)  # notes that the whole value is defined
     new = _renamed(lowering, symbol)
     inner = replace(_nearby(lowering), memo={})
     inner = replace(inner, context=inner.context.copy())

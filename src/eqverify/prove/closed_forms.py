@@ -52,8 +52,8 @@ def closed_form(context: Context, index: Atom, monomial: Monomial, low: Poly, hi
             divisors.remove(arg * found[0])
             arg, scale = arg + 1, scale * found[0]
         args.append(arg)
-    result = None if divisors else _binomial(context, index, max(degree, 0), term(growth), args, low, high)
-    return None if result is None else result * scale
+    total = None if divisors else _binomial(context, index, max(degree, 0), term(growth), args, low, high)
+    return None if total is None else total * scale
 
 
 def _evaluated(polynomial: fmpq_poly, at: Poly) -> Poly:

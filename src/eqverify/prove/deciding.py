@@ -29,6 +29,12 @@ def fix(context: Context, low: Poly | None, high: Poly | None, whole: bool = Tru
     return value, [Fact(gap, NONNEGATIVE) for gap in gaps]
 
 
+def _has_pieces(poly: Poly) -> bool:
+    return any(atom.kind == "sign" for atom in poly.atoms) and not any(
+        atom.kind == "sum" and is_piecewise(atom.poly) for atom in poly.atoms
+    )
+
+
 def _is_about_indices(fact: Fact) -> bool:
     """An equation whose guard only narrows the range of its indices, as those of a recurrence do."""
     return fact.signs == NULL and all(atom.kind in ("index", "sign", "zero") for atom in fact.guard.inside)
@@ -52,14 +58,17 @@ class Search:
             return True
         if poly.indices:
             return self.by_induction(poly, signs) or self.at_any_index(poly, signs)
-        by_cases = self.by_cases(poly, signs)
-        if by_cases:
-            return True
-        if by_cases is None and any(way(poly, signs) for way in (self.by_congruence, self.by_maxima, self.by_summands)):
-            return True
-        if by_cases is None and signs != NULL and inequalities.holds(self, poly, signs):
-            return True
-        return self.by_induction(poly, signs)
+        poly = poly if signs == NULL else inequalities.cleared(self.context, poly)
+        settled = self.by_cases(poly, signs)
+        if settled is None:
+            settled = (
+                self.by_congruence(poly, signs)
+                or self.by_maxima(poly, signs)
+                or inequalities.by_tangents(self, poly, signs)
+                or self.by_summands(poly, signs)
+                or (signs != NULL and inequalities.holds(self, poly, signs))
+            )
+        return settled or self.by_induction(poly, signs)
 
     def evident(self, poly: Poly, signs: int) -> bool:
         if signs != NULL:
@@ -94,13 +103,14 @@ class Search:
             if not fact.variables:
                 for part in filter(is_piecewise, (fact.poly, fact.guard)):
                     yield from self.pieces(context.rebuild(part))
-            elif fact.guard != ONE and not _is_about_indices(fact):
+            elif (fact.guard != ONE and not _is_about_indices(fact)) or (fact.signs != NULL and _has_pieces(fact.poly)):
                 for instance in instances(fact.variables, fact.poly, poly):
                     if all(value.atom in poly.inside and not value.indices for value in instance.values()):
                         yield from self.pieces(context.rebuild(fact.guard, instance, safe=False))
+                        yield from self.pieces(context.rebuild(fact.poly, instance, safe=False))
 
     def pieces(self, poly: Poly) -> Iterator[tuple[Poly, list[Fact]]]:
-        """Innermost first."""
+        """Signs first, from the innermost outwards; then unknowns that have only a few values."""
         context = self.context
         atoms = [atom for atom in sorted(poly.inside) if atom.args or atom.kind == "entry"]
         for atom in atoms:
@@ -110,9 +120,8 @@ class Search:
                     ordered = any(other.kind in ("sign", "power") and other.args[0] == edge for other in atoms)
                     cases = (POSITIVE, NEGATIVE, NULL) if ordered else (NONZERO, NULL)
                     yield edge, [Fact(edge, case) for case in cases if case & context.signs(edge)]
-            elif (
-                not atom.indices and not binders.is_random(atom) and (values := equations.finite_values(context, atom))
-            ):
+        for atom in atoms:
+            if not atom.indices and not binders.is_random(atom) and (values := equations.finite_values(context, atom)):
                 yield atom.poly, [Fact(atom.poly - value, NULL, subject=atom) for value in values]
 
     def by_cases(self, poly: Poly, signs: int) -> bool | None:
@@ -256,9 +265,10 @@ def _weights(context: Context, low: Poly, high: Poly, at: Poly) -> Iterator[Poly
     """The functions that the hypotheses say sum to 1 over this range, at one index."""
     for rewrite in context.rewrites:
         atom = rewrite.pattern.atom
-        if atom and atom.kind == "sum" and not atom.indices and rewrite.fact.guard == ONE and rewrite.right.number:
-            if [ranges.limits(index) for index in atom.bound] == [(low, high)]:
-                yield context.rebuild(atom.args[0], {atom.bound[0]: at}) * rewrite.right**-1
+        if atom is None or atom.kind != "sum" or atom.indices or rewrite.fact.guard != ONE:
+            continue
+        if rewrite.right.number and [ranges.limits(index) for index in atom.bound] == [(low, high)]:
+            yield context.rebuild(atom.args[0], {atom.bound[0]: at}) * rewrite.right**-1
 
 
 def summand(context: Context, poly: Poly, low: Poly, high: Poly, at: Poly, share: Poly | None) -> Poly | None:

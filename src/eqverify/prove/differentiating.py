@@ -156,6 +156,10 @@ class _Derivative:
                 indices, body = self.opened(atom)
                 if context.nonzero(body):
                     return atom.poly * sums.total(context, indices, self.poly(body) * elementary.invert(context, body))
+                rival = context.table.new_index(indices[0].low, indices[0].high, [*atom.indices, *self.taken, *indices])
+                skipped = elementary.zero(context, rival.poly - indices[0].poly)
+                others = context.reduce(skipped + (1 - skipped) * context.substitute(body, {indices[0]: rival.poly}))
+                return sums.total(context, indices, self.poly(body) * binders.product_over(context, rival, others))
             case "max":
                 # Where a maximum is differentiable, it moves with a member that attains it.
                 (i,), body = self.opened(atom)

@@ -19,6 +19,7 @@ from .algebra import (
     Atom,
     Exponent,
     GiveUp,
+    Kind,
     Monomial,
     Poly,
     add,
@@ -78,8 +79,8 @@ def invert(context: Context, poly: Poly, safe: bool = False) -> Poly:
         elif part.atom is not None and part.atom.kind == "reciprocal":
             result *= part.atom.args[0] ** int(power)
         else:
-            kind = "inverse" if safe or context.nonzero(part) else "reciprocal"
-            result *= context.table.atom(kind, None, (part,)).poly ** int(power)  # type: ignore[arg-type]
+            kind: Kind = "inverse" if safe or context.nonzero(part) else "reciprocal"
+            result *= context.table.atom(kind, None, (part,)).poly ** int(power)
     return context.reduce(result)
 
 
@@ -184,9 +185,7 @@ def zero(context: Context, poly: Poly) -> Poly:
 
 
 def _zero_of_factor(context: Context, poly: Poly) -> Poly:
-    if context.nonzero(poly) or (
-        poly.whole and len(poly) > 1 and (primitive(poly - poly.offset)[0].p != 1) and _no_root(poly)
-    ):
+    if context.nonzero(poly) or (poly.whole and _no_root(poly)):
         return ZERO
     if (atom := poly.atom) is not None:
         if atom.kind == "zero":
@@ -308,6 +307,8 @@ def _base_power(context: Context, poly: Poly, power: Exponent) -> Poly:
 def power(context: Context, base: Poly, index: Poly, safe: bool = False) -> Poly:
     """base^index. `safe` promises that the base is not 0 where the index is negative."""
     if (value := index.number) is not None:
+        if value.q == 1 and value > 0 and not base.can_raise(int(value.p)):
+            return context.make("power", None, (real(base), index), whole=base.whole)
         if value.q == 1:
             base = base if value >= 0 else invert(context, base, safe)
             return context.reduce(base ** abs(int(value.p)))

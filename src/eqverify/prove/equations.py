@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from . import elementary
-from .algebra import ONE, Atom, Monomial, Poly, over, product, term
+from .algebra import ONE, ZERO, Atom, Monomial, Poly, over, product, term
 from .factoring import common_monomial, factor, numerator
 from .facts import NULL, Contradiction, Fact, Rewrite, admits, family, instances
 
@@ -118,21 +118,31 @@ def rewrite_atom(context: Context, atom: Atom) -> Poly:
     return result
 
 
+def _mirror_image(context: Context, atom: Atom, fact: Fact) -> Poly | None:
+    """What a symmetry makes of an atom, if that puts its indices in order."""
+    first, second = fact.poly.atoms
+    if family(first) != family(atom):
+        return None
+    instance = {
+        arg.atom: value
+        for arg, value in zip(first.args, atom.args, strict=True)
+        if arg.atom in fact.variables and arg.atom
+    }
+    if len(instance) != len(fact.variables) or not admits(context, fact, instance):
+        return None
+    before, after = (tuple(context.substitute(arg, instance) for arg in side.args) for side in (first, second))
+    sign = -fact.poly.terms[((second, 1),)] / fact.poly.terms[((first, 1),)]
+    if before == after == atom.args and sign == -1:
+        return ZERO
+    if before == atom.args and [arg.key for arg in after] < [arg.key for arg in before]:
+        return context.make(atom.kind, atom.head, after, whole=atom.whole) * sign
+    return None
+
+
 def _rewritten(context: Context, atom: Atom) -> Poly:
     for fact in context.symmetries:
-        first, second = fact.poly.atoms
-        if family(first) == family(atom):
-            instance = {arg.atom: value for arg, value in zip(first.args, atom.args, strict=True) if arg.atom}
-            fits = all(
-                instance.get(arg.atom or first, arg) == value for arg, value in zip(first.args, atom.args, strict=True)
-            )
-            if fits and set(instance) == set(fact.variables) and admits(context, fact, instance):
-                args = tuple(instance.get(arg.atom or first, arg) for arg in second.args)
-                sign = -fact.poly.terms[((first, 1),)] / fact.poly.terms[((second, 1),)]
-                if args == atom.args and sign == -1:
-                    return atom.poly * 0
-                if [arg.key for arg in args] < [arg.key for arg in atom.args]:
-                    return context.make(atom.kind, atom.head, args, whole=atom.whole) * sign
+        if (image := _mirror_image(context, atom, fact)) is not None:
+            return image
     for rewrite in context.rewrites:
         pattern, fact = rewrite.left[0][0], rewrite.fact
         if not _is_atomic(rewrite) or family(pattern) != family(atom) or len(pattern.bound) != len(atom.bound):

@@ -83,19 +83,20 @@ def family(atom: Atom) -> tuple[str, object]:
 
 def _candidates(variable: Atom, pattern: Poly, target: Poly) -> list[Poly]:
     """The values of `variable` that could make some part of `pattern` coincide with a part of `target`."""
-    for anchor in sorted(pattern.inside):
-        if variable in anchor.indices and anchor.kind in ("entry", "call", "matrix"):
-            for arg in anchor.args:
-                line = arg.linear_in(variable)
-                if line and not line[1].indices and (slope := line[0].number):
-                    found = [
-                        (other - line[1]) * (1 / slope)
-                        for atom in sorted(target.inside)
-                        if atom.kind == anchor.kind and atom.head == anchor.head
-                        for other in atom.args
-                        if other.indices <= target.indices
-                    ]
-                    return list(dict.fromkeys(found))
+    anchors = [
+        (anchor, slope, line[1])
+        for anchor in sorted(pattern.inside)
+        if variable in anchor.indices and anchor.kind in ("entry", "call", "matrix")
+        for arg in anchor.args
+        if (line := arg.linear_in(variable)) and not line[1].indices and (slope := line[0].number)
+    ]
+    for anchor, slope, offset in anchors:
+        kin = [atom for atom in sorted(target.inside) if atom.kind == anchor.kind and atom.head == anchor.head]
+        found = [arg for atom in kin for arg in atom.args if arg.indices <= target.indices]
+        if found:
+            return [(arg - offset) * (1 / slope) for arg in dict.fromkeys(found)]
+    if anchors:
+        return []
     plain = [atom for atom in sorted(target.inside) if atom.kind in ("index", "entry") and not atom.bound]
     return [atom.poly for atom in plain if atom.indices <= target.indices and atom.whole == variable.whole]
 

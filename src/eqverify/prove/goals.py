@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from ..core import terms as t
 from ..core.problem import Problem, Proof
 from ..core.shapes import dimensions, shape_of
 from ..core.sizes import whole
 from ..core.tree import free_symbols, reference, substitute, walk
-from . import arrays, hypotheses
+from . import hypotheses, lemmas, optima
 from .algebra import GiveUp, Poly, Table
 from .context import Context
 from .deciding import Search
-from .facts import NONNEGATIVE, NONZERO, NULL, Contradiction, Fact
+from .facts import NONZERO, Contradiction
 from .hypotheses import negation
 from .lowering import RELATIONS, Findings, Lowering
-from .signs import may_be_empty
 
 Leaf = Callable[["Goal", t.Term], bool]
 
@@ -80,7 +80,15 @@ class Goal:
                 return self.prove(t.Rel("=", t.ZERO, t.ONE))
             case t.ForAll(over, body):
                 return self.for_all(over, body)
-        return self.leaf(self, claim) or self.by_members(claim) or self.by_alternatives(claim)
+        ways: list[Callable[[t.Term], bool]] = [
+            partial(self.leaf, self),
+            self.by_members,
+            self.by_objectives,
+            self.by_alternatives,
+        ]
+        if isinstance(claim, t.Rel) and claim.operator != "=":
+            ways[:2] = ways[1::-1]  # an inequality between sums is best seen before they are rearranged
+        return any(way(claim) for way in ways)
 
     def for_all(self, over: t.Over, body: t.Term) -> bool:
         body = body if over.where is None else t.Implies(over.where, body)
@@ -120,6 +128,13 @@ class Goal:
                     )
                     return self.for_all(t.Over(symbol, over.low, over.high, first), t.Rel(claim.operator, left, right))
         return False
+
+    def by_objectives(self, claim: t.Term) -> bool:
+        found = optima.restated(claim, self.new)
+        if found is None or not self.prove(found[0]):
+            return False
+        self.record.proofs.append(Proof("by comparing values of the objective", proposed=found[1]))
+        return True
 
     def by_alternatives(self, claim: t.Term) -> bool:
         """Split a hypothesis that offers a choice."""
@@ -199,8 +214,8 @@ def _relation(goal: Goal, table: Table, claim: t.Rel) -> bool:
         context.forget()
     goal.record.steps += max(0, table.budget - _SEARCH_STEPS)
     table.budget = min(table.budget, _SEARCH_STEPS)
-    if lemmas := _lemmas(context, findings, gaps, signs):
-        search = replace(search, context=context.assuming(lemmas))
+    if more := lemmas.helpful(context, findings, gaps, signs):
+        search = replace(search, context=context.assuming(more))
     return all(search.holds(search.context.rebuild(gap), signs) for gap in gaps)
 
 
@@ -231,23 +246,3 @@ def _gaps(lowering: Lowering, left: t.Term, right: t.Term) -> list[Poly]:
         values = {side: inner.entry(side, i, j) for side in order}
         gaps.append(values[left] - values[right])
     return gaps
-
-
-def _lemmas(context: Context, findings: Findings, gaps: list[Poly], signs: int) -> list[Fact]:
-    """Facts that are costly to use, and so are held back until they are needed."""
-    lemmas = [
-        *dict.fromkeys(findings.lemmas),
-        *[fact for gap in gaps for fact in arrays.inverse_equations(context, gap)],
-    ]
-    if signs != NULL or any(gap.has("sign") or gap.has("zero") or gap.has("reciprocal") for gap in gaps):
-        for total, body in dict.fromkeys(findings.summands):
-            if (known := context.signs(body)) & NONZERO != NONZERO:
-                vanishing = may_be_empty(context, body.indices - total.indices) or body.indices <= total.indices
-                lemmas.append(Fact(total, known | (NULL if vanishing else 0)))
-    if signs != NULL or context.equations:
-        # A sum of terms that are not negative is at least any one of them.
-        totals = [atom for poly in (*gaps, *[fact.poly for fact in context.equations]) for atom in sorted(poly.inside)]
-        for atom in dict.fromkeys(totals):
-            if atom.kind == "sum" and len(atom.bound) == 1 and context.nonnegative(atom.args[0]):
-                lemmas.append(Fact(context.rebuild(atom.poly) - atom.args[0], NONNEGATIVE))
-    return lemmas

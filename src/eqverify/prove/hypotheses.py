@@ -178,7 +178,7 @@ def _moments(statement: t.Distributed) -> tuple[t.Term, ...]:
         if statement.law != "normal" or shape_of(a) != shape_of(x) or shape_of(b) != (dimensions(x)[0],) * 2:
             return ()
         second = t.Rel("=", t.Expect(t.MatMul((x, t.Transpose(x)))), t.Add((b, t.MatMul((a, t.Transpose(a))))))
-        return t.Rel("=", t.Expect(x), a), second
+        return t.Rel("=", b, t.Transpose(b)), t.Rel("=", t.Expect(x), a), second
 
     def power(base: t.Term, k: int) -> t.Term:
         return t.Pow(base, t.number(k))

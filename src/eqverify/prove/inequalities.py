@@ -8,9 +8,9 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from . import elementary, sums
-from .algebra import ONE, ZERO, Atom, Exponent, Poly, add, over, product, term
-from .factoring import factor
-from .facts import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE
+from .algebra import ONE, ZERO, Atom, Exponent, Poly, add, over, partition, product, term
+from .factoring import common_monomial, factor
+from .facts import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE
 from .signs import rows_about
 
 if TYPE_CHECKING:
@@ -18,6 +18,14 @@ if TYPE_CHECKING:
     from .deciding import Search
 
 _MOST_TERMS = 40
+
+
+def by_tangents(search: Search, poly: Poly, signs: int) -> bool:
+    if not search.estimates or signs in (NULL, NONZERO) or not poly.has("log") or poly.has("imaginary"):
+        return False
+    deeper = replace(search, estimates=search.estimates - 1, inductions=0)
+    bounds = (way(search.context, poly if signs & POSITIVE else -poly) for way in (_tangents_under_sum, _tangents))
+    return any(bound is not None and deeper.holds(bound, POSITIVE | (signs & NULL)) for bound in bounds)
 
 
 def holds(search: Search, poly: Poly, signs: int) -> bool:
@@ -33,15 +41,23 @@ def holds(search: Search, poly: Poly, signs: int) -> bool:
     deeper = replace(search, estimates=search.estimates - 1, inductions=0)
     if (exponentiated := _exponentiated(context, poly)) is not None and deeper.holds(exponentiated, signs):
         return True
-    if any(deeper.holds(bound, signs) for bound in _by_logarithms(context, poly)):
-        return True
     core = _core(context, poly, signs)
     if core != poly and deeper.holds(core, signs):
         return True
     simpler = (elementary.monotone_core(context, poly) or _squared(context, poly)) if core == poly else None
     if simpler is not None and deeper.holds(simpler, signs):
         return True
-    return _by_square(search, poly, signs) or _by_bounds(deeper, poly, signs)
+    if _by_square(search, poly, signs) or _by_exponential(deeper, poly, signs):
+        return True
+    return any(_by_bounds(deeper, poly, signs, atom) for atom in reversed(poly.atoms))
+
+
+def cleared(context: Context, poly: Poly) -> Poly:
+    """Multiplied by the positive sums that it is divided by."""
+    below = [
+        (a, -power) for a, power in common_monomial(poly) if power < 0 and a.kind == "sum" and context.positive(a.poly)
+    ]
+    return poly * term(tuple(below)) if below else poly
 
 
 def _core(context: Context, poly: Poly, signs: int) -> Poly:
@@ -60,7 +76,7 @@ def _core(context: Context, poly: Poly, signs: int) -> Poly:
 
 def _exponentiated(context: Context, poly: Poly) -> Poly | None:
     """eᵃ − eᵇ for a − b, if that removes the logarithm of a sum."""
-    logs = [atom for atom in poly.atoms if atom.kind == "log" and atom.args[0].has("sum")]
+    logs = [atom for atom in poly.atoms if atom.kind == "log" and (len(atom.args[0]) > 1 or atom.args[0].has("sum"))]
     if not logs or any(abs(poly.terms.get(((atom, 1),), 0)) != 1 for atom in logs):
         return None
     above = Poly({monomial: value for monomial, value in poly if value > 0})
@@ -101,49 +117,41 @@ def _limits(context: Context, atom: Atom) -> Iterator[tuple[int, Poly, bool]]:
     for row, strict in rows_about(context, atom):
         if (line := row.linear_in(atom)) and (slope := line[0].number):
             yield 1 if slope > 0 else -1, -line[1] * (1 / slope), strict
-    if atom.kind == "exp":
-        yield 1, atom.args[0] + 1, False
+    if atom.kind == "sin" and context.nonnegative(atom.args[0]):
+        yield -1, atom.args[0], False
     if atom.kind == "log" and context.positive(atom.args[0]):
         yield -1, atom.args[0] - 1, False
         yield 1, 1 - elementary.invert(context, atom.args[0]), False
 
 
-def _by_bounds(search: Search, poly: Poly, signs: int) -> bool:
-    """What is linear or concave in an atom is least at one of that atom's bounds."""
+def _by_exponential(search: Search, poly: Poly, signs: int) -> bool:
+    """eˣ ≥ 1 + x."""
     context = search.context
-    for atom in reversed(poly.atoms):
-        powers = poly.by_power(atom)
-        if atom.kind == "exp" and len(powers) == 2 and 0 in powers:
-            (power,) = set(powers) - {0}
-            tangent = elementary.log(context, term(((atom, power),))) + 1
-            if context.nonnegative(powers[power]) and search.holds(
-                context.reduce(powers[0] + powers[power] * tangent), signs
-            ):
+    for monomial, coefficient in poly:
+        growth, rest = partition(monomial, lambda atom: atom.kind == "exp")
+        if growth and context.nonnegative(weight := term(rest, coefficient)):
+            excess = term(growth) - elementary.log(context, term(growth)) - 1
+            if search.holds(context.reduce(poly - weight * excess), signs):
                 return True
-        if not set(powers) <= {0, 1, 2} or (2 in powers and not context.nonnegative(-powers[2])):
-            continue
-        slope = context.signs(powers.get(1, ZERO)) if 2 not in powers else NONZERO
-        sides = [side for side, bit in ((1, POSITIVE), (-1, NEGATIVE)) if slope & bit]
-        limits = list(_limits(context, atom))
-
-        def enough(
-            side: int,
-            powers: dict[Exponent, Poly] = powers,
-            limits: list[tuple[int, Poly, bool]] = limits,
-            slope: int = slope,
-        ) -> bool:
-            return any(
-                search.holds(
-                    context.reduce(add(part * bound ** int(power) for power, part in powers.items())),
-                    NONNEGATIVE if strict and slope in (POSITIVE, NEGATIVE) else signs,
-                )
-                for end, bound, strict in limits
-                if end == side
-            )
-
-        if sides and all(any(end == side for end, _, _ in limits) for side in sides) and all(map(enough, sides)):
-            return True
     return False
+
+
+def _by_bounds(search: Search, poly: Poly, signs: int, atom: Atom) -> bool:
+    """What is linear or concave in an atom is least at one of that atom's bounds."""
+    context, powers = search.context, poly.by_power(atom)
+    if not set(powers) <= {0, 1, 2} or (2 in powers and not context.nonnegative(-powers[2])):
+        return False
+    slope = ANY if 2 in powers else context.signs(powers.get(1, ZERO))
+    limits = list(_limits(context, atom))
+    ends = [
+        [limit for limit in limits if limit[0] == side] for side, bit in ((1, POSITIVE), (-1, NEGATIVE)) if slope & bit
+    ]
+
+    def holds_at(bound: Poly, strict: bool) -> bool:
+        value = context.reduce(add(part * bound ** int(power) for power, part in powers.items()))
+        return search.holds(value, NONNEGATIVE if strict and slope in (POSITIVE, NEGATIVE) else signs)
+
+    return bool(ends) and all(ends) and all(any(holds_at(*limit[1:]) for limit in end) for end in ends)
 
 
 def _tangents(context: Context, poly: Poly) -> Poly | None:
@@ -156,21 +164,20 @@ def _tangents(context: Context, poly: Poly) -> Poly | None:
             rest += term(part) * weight
             continue
         side = 1 if context.nonnegative(weight) else -1
-        if not context.nonnegative(weight * side) or not context.positive(atom.args[0]):
+        if not context.nonnegative(weight * side) or not context.nonzero(atom.args[0]):
             return None
-        factor = elementary.invert(context, atom.args[0]) if side == 1 else atom.args[0]
+        size = elementary.absolute(context, atom.args[0])
+        factor = elementary.invert(context, size) if side == 1 else size
         groups[weight * side] = groups.get(weight * side, ONE) * factor
     return context.reduce(rest + add(weight * (1 - ratio) for weight, ratio in groups.items())) if groups else None
 
 
-def _by_logarithms(context: Context, poly: Poly) -> Iterator[Poly]:
-    """Lower bounds by the tangent of the logarithm, under the sum as well: this is Gibbs' inequality."""
-    if (bound := _tangents(context, poly)) is not None:
-        yield bound
+def _tangents_under_sum(context: Context, poly: Poly) -> Poly | None:
+    """The same bound, summand by summand. This gives Gibbs' inequality, and Jensen's for the logarithm."""
     scales = [ONE, *[atom.poly for atom in poly.atoms if atom.kind == "log" and atom.args[0].number is not None]]
     found = [atom for atom in poly.atoms if atom.kind == "sum" and len(atom.bound) == 1 and atom.args[0].has("log")]
     if not found or any(atom.bound != found[0].bound for atom in found):
-        return
+        return None
     if len(scales) == 2 and min(poly.by_power(scales[1].atoms[0])) == -1:
         poly = poly * scales[1]  # logarithms to another base
     body, rest = ZERO, ZERO
@@ -181,9 +188,9 @@ def _by_logarithms(context: Context, poly: Poly) -> Iterator[Poly]:
         else:
             body += opened.args[0] * term(over(monomial, ((opened, 1),)), coefficient)
     indices = found[0].bound
-    # Logarithms outside the sum move inside, if the weights there add up to 1.
+    # Logarithms outside the sum move inside, if the weights there add up to a number.
     for weight in body.by_part(lambda atom: atom.kind == "log").values():
-        if rest.has("log") and sums.total(context, indices, weight) == ONE:
-            body, rest = body + weight * rest, ZERO
-    if (bound := _tangents(context, context.reduce(body))) is not None:
-        yield rest + sums.total(context, indices, bound)
+        if rest.has("log") and (mass := sums.total(context, indices, weight).number):
+            body, rest = body + weight * rest * (1 / mass), ZERO
+    bound = _tangents(context, context.reduce(body))
+    return None if bound is None else rest + sums.total(context, indices, bound)

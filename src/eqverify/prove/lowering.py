@@ -172,7 +172,7 @@ class Lowering:
             case t.At():
                 return calculus.evaluated(self, term, i, j)
             case t.Expect(body):
-                inside = replace(self, averaged=True, guarded=True).entry(body, i, j)
+                inside = replace(self, averaged=True).entry(body, i, j)
                 self.findings.summands.append((result := binders.mean(context, inside), inside))
                 return result
             case (

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .context import Context
 
 LONGEST_WRITTEN_OUT = 40
+_LONGEST_NUMERIC = 1000
 _LONGEST_PEEL = 8
 
 
@@ -46,7 +47,7 @@ def extreme(poly: Poly, indices: tuple[Atom, ...], side: int) -> Poly | None:
     return poly
 
 
-def _root(poly: Poly, index: Atom) -> tuple[int, Poly] | None:
+def root(poly: Poly, index: Atom) -> tuple[int, Poly] | None:
     """(s, v) such that poly = s·(index − v), for s = ±1 and a whole v."""
     line = poly.linear_in(index)
     if line is None or (slope := line[0].integer) not in (1, -1) or not line[1].whole:
@@ -72,8 +73,8 @@ def simplify(context: Context, index: Atom, monomial: Monomial, others: tuple[At
     if members(low, high) is not None:
         return _over(context, index, body, low, high)
     for atom, _ in monomial:
-        if atom.kind == "zero" and (root := _root(atom.args[0], index)):
-            value = root[1]
+        if atom.kind == "zero" and (found := root(atom.args[0], index)):
+            value = found[1]
             within = elementary.indicator(context, value - low, NONNEGATIVE)
             within = within and context.reduce(within * elementary.indicator(context, high - value, NONNEGATIVE))
             rest = term(over(monomial, ((atom, 1),)))
@@ -82,6 +83,9 @@ def simplify(context: Context, index: Atom, monomial: Monomial, others: tuple[At
         return result
     if (result := closed_forms.closed_form(context, index, monomial, low, high)) is not None:
         return result
+    numeric = all(atom.kind in ("index", "inverse") for atom in body.inside) and body.indices == {index}
+    if numeric and (listed := members(low, high, _LONGEST_NUMERIC)) is not None:
+        return add(context.substitute(body, {index: value}) for value in listed)
     if (moved := shifted(context, index, body)) is not None:
         return sums.total(context, (moved[0],), moved[1])
     return _from_one(context, index, body)
@@ -91,8 +95,8 @@ def _split(context: Context, index: Atom, monomial: Monomial, others: tuple[Atom
     """Cut the range where a factor sign(index − v) changes."""
     low, high = limits(index)
     for atom, _ in monomial:
-        if atom.kind == "sign" and (root := _root(atom.args[0], index)):
-            (slope, value), rest = root, over(monomial, ((atom, 1),))
+        if atom.kind == "sign" and (found := root(atom.args[0], index)):
+            (slope, value), rest = found, over(monomial, ((atom, 1),))
             # A cut that depends on another index would only be undone, unless the pieces have closed forms.
             if not value.indices.isdisjoint(others) and not closed_forms.is_summable(rest, index):
                 continue
@@ -131,8 +135,8 @@ def shifted(context: Context, index: Atom, body: Poly) -> tuple[Atom, Poly] | No
         if atom.kind in ("entry", "call", "inverse", "reciprocal", "log", "base", "function"):
             rank = (0, context.table.rank((atom.kind, atom.head))) if atom.kind in ("entry", "call") else (1, 0)
             for arg in atom.args:
-                if (root := _root(arg, index)) and not root[1].indices:
-                    slope, value = root
+                if (found := root(arg, index)) and not found[1].indices:
+                    slope, value = found
                     anchors.append((rank, value.number is None, slope < 0, -value.offset * slope, slope, value))
     if not anchors:
         return None

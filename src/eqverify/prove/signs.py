@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from flint import fmpq
-
-from . import elementary
+from . import constants, elementary
 from .algebra import Atom, Exponent, Monomial, Poly, over, term
 from .factoring import factor, primitive
 from .facts import (
@@ -30,8 +28,6 @@ if TYPE_CHECKING:
 
 _MOST_ROWS = 50
 _MOST_TERMS = 12
-_PI = fmpq(314159, 100000), fmpq(314160, 100000)
-_E = fmpq(271828, 100000), fmpq(271829, 100000)
 
 
 def may_be_empty(context: Context, indices: Iterable[Atom]) -> bool:
@@ -44,15 +40,25 @@ def possible(context: Context, poly: Poly) -> int:
     context.table.spend()
     # A question that comes up again while it is being answered gets the answer so far.
     context.known_signs[poly] = found = ANY
-    if poly.has("imaginary"):
-        found = NONZERO if len(poly) == 1 and all(atom.kind == "imaginary" for atom in poly.atoms) else ANY
-        context.known_signs[poly] = found = found & (_stated(context, poly) | NONZERO)
-        return found
-    for method in (_by_terms, _stated, _by_bounds, _by_factors):
+    methods = (_of_complex,) if poly.has("imaginary") else (_of_constant, _by_terms, _stated, _by_bounds, _by_factors)
+    for method in methods:
+        # Where the facts contradict each other, any answer is right.
         context.known_signs[poly] = found = found & method(context, poly) or found
         if found in (NEGATIVE, NULL, POSITIVE):
             break
     return found
+
+
+def _of_complex(context: Context, poly: Poly) -> int:
+    """A complex number has no sign, but may be known not to be 0."""
+    return NONZERO if len(poly) == 1 and all(atom.kind == "imaginary" for atom in poly.atoms) else ANY
+
+
+def _of_constant(context: Context, poly: Poly) -> int:
+    if not constants.is_closed(poly):
+        return ANY
+    value = constants.ball(poly)
+    return POSITIVE if value > 0 else NEGATIVE if value < 0 else ANY
 
 
 def _of_power(signs: int, power: Exponent) -> int:
@@ -105,6 +111,8 @@ def _of_atom(context: Context, atom: Atom) -> int:
             return context.signs(atom.args[0] - 1) if context.positive(atom.args[0]) else ANY
         case "power", _:
             base = context.signs(atom.args[0])
+            if base == POSITIVE:
+                return POSITIVE
             return NONNEGATIVE if not base & NEGATIVE else NONZERO if not base & NULL and atom.args[1].whole else ANY
         case "product", _:  # of an empty range, it is 1
             body = context.signs(atom.args[0])
@@ -180,10 +188,8 @@ def _bounds(context: Context, atom: Atom) -> Iterator[Row]:
             yield from ((x + 1, True), (1 - x, True))
         case "function", "floor":
             yield from ((atom.args[0] - x, False), (x + 1 - atom.args[0], True))
-        case "pi", _:
-            yield from ((x - _PI[0], True), (_PI[1] - x, True))
-        case "exp", _ if atom.args[0].number == 1:
-            yield from ((x - _E[0], True), (_E[1] - x, True))
+        case _ if constants.is_closed(x) and (ends := constants.bounds(x)):
+            yield from ((x - ends[0], True), (-x + ends[1], True))
         case "exp", _:
             yield from _rows(x - 1, context.signs(atom.args[0]))
 
@@ -226,8 +232,13 @@ def _by_bounds(context: Context, poly: Poly) -> int:
                 rows[row] = None
                 pending += [other for other in row[0].terms if other not in seen]
                 seen.update(row[0].terms)
-    context.table.spend(len(rows))
-    return signs_given(poly, list(rows), context.table)
+    if not any(len(row) > 1 for row, _ in rows):
+        return ANY  # no more than the signs of the terms
+    key = (poly, *rows)
+    if key not in context.table.bounded:
+        context.table.spend(len(rows))
+        context.table.bounded[key] = signs_given(poly, list(rows), context.table)
+    return context.table.bounded[key]
 
 
 def _by_factors(context: Context, poly: Poly) -> int:
