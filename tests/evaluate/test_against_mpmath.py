@@ -114,7 +114,7 @@ def test_a_removable_gap_has_a_limit(seed):
         (t.Div(apply("log", K), t.Pow(K, number(3))), -mp.zeta(3, derivative=1), 1e-3),
         (t.Div(t.Pow(number(-20), K), apply("factorial", K)), mp.exp(-20) - 1, 1e-6),
         (t.Mul((t.Pow(K, number(9)), t.Pow(number(Fraction(9, 10)), K))), mp.polylog(-9, mp.mpf(9) / 10), 1e-6),
-        (t.Div(apply("sin", K), t.Pow(number(2), K)), 2 * mp.sin(1) / (5 - 4 * mp.cos(1)), 1e-15),
+        (t.Div(apply("sin", K), t.Pow(number(2), K)), 2 * mp.sin(1) / (5 - 4 * mp.cos(1)), 1e-10),
     ],
 )
 def test_a_series_lies_in_its_enclosure(body, expected, width):

@@ -10,7 +10,6 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
-from math import inf
 from operator import add, mul
 from typing import NamedTuple
 
@@ -26,7 +25,7 @@ from .ledger import Undefined, Unsupported
 from .scalars import HALF, ONE, ZERO, Infinite, Scalar, divide, elementary, integer, inverse, power
 from .series import add_up
 from .setting import variable_of
-from .structure import bare, degree
+from .structure import bare
 
 SHARED = "shared"
 _exp, _gamma = partial(elementary, "exp"), partial(elementary, "gamma")
@@ -91,6 +90,8 @@ def _law(frame: Frame, source: Source) -> tuple[t.Distributed, Frame] | None:
                 if (low is not None and index < low) or (high is not None and index > high):
                     break
                 inner = inner.at_index(over.symbol, index)
+                if over.where is not None and not inner.value(over.where):
+                    break
         else:
             if all(inner.integer(written) == index for written, index in pairs):
                 return statement, inner
@@ -224,7 +225,7 @@ def _mean(body: Term, frame: Frame) -> Value:
             (_mean(body, frame.given_outcome(source, k)) for k in range(len(frame.run.point.odds))),
         )
     setting, symbol = frame.run.setting, source.symbol
-    highest = inf if symbol in setting.parameters else degree(body, symbol, False, setting.polynomial_calls)
+    highest = setting.degree(body, symbol)
 
     def over(chosen: tuple[Scalar, ...]) -> Value:
         if len(chosen) == len(laws):

@@ -31,6 +31,7 @@ from .scalars import ZERO, Scalar, sign
 from .setting import Setting, is_counter, variable_of
 from .structure import bare, degree
 
+_SLACK = Symbol("slack")
 _ODDS = (((1, 2), (1, 2)), ((1, 3), (2, 3)), ((1, 2), (1, 4), (1, 4)), ((1, 7), (2, 7), (4, 7)))
 
 
@@ -55,12 +56,13 @@ class Plan:
 def construct(setting: Setting, plan: Plan, random: Random) -> Point | None:
     dice = Dice(random, plan.style, setting, plan.size)
     odds = _ODDS[dice.below(2) + 2 * (plan.size > 2 and not setting.independent)]
-    point = Point(dice.member, tuple(fmpq(*pair) for pair in odds), span=plan.size + 1)
+    span = max((plan.size + 1) // max(setting.endless_indices, 1), 1)
+    point = Point(dice.member, tuple(fmpq(*pair) for pair in odds), span=span)
     if not integers.choose(setting, point, dice, plan.sizes or _sizes(setting, dice), plan.aim and plan.aim.condition):
         return None
     if setting.windowed:
         point.window = max(plan.reach, min(max((int(x) for x in point.values.values()), default=1), 12))
-        point.window = max(point.window, (point.span + 1) * setting.has_endless_index)
+        point.window = max(point.window, (span + 1) * bool(setting.endless_indices))
     if not setting.givens and not plan.aim:
         return point
     builder = Builder(setting, point, dice)
@@ -229,7 +231,7 @@ class Builder:
     def _improve(self, atoms: Sequence[Instance], failing: Sequence[Instance], turn: int) -> bool:
         plain = [atom for atom in failing if isinstance(atom.term, t.Rel)]
         if len(plain) < len(failing):
-            return all([self._unpack(atom) for atom in failing if not isinstance(atom.term, t.Rel)])  # noqa: C419
+            return all(self._unpack(atom) for atom in failing if not isinstance(atom.term, t.Rel))
         equations = [atom for atom in atoms if isinstance(atom.term, t.Rel) and atom.term.operator in ("=", "approx")]
         changed = False
         if turn < 3:
@@ -386,6 +388,3 @@ class Builder:
         )
         self.point = solved or self.point
         return solved is not None
-
-
-_SLACK = Symbol("slack")

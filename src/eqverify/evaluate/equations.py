@@ -199,6 +199,5 @@ def _centre(x: Scalar) -> Scalar:
 
 
 def _move(point: Point, change: dict[Cell, Scalar], tidy: Callable[[Scalar], Scalar]) -> None:
-    point.certified.clear()
     for cell, x in change.items():
         point.put(cell, tidy(point.get(cell) + x))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial, reduce
-from operator import add, mul
+from operator import add, mul, sub
 
 from flint import acb_mat, arb, fmpq
 
@@ -145,7 +145,7 @@ def matrix_power(x: Value, exponent: Scalar) -> Value:
             if other is not value:
                 if type(gap := value - other) is arb and gap.contains(0):
                     raise Unsure("two eigenvalues could not be told apart")
-                shifted = pairwise(lambda a, b, shift=other: a - b * shift, x, arrays.identity(n))  # type: ignore[misc]
+                shifted = pairwise(sub, x, each(partial(mul, other), arrays.identity(n)))
                 part = matmul(part, each(partial(mul, inverse(gap)), shifted))
         result = pairwise(add, result, part)
     return result

@@ -245,11 +245,10 @@ class Germ(Extension):
     def _log(self) -> Scalar:
         scale, coefficient, small = self._factor()
         self.approach.sided |= scale != UNIT
-        if scale.logs:
-            raise Unsupported("a limit involves the logarithm of a logarithm")
         parts = [(Scale(k, fmpq(j)), rate) for (k, j), rate in scale.exponent()]
         parts += [(Scale(logs=ONE), scale.degree), (UNIT, elementary("log", coefficient))]
-        return self.approach.germ(parts) + self._taylor("log", 0, ONE, small)
+        errors = [(Scale(logs=ONE), scale.logs)] if scale.logs else []  # 0 < log log t < log t
+        return self.approach.germ(parts, errors) + self._taylor("log", 0, ONE, small)
 
     def _far(self, name: str) -> Scalar:
         """A function at a large argument."""

@@ -45,13 +45,13 @@ def integral(term: t.Integral, frame: Frame) -> Value:
     low, high, symbol = frame.value(term.low), frame.value(term.high), term.symbol
     shape = tuple(map(frame.integer, symbol.shape)) or (1, 1)
     single = prod(shape) == 1
-    highest = degree(term.body, symbol, single, frame.run.setting.polynomial_calls)
+    highest = frame.run.setting.degree(term.body, symbol, single)
     kinks = cuts(term.body, symbol, partial(frame.bind, symbol)) if single else []
     if kinks is not None and single and Infinite in (type(low), type(high)):
         kinks += _summits(term.body, symbol, frame)
     if current().tolerance is not None and highest > _HIGHEST and (not single or _is_nested(term, frame)):
         raise Unsupported("nested integrals cannot be enclosed")
-    if prod(shape) > 2 and highest > _HIGHEST:
+    if prod(shape) > (1 if Infinite in (type(low), type(high)) else 2) and highest > _HIGHEST:
         raise TooCostly
 
     def over(chosen: list[Scalar]) -> Value:
@@ -87,7 +87,7 @@ def cuts(body: Term, symbol: Symbol, at: Callable[[Scalar], Frame]) -> list[Scal
 def _is_nested(term: t.Integral, frame: Frame) -> bool:
     """Whether it has inside it an integral that depends on its variable, and is not exact."""
     inner = (part for part in walk(term.body) if isinstance(part, t.Integral) and term.symbol in free_symbols(part))
-    return any(degree(part.body, part.symbol, True, frame.run.setting.polynomial_calls) == inf for part in inner)
+    return any(frame.run.setting.degree(part.body, part.symbol, True) == inf for part in inner)
 
 
 def _summits(body: Term, symbol: Symbol, frame: Frame) -> list[Scalar]:

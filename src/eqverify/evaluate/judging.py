@@ -15,12 +15,12 @@ from ..core.tree import walk
 from .arrays import Value, cells, pairwise
 from .conditions import SIGNS, Instance, Path, differ, follow, instances, relation
 from .frames import Frame
-from .ledger import PRECISION, Failure, TooCostly, Undefined, Unsupported, Unsure, current, working
+from .ledger import PRECISION, Failure, Undefined, Unsupported, Unsure, current, working
 from .machine import start
 from .optima import Programme, descend
 from .points import Key, Point
 from .scalars import Infinite, ball, order
-from .setting import Setting, is_endless, is_infinity
+from .setting import Setting, is_infinity, is_unending
 from .structure import bare
 
 HIGH_PRECISION = 3072
@@ -70,13 +70,13 @@ def examine(
             root = start(setting, point, guarded=True)
             found = _examine(setting.claim, root, only)
     except Failure as failure:
-        return Outcome(None, failure, steps=budget if isinstance(failure, TooCostly) else ledger.steps)
-    doubts = replace(found, tied=ledger.tied, estimated=ledger.estimated, digits=ledger.digits)
-    return replace(doubts, partial=ledger.partial, precision=precision, steps=ledger.steps, read=root.run.read)
+        return Outcome(None, failure, steps=min(ledger.steps, budget))
+    doubts = ledger.tied, ledger.estimated, ledger.digits, ledger.partial
+    return Outcome(found.truth, found.failure, found.witness, *doubts, precision, ledger.steps, root.run.read)
 
 
 def _examine(claim: Term, root: Frame, only: int | None) -> Outcome:
-    held, failure = False, None
+    held, failure = claim == t.TRUE, None
     for place, atom in enumerate(conclusions(claim, root, ())):
         if only is not None and place != only:
             continue
@@ -163,21 +163,19 @@ def _beaten(left: Term, right: Term, frame: Frame, path: Path) -> tuple[Value, V
     return None
 
 
-def meets(setting: Setting, point: Point, budget: int, precision: int = PRECISION, certainly: bool = True) -> bool:
-    """Whether the hypotheses hold at a point. This shares nothing with the way that the point was made."""
-    with suppress(Failure), working(budget, precision, _TOLERANCES[1] if certainly else None) as ledger:
+def meets(setting: Setting, point: Point, budget: int) -> bool:
+    """Whether the hypotheses certainly hold at a point. This shares nothing with the way that the point was made."""
+    with suppress(Failure), working(budget, tolerance=_TOLERANCES[1]) as ledger:
         # A hypothesis about all members may reach past the window; any other has to stay inside it.
         frames = [start(setting, point, hypothesis=True, guarded=guarded) for guarded in (True, False)]
         for given in setting.givens:
-            endless = (
-                any(isinstance(part, t.ForAll) and is_endless(part.over) for part in walk(given))
-                if setting.windowed
-                else False
-            )
+            endless = bool(setting.windowed) and is_unending(given)
+            if endless and not setting.extends(given):
+                return False
             for atom in instances(given, frames[endless]):
-                if not atom.frame.value(atom.term) or (certainly and atom.sampled):
+                if not atom.frame.value(atom.term) or atom.sampled:
                     return False
-        return not (certainly and (ledger.tied or ledger.estimated))
+        return not (ledger.tied or ledger.estimated)
     return False
 
 

@@ -19,7 +19,7 @@ from .arrays import Array, Value, build, cells, each, pairwise
 from .frames import Frame, Run
 from .ledger import Undefined, Unsupported, current
 from .points import Key, Point
-from .scalars import ONE, ZERO, Infinite, divide, elementary, larger, order, power, rational, real_power, smaller, tame
+from .scalars import ONE, ZERO, Infinite, divide, elementary, larger, order, power, real_power, smaller, tame
 from .setting import Setting, is_endless
 from .structure import bare
 
@@ -140,7 +140,7 @@ def _refuse(term: Term, frame: Frame) -> Value:
 
 
 _RULES: dict[type, Callable[[Any, Frame], Value]] = {
-    t.Num: lambda term, frame: rational(term.value),
+    t.Num: lambda term, frame: fmpq(*term.value.as_integer_ratio()),
     t.Const: lambda term, frame: _CONSTANTS[term.name](),
     t.Var: members.variable,
     t.Call: members.call,

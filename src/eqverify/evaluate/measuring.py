@@ -76,7 +76,7 @@ def bounds(x: Scalar) -> tuple[Fraction, Fraction]:
 def enclose(term: Term) -> list[tuple[Fraction, Fraction]] | None:
     """Certain bounds on each entry of a closed term, row by row: the tightest that can be had within the budget."""
     setting, best = Setting(term), None
-    for tolerance in () if setting.unknowns else (1e-3, 1e-6, 1e-10, 1e-16):
+    for tolerance in () if setting.unknowns else (1e-4, 1e-10):
         try:
             with working(4 * BUDGET, tolerance=tolerance) as ledger:
                 found = [bounds(_real(x)) for x in cells(root(setting).value(term))]

@@ -96,7 +96,8 @@ def stored(frame: Frame, key: Key) -> Value:
     value = run.read.get(key)
     if value is None:
         symbol, point = key.symbol, run.point
-        inner = _member_frame(frame, key)
+        run.ledger.spend(3)
+        inner = _member_frame(frame, key) if symbol.family else frame
         if run.guarded and symbol in run.setting.windowed:
             for index in key.indices:
                 if index < 0:

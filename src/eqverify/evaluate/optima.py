@@ -99,7 +99,7 @@ class Programme:
 def optimum(term: t.Optimum, frame: Frame) -> Value:
     programme = Programme(term, frame)
     walls, complete = programme.walls()
-    if complete and degree(term.body, term.symbol) <= 2:
+    if complete and frame.run.setting.degree(term.body, term.symbol) <= 2:
         return programme.result(_quadratic(programme, walls))
     if current().tolerance is not None:
         raise Unsupported("an extremum cannot be located with certainty")

@@ -56,6 +56,7 @@ class Point:
         return cells(self.values[cell[0]])[cell[1]]
 
     def put(self, cell: Cell, value: Scalar) -> None:
+        self.certified.clear()
         key, place = cell
         flat = list(cells(self.values[key]))
         flat[place] = value

@@ -75,7 +75,7 @@ def estimate(f: Integrand, endless: bool) -> Value:
         total, stride = _sum([total, *terms]), stride // 2
         peak = max(peak, *map(magnitude, terms))
         after = each(partial(mul, fmpq(stride, _FINEST)), total)
-        change = magnitude(pairwise(sub, after, before))
+        change = magnitude(leafwise(lambda leaf: ball(leaf).mid(), pairwise(sub, after, before)))
         if change <= peak * 1e-14 and peak.is_finite():
             return widen(after, change + peak * 1e-16)
     raise Unsupported("an integral could not be computed accurately")

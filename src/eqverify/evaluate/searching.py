@@ -67,6 +67,8 @@ class Search:
     suspicion: str = ""
     """Why the claim seemed false somewhere, without that being certain."""
     appeals: int = 0
+    """How much has been spent on such points."""
+    settled: dict[tuple[int, ...], tuple[Point, Outcome]] = field(default_factory=dict)
 
     @property
     def budget(self) -> int:
@@ -83,7 +85,7 @@ class Search:
                 point, self.obstacle = None, self.obstacle if plan.aim else failure
                 if isinstance(failure, TooCostly) and not plan.aim and self.setting.sizes:
                     self.too_large = max(plan.size, 2)
-            self.steps += min(ledger.steps, ledger.budget) + 15
+            self.steps += min(ledger.steps, ledger.budget) + 30
             if point:
                 self.obstacle = None
                 return point
@@ -91,7 +93,12 @@ class Search:
 
     def evaluate(self, plan: Plan) -> tuple[Point, Outcome] | None:
         while point := self.point(plan):
+            drawn = tuple(int(point.values[Key(symbol)]) for symbol in self.setting.counters)
+            if self._is_fixed(point) and (known := self.settled.get(drawn)):
+                return known
             outcome = examine(self.setting, point, self.budget)
+            if outcome.truth == "true" and not self.setting.endless_indices and self._is_fixed(point):
+                self.settled[drawn] = point, outcome
             self.steps += outcome.steps
             if isinstance(outcome.failure, Unsure):
                 outcome = examine(self.setting, point, self.budget, HIGH_PRECISION)
@@ -100,6 +107,10 @@ class Search:
                 return point, outcome
             self.reach = max(self.reach, outcome.failure.index) + 1
         return None
+
+    def _is_fixed(self, point: Point) -> bool:
+        """Whether its integers are all there is to a point, so that it may come up again."""
+        return len(point.values) == len(self.setting.counters)
 
     def visit(self, plan: Plan) -> Refutation | None:
         if plan.size >= self.too_large:
@@ -121,7 +132,7 @@ class Search:
         elif outcome.failure:
             self.failures.append(outcome.failure)
             if isinstance(outcome.failure, TooCostly):
-                self.too_large = plan.size if self.setting.sizes or self.setting.has_endless_index else 1
+                self.too_large = plan.size if self.setting.sizes or self.setting.endless_indices else 1
         return None
 
     def pursue(self, plan: Plan, point: Point, outcome: Outcome) -> Refutation | None:
@@ -146,17 +157,11 @@ class Search:
 
     def schedule(self) -> Iterator[Plan]:
         setting = self.setting
-        if not setting.unknowns and not setting.has_endless_index:
+        if not setting.unknowns and not setting.endless_indices:
             yield Plan(3, "generic")
             return
-        for plan in plans.essential(setting, self.quick):
-            if self.steps > 2 * self.budget or (
-                self.quick and len(self.held) > 2 and not plan.aim and self.steps > _LEISURE
-            ):
-                continue
-            if self.points or self.steps < _LEISURE or plan.size < 4:
-                yield plan
-        wanted = 2 if self.quick else 6 if setting.analytic else 10
+        yield from filter(self._affords, plans.essential(setting, self.quick))
+        wanted = 2 if self.quick else 6 if setting.analytic or self.steps > 3 * _LEISURE else 10
         for turn, plan in enumerate(islice(plans.further(setting), 10 if self.quick else 90)):
             enough = len(self.held) >= wanted
             if enough and (self.quick or self.steps > _LEISURE or turn >= 40):
@@ -168,6 +173,20 @@ class Search:
             if turn % 3 and not plan.aim and len(self.failures) > len(self.held):
                 plan = replace(plan, aim=plans.domain_aim(setting))
             yield plan if enough or plan.size < 6 else replace(plan, size=plan.size % 3 + 1)
+
+    def _affords(self, plan: Plan) -> bool:
+        """The dearer a claim is to compute, the sooner a few points have to be enough."""
+        if not self.points:
+            return self.steps < _LEISURE or (plan.size < 4 and self.steps < self.budget)
+        if self.steps > 2 * self.budget:
+            return False
+        if plan.aim:
+            return self.steps < self.budget // 4 or len(self.held) < 10
+        if self.quick:
+            return len(self.held) < 2 or self.steps < _LEISURE // 2
+        if plan.size > 3:
+            return self.steps < self.budget // (2 * plan.size - 6)
+        return len(self.held) < 7 or self.steps < 3 * _LEISURE
 
     def run(self) -> Evidence:
         for plan in self.schedule():

@@ -78,9 +78,10 @@ def _tail(term: Callable[[Scalar], Value], last: int) -> arb | None:
     if found is None:
         return None
     for terms, errors in found:
-        if terms and (lead := terms[0][0]).compare(_HARMONIC) >= 0 and abs(ball(terms[0][1])) > 0:
-            if all(scale.compare(lead) < 0 for scale, _ in errors):
-                raise _Diverges(sign(terms[0][1]) if len(found) == 1 and type(terms[0][1]) is not acb else 0)
+        for lead, factor in terms[:1]:
+            dominates = abs(ball(factor)) > 0 and all(scale.compare(lead) < 0 for scale, _ in errors)
+            if dominates and lead.compare(_HARMONIC) >= 0:
+                raise _Diverges(sign(factor) if len(found) == 1 and type(factor) is not acb else 0)
     if (bound := _area(found, last)) is not None:
         return bound
     # Terms that tend to zero may be taken in pairs, which makes an alternating series converge absolutely.

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from math import inf
 from typing import NamedTuple
 
 from ..core import terms as t
 from ..core.shapes import shape_of
 from ..core.terms import Symbol, Term
-from ..core.tree import free_symbols, unknowns, walk
-from .structure import bare, quantify
-
+from ..core.tree import children, free_symbols, unknowns, walk
+from .structure import bare, degree, quantify
 
 _POSITIVE = {-1: t.ZERO}
 _SIDES = {"<": 1, "<=": 1, ">": -1, ">=": -1}
@@ -28,6 +28,17 @@ def is_counter(symbol: Symbol) -> bool:
 
 def is_endless(over: t.Over) -> bool:
     return any(end is None or is_infinity(end) for end in (over.low, over.high))
+
+
+def is_unending(given: Term) -> bool:
+    """Whether it speaks of every member of a sequence."""
+    return any(isinstance(p, t.ForAll) and is_counter(p.over.symbol) and is_endless(p.over) for p in walk(given))
+
+
+def _is_pointwise(term: Term, index: Symbol) -> bool:
+    """Whether the index only picks members, and always its own."""
+    own = t.Var(index)
+    return not any(own in children(part) for part in walk(term) if not isinstance(part, t.Var | t.Call))
 
 
 def is_infinity(term: Term) -> bool:
@@ -89,14 +100,30 @@ class Setting:
             if symbol.arguments is not None and self.ranges.get(symbol, _POSITIVE) == _POSITIVE
         )
         """Functions under an improper integral, which get a Gaussian factor so that it converges."""
-        self.has_endless_index = any(isinstance(p, t.ForAll) and is_endless(p.over) for p in walk(claim))
+        self.endless_indices = sum(isinstance(p, t.ForAll) and is_endless(p.over) for p in walk(claim))
         self.rebinds = any(isinstance(part, t.Lambda) for part in parts)
         self.analytic = bool(series or integrals or self.laws) or any(isinstance(p, t.Optimum) for p in parts)
         self._free: dict[int, tuple[frozenset[Symbol], Term]] = {}
 
-    @property
-    def polynomial_calls(self) -> bool:
-        return not (self.damped or self.rebinds or self.ranges)
+    def degree(self, term: Term, symbol: Symbol, pieces: bool = False) -> float:
+        """`structure.degree`, knowing how functions are represented, and that a mean depends on its law."""
+        if symbol in self.parameters and not self.random.isdisjoint(free_symbols(term)):
+            return inf
+        return degree(term, symbol, pieces, not (self.damped or self.rebinds or self.ranges))
+
+    def extends(self, given: Term) -> bool:
+        """Whether members that meet an endless hypothesis so far can be continued for ever.
+
+        They can if it treats each member by itself, or ties them to a sequence that nothing else restricts.
+        """
+        others = {s for other in self.givens if other is not given and is_unending(other) for s in free_symbols(other)}
+        for part in walk(given):
+            if isinstance(part, t.ForAll) and is_endless(part.over):
+                index = part.over.symbol
+                sequences = indexed_by(part.body, index)
+                if not (_is_pointwise(part.body, index) or any(symbol not in others for symbol in sequences)):
+                    return False
+        return True
 
     def free(self, term: Term) -> frozenset[Symbol]:
         """The symbols on which a term's value depends. A mean depends on the parameters of the laws, too."""

@@ -86,6 +86,7 @@ class _Shrinker:
         count = len(cells(self.point.values[key]))
         if count > 1 and any(map(_cost, cells(self.point.values[key]))):
             whole = self.point.copy()
+            whole.certified.clear()
             whole.values[key] = like(whole.values[key], [ZERO] * count)
             yield whole
         for place in reversed(range(count)):
@@ -109,7 +110,6 @@ class _Shrinker:
                 for edited in self._edits(key):
                     if self.allowance < 0:
                         return
-                    edited.certified.clear()
                     self.tries(edited)
             if self.point is before:
                 return
