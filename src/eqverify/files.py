@@ -60,7 +60,8 @@ def decoded_lines(stream: io.BufferedReader[Any], name: str) -> Iterator[str]:
             number, length = number + 1, length + len(line)
             if length > MAX_FILE_BYTES:
                 raise _too_large(name)
-            yield line
+            # No-break spaces look like spaces, but JSON and TOML refuse them between tokens.
+            yield line.replace("\u00a0", " ").replace("\u202f", " ")
     except UnicodeError:
         cause = f"the file starts as {encoding.upper()} but does not go on so; save it as UTF-8"
         raise InputError(cause, "bad-encoding", file=name, line=number + 1) from None
