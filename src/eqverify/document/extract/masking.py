@@ -23,7 +23,7 @@ _EVENT = re.compile(
       | \\newif\s*\\if(?P<declared>[a-zA-Z@]+)
       | \\let\s*\\if(?P<copied>[a-zA-Z@]+)\s*=?\s*\\if(?P<value>true|false)
       | \\(?P<condition>if(?!f\b|thenelse|toggle|bool|strequal|defempty)[a-zA-Z@]*(?:(?<=if)\s*0(?!0))?)
-      | \\(?P<switch>(?:else|fi|[a-zA-Z@]{1, 50}(?:true|false))(?![a-zA-Z@]))
+      | \\(?P<switch>(?:else|fi|[a-zA-Z@]{{1,50}}(?:true|false))(?![a-zA-Z@]))
       | \\[\\%])""",
     re.VERBOSE,
 )
