@@ -218,7 +218,7 @@ def filled(term: Term, shape: t.Shape) -> Term:
     return t.Filled("zeros", shape) if term == ZERO else t.Mul((term, t.Filled("ones", shape)))
 
 
-def relate(cx: Context, operator: str, left: Term, right: Term) -> Term:
+def relate(cx: Context, operator: str, left: Term, right: Term) -> t.Rel:
     """A number compares with every entry of an array, but equals none; 0 is the exception."""
     notice_arrays(cx, (left, right))
     ordered = operator not in ("=", "!=", "approx")

@@ -13,6 +13,7 @@ from ..core.tree import free_symbols
 from ..latex import syntax as s
 from ..latex.spelling import spell
 from . import algebra
+from .closing import conjunction
 from .context import Context, Lint, Value, spot
 from .definitions import matching
 from .names import INDEX_LETTERS, Known, Mention, is_dots, items_of, mention_of, mentions, simple_name, subscripts
@@ -221,7 +222,7 @@ def _nested(cx: Context, operator: str, indices: Sequence[_Index], body: s.Node,
             cx.run.learn("vague", spot(mention))
         first, high = implied_range(cx, symbol, start, node, index.letter)
         low = low or first
-    where = None if not tests else tests[0] if len(tests) == 1 else t.And(tuple(tests))
+    where = conjunction(tests) if tests else None
     if operator == "sum" and symbol not in free_symbols(term) and not tests and not cx.path and list(mentions(body)):
         message = f"the sum over ${spell(index.letter)}$ never uses its index"
         if any(one.indices for one in mentions(body)) and mention.name not in survey(body).names:
@@ -256,9 +257,7 @@ def _optimum(cx: Context, operator: str, index: _Index, mention: Mention, read: 
     tests = [test for condition in conditions if (test := inner.condition(condition)) != t.TRUE]
     if shape_of(term):
         raise algebra.clash(cx, "only numbers can be compared", term)
-    return t.Optimum(
-        operator, symbol, term, None if not tests else tests[0] if len(tests) == 1 else t.And(tuple(tests))
-    )  # type: ignore[arg-type]
+    return t.Optimum(operator, symbol, term, conjunction(tests) if tests else None)  # type: ignore[arg-type]
 
 
 def variable(cx: Context, mention: Mention, among: s.Node | None = None) -> Symbol:
@@ -289,7 +288,9 @@ def _listed(cx: Context, operator: str, index: _Index, mention: Mention, read: C
         if operator in ("sum", "prod"):
             raise cx.error("a sum over listed values cannot have a condition too", index.among, "unsupported")
         return t.Optimum(operator, symbol, read(inner), t.And(tests))  # type: ignore[arg-type]
-    terms = algebra.conform(cx, [read(cx.binding(mention, Value(value))) for value in values], "these differ in shape")
+    terms = algebra.conform(
+        cx, [read(cx.binding(mention, Value(value, parameter=False))) for value in values], "these differ in shape"
+    )
     if len(terms) == 1:
         return terms[0]
     return (

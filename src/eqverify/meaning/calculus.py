@@ -27,6 +27,21 @@ def is_open_integral(node: s.Node) -> bool:
     return False
 
 
+def with_differentials(row: Row) -> Row:
+    """In ∫ −f dx the sign takes in all that follows it, but the differential belongs to the integral."""
+    last = row.factors[-1]
+    if not isinstance(last, s.Sum) or len(last.terms) != 1 or s.Mark("int") not in map(base_of, row.factors):
+        return row
+    inner = Row.of(last.terms[0])
+    end = len(inner)
+    while end > 2 and differential_at(inner, end - 2):
+        end -= 2
+    if s.Mark("int") in map(base_of, inner.factors):
+        return row
+    signed = replace(last, terms=(inner.part(0, end),))
+    return Row((*row.factors[:-1], signed, *inner.factors[end:]), (*row.signs, *inner.signs[end:]))
+
+
 def closes_integral(node: s.Node) -> bool:
     row = Row.of(node)
     signs = any(base_of(factor) == s.Mark("int") for factor in row.factors)
@@ -96,10 +111,7 @@ def read_limit(cx: Context, operator: s.Node, body: s.Node, whole: s.Node) -> Te
         target = replace(target, sup=None) if target.sup and target.sub else target.base
     goal = cx.read(target)
     counts = goal == _INFINITY and _counts(mention.name.letter, body)
-    if counts:
-        symbol = t.Symbol(mention.name.latex(), domain="integer")
-    else:
-        symbol = variable(cx, mention)
+    symbol = t.Symbol(mention.name.latex(), domain="integer") if counts else variable(cx, mention)
     inner, symbol = cx.introduce(mention, symbol)
     term = inner.read(body)
     if shape_of(t.Var(symbol)) or shape_of(goal):

@@ -40,9 +40,9 @@ def read_call(cx: Context, row: Row, place: int) -> Term:
     separators = tuple(sign.name for sign in getattr(brackets.body, "separators", ()))
     head = Head(mention.plain, items_of(brackets.body), separators)
     outer = row.factors[place + 1]
-    if transposing(mention.power) or (isinstance(outer, s.Scripts) and transposing(outer.sup)):
-        if mention.name.letter != r"\sigma" and not cx.run.knows("number t"):
-            cx.run.learn("array", mention.key)
+    transposed = transposing(mention.power) or (isinstance(outer, s.Scripts) and transposing(outer.sup))
+    if transposed and mention.name.letter != r"\sigma" and not cx.run.knows("number t"):
+        cx.run.learn("array", mention.key)
     if mention.power and literal_of(mention.power) == -1 and not mention.name.bold:
         term = opaque(cx, bare)
     else:
@@ -79,9 +79,8 @@ def _called(cx: Context, head: Head, node: s.Node) -> Term:
         return value if inside else opaque(cx, node)
     if any(
         one.head.mention.key == mention.key for one in cx.scope.definitions.get(mention.name, ()) if not one.literal()
-    ):
-        if not cx.definitions(head):
-            return opaque(cx, node)  # defined with other arguments, so not to be chosen freely
+    ) and not cx.definitions(head):
+        return opaque(cx, node)  # defined with other arguments, so not to be chosen freely
     return read_information(cx, head, node) or cx.named(head, node)
 
 
@@ -96,6 +95,7 @@ def read_function(cx: Context, row: Row) -> Term:
     if brackets and any(sign.name != "," for sign in getattr(brackets.body, "separators", ())):
         return opaque(cx, whole)
     power, sub = scripts.sup, scripts.sub
+    term: Term
     if power and literal_of(power) == -1 and name in _INVERSES:
         name, power = _INVERSES[name], None
     if name == "polygamma":
@@ -164,7 +164,7 @@ def _of_entry(cx: Context, name: str, argument: Term, node: s.Node) -> Term:
     """A function of vectors that is given a number: softmax(zᵢ) is entry i, and a plain letter is a vector."""
     if name == "softmax" and isinstance(argument, t.Entry) and len(argument.indices) == 1:
         return replace(argument, array=apply(name, argument.array))
-    if isinstance(argument, t.Var) and not argument.indices and (key := cx.run.key_of(argument.symbol)):
-        if not cx.run.declared(key[0], "space"):
-            cx.run.learn("array", key)
+    key = cx.run.key_of(argument.symbol) if isinstance(argument, t.Var) and not argument.indices else None
+    if key and not cx.run.declared(key[0], "space"):
+        cx.run.learn("array", key)
     return opaque(cx, node)

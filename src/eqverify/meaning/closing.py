@@ -86,11 +86,11 @@ def _sizes_as_indices(cx: Context, term: Term, uses: list[Use]) -> tuple[Term, l
     limits |= {size for symbol in free_symbols(term) for size in sizes_of(symbol)}
     for symbol in dict.fromkeys(use.symbol for use in uses):
         key = cx.run.key_of(symbol)
-        if key and cx.run.knows("size", key) and not cx.run.knows("dimension", key) and not key[0].capital:
-            if symbol in free_symbols(term) and symbol not in limits:
-                index = fresh(replace(symbol, domain="integer"), [symbol])
-                own = [replace(use, symbol=index) for use in uses if use.symbol == symbol]
-                term = t.ForAll(_over(cx, index, own, [], assumed=True), substitute(term, {symbol: t.Var(index)}))
+        limit = key and cx.run.knows("size", key) and not cx.run.knows("dimension", key) and not key[0].capital
+        if limit and symbol in free_symbols(term) and symbol not in limits:
+            index = fresh(replace(symbol, domain="integer"), [symbol])
+            own = [replace(use, symbol=index) for use in uses if use.symbol == symbol]
+            term = t.ForAll(_over(cx, index, own, [], assumed=True), substitute(term, {symbol: t.Var(index)}))
     return term, uses
 
 
@@ -164,6 +164,33 @@ def _over(cx: Context, index: Symbol, uses: Sequence[Use], conditions: Sequence[
 
 def _is_real_extent(cx: Context, size: Term) -> bool:
     return all(symbol.name != "?" for symbol in free_symbols(cx.run.sizes.resolve(size)))
+
+
+def with_free_arguments(claim: Term, givens: Sequence[Term]) -> list[Term]:
+    """The given p(x) ≥ 0 is about every x, if nothing else speaks of a particular one."""
+    called = [_arguments(given) for given in givens]
+    particular = {
+        one for given, own in zip(givens, called, strict=True) for one in free_symbols(given) if one not in own
+    }
+    particular.update(free_symbols(claim))
+    result = []
+    for given, own in zip(givens, called, strict=True):
+        for symbol in (symbol for symbol in own if symbol not in particular):
+            given = t.ForAll(t.Over(symbol, None, None), given)
+        result.append(given)
+    return result
+
+
+def _arguments(term: Term) -> list[Symbol]:
+    """The customary variables that unknown functions are applied to."""
+    calls = [part for part in walk(term) if isinstance(part, t.Call)]
+    if any(symbol.opaque for symbol in free_symbols(term)):
+        return []
+    symbols = [one.symbol for call in calls for one in call.arguments if isinstance(one, t.Var) and not one.indices]
+    usual = [one for one in symbols if (one.entry or one.name) in ("x", "y", "z", "t", "u") and not one.sub + one.sup]
+    return [
+        one for one in dict.fromkeys(usual) if one in free_symbols(term) and one.domain == "real" and not one.random
+    ]
 
 
 def size_bounds(cx: Context, uses: Sequence[Use]) -> list[Term]:

@@ -11,6 +11,7 @@ from ..core.shapes import dimensions, shape, shape_of
 from ..core.terms import ONE, TRUE, ZERO, Symbol, Term
 from ..core.tree import free_symbols, substitute
 from ..latex import syntax as s
+from ..latex.spelling import spell
 from . import algebra
 from .binders import membership
 from .closing import conjunction
@@ -147,7 +148,8 @@ def _each(cx: Context, items: Sequence[s.Node], say: Callable[[Context, s.Node],
 def _definite(cx: Context, left: Term, right: Term, direction: int, strict: bool) -> Term:
     larger, smaller = (left, right) if direction > 0 else (right, left)
     if smaller == ZERO or (isinstance(smaller, t.Filled) and smaller.kind == "zeros"):
-        algebra.same_shape(cx, larger, smaller) if shape_of(smaller) else None
+        if shape_of(smaller):
+            algebra.same_shape(cx, larger, smaller)
         difference = larger
     else:
         difference = t.Neg(smaller) if larger == ZERO else algebra.add(cx, (larger, t.Neg(smaller)))
@@ -184,12 +186,16 @@ def _member(cx: Context, node: s.Node, among: s.Node) -> Term:
             space_of = t.Var(Symbol(r"\text{a member of the set}", wanted))
             raise algebra.clash(cx, "the shapes differ", term, space_of)
     if isinstance(entries, s.Scripts) and entries.base == s.Letter("S", "bb"):
-        marks = repr(entries.sub).count("'+'")
+        marks = _pluses(entries.sub)
         return t.Definite(term, marks > 1) if marks else t.Rel("=", term, algebra.transpose(term))
     if not shape_of(term):
         return _number_in(cx, term, entries, node)
     test = _number_in(cx, t.Var(_ENTRY), entries, None)
     return TRUE if test == TRUE else _every_entry(term, test)
+
+
+def _pluses(script: s.Node | None) -> int:
+    return spell(script).count("+") if script else 0
 
 
 def _every_entry(array: Term, test: Term) -> Term:
@@ -216,7 +222,7 @@ def _number_in(cx: Context, term: Term, entries: s.Node, node: s.Node | None) ->
             return algebra.relate(cx, sign, term, cx.read(bound))
         case s.Scripts(_, s.Mark("+" | "-" | "*" as mark)):
             return algebra.relate(cx, {"+": ">", "-": "<", "*": "!="}[mark], term, ZERO)
-        case s.Scripts(_, sub) if repr(sub).count("'+'") == 2:
+        case s.Scripts(_, sub) if _pluses(sub) == 2:
             return t.Rel(">", term, ZERO)
         case s.Brackets("{", body):
             values = [value for item in items_of(body) for value in _signed(cx, item)]

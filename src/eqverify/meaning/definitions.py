@@ -43,9 +43,9 @@ def matching(cx: Context, head: Head) -> list[Definition]:
     for one in reversed(candidates):
         patterns = (*one.head.mention.indices, *(one.head.arguments or ()))
         fixed = [(literal_of(pattern), literal) for pattern, literal in zip(patterns, literals, strict=True)]
-        if one.literal() and all(ours in (None, theirs) for ours, theirs in fixed) and _fits(cx, one, head):
-            if not any(recurrences.is_recurrence(cx, other) for other in candidates):
-                return [one]
+        hit = one.literal() and all(ours in (None, theirs) for ours, theirs in fixed) and _fits(cx, one, head)
+        if hit and not any(recurrences.is_recurrence(cx, other) for other in candidates):
+            return [one]
     general = [one for one in candidates if not one.literal() and _fits(cx, one, head)]
     exact = [one for one in general if one.head.mention.indices == mention.indices and not one.guards]
     general = general if not exact or any(map(is_usual_index, mention.indices)) else exact
@@ -249,9 +249,9 @@ def _expect(cx: Context, definition: Definition, pattern: s.Node, value: Value) 
     if isinstance(value.term, t.Filled) and mention.name.bold and not mention.name.capital:
         algebra.agree(cx, dimensions(value.term)[1], t.ONE)
     promoted = [found.key for found, _ in survey(definition.body).arrays]
-    if not shape_of(value.term) and value.alias and (mention.name.bold or mention.key in promoted):
-        if not declaration(cx, value.alias, "space") and isinstance(value.term, t.Var):
-            cx.run.learn("array", value.alias.key)
+    letter = value.alias if isinstance(value.term, t.Var) and not shape_of(value.term) else None
+    if letter and (mention.name.bold or mention.key in promoted) and not declaration(cx, letter, "space"):
+        cx.run.learn("array", letter.key)
     if shape_of(value.term) and (found := declaration(cx, mention, "space")) and found.sizes and not mention.indices:
         wanted = shape_for(cx, mention, mention.key, ())
         cx.run.wishes += zip(dimensions(value.term), wanted, strict=False)
@@ -338,9 +338,9 @@ def label(cx: Context, head: Head, indices: dict[int, Term], values: Sequence[Va
     at = tuple(term for _, term in sorted(indices.items()))
     if head.arguments is None:
         return t.Var(blank_symbol(cx, name, tuple(slots), shape_of(value), len(at)), at)
-    separators: list[Slot] = [sign if sign in (";", "|", "‖") else "(" for sign in ("(", *head.separators)]  # type: ignore[misc]
+
     arguments = tuple(one.term or t.Var(Symbol(one.alias.shown() if one.alias else "")) for one in values)
-    symbol = blank_symbol(cx, name, (*slots, *separators), shape_of(value), len(at))
+    symbol = blank_symbol(cx, name, (*slots, *head.slots), shape_of(value), len(at))
     return t.Call(replace(symbol, arguments=tuple(map(shape_of, arguments))), arguments, at)
 
 
@@ -367,9 +367,9 @@ def assembled(cx: Context, head: Head, node: s.Node) -> Term | None:
             below = written.below or (axes == 1 and not mention.members)
             if one.literal() or one.head.arity != head.arity or not below or axes != 1 + mention.name.capital:
                 continue
-            if written.key[1][axes:] == mention.key[1] and all(offset_of(index) for index in written.indices[:axes]):
-                if mention.name not in survey(one.body).names or mention.name == name:
-                    return _stacked(cx, head, one.head, axes, node)
+            general = written.key[1][axes:] == mention.key[1] and all(map(offset_of, written.indices[:axes]))
+            if general and (mention.name not in survey(one.body).names or mention.name == name):
+                return _stacked(cx, head, one.head, axes, node)
     return None
 
 

@@ -82,10 +82,10 @@ def read_operator(cx: Context, operator: s.Node, operand: s.Node, whole: s.Node)
         return opaque(cx, whole)
     row = Row.of(operand)
     brackets, wrap = peel(row.factors[-1])
-    if nabla and len(row) == 2 and brackets and isinstance(last := row.factors[1], s.Scripts) and transposing(last.sup):
-        if is_call(cx, row, 0):  # ∇f(x)ᵀ is the transposed gradient
-            inner = replace(row, factors=(row.factors[0], brackets)).part(0)
-            return cx.read(wrap(Known(read_operator(cx, operator, inner, whole), start=whole.start, end=whole.end)))
+    transposed = len(row) == 2 and isinstance(last := row.factors[1], s.Scripts) and transposing(last.sup)
+    if nabla and brackets and transposed and is_call(cx, row, 0):  # ∇f(x)ᵀ is the transposed gradient
+        inner = replace(row, factors=(row.factors[0], brackets)).part(0)
+        return cx.read(wrap(Known(read_operator(cx, operator, inner, whole), start=whole.start, end=whole.end)))
     if sub is None:
         return _gradient(cx, operand, order, whole)
     variables = [sub] if mention_of(sub) else list(Row.of(sub).factors)

@@ -132,10 +132,10 @@ def progression(cx: Context, items: Sequence[s.Node], dots: s.Node) -> Progressi
 
     def steps_to(item: s.Node, values: Sequence[Term], sign: int) -> list[int | None] | None:
         nodes = _values(template, item, len(holes))
-        return nodes and [
-            (step := gap(read_whole(cx, node), value)) and sign * step
-            for node, value in zip(nodes, values, strict=True)
-        ]  # type: ignore[arg-type]
+        if not nodes:
+            return None
+        gaps = [gap(read_whole(cx, node), value) for node, value in zip(nodes, values, strict=True)]
+        return [step and sign * step for step in gaps]
 
     if endless:
         steps: list[int | None] | None = [gap(last, first) for first, last in zip(firsts, lasts, strict=True)]
@@ -267,8 +267,8 @@ def nested_sum(cx: Context, node: s.Sum) -> Term | None:
     core = cx.read(cores[0])
     state = Symbol(r"\mathbf{h}", shape_of(core), tag=len(cx.bound) + 1)
     layers = [
-        transform(layer, lambda part, old=old: Known(t.Var(state)) if part is old else None)  # type: ignore[misc]
-        for layer, old in ((inner, cores[0]), (node, dots))
+        transform(layer, lambda part: Known(t.Var(state)) if part is cores[0] or part is dots else None)
+        for layer in (inner, node)
     ]
     try:
         run = progression(

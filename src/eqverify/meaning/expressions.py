@@ -130,7 +130,8 @@ def _binomial(cx: Context, top: s.Node, bottom: s.Node) -> Term:
 
 def _fraction(cx: Context, numerator: s.Node, denominator: s.Node) -> Term:
     if isinstance(numerator, s.Sum) and len(numerator.terms) == 1 and numerator.signs[0].name == "-":
-        if is_derivative(inner := s.Frac(numerator.terms[0], denominator, start=numerator.start, end=denominator.end)):
+        inner = s.Frac(numerator.terms[0], denominator, start=numerator.start, end=denominator.end)
+        if is_derivative(inner):
             return t.Neg(read_fraction(cx, inner))
     return algebra.divide(cx, cx.read(numerator), cx.read(denominator))
 

@@ -169,6 +169,10 @@ def read_expression(latex: str, scope: Scope) -> Expression:
     return found
 
 
+def _is_filled(node: s.Node) -> bool:
+    return (isinstance(node, s.Number) and bool(node.font)) or getattr(node, "name", "") in ("I", "ddots")
+
+
 def read_sides(latex: str, scope: Scope, role: Role | None = None) -> list[Side]:
     """Every side of every statement in reading order, read together so that they agree on their symbols."""
     scope, parts = scope.parse(latex)
@@ -185,7 +189,8 @@ def read_sides(latex: str, scope: Scope, role: Role | None = None) -> list[Side]
 
     pieces = [piece(one, side) for _, one, _, side in places]
     # A zero block or an identity takes its size from the other side of its relation.
-    pieces += [step.piece for one in judged if isinstance(one.part.node, s.Chain) for step in _steps(one.part.node)]
+    chains = [part.node for part in parts if isinstance(part.node, s.Chain) and any(map(_is_filled, s.walk(part.node)))]
+    pieces += [step.piece for chain in chains for step in _steps(chain)]
     readings = Readings(Task(after, latex, [part.node for part in parts], pieces))
     sides = []
     for order, (number, one, place, side) in enumerate(places):
@@ -203,7 +208,8 @@ def read_formula(latex: str, scope: Scope, role: Role | None = None) -> Formula:
     statements: list[Statement] = []
     warnings: list[Lint] = []
     for one in judged:
-        node, links, error = one.part.node, [], None
+        node, error = one.part.node, None
+        links: list[Link] = []
         try:
             links, lints = _examine(after.with_definitions(one.definitions) if one.definitions else after, one)
             warnings += lints
@@ -243,12 +249,13 @@ def _examine(scope: Scope, one: Judged) -> tuple[list[Link], list[Lint]]:
         first = _relation(node.sides[0], s.Operator("="), value)
         steps = [*steps[naming:], first]
     readings = _readings(scope, one.part, [step.piece for step in steps])
-    links = _links(readings, steps)
+    sound = bool(naming) and isinstance(readings.likeliest(len(steps) - 1), Read)
+    links = _links(readings, steps[: len(steps) - sound])
     lints = [
         *readings.lints,
         *(lint for place, step in enumerate(steps) for lint in _one_sided(readings, place, step, one)),
     ]
-    if naming:
+    if naming and not sound:
         shapes = links.pop()
         if all(reading.problem is None for reading in shapes.readings):
             links.insert(0, shapes)
@@ -270,7 +277,7 @@ def _one_sided(readings: Readings, place: int, step: _Step, one: Judged) -> list
         return []
     shown = free_symbols(left.label if one.definitions and isinstance(left, t.Named) else left)
     lonely = [index for index in result.indices if index in free_symbols(right) and index not in shown]
-    stray = [index for index in result.indices if index not in free_symbols(right)]
+    stray = [index for index in shown if index.domain == "integer" and index not in free_symbols(right)]
     if not shown or not lonely or one.role == "update" or (one.role == "definition" and not stray):
         return []
     message = f"the index ${to_latex(t.Var(lonely[0]))}$ is free on the right side only"

@@ -85,10 +85,18 @@ def read_size(cx: Context, node: s.Node, *, dimension: bool = False) -> Term:
     return term
 
 
+def is_variable_letter(node: s.Node) -> bool:
+    """The x of μₓ names a quantity; it picks no member, whatever value x has."""
+    name = simple_name(node)
+    return name is not None and name.bare and name.letter in _VARIABLE_LETTERS
+
+
 def is_bound_index(cx: Context, node: s.Node) -> bool:
     if isinstance(node, Known):
         return True
     bindings = [cx.names.get(spot(mention)) for mention in mentions(node)]
+    if is_variable_letter(node) and isinstance(bindings[0], Value) and isinstance(bindings[0].term, t.Num):
+        return not bindings[0].parameter
     terms = [binding.term for binding in bindings if isinstance(binding, Value) and binding.term is not None]
     return any(all(symbol.domain != "real" for symbol in _polynomial_symbols(term)) for term in terms)
 

@@ -13,7 +13,7 @@ from ..latex import syntax as s
 from . import algebra
 from .context import Choice, Closure, Context, Members, Value, spot
 from .definitions import assembled, expand, expand_closure, matching
-from .indices import is_bound_index, may_be_index, read_index, read_size, settled, use_members
+from .indices import is_bound_index, is_variable_letter, may_be_index, read_index, read_size, settled, use_members
 from .names import Known, Mention, Name, is_index, is_usual_index, literal_of, mention_of, mentions
 from .opaque import opaque
 from .phrases import sizes_in
@@ -46,9 +46,9 @@ def value_of(cx: Context, head: Head, node: s.Node) -> Term:
 
 def _unbound(cx: Context, head: Head, node: s.Node) -> Term:
     mention = head.mention
-    if definitions := matching(cx, head):
-        if not (all(one.literal() for one in definitions) and is_single_entry(cx, definitions[0].head)):
-            return expand(cx, head, definitions, node)
+    definitions = matching(cx, head)
+    if definitions and not (all(one.literal() for one in definitions) and is_single_entry(cx, definitions[0].head)):
+        return expand(cx, head, definitions, node)
     if head.arguments is None and (found := _by_its_arguments(cx, mention, node)) is not None:
         return found
     if (found := assembled(cx, head, node)) is not None or (found := _constant(cx, head, node)) is not None:
@@ -76,9 +76,9 @@ def holder_of(cx: Context, mention: Mention) -> Mention:
         return mention
     for array, _ in _candidates(head) if not mention.name.bold else ():
         binding = cx.names.get(spot(array.mention))
-        if isinstance(binding, Value) and binding.term is not None and shape_of(binding.term):
-            if mention.below or not _is_family(cx, mention):
-                return array.mention
+        whole = binding.term if isinstance(binding, Value) else None
+        if whole is not None and shape_of(whole) and (mention.below or not _is_family(cx, mention)):
+            return array.mention
     if matching(cx, head) or (mention.name.bold and len(mention.below) < 2):
         return mention
     return next((array.mention for array, indices in arrays_of(cx, head) if _has_entry(cx, array, indices)), mention)
@@ -105,8 +105,9 @@ def _bound(cx: Context, head: Head, node: s.Node) -> Term | None:
             fits = len(indices) == 1 + algebra.is_matrix(binding.term) and not (same and mention.name.bold)
             if fits and head.arguments is None and (mention.below or not _is_family(cx, mention)):
                 return _picked(cx, binding.term, array.mention.name, indices)
-        elif isinstance(binding, Value) and binding.alias and same and array.mention.simple:
-            if all(is_bound_index(cx, index) for index in indices):
+        elif isinstance(binding, Value) and binding.alias and same:
+            running = array.mention.simple and all(is_bound_index(cx, index) for index in indices)
+            if running:
                 return _through(cx, binding, head, mention, node)
     return None
 
@@ -299,9 +300,10 @@ def entry_of(cx: Context, array: Term, indices: Sequence[s.Node]) -> Term:
 def _member(cx: Context, written: Mention, node: s.Node) -> Term:
     mention = settled(cx, written)
     labels = [label for label in written.below if label not in mention.below]
-    if any(spot(inner) in cx.names for label in labels for inner in mentions(label)):
-        if not cx.run.knows("label", spot(written)):
-            return opaque(cx, node)  # x_{1:t} and the like change with what is bound
+    moving = [label for label in labels if not is_variable_letter(label)]
+    bound = any(spot(inner) in cx.names for label in moving for inner in mentions(label))
+    if bound and not cx.run.knows("label", spot(written)):
+        return opaque(cx, node)  # x_{1:t} and the like change with what is bound
     if any(not is_index(label) and not mention_of(label) for label in labels) or _is_stray(cx, written):
         cx.run.learn("doubtful", mention.key)
     indices = tuple(read_index(cx, index) for index in mention.indices)

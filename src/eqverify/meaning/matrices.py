@@ -45,9 +45,9 @@ def _blocks(cx: Context, rows: list[list[Term]], node: s.Node) -> Term:
 
 def _common(cx: Context, cells: Sequence[Term], axis: int) -> Term:
     solid = [cell for cell in cells if cell != ZERO] or cells
-    if ZERO in cells and all(isinstance(cell, t.Filled) and cell.kind == "zeros" for cell in solid):
-        if not cx.run.flipped(_WIDE_ZERO):
-            algebra.agree(cx, dimensions(solid[0])[axis], t.ONE)
+    zeros = ZERO in cells and all(isinstance(cell, t.Filled) and cell.kind == "zeros" for cell in solid)
+    if zeros and not cx.run.flipped(_WIDE_ZERO):
+        algebra.agree(cx, dimensions(solid[0])[axis], t.ONE)
     for cell in solid[1:]:
         if not algebra.agree(cx, dimensions(solid[0])[axis], dimensions(cell)[axis]):
             raise algebra.clash(cx, "these blocks do not fit together", solid[0], cell)

@@ -217,9 +217,9 @@ def _with_superscript(mention: Mention, sup: s.Node) -> Mention:
     if mention.name.bare and mention.name.letter == "e" and not mention.below:
         return replace(mention, power=sup)
     first, rest = sup, None
-    if isinstance(sup, s.Product) and len(sup.factors) == 2 and not sup.operators[0].name.strip():
-        if is_transpose(sup.factors[1]) or isinstance(sup.factors[1], s.Number):
-            first, rest = sup.factors
+    match sup:
+        case s.Product((script, power), (s.Operator("" | " "),)) if is_transpose(power) or isinstance(power, s.Number):
+            first, rest = script, power
     match first:
         case s.Mark("*" | "star") | s.Word(_, False) | s.Brackets("(", s.Word() | s.Text()) if not is_transpose(first):
             return replace(mention, name=replace(mention.name, sup=spell(first)), power=rest)

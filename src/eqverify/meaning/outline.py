@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -85,8 +86,24 @@ def _clauses(clauses: tuple[s.Clause, ...]) -> Iterator[s.Clause]:
                 for place, inner in enumerate(row):
                     keyword = inner.keyword or ("" if place else clause.keyword)
                     yield replace(inner, keyword=keyword, after=inner.after if place else "row")
+        elif clause.keyword == "for" and len(clause.parts) == 1 and (halves := _at_colon(clause.parts[0])):
+            yield replace(clause, parts=(halves[0],))
+            yield replace(clause, parts=(halves[1],), keyword="then", after="")
         else:
             yield clause
+
+
+def _at_colon(node: s.Node) -> tuple[s.Node, s.Node] | None:
+    """The two halves of `x ∈ ℝ : f(x) > 0`."""
+    signs = [sign.name for sign in node.relations] if isinstance(node, s.Chain) else []
+    if not isinstance(node, s.Chain) or ":" not in signs[:-1] or "to" in signs:
+        return None
+    cut = signs.index(":") + 1
+
+    def chain(sides: tuple[s.Node, ...], relations: tuple[s.Operator, ...]) -> s.Node:
+        return s.Chain(sides, relations, start=sides[0].start, end=sides[-1].end) if relations else sides[0]
+
+    return chain(node.sides[:cut], node.relations[: cut - 1]), chain(node.sides[cut:], node.relations[cut:])
 
 
 def _is_system(cases: s.Cases) -> bool:
@@ -191,7 +208,7 @@ def letters_of(factors: list[s.Node] | tuple[s.Node, ...]) -> str:
     letters = [*factors[:-1], last]
     if not all(isinstance(one, s.Letter) and len(one.name) == 1 and not one.font for one in letters):
         return ""
-    touching = all(left.end == right.start for left, right in zip(letters, letters[1:], strict=False))
+    touching = all(left.end == right.start for left, right in itertools.pairwise(letters))
     return "".join(getattr(one, "name", "") for one in letters) if touching else ""
 
 

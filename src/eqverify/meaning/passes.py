@@ -12,7 +12,16 @@ from ..core.terms import TRUE, Symbol, Term
 from ..core.tree import free_symbols, sizes_of, unknowns
 from ..errors import InputError
 from ..latex import syntax as s
-from .closing import close_statement, closed, conjuncts, free_indices, is_constraint, read_guards, size_bounds
+from .closing import (
+    close_statement,
+    closed,
+    conjuncts,
+    free_indices,
+    is_constraint,
+    read_guards,
+    size_bounds,
+    with_free_arguments,
+)
 from .conditions import read_condition
 from .context import Choice, Clash, Context, Grammar, Lint, Restart, Run, Use
 from .expressions import read_expression
@@ -146,7 +155,9 @@ def _finished(cx: Context, term: Term, uses: list[Use], guards: list[Term], give
     claim = closed(cx, term, uses, ranges, assumed=False)
     naturals = [t.Rel(">=", t.Var(one), t.ZERO) for key, one in cx.run.symbols.items() if _is_natural(cx, key, one)]
     implied = [closed(cx, one, [], [], assumed=True) for one in cx.run.implied]
-    candidates = dict.fromkeys([*givens, *local, *implied, *naturals, *size_bounds(cx, uses)])
+    candidates = dict.fromkeys(
+        [*with_free_arguments(claim, givens), *local, *implied, *naturals, *size_bounds(cx, uses)]
+    )
     return Read(claim, term, _relevant(claim, [one for one in candidates if one != TRUE]), tuple(indices))
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 
 from ..latex import syntax as s
 from .names import Mention, Name, is_dots, items_of, literal_of, mention_of, product, unbracketed
@@ -97,7 +96,7 @@ def _subject(node: s.Node) -> Mention | None:
     if isinstance(node, s.Product) and all(isinstance(factor, s.Letter) for factor in node.factors):
         return mention_of(s.Word("".join(getattr(factor, "name", "") for factor in node.factors)))
     head = head_of(node)
-    return head and head.mention.plain
+    return head.mention.plain if head else None
 
 
 def sizes_in(node: s.Node) -> tuple[s.Node, ...]:
@@ -118,7 +117,7 @@ def space(node: s.Node) -> tuple[s.Node, tuple[s.Node, ...]] | None:
     base, sub, sup = (node.base, node.sub, node.sup) if isinstance(node, s.Scripts) else (node, None, None)
     if isinstance(base, s.Scripts) and not sub and (inner := space(base)) and sup and not inner[1]:
         return inner[0], sizes_in(sup)
-    if isinstance(sup, s.Mark) or isinstance(sup, s.Chain):
+    if isinstance(sup, (s.Mark, s.Chain)):
         sub, sup = sup, None
     sizes = sizes_in(sup) if sup else ()
     match base:
@@ -165,7 +164,7 @@ def declarations(node: s.Node, source: str) -> list[Declaration]:
             ]
             return result + [Declaration(head.mention, "integer", source) for head in named if is_whole(entries)]
         case s.Chain((left, right), (s.Operator("="),)) if any(map(is_dots, items_of(right))):
-            return [Declaration(found, "integer", source) for item in listed(left) if (found := mention_of(item))]
+            return [Declaration(one, "integer", source) for item in listed(left) if (one := mention_of(item))]
         case s.Chain((left, domain, value), (s.Operator(":"), s.Operator("to" | "mapsto"))):
             factors = sizes_in(domain) if isinstance(domain, s.Product) else (domain,)
             inputs = tuple(found[1] if (found := space(factor)) else None for factor in factors)
@@ -173,9 +172,9 @@ def declarations(node: s.Node, source: str) -> list[Declaration]:
             heads = filter(None, map(head_of, listed(left)))
             return [Declaration(head.mention, "function", source, sizes, inputs) for head in heads]
         case s.Chain((left, right), (s.Operator("succ" | "succeq" | "prec" | "preceq"),)):
-            return [Declaration(found, "square", source) for item in listed(left) if (found := mention_of(item))]
+            return [Declaration(one, "square", source) for item in listed(left) if (one := mention_of(item))]
         case s.Chain((left, _), (s.Operator("sim"),)):
-            return [Declaration(found, "random", source) for item in listed(left) if (found := mention_of(item))]
+            return [Declaration(one, "random", source) for item in listed(left) if (one := mention_of(item))]
         case s.Chain((left, right), (s.Operator("=" | ":=" | "equiv"),)):
             name, call = mention_of(left), head_of(right)
             if name and call and call.arguments and call.mention == name:
@@ -187,7 +186,7 @@ def only_declares(node: s.Node) -> bool:
     """Whether nothing is left to assume once a condition's declarations are taken."""
     match node:
         case s.Chain((left, right), (s.Operator("in"),)) if found := space(right):
-            plain = found[0] in (s.Scripts(s.Letter(letter, "bb")) for letter in "RZQ")
+            plain = found[0] in [s.Scripts(s.Letter(letter, "bb")) for letter in "RZQ"]
             return plain and all(mention_of(item) for item in listed(left))
         case s.Chain((_, _, value), (s.Operator(":"), s.Operator("to" | "mapsto"))):
             found = space(value)

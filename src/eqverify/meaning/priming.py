@@ -67,7 +67,7 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
                 run.learn("mentioned", name)
             patterns = {name for index in one.mention.indices for name in survey(index).names}
             for size in (size for node in one.sizes if one.kind == "space" for size in mentions(node)):
-                if all((name := simple_name(index)) and name not in patterns for index in size.below):
+                if all(simple_name(index) not in (None, *patterns) for index in size.below):
                     run.learn("label", spot(size))
                     if size.name.letter in SIZE_LETTERS and size.name not in patterns:
                         run.learn("size", size.frozen().key)
@@ -79,9 +79,9 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
     number_t = any(found.number_t for found, _ in surveys) or bool(run.scope.declarations.get(Name("T")))
     if number_t:
         run.learn("number t")
-    if any(found.inverts for found, _ in surveys) and not any(found.linear for found, _ in surveys):
-        if not any(one.sizes or one.kind != "space" for group in run.scope.declarations.values() for one in group):
-            run.learn("unit")
+    declared = any(one.sizes or one.kind != "space" for group in run.scope.declarations.values() for one in group)
+    if any(found.inverts for found, _ in surveys) and not declared and not any(found.linear for found, _ in surveys):
+        run.learn("unit")
     for found, parameters in surveys:
         for mention in (mention for mention in found.bold if mention.indices or mention.name not in parameters):
             run.learn("array", mention.key)

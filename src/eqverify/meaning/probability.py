@@ -165,7 +165,7 @@ def distributed(cx: Context, subject: s.Node, law: s.Node) -> Term | None:
         if found[0] != "normal" or not is_column(variable):
             return None
         rows = dimensions(variable)[0]
-        parameters[0] = algebra.relate(cx, ">=", variable, parameters[0]).right  # type: ignore[attr-defined]
+        parameters[0] = algebra.relate(cx, ">=", variable, parameters[0]).right
         spread = parameters[1]
         if not shape_of(spread):
             algebra.notice_arrays(cx, (t.Filled("identity", (rows, rows)), spread))

@@ -12,7 +12,7 @@ from ..latex import syntax as s
 from ..latex.spelling import spell
 from . import algebra
 from .binders import read_big
-from .calculus import read_integral, read_limit
+from .calculus import read_integral, read_limit, with_differentials
 from .calls import read_call, read_function
 from .context import Choice, Context
 from .derivatives import read_at_point, read_operator
@@ -24,7 +24,6 @@ from .probability import read_statistic
 from .reach import Row, end_of, is_call, kind_of
 from .symbols import declaration
 
-
 _LOOKALIKES: dict[s.Node, str] = {s.Letter(r"\Sigma"): "sum", s.Letter(r"\Pi"): "prod"}
 
 
@@ -32,15 +31,14 @@ def read_product(cx: Context, node: s.Node) -> Term:
     row = Row.of(node)
     if any(map(is_dots, row.factors)):
         return dotted_product(cx, row, node)
-    row = _composed(cx, row)
+    row = _composed(cx, with_differentials(row))
     groups: list[tuple[s.Operator, list[Term]]] = []
     place = 0
     while place < len(row):
         if not place or not row.beside(place):
             groups.append((row.signs[place], []))
-        elif isinstance(row.factors[place - 1], s.Number) and isinstance(number := row.factors[place], s.Number):
-            if not number.font:
-                raise cx.error("two numbers stand side by side with no sign between them", number)
+        elif all(isinstance(one, s.Number) and not one.font for one in row.factors[place - 1 : place + 1]):
+            raise cx.error("two numbers stand side by side with no sign between them", row.factors[place])
         term, place = read_at_point(cx, row, place) or _item(cx, row, place)
         groups[-1][1].append(term)
     value = algebra.multiply(cx, groups[0][1])

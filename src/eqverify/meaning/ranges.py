@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass
 
 from ..core import terms as t
@@ -46,7 +47,7 @@ def enumerated(cx: Context, node: s.Node) -> tuple[Term | None, Term | None] | N
         case s.Listing(items) if any(map(is_dots, items)) and not is_dots(items[0]):
             place = next(place for place, item in enumerate(items) if is_dots(item))
             firsts = [read_whole(cx, item) for item in items[:place]]
-            if any(gap(after, before) != 1 for before, after in zip(firsts, firsts[1:], strict=False)):
+            if any(gap(after, before) != 1 for before, after in itertools.pairwise(firsts)):
                 raise cx.error("only a range in steps of 1 can be written with dots", node, "unsupported")
             return firsts[0], None if is_dots(items[-1]) else upper_limit(cx, items[-1])
     found = space(node)

@@ -369,9 +369,9 @@ def _end_of_argument(cx: Context, row: Row, place: int) -> int:
     end = (
         ends[-1] if atoms or isinstance(row.factors[place + 1], s.Number) else _wider(cx, row, place, ends[0], ends[-1])
     )
-    if end < len(row) and row.signs[end].name == "/" and kind_of(cx, row, end) == "operand":
-        if row.factors[end] != row.part(place + 1, end) and atoms:
-            return _wider(cx, row, place, end, end_of(cx, row, end))
+    divided = end < len(row) and row.signs[end].name == "/" and kind_of(cx, row, end) == "operand"
+    if divided and atoms and row.factors[end] != row.part(place + 1, end):
+        return _wider(cx, row, place, end, end_of(cx, row, end))
     return end
 
 

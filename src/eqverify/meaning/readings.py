@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import combinations
 
 from ..core import terms as t
@@ -24,7 +24,6 @@ class Readings:
     def __init__(self, task: Task) -> None:
         self.task = task
         self.solve: Callable[[Flips], Outcome] = cache(lambda flips: solve(task, flips))
-        self.variants = self._variants()
 
     @property
     def lints(self) -> tuple[Lint, ...]:
@@ -33,7 +32,8 @@ class Readings:
     def _offered(self, flips: Flips, *modes: str) -> list[Choice]:
         return [choice for choice in self.solve(flips).choices if choice.mode in modes and choice not in flips]
 
-    def _variants(self) -> list[Flips]:
+    @cached_property
+    def variants(self) -> list[Flips]:
         """The combinations of choices, fewest changes first. If there are too many, the opposite of all is one."""
         variants: list[Flips] = [frozenset()]
         for flips in variants:
@@ -61,11 +61,11 @@ class Readings:
         return [one for group in sound or clashing[:1] or groups[:1] for one in group]
 
     def likeliest(self, place: int) -> Result:
-        return (
-            self._plausible(place)[-1][1]
-            if isinstance(self._plausible(place)[0][1], Clash)
-            else self._plausible(place)[0][1]
-        )
+        usual = self.solve(frozenset()).results[place]
+        if isinstance(usual, Read):
+            return usual
+        results = [result for _, result in self._plausible(place)]
+        return next((result for result in results if isinstance(result, Read)), results[0])
 
     def of(self, place: int) -> tuple[Reading, ...]:
         found: dict[object, tuple[Flips, Result]] = {}

@@ -5,10 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from ..core.functions import SPELLINGS
+from ..core.terms import Slot
 from ..latex import syntax as s
 from .names import Mention, Name, is_dots, is_usual_index, items_of, literal_of, mention_of, mentions, offset_of
 
 SQUARED = s.Number("2")
+SEPARATORS: dict[str, Slot] = {",": "(", ";": ";", "|": "|", "‖": "‖"}
 _DEVIATIONS = (r"\sigma", r"\tau", "s", "S")
 
 
@@ -23,6 +25,12 @@ class Head:
     @property
     def arity(self) -> int | None:
         return None if self.arguments is None else len(self.arguments)
+
+    @property
+    def slots(self) -> tuple[Slot, ...]:
+        """Where each argument is written."""
+        signs = ("(", *self.separators, *[","] * (self.arity or 0))[: self.arity or 0]
+        return tuple(SEPARATORS.get(sign, "(") for sign in signs)
 
     def is_density(self) -> bool:
         """In a text, p(x) and p(y) are as often two functions as one."""

@@ -8,7 +8,7 @@ from dataclasses import replace
 from ..core import terms as t
 from ..core.shapes import shape_of
 from ..core.sizes import whole
-from ..core.terms import Slot, Symbol, Term
+from ..core.terms import Symbol, Term
 from ..latex import syntax as s
 from . import algebra
 from .context import Clash, Context, Held, Value
@@ -101,7 +101,7 @@ def member(cx: Context, head: Head, definitions: Sequence[Definition], node: s.N
     )
     first, reach = _stepped(general[-1])
     order = [first, *(place for place in range(counted) if place != first and is_index(_places(own)[place]))]
-    slots: list[Slot] = [*own.mention.key[1], *["("] * len(own.arguments or ())]  # type: ignore[list-item]
+    slots = (*own.mention.key[1], *own.slots)
     key: Key = (own.mention.name, tuple(slots[place] for place in order))
     indices = tuple(read_index(cx, _places(head)[place]) for place in order)
     for place, (pattern, actual) in enumerate(zip(_places(own), _places(head), strict=True)):
@@ -203,8 +203,8 @@ def _unrolled(
     for one in definitions:
         literals = [literal_of(_places(one.head)[place]) for place in order]
         lowest, highest = _limits(cx, one, order[0], low) if literals[0] is None else (t.number(literals[0]),) * 2
-        limits = [whole(lowest), highest and whole(highest)]
-        if (limits[0] is not None and step < limits[0]) or (isinstance(limits[1], int) and step > limits[1]):
+        least, most = whole(lowest), whole(highest) if highest else None
+        if (least is not None and step < least) or (most is not None and step > most):
             continue
         if all(literal in (None, whole(index)) for literal, index in zip(literals, indices, strict=True)):
             body = replace(_bound(cx, one, order, indices), path=(*cx.path, -1)).read(one.body)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -41,7 +41,7 @@ class Scope:
     """The formulas stand in a text that may declare more than we know. Doubtful defaults then refute nothing."""
     definitions: Mapping[Name, tuple[Definition, ...]] = field(default_factory=dict)
     declarations: Mapping[Name, tuple[Declaration, ...]] = field(default_factory=dict)
-    givens: Mapping[Hashable, Given] = field(default_factory=dict)
+    givens: Mapping[tuple[s.Node, tuple[s.Node, ...]], Given] = field(default_factory=dict)
     entries: Mapping[str, Entry] = field(default_factory=dict)
     words: frozenset[str] = _USUAL_WORDS
     """Runs of plain letters that are one name."""

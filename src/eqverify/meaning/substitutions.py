@@ -86,9 +86,7 @@ def _fitted(cx: Context, current: Term, value: Value) -> Term:
     assert value.term is not None
     if value.alias and isinstance(value.term, t.Var) and not shape_of(value.term):
         cx.run.learn("array", value.alias.key)
-    relation = algebra.relate(cx, "=", current, value.term)
-    assert isinstance(relation, t.Rel)
-    return relation.right
+    return algebra.relate(cx, "=", current, value.term).right
 
 
 def _replace_member(member: Term, new: Term, body: Term, values: dict[t.Symbol, Term]) -> None:
@@ -110,7 +108,7 @@ def _replace_member(member: Term, new: Term, body: Term, values: dict[t.Symbol, 
         values[whole.symbol] = t.Lambda(tuple(running), value)
         return
     axes = [0, 1] if len(running) == 2 else [0] if is_column(whole) else [1]
-    for axis, index, first in reversed(list(zip(axes, running, member.origins, strict=True))):
-        over = t.Over(index, t.number(first), shifted(dimensions(whole)[axis], first - 1))
+    for axis, place, first in reversed(list(zip(axes, running, member.origins, strict=True))):
+        over = t.Over(place, t.number(first), shifted(dimensions(whole)[axis], first - 1))
         value = t.Stack(over, value, "across" if axis else "down")
     values[whole.symbol] = value

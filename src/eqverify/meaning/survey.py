@@ -152,9 +152,13 @@ def _promote(node: s.Node, found: list[tuple[Mention, bool]], by_t: bool, vector
                     return
                 after = factors[place + 1] if place + 1 < len(factors) else None
                 mention, following = mention_of(factor), after and mention_of(after)
-                if mention and isinstance(after, s.Brackets) and not mention.name.capital and not mention.name.bold:
-                    if isinstance(after.body, s.Listing) or mention_of(after.body):
-                        return  # a call: what its arguments are is another matter
+                small = mention and not mention.name.capital and not mention.name.bold
+                if (
+                    small
+                    and isinstance(after, s.Brackets)
+                    and (isinstance(after.body, s.Listing) or mention_of(after.body))
+                ):
+                    return  # a call: what its arguments are is another matter
                 outer = bool(following and not following.name.capital and transposing(following.power))
                 latin = bool(mention and not mention.name.letter.startswith("\\"))
                 before = len(found)

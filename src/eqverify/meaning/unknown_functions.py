@@ -14,17 +14,16 @@ from .context import Choice, Context, Value, spot
 from .indices import read_index, settled, use_members
 from .names import Known, Mention, is_index, mention_of
 from .opaque import opaque
-from .records import Head
+from .records import SEPARATORS, Head
 from .symbols import blank_symbol, declaration, declared_shape, family_of, shape_for, symbol_for
 
-_SEPARATORS: dict[str, Slot] = {",": "(", ";": ";", "|": "|", "‖": "‖"}
 _ACTIVATIONS = (r"\sigma",)
 
 
 def unknown_call(cx: Context, head: Head, node: s.Node) -> Term:
     written, arguments, run = head.mention, head.arguments or (), cx.run
     declared = declaration(cx, written, "function")
-    plain = all(sign in _SEPARATORS for sign in head.separators)
+    plain = all(sign in SEPARATORS for sign in head.separators)
     if not plain or any(isinstance(one, s.Chain | s.Logic | s.Blank | s.Mark) for one in arguments):
         return opaque(cx, node)
     run.learn("function", written.key)
@@ -38,12 +37,8 @@ def unknown_call(cx: Context, head: Head, node: s.Node) -> Term:
     # The θ of f_θ(x) is an argument, or the derivative by θ would be 0.
     parameters = tuple(sub for sub in written.below if _is_parameter(cx, sub))
     mention = settled(cx, replace(written, below=tuple(sub for sub in written.below if sub not in parameters)))
-    after: list[Slot] = ["(", *(_SEPARATORS[sign] for sign in head.separators)]
-    slots: tuple[Slot, ...] = (
-        *mention.key[1],
-        *(["_"] * len(parameters)),
-        *(after + ["("] * len(arguments))[: len(arguments)],
-    )
+    below: list[Slot] = ["_"] * len(parameters)
+    slots = (*mention.key[1], *below, *head.slots)
     doubtful = bool(run.knows("overloaded", written.key)) or _is_probability(head) or (cx.prose and not declared)
     doubtful |= written.name.letter in _ACTIVATIONS  # some particular function is meant
     if not parameters and _is_table(cx, head):
