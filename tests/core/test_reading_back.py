@@ -169,6 +169,8 @@ def _flat(term: Term) -> Term:
             return t.MatMul(tuple(f for p in factors for f in (p.factors if isinstance(p, t.MatMul) else [p])))
         case t.Named(_, value):
             return value
+        case t.Var(symbol, ()) if symbol.name in ("a", "b", r"\lambda", "n"):
+            return t.Var(Symbol(symbol.name))  # under a factorial, the reader takes a letter for a whole number
     return term
 
 

@@ -110,6 +110,11 @@ def entry(array: Term, indices: tuple[Term, ...], origins: tuple[int, ...]) -> T
         case t.Big("sum"):
             renamed = apart(array, *indices)
             return total(renamed.over, entry(renamed.body, indices, origins))
+        case t.Matrix(rows) if not any(shape_of(cell) for row in rows for cell in row):
+            places = [whole(_shifted(index, -origin)) for index, origin in zip(indices, origins, strict=True)]
+            down, across = places if len(places) == 2 else (0, places[0]) if is_row(array) else (places[0], 0)
+            if down in range(len(rows)) and across in range(len(rows[0])):
+                return rows[down][across]
         case t.Stack(over, body) if not shape_of(body) and over.low is not None:
             place = tidy_size(t.Add((indices[0], over.low, number(-origins[0]))))
             return tidy(substitute(body, {over.symbol: place}))

@@ -13,7 +13,7 @@ from ..core.terms import Term
 from ..core.tree import map_children, walk
 from . import laws
 from .algebra import add, broadcast, mul, negated, split, summands, tidy
-from .calculus import swapped
+from .calculus import has_open, swapped
 from .keys import cost, key, shown, shows
 from .lines import Line, definition, together
 from .ranges import Ranges, upward
@@ -35,6 +35,7 @@ _BACKWARDS = {
     "write out in entries": "write with matrices",
     "write out the terms": "write as a sum",
     "simplify": "rearrange",
+    "simplify the argument": "rewrite the argument",
     "collect and factor": "multiply out",
     "collect like terms": "multiply out",
     "multiply out and collect": "factor",
@@ -88,10 +89,30 @@ def meeting(left: Sequence[Line], right: Sequence[Line]) -> list[Line] | None:
     if not pairs:
         return None
     down, up = min(pairs, key=sum)
-    back = [Line(_BACKWARDS.get(right[n].rule, right[n].rule), right[n - 1].term) for n in range(up, 0, -1)]
+    back = [Line(_backwards(right[n].rule, right[n - 1].term), right[n - 1].term) for n in range(up, 0, -1)]
     if back:
         return [*left[: down + 1], *back]
-    return [*left[:down], Line(left[down].rule, right[0].term)] if down else [left[0], Line("simplify", right[0].term)]
+    return (
+        [*left[:down], Line(left[down].rule, right[0].term)]
+        if down
+        else [left[0], _restated(left[0].term, right[0].term)]
+    )
+
+
+def _restated(term: Term, goal: Term) -> Line:
+    """The one step between two spellings of the same tidy term."""
+    parts = [*shown(term), *shown(goal)]
+    if any(isinstance(part, t.Transpose) and isinstance(part.operand, t.MatMul) for part in parts):
+        return Line(r"$(AB)^\top = B^\top A^\top$", goal)
+    if any(isinstance(part, t.Apply) and part.function == "trace" for part in parts):
+        return Line("the trace is linear, and unchanged by rotation and transposition", goal)
+    return Line("simplify" if cost(goal) < cost(term) else "rearrange", goal)
+
+
+def _backwards(rule: str, before: Term) -> str:
+    if rule in _BACKWARDS:
+        return _BACKWARDS[rule]
+    return f"in reverse: {rule}" if has_open(before) and not rule.startswith("definition") else rule
 
 
 def bridge(left: Sequence[Line], right: Sequence[Line], setting: Setting) -> list[Line] | None:
@@ -111,11 +132,12 @@ def _moves(sides: tuple[_Side, _Side], setting: Setting) -> Iterator[None]:
         *(_by_law(*named) for named in CLOSED_FORMS),
         _by_law("$(AB)^{-1} = B^{-1} A^{-1}$", laws.inverse_of_product),
         _by_law("the determinant is multiplicative", laws.determinants),
-        _by_law("cancel", _cancel_argument),
+        _by_law("simplify the argument", _cancel_argument),
         _by_law("laws of logarithms", laws.logarithms),
         _by_law("definitions of the standard functions", laws.standard_functions),
         lambda side, other: _has_bracket_below(side.term) and _one_fraction(side, other),
         lambda side, _: not _has_bracket_below(side.term) and side.write("multiply out", everywhere(spread, side.tidy)),
+        _by_law("a product distributes over a sum", laws.sum_outside),
         lambda side, other: _reorder_sums(side, other, setting),
         lambda side, _: _by_rules(side, setting),
         _by_law("laws of exponents", laws.exponents),
@@ -148,7 +170,9 @@ def _unfold(side: _Side, hidden: Callable[[Term], bool]) -> bool:
 def _is_alias(name: Term) -> bool:
     """Whether the name is only another spelling of an entry or a row, which says more than its value."""
     value = name.value if isinstance(name, t.Named) else name
-    return isinstance(value.operand if isinstance(value, t.Transpose) else value, t.Entry | t.Stack | t.Var)
+    while isinstance(value, t.Transpose | t.Entry):
+        value = value.operand if isinstance(value, t.Transpose) else value.array
+    return isinstance(value, t.Stack | t.Var)
 
 
 def _unshared_names(side: _Side, other: _Side) -> bool:
@@ -170,6 +194,9 @@ def _has_bracket_below(term: Term) -> bool:
 
 
 def _cancel_argument(term: Term) -> Term | None:
+    match term:
+        case t.Apply("log", (argument,)) if shows(argument, lambda part: isinstance(part, t.Add)):
+            return next((t.Apply("log", (form,)) for form in lowest_terms(argument)), None)
     return map_children(term, cancel) if isinstance(term, t.Apply) else None
 
 

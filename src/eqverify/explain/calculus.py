@@ -11,7 +11,7 @@ from ..core.shapes import shape_of
 from ..core.terms import ONE, Term
 from ..core.tree import children, free_symbols, map_children, root_variable, substitute, walk
 from .algebra import add, broadcast, div, mul, split, tidy, transpose
-from .arrays import Unsupported, gradient
+from .arrays import Unsupported, apart, gradient
 from .facts import meaning
 from .keys import cost, key, shown, shows
 from .laws import opened_logarithm
@@ -26,6 +26,8 @@ from .simplify import simplified, simplify
 _MOST_PASSES = 40
 _LONGEST = 3000
 """The cost of a line beyond which nobody would read on."""
+_LONGEST_QUOTED = 60
+"""The cost of a result that still fits in the margin."""
 
 
 def is_open(term: Term) -> bool:
@@ -77,7 +79,9 @@ class _Work:
             if not standing or cost(self.term) > _LONGEST:
                 break
             formulas = [part for part in standing if not isinstance(part.body, t.Named)]
-            if formulas:
+            if steps := [part for part in formulas if is_step(part.variable)]:
+                self.read_off(steps)
+            elif formulas:
                 self.peel(formulas)
             else:
                 self.through_names(standing)
@@ -140,28 +144,24 @@ class _Work:
         return {part: result}
 
     def peel(self, parts: list[t.Derivative]) -> None:
-        if steps := [part for part in parts if is_step(part.variable)]:
-            return self.read_off(steps)
         spreading = [part for part in parts if not self.begun and _spreads(part)]
         self.begun = True
         values: dict[Term, Term] = {}
         rules: list[str] = []
         for part in spreading or parts:
-            body = tidy(part.body)
-            values |= self.attempt(part, lambda layers, body=body: layers.change(body, 0 if spreading else 1), rules)  # type: ignore[misc]
+            values |= self.attempt(part, lambda layers: layers.peeled(0 if spreading else 1), rules)
         if values:
             rule = "" if spreading else together(rules)
             self.write(rule or "linearity", upward(tidy(swapped(self.term, values)), _gathered))
-        return None
 
     def read_off(self, parts: list[t.Derivative]) -> None:
         values: dict[Term, Term] = {part: gradient(part.body, root_variable(part.variable).symbol) for part in parts}
         step = to_latex(parts[0].variable)
-        turned: dict[Term, Term] = {
-            part: replace(part, body=t.Apply("trace", (t.MatMul((*split(transpose(G)).chain, part.variable)),)))
-            for part in parts
-            if (G := values[part]) == split(G).array() and not isinstance(G, t.Filled | t.Add)
-        }
+        turned: dict[Term, Term] = {}
+        for part in parts:
+            if values[part] == split(values[part]).array() and not isinstance(values[part], t.Filled | t.Add):
+                links = (*split(transpose(values[part])).chain, part.variable)
+                turned[part] = replace(part, body=t.Apply("trace", (t.MatMul(links),)))
         self.write(f"bring ${step}$ to the end of a trace", swapped(self.term, turned))
         values |= {turned[part]: values[part] for part in turned}
         formula = rf"$\nabla_{{{step}}} \operatorname{{tr}}(M {step}) = M^\top$"
@@ -177,24 +177,22 @@ class _Work:
         rules: list[str] = []
         cited: set[object] = set()
         for part in [part for part in parts if _name(part.body) not in within] or parts:
-
-            def through(layers: Layers, name: Term = part.body) -> Term:
-                if logistic_argument(name):
-                    return layers.change(name, 1, name)
-                result = simplified(layers.change(tidy(meaning(name)), ALL, name), self.setting)
-                if cost(result) < 60:
-                    formula = equation(
-                        replace(layers.question, body=name), polished(unsigned(result, self.setting), self.setting)
-                    )
-                    layers.rules.used[:] = [f"by its definition, {formula}"]
-                else:
-                    layers.rules.used.insert(0, definition([name]))
-                return result
-
-            values |= self.attempt(part, through, [] if _name(part.body) in cited else rules)
+            values |= self.attempt(part, self.lemma, [] if _name(part.body) in cited else rules)
             cited.add(_name(part.body))
         if values:
             self.write(together(rules), tidy(swapped(self.term, values)))
+
+    def lemma(self, layers: Layers) -> Term:
+        name = layers.question.body
+        if logistic_argument(name):
+            return layers.change(name, 1, name)
+        result = simplified(layers.change(tidy(meaning(name)), ALL, name), self.setting)
+        if cost(result) < _LONGEST_QUOTED:
+            formula = equation(layers.question, polished(unsigned(result, self.setting), self.setting))
+            layers.rules.used[:] = [f"by its definition, {formula}"]
+        else:
+            layers.rules.used.insert(0, definition([name]))
+        return result
 
     def evaluate(self) -> None:
         """Put in the points at which derivatives were asked for."""
@@ -202,7 +200,10 @@ class _Work:
             points = [part for part in shown(self.term) if isinstance(part, t.At) and _is_ready(part)]
             if not points:
                 return
-            values: dict[Term, Term] = {at: substitute(at.body, {at.symbol: at.value}) for at in points}
+            for line in simplify(tidy(self.term), self.setting):
+                self.write(line.rule, line.term)
+            points = [part for part in shown(self.term) if isinstance(part, t.At) and _is_ready(part)]
+            values: dict[Term, Term] = {at: _put_in(at, at.body) for at in points}
             rule = together(f"at {equation(t.Var(at.symbol), at.value)}" for at in points if not at.symbol.family)
             self.write(rule or "substitute", swapped(self.term, values))
             self.write("simplify", tidy(self.term))
@@ -220,6 +221,17 @@ def _gathered(term: Term, _: Ranges) -> Term:
         return term
     rests = [product.scalar() if product.chain else div(product.term(), last[0]) for product in products]
     return mul(add(*rests), last[0])
+
+
+def _put_in(at: t.At, term: Term) -> Term:
+    """Substitute. A derivative by a defined name is taken at that name's own value, so the other names still apply."""
+    value = at.value.body if isinstance(at.value, t.Lambda) else at.value
+    own = isinstance(value, t.Named) and isinstance(value.label, t.Var) and value.label.symbol.name == at.symbol.name
+    if not own or at.symbol not in free_symbols(term) or (isinstance(term, t.Var) and term.symbol == at.symbol):
+        return substitute(term, {at.symbol: at.value})
+    if isinstance(term, t.Named):
+        return t.Named(substitute(term.label, {at.symbol: at.value}), _put_in(at, term.value))
+    return map_children(apart(term, at.value) if isinstance(term, t.Big) else term, lambda part: _put_in(at, part))
 
 
 def _is_ready(at: t.At) -> bool:

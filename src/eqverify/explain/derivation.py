@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from ..core import terms as t
 from ..core.printing import to_latex
@@ -10,7 +12,7 @@ from ..core.shapes import is_column, shape_of
 from ..core.terms import Over, Term
 from ..core.tree import free_symbols, walk
 from .algebra import tidy
-from .arrays import gathered
+from .arrays import gathered, unit_parts
 from .bridge import CLOSED_FORMS, bridge, everywhere, form
 from .calculus import differentiate, has_open
 from .keys import cost, key, shown, shows
@@ -32,7 +34,7 @@ def derive(term: Term, givens: Sequence[Term] = (), goal: Term | None = None, ov
     setting = Setting.of([term, goal] if goal else [term], givens, tuple(overs))
     lines = _towards(term, goal, setting) if goal else _worked_out(term, setting)
     written = [line if line.term in (term, goal) else Line(line.rule, polished(line.term, setting)) for line in lines]
-    return _thinned(written)
+    return _thinned(_with_notation(written))
 
 
 def _differentiated(term: Term, setting: Setting) -> list[Line]:
@@ -71,7 +73,7 @@ def _worked_out(term: Term, setting: Setting) -> list[Line]:
 
 
 def _towards(term: Term, goal: Term, setting: Setting) -> list[Line]:
-    if key(term) == key(goal):
+    if term == goal:
         return [Line("", term)]
     if (whole := _gradient_of_partials(goal)) and key(whole) == key(term):
         return [Line("", term), Line("the gradient is the vector of partial derivatives", goal)]
@@ -87,7 +89,7 @@ def _leap(term: Term, goal: Term) -> str:
     """What to call a last step that was not found by rules."""
     summed = [shows(side, lambda part: isinstance(part, t.Big | t.Stack)) for side in (term, goal)]
     if summed != [True, False] or not shows(goal, lambda part: isinstance(part, t.MatMul)):
-        return "rearrange"
+        return "simplify"
     matrices = [part for part in shown(goal) if is_matrix(part) and isinstance(part, t.Var)]
     for name in shown(term):
         if isinstance(name, t.Named) and is_column(name) and (held := [m for m in matrices if m in walk(name)]):
@@ -95,9 +97,20 @@ def _leap(term: Term, goal: Term) -> str:
     return "write with matrices"
 
 
+def _with_notation(lines: list[Line]) -> list[Line]:
+    """Say what a basis vector is where one first appears, since the author did not write it."""
+    for place, line in enumerate(lines):
+        if unit := next(filter(unit_parts, shown(line.term)), None):
+            rule = together((line.rule, f"${to_latex(unit)}$ is a standard basis vector"))
+            return [*lines[:place], Line(rule, line.term), *lines[place + 1 :]]
+    return lines
+
+
 def _thinned(lines: list[Line]) -> list[Line]:
     """Merge the steps that change least into the next, until the derivation fits on a blackboard."""
-    lines = [line for place, line in enumerate(lines) if not place or line.term != lines[place - 1].term]
+    texts = [to_latex(line.term) for line in lines]
+    runs = [[line for _, line in run] for _, run in groupby(zip(texts, lines, strict=True), key=itemgetter(0))]
+    lines = [lines[0], *(Line(run[0].rule, run[-1].term) for run in runs[1:])]
     while len(lines) > _MOST_STEPS + 1:
         place = min(range(2, len(lines) - 1), key=lambda n: len(lines[n].rule) + len(lines[n + 1].rule))
         lines[place : place + 2] = [Line(together((lines[place].rule, lines[place + 1].rule)), lines[place + 1].term)]

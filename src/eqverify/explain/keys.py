@@ -45,7 +45,7 @@ def _inner(part: Any, bound: _Bound) -> Any:
         free = free_symbols(part)
         return _key(part, tuple(item for item in bound if item[0] in free))
     if isinstance(part, Symbol):
-        return next((place for symbol, place in bound if symbol == part), (repr(part), part.template))
+        return next((place for symbol, place in bound if symbol == part), (repr(part), part.template, part.slots))
     if isinstance(part, tuple):
         return [_inner(item, bound) for item in part]
     return _inner(part.parts(), bound) if isinstance(part, t.Node) else part

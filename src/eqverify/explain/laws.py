@@ -11,7 +11,7 @@ from ..core.functions import FUNCTIONS, apply
 from ..core.shapes import dimensions, is_column, shape_of
 from ..core.sizes import count, tidy_size, whole
 from ..core.terms import ONE, TWO, ZERO, Term, number
-from ..core.tree import free_symbols, map_children, substitute
+from ..core.tree import free_symbols, substitute
 from .algebra import (
     add,
     div,
@@ -29,8 +29,9 @@ from .algebra import (
     transpose,
     value_of,
 )
-from .arrays import entry, in_indices, new_index
+from .arrays import apart, entry, in_indices, new_index
 from .keys import exponent_of, key
+from .ranges import upward
 from .sums import spread
 
 Law = Callable[[Term], Term | None]
@@ -85,7 +86,7 @@ def exponents(term: Term) -> Term | None:
                 unit = div(part, number(product.coefficient))
                 factors.append(power(power(term.base, unit), product.coefficient))
             case _:
-                factors.append(map_children(term, lambda old, part=part: part if old is exponent else old))  # type: ignore[misc]
+                factors.append(replace(term, exponent=part) if isinstance(term, t.Pow) else apply("exp", part))
     return mul(*factors)
 
 
@@ -178,11 +179,23 @@ def woodbury(term: Term) -> Term | None:
     return sub(base, matmul(scale, base, u, inverse(add(core, matmul(scale, v, base, u))), v, base))
 
 
+def sum_outside(term: Term) -> Term | None:
+    links = term.factors if isinstance(term, t.MatMul) else ()
+    for place, link in enumerate(links):
+        inside = link.operand if isinstance(link, t.Transpose) else link
+        if isinstance(inside, t.Big) and inside.operator == "sum" and inside.over.low and inside.over.high:
+            big = apart(inside, term)
+            body = matmul(*links[:place], big.body if inside is link else transpose(big.body), *links[place + 1 :])
+            return total(big.over, upward(body, lambda part, _: sum_outside(part) or part))
+    return None
+
+
 def entries(term: Term) -> Term | None:
     match term:
         case t.MatMul() if not shape_of(term):
-            return in_indices(term)
-        case t.Entry(array, indices, origins):
+            inner = in_indices(term)
+            return written_out(inner) or inner
+        case t.Entry(t.Named(_, t.Stack() as array) | array, indices, origins):
             return entry(array, indices, origins)
         case t.Apply("trace", (matrix,)):
             index = new_index(matrix)
@@ -251,9 +264,14 @@ def telescope(term: Term) -> Term | None:
 def written_out(term: Term) -> Term | None:
     """A sum or product of a few terms."""
     match term:
+        case t.Entry(t.Matrix() | t.Transpose(t.Matrix()) as array, indices, origins):
+            return entry(array, indices, origins)
         case t.Big("sum" | "prod" as operator, t.Over(index, t.Term() as low, t.Term() as high, None), body):
             start, end = whole(low), whole(high)
             if start is not None and end is not None and end - start < 6:
-                values = [tidy(substitute(body, {index: number(place)})) for place in range(start, end + 1)]
+                values = [
+                    upward(tidy(substitute(body, {index: number(place)})), lambda part, _: written_out(part) or part)
+                    for place in range(start, end + 1)
+                ]
                 return add(ZERO, *values) if operator == "sum" else mul(*values)
     return None

@@ -92,6 +92,9 @@ class Layers:
             return True
         return self.is_linear(term) and all(map(self.is_plain, children(term)))
 
+    def peeled(self, depth: int) -> Term:
+        return self.change(tidy(self.question.body), depth)
+
     def change(self, term: Term, depth: int, own: Term | None = None) -> Term:
         if not self.rules.moves(term):
             return ZERO
@@ -123,7 +126,7 @@ class Layers:
             return self.by_differential(term, depth, own)
 
         def inside_change(part: Term) -> Term:
-            if linear:
+            if linear or not self.rules.moves(part):
                 return self.change(part, depth)
             if depth == 1 and not self.is_plain(part) and self.may_stand(part):
                 elementary = not shape_of(part) and all(map(self.is_constant_or_scalar_leaf, children(part)))

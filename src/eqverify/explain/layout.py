@@ -71,6 +71,10 @@ def arrange(coefficient: Fraction, powers: tuple[Power, ...], chain: tuple[Term,
     if coefficient < 0:
         return t.Neg(arrange(-coefficient, powers, chain))
     above = sorted((raised(base, e) for base, e in powers if e > 0 or exponent_of(base)), key=_rank)
+    for factor in list(above):  # p(1 − p), never (1 − p)p
+        if (complement := t.Add((ONE, t.Neg(factor)))) in above:
+            above.remove(factor)
+            above.insert(above.index(complement), factor)
     below = sorted((raised(base, -e) for base, e in powers if e < 0 and not exponent_of(base)), key=_rank)
     arrays = [t.MatMul(chain)] if len(chain) > 1 else list(chain)
     lead: list[Term] = []

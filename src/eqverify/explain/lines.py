@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -17,7 +18,12 @@ class Line:
 
 
 def together(rules: Iterable[str]) -> str:
-    return "; ".join(dict.fromkeys(part for rule in rules for part in rule.split("; ") if part))
+    """The rules of one line, each once, and all definitions in one phrase."""
+    parts = [part for rule in rules for part in re.findall(r"(?:\$[^$]*\$|[^;$])+", rule)]
+    parts = list(dict.fromkeys(part.strip() for part in parts))
+    defined = [part for part in parts if re.match(r"definitions? of \$", part)]
+    names = [name for part in defined for name in re.findall(r"\$[^$]*\$", part)]
+    return "; ".join(_defining(names) if part in defined else part for part in parts if part not in defined[1:])
 
 
 def equation(left: Term, right: Term) -> str:
@@ -25,5 +31,9 @@ def equation(left: Term, right: Term) -> str:
 
 
 def definition(names: Iterable[Term]) -> str:
-    *others, last = dict.fromkeys(f"${to_latex(name)}$" for name in names)
+    return _defining(f"${to_latex(name)}$" for name in names)
+
+
+def _defining(names: Iterable[str]) -> str:
+    *others, last = dict.fromkeys(names)
     return f"definitions of {', '.join(others)} and {last}" if others else f"definition of {last}"

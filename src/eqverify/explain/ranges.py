@@ -21,7 +21,7 @@ def implied_ranges(term: Term, givens: Iterable[Term]) -> Ranges:
     free = free_symbols(term)
     for part in walk(term):
         if isinstance(part, t.Derivative):
-            uses = (use for side in (part.variable, part.body) for use in _uses(side))
+            uses = (use for inner in _unconditional(part) for use in _uses(inner))
             found += [over for over in uses if over.symbol in free and over.symbol in free_symbols(part)]
     return tuple(dict.fromkeys(found))
 
@@ -39,8 +39,19 @@ def _stated(given: Term) -> Iterator[Over]:
                 yield Over(low.symbol, None, high)
 
 
+def _unconditional(term: Term) -> dict[Term, None]:
+    """The parts that must be defined if the term is: not those in a branch, or in a sum that may be empty."""
+    found: dict[Term, None] = {}
+    pending = [term]
+    while pending:
+        if (part := pending.pop()) not in found:
+            found[part] = None
+            pending += () if isinstance(part, t.Cases | t.Big | t.Stack | t.Recur) else children(part)
+    return found
+
+
 def _uses(term: Term) -> Iterator[Over]:
-    """The ranges that indices must lie in for the term to be defined."""
+    """The ranges that the indices of an entry or a member must lie in."""
     if isinstance(term, t.Entry):
         sizes = dimensions(term.array)[is_row(term.array) and len(term.indices) == 1 :]
         for index, origin, size in zip(term.indices, term.origins, sizes, strict=False):
@@ -50,10 +61,6 @@ def _uses(term: Term) -> Iterator[Over]:
         for index, over in zip(term.indices, term.symbol.family, strict=False):
             if isinstance(index, t.Var):
                 yield Over(index.symbol, over.low, over.high)
-    if not isinstance(term, t.Cases | t.Big | t.Stack | t.Recur):
-        for child in children(term):
-            if any(symbol.domain == "integer" for symbol in free_symbols(child)):
-                yield from _uses(child)
 
 
 def at_most(small: Term | None, large: Term | None, ranges: Ranges) -> bool:

@@ -149,6 +149,17 @@ def cancel(term: Term) -> Term:
     return best if cost(best) < cost(term) and mentions(best) < mentions(factored(term)) else term
 
 
+def distribute(term: Term) -> Term:
+    """Take a factor into a bracket, if it merges with what is there."""
+    product = split(term)
+    options = [term]
+    for place, (base, exponent) in enumerate(product.powers):
+        if isinstance(base, t.Add) and exponent == 1:
+            rest = replace(product, powers=product.powers[:place] + product.powers[place + 1 :]).term()
+            options.append(add(*(mul(rest, part) for part in base.terms)))
+    return min(options, key=cost)
+
+
 def factored(term: Term) -> Term:
     return upward(term, lambda part, _: factor(part))
 

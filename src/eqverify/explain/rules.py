@@ -70,7 +70,7 @@ _SLOPES: dict[str, Callable[[Term, Term], Term]] = {
     "sigmoid": lambda u, f: mul(f, sub(ONE, f)),
     "softplus": lambda u, f: apply("sigmoid", u),
     "logit": lambda u, f: div(ONE, mul(u, sub(ONE, u))),
-    "relu": lambda u, f: _step(u),
+    "relu": lambda u, f: apply("sign", f) if shape_of(u) else _step(u),
 }
 
 
@@ -127,7 +127,7 @@ class Rules:
         self.used += [name for name in names if name not in self.used]
 
     def open(self, name: Term) -> None:
-        if isinstance(name, t.Named) and not isinstance(name.value, t.Var | t.Entry):
+        if isinstance(name, t.Named) and not isinstance(name.value, t.Var | t.Entry | t.Stack):
             self.note(definition([name]))
 
     def step(self, variable: Term, step: Term, place: int) -> None:
@@ -184,6 +184,11 @@ class Rules:
                     return total(big.over, d(big.body))
                 self.note("product rule")
                 return mul(own, total(big.over, div(d(big.body), big.body)))
+            case t.Big("max" | "min" as operator) if not shape_of(term):
+                self.note(f"only the {'largest' if operator == 'max' else 'smallest'} term counts")
+                big = apart(term, self.variable)
+                winner = t.Big("argmax" if operator == "max" else "argmin", big.over, big.body)
+                return total(big.over, mul(t.Indicator(t.Rel("=", t.Var(big.over.symbol), winner)), d(big.body)))
             case t.Cases(branches, otherwise) if not any(self.is_isolated(test) for _, test in branches):
                 self.note("differentiate each piece")
                 size = shape_of(term) or shape_of(self.variable)
@@ -203,6 +208,9 @@ class Rules:
                 return add(sub(*ends), ZERO if within == ZERO else replace(term, body=within))
             case t.Expect(body) if not self.symbol.random:
                 return t.Expect(d(body))
+            case t.Stack() if (found := _entrywise_slope(term, ())) and not self.moves(found[0].body):
+                self.note("chain rule")
+                return mul(t.Named(*found), d(found[0].value))
             case t.Matrix(rows) if not shape_of(self.variable):
                 return t.Matrix(tuple(tuple(broadcast(d(cell), shape_of(cell)) for cell in row) for row in rows))
             case t.Stack(over, body) if not shape_of(self.variable) and over.symbol not in free_symbols(self.variable):
@@ -244,10 +252,10 @@ class Rules:
         return add(*terms)
 
     def links(self, chain: tuple[Term, ...], d: Callable[[Term], Term]) -> Term:
-        moving = [place for place, link in enumerate(chain) if self.moves(link)]
-        if len(moving) > 1:
+        terms = [matmul(*chain[:place], d(link), *chain[place + 1 :]) for place, link in enumerate(chain)]
+        if sum(term != ZERO for term in terms) > 1:
             self.note("product rule")
-        return add(*(matmul(*chain[:place], d(chain[place]), *chain[place + 1 :]) for place in moving))
+        return add(*terms)
 
     def function(self, name: str, arguments: tuple[Term, ...], own: Term, d: Callable[[Term], Term]) -> Term:
         u = arguments[0]
@@ -334,6 +342,22 @@ class Rules:
                 call = replace(term, arguments=(*others[:place], t.Var(point), *others[place:]))
                 terms.append(_pushed(call, point, argument, d(argument)))
         return add(*terms)
+
+
+def _entrywise_slope(term: Term, indices: tuple[Term, ...]) -> tuple[t.At, Term] | None:
+    """If the term is an unknown g applied to each entry of an array Z: g′(Z) as it is written, and its value."""
+    if isinstance(term, t.Stack):
+        found = _entrywise_slope(term.body, (*indices, t.Var(term.over.symbol)))
+        return (found[0], replace(term, body=found[1])) if found else None
+    if isinstance(term, t.Call) and len(term.arguments) == 1:
+        point = fresh(Symbol("u"), free_symbols(term))
+        term = t.At(replace(term, arguments=(t.Var(point),)), point, term.arguments[0])
+    match term:
+        case t.At(body, point, t.Entry(array, at)) if at == indices and (isinstance(body, t.Call) or is_formal(body)):
+            if not any(t.Var(symbol) in indices for part in (array, body) for symbol in free_symbols(part)):
+                slope = replace(term, body=t.Derivative(body, t.Var(point)))
+                return replace(slope, value=array), slope
+    return None
 
 
 def _pushed(function: Term, point: Symbol, value: Term, change: Term) -> Term:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ..core import terms as t
 from ..core.terms import Term
+from ..core.tree import free_symbols
 from .algebra import split
 from .facts import Fact, definitions, hypotheses, meaning
 from .keys import exponent_of, outline, shown
@@ -29,11 +30,13 @@ class Setting:
         # Quotients and exponentials reappear in their own derivatives. A plain product does so only by accident.
         asked = {meaning(part.body) for part in shown(terms[0]) if isinstance(part, t.Derivative)}
         names = [name for name in names if meaning(name.result) not in asked or _recurs(name.pattern)]
+        units = [t.Var(symbol) for term in terms for symbol in free_symbols(term) if symbol.domain == "dual"]
+        duals = [t.Rel("=", t.Pow(unit, t.TWO), t.ZERO) for unit in units]
         return Setting(
             tuple(givens),
             ranges + tuple(over for term in terms for over in implied_ranges(term, givens)),
             tuple(names),
-            tuple(hypotheses(givens)),
+            tuple(hypotheses([*givens, *duals])),
             frozenset(outline(part) for term in written for part in shown(term) if isinstance(part, t.Add)),
         )
 

@@ -8,8 +8,9 @@ from functools import partial
 
 from ..core import terms as t
 from ..core.printing import to_latex
-from ..core.shapes import shape_of
-from ..core.terms import ONE, Term
+from ..core.shapes import dimensions, shape_of
+from ..core.sizes import whole
+from ..core.terms import ONE, Term, number
 from ..core.tree import free_symbols
 from .algebra import (
     Product,
@@ -25,13 +26,13 @@ from .algebra import (
     tidy,
     total,
 )
-from .arrays import apart, entry
+from .arrays import apart, entry, unit_parts
 from .facts import Fact, opened, use
 from .keys import cost, exponent_of, key, shows
 from .layout import Power
 from .lines import Line, equation, together
 from .ranges import Ranges, upward
-from .rational import cancel, collect, factor, factored
+from .rational import cancel, collect, distribute, factor, factored
 from .rules import logistic_argument
 from .setting import Setting
 from .sums import contract, isolate_deltas, join_sums, spread
@@ -238,6 +239,20 @@ def _entries(term: Term, setting: Setting) -> list[Line]:
     return [Line("take the entry of each term", result)] if cost(result) <= cost(term) else []
 
 
+def _as_matrix(term: Term, setting: Setting) -> list[Line]:
+    """A few multiples of basis vectors, written out as the array that they add up to."""
+    rows, columns = (whole(size) or 0 for size in dimensions(term))
+    if not 1 < rows * columns <= 16 or not shows(term, lambda part: unit_parts(part) is not None):
+        return []
+
+    def cell(row: int, column: int) -> Term:
+        at = tuple(number(place) for place, size in ((row, rows), (column, columns)) if size > 1)
+        return simplified(entry(term, at, (1,) * len(at)), setting)
+
+    cells = tuple(tuple(cell(row, column) for column in range(1, columns + 1)) for row in range(1, rows + 1))
+    return [Line("collect the entries", t.Matrix(cells))]
+
+
 def _everywhere(rule: str, move: Callable[[Term], Term]) -> Callable[[Term, Setting], list[Line]]:
     def everywhere(term: Term, setting: Setting) -> list[Line]:
         result = upward(term, lambda part, _: move(part))
@@ -265,6 +280,7 @@ def _join(term: Term, setting: Setting) -> list[Line]:
 
 
 _MOVES: tuple[Callable[[Term, Setting], list[Line]], ...] = (
+    _as_matrix,
     _hypotheses,
     _fold,
     _reflect,
@@ -274,6 +290,7 @@ _MOVES: tuple[Callable[[Term, Setting], list[Line]], ...] = (
     _deltas,
     _known_sums,
     _everywhere("collect like terms", collect),
+    _everywhere("multiply out", distribute),
     _expand,
     _join,
     _everywhere("take out the common factor", factor),

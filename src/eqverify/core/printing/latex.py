@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -18,6 +19,7 @@ from .symbols import spell, unused_letter, visible
 _RELATIONS = {"=": "=", "!=": r"\neq", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "approx": r"\approx"}
 _EXTREMA = {"max": r"\max", "min": r"\min", "argmax": r"\operatorname*{argmax}", "argmin": r"\operatorname*{argmin}"}
 _FENCES = {"abs": ("|", "|"), "floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil")}
+_WORD = re.compile(r"(\\(text|mathrm|mathit)\{)?[A-Za-z]{2}")
 _BARE = frozenset({"log", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "det"})
 """Written without parentheses before a single symbol."""
 _POWERED = frozenset({"sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth"})
@@ -139,6 +141,8 @@ class _Printer:
     def gap(self, factor: Term, before: str, following: Piece, rest: Sequence[Piece]) -> str:
         after = following.safe if rest else following.text
         if after[0].isdigit() or (isinstance(factor, t.Num) and before[-1].isdigit() and after.startswith(r"\frac")):
+            return r" \cdot "
+        if before in ("0", "1") or any(_WORD.match(text) for text in (before, after)):
             return r" \cdot "
         if after.startswith(("(", r"\left(")) and self.could_be_called(factor):
             return r" \cdot "
@@ -263,6 +267,8 @@ class _Printer:
         match _label(array):
             case t.Var(symbol, ()) if "#" in symbol.entry:
                 return spell(replace(symbol, template=symbol.entry), symbol.name, indices)
+            case t.Call(symbol) as call if symbol.entry in ("", symbol.name) and not symbol.template:
+                return Piece(self.text(call) + script("_", index_list(indices)))
             case t.Var(symbol, members) | t.Call(symbol, _, members) as name if symbol.entry and not symbol.template:
                 slots = [*symbol.slots, *["_"] * len(members)][: len(members)]
                 if "_" not in slots and self.letters.get(symbol, symbol.name) == symbol.name:
@@ -370,6 +376,8 @@ class _Printer:
             members = len(term.symbol.family)
             name = t.Call(term.symbol, at[members:], at[:members]) if at[members:] else t.Var(term.symbol, at)
             value = value.body
+        if self.text(name) == self.text(value):  # a derivative by a defined name is taken where it has its value
+            return self.show(term.body)
         return opened(rf"\left. {self.operand(term.body)} \right|_{{{self.text(name)} = {self.text(value)}}}")
 
     # Conditions
