@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from ..core.terms import Symbol
@@ -24,6 +24,8 @@ class Signature:
 
     symbol: Symbol
     indices: int
+    averaged: bool
+    """The function is itself random, and stands inside an expectation."""
     derivatives: tuple[int, ...] = ()
     """The places of the arguments by which the function is differentiated."""
 
@@ -37,7 +39,7 @@ def call(context: Context, head: Signature, args: tuple[Poly, ...]) -> Poly:
     slots = [(place, args[start + 2 * k], args[start + 2 * k + 1]) for k, place in enumerate(head.derivatives)]
     slots.sort(key=lambda slot: (slot[0], slot[1].key, slot[2].key))
     args = (*[apart(context, arg) for arg in args[:start]], *[index for slot in slots for index in slot[1:]])
-    head = Signature(head.symbol, head.indices, tuple(slot[0] for slot in slots))
+    head = replace(head, derivatives=tuple(slot[0] for slot in slots))
     return context.make("call", head, args, whole=head.symbol.domain in ("integer", "size") and not slots)
 
 

@@ -123,10 +123,18 @@ class Averaged:
     symbol: Symbol
 
 
+def _is_random_call(atom: Atom) -> bool:
+    return atom.kind == "call" and bool(atom.head.averaged)
+
+
 def is_random(atom: Atom) -> bool:
     if atom.kind == "mean":
         return False
-    return isinstance(atom.head, Averaged) or any(is_random(part) for arg in atom.args for part in arg.atoms)
+    return (
+        isinstance(atom.head, Averaged)
+        or _is_random_call(atom)
+        or any(is_random(part) for arg in atom.args for part in arg.atoms)
+    )
 
 
 def mean(context: Context, body: Poly) -> Poly:
@@ -150,7 +158,9 @@ def _mean_of_monomial(context: Context, monomial: Monomial) -> Poly:
 
 def _factorised(context: Context, monomial: Monomial) -> Poly | None:
     """The mean of a product of independent factors is the product of their means."""
-    if not context.table.independent or any(atom.bound or atom.kind == "mean" for atom in term(monomial).inside):
+    if not context.table.independent or any(
+        atom.bound or atom.kind == "mean" or _is_random_call(atom) for atom in term(monomial).inside
+    ):
         return None
     draws = [atom for atom in sorted(term(monomial).inside) if isinstance(atom.head, Averaged)]
     symbols = {atom.head.symbol for atom in draws}

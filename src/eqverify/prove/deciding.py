@@ -219,7 +219,7 @@ class Search:
             return False
         context = self.context
         recurring = {rewrite.left[0][0].head for rewrite in context.rewrites if rewrite.recursive}
-        places = [atom.args[0] for atom in sorted(poly.inside) if atom.kind == "entry" and atom.head in recurring]
+        places = [atom.args[0] for atom in sorted(poly.inside) if atom.args and atom.head in recurring]
         places += [
             index.args[1] for atom in sorted(poly.inside) if atom.kind in ("sum", "product") for index in atom.bound
         ]
@@ -234,7 +234,7 @@ class Search:
                 continue
             try:
                 if self.induct(goal, signs, counter, start):
-                    return self.record(f"induction:{counter.head.name}", True)
+                    return self.record(f"induction:{counter.head.name if counter.head.tag >= 0 else ''}", True)
             except GiveUp:
                 context.table.spend()
         return False
@@ -254,7 +254,7 @@ class Search:
             (
                 atom
                 for atom in reversed(before.atoms)
-                if step.atom in atom.inside and atom.kind in ("entry", "sum", "product")
+                if step.atom in atom.inside and atom.kind in ("entry", "call", "sum", "product")
             ),
             None,
         )

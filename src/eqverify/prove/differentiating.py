@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from ..core.terms import Symbol
@@ -205,7 +205,7 @@ class _Derivative:
                 continue
             if not head.indices <= place < len(atom.args) - 2 * len(head.derivatives):
                 raise GiveUp("an index depends on the variable")
-            partial = arrays.Signature(head.symbol, head.indices, (*head.derivatives, place))
+            partial = replace(head, derivatives=(*head.derivatives, place))
             if arg.atom is not None and arg.atom.kind == "table":
                 (i, j), body = self.opened(arg.atom, atom.indices)
                 outer = arrays.call(context, partial, (*atom.args, i.poly, j.poly))

@@ -137,10 +137,14 @@ class Lowering:
                 return context.make(
                     "entry", head, self.position(term, i, j), whole=symbol.domain in ("integer", "size")
                 )
-            case t.Call(symbol, arguments) if not (symbol.random and self.averaged):
+            case t.Call(symbol, arguments):
                 position = self.position(term, i, j)
                 args = [self.table(arg) if shape_of(arg) else self.entry(arg) for arg in arguments]
-                return arrays.call(context, arrays.Signature(symbol, len(position)), (*position, *args))
+                return arrays.call(
+                    context,
+                    arrays.Signature(symbol, len(position), symbol.random and self.averaged),
+                    (*position, *args),
+                )
             case t.Const("e"):
                 return elementary.exp(context, ONE)
             case t.Const("pi"):

@@ -36,7 +36,8 @@ def _prove(problem: Problem, leaf: Leaf) -> Proof | None:
 def _described(methods: list[str]) -> str:
     for method in methods:
         if method.startswith("induction:"):
-            return f"by induction on ${method.partition(':')[2]}$"
+            name = method.partition(":")[2]
+            return f"by induction on ${name}$" if name else "by induction"
     return "by cases" if "cases" in methods else "term by term" if "summands" in methods else "by algebra"
 
 

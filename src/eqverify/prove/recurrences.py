@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from ..core import terms as t
 from ..core.problem import Problem
-from ..core.tree import free_symbols, reference, rewrite, root_variable, substitute, walk
+from ..core.shapes import shape_of
+from ..core.tree import free_symbols, rewrite, root_variable, substitute, walk
 
 
 def _rebound(terms: tuple[t.Term, ...]) -> set[t.Symbol]:
-    """The symbols that do not keep one value throughout."""
+    """The symbols that a binder gives values to."""
     found: set[t.Symbol] = set()
     for part in walk(*terms):
         match part:
@@ -20,9 +21,18 @@ def _rebound(terms: tuple[t.Term, ...]) -> set[t.Symbol]:
                 found.add(symbol)
             case t.Lambda(parameters):
                 found.update(parameters)
-            case t.Derivative(body, variable) if any(isinstance(inner, t.Recur) for inner in walk(body)):
-                found.add(root_variable(variable).symbol)
     return found
+
+
+def _varied(terms: tuple[t.Term, ...]) -> list[t.Symbol]:
+    """The symbols by which some recurrence is differentiated."""
+    derivatives = [part for part in walk(*terms) if isinstance(part, t.Derivative)]
+    through = [part for part in derivatives if any(isinstance(inner, t.Recur) for inner in walk(part.body))]
+    return list(dict.fromkeys(root_variable(part.variable).symbol for part in through))
+
+
+def _member(symbol: t.Symbol, at: tuple[t.Term, ...], parameters: tuple[t.Term, ...]) -> t.Term:
+    return t.Call(symbol, parameters, at) if parameters else t.Var(symbol, at)
 
 
 def _covers(rule: t.Rule, at: tuple[t.Term, ...]) -> t.Term:
@@ -41,8 +51,15 @@ def _closed(overs: tuple[t.Over, ...], body: t.Term) -> t.Term:
     return body
 
 
-def _equations(rules: tuple[t.Rule, ...], names: dict[t.Symbol, t.Symbol]) -> list[t.Term]:
-    values = {old: reference(new) for old, new in names.items()}
+def _equations(
+    rules: tuple[t.Rule, ...], names: dict[t.Symbol, t.Symbol], parameters: tuple[t.Term, ...]
+) -> list[t.Term]:
+    """Each rule where no earlier one applies. It holds for all values of the parameters, so its derivatives do."""
+    places = {old: tuple(over.symbol for over in old.family) for old in names}
+    values = {
+        old: t.Lambda(places[old], _member(new, tuple(map(t.Var, places[old])), parameters))
+        for old, new in names.items()
+    }
     found = []
     for old, new in names.items():
         own = [rule for rule in rules if rule.symbol == old]
@@ -51,30 +68,45 @@ def _equations(rules: tuple[t.Rule, ...], names: dict[t.Symbol, t.Symbol]) -> li
         for place, rule in enumerate([*own, start]):
             at = tuple(t.Var(over.symbol) for over in rule.over)
             first = t.And(tuple(t.Not(_covers(earlier, at)) for earlier in own[:place]))
-            body = rule.body if rule is start else substitute(rule.body, values)
-            found.append(_closed(rule.over, t.Implies(first, t.Rel("=", t.Var(new, at), body))))
+            member, body = _member(new, at, parameters), rule.body if rule is start else substitute(rule.body, values)
+            slopes = [
+                t.Rel("=", t.Derivative(member, by), t.Derivative(body, by))
+                for by in parameters
+                if shape_of(body) == shape_of(member)
+            ]
+            found.append(_closed(rule.over, t.Implies(first, t.And((t.Rel("=", member, body), *slopes)))))
     return found
 
 
 def unrolled(problem: Problem) -> Problem:
-    """The same problem with no `Recur` whose rules keep one meaning throughout."""
+    """The same problem with no `Recur` whose rules keep one meaning throughout.
+
+    A sequence that is differentiated becomes a sequence of functions of the variables.
+    """
     terms = (problem.claim, *problem.givens)
     systems = list(dict.fromkeys(part.rules for part in walk(*terms) if isinstance(part, t.Recur)))
     if not systems:
         return problem
-    rebound = _rebound(terms)
+    rebound, varied = _rebound(terms), _varied(terms)
     names: dict[tuple[t.Rule, ...], dict[t.Symbol, t.Symbol]] = {}
+    parameters: dict[tuple[t.Rule, ...], tuple[t.Term, ...]] = {}
     for number, rules in enumerate(systems):
         free = [symbol for rule in rules for symbol in (rule.symbol, *free_symbols(rule))]
-        if rebound.isdisjoint(free):
+        variables = [symbol for symbol in varied if symbol in free]
+        if rebound.isdisjoint(free) and not any(symbol.family or symbol.shape or symbol.random for symbol in variables):
+            parameters[rules] = tuple(map(t.Var, variables))
+            arguments = ((),) * len(variables) or None
             random = any(symbol.random for symbol in free)
-            names[rules] = {r.symbol: replace(r.symbol, sup=f"{r.symbol.sup}#{number}", random=random) for r in rules}
+            names[rules] = {
+                old: replace(old, sup=f"{old.sup}#{number}", random=random, arguments=arguments)
+                for old in (rule.symbol for rule in rules)
+            }
 
     def plain(part: t.Term) -> t.Term:
         if isinstance(part, t.Recur) and part.rules in names and part.member.symbol in names[part.rules]:
-            return t.Var(names[part.rules][part.member.symbol], part.member.indices)
+            return _member(names[part.rules][part.member.symbol], part.member.indices, parameters[part.rules])
         return part
 
-    stated = [equation for rules, new in names.items() for equation in _equations(rules, new)]
+    stated = [equation for rules, new in names.items() for equation in _equations(rules, new, parameters[rules])]
     claim, *givens = (rewrite(part, plain) for part in (*terms, *stated))
     return Problem(claim, tuple(givens))
