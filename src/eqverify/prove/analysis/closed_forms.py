@@ -143,15 +143,10 @@ class ClosedForms:
         low, high = (infinite(end) or outer(end) for end in (term.low, term.high))
         if low == high:
             return ZERO
-        if (
-            low == 1
-            or high == -1
-            or (isinstance(low, Scalar) and isinstance(high, Scalar) and outer.sign(high - low) == -1)
-        ):
+        finite = isinstance(low, Scalar) and isinstance(high, Scalar)
+        if outer.sign(outer(term.high) - outer(term.low)) == -1 if finite else low == 1 or high == -1:
             return (
-                -self._integral(outer, replace(term, low=term.high, high=term.low))
-                if not x.shape
-                else outer.opaque(term)
+                outer.opaque(term) if x.shape else -self._integral(outer, replace(term, low=term.high, high=term.low))
             )
         ends = [low, high] if x.shape else self._ends(outer, x, low, high, body)
         return sum((self._piece(outer, x, a, b, body) for a, b in pairwise(ends)), ZERO)
@@ -185,26 +180,29 @@ class ClosedForms:
             total += fixed * (self._other(outer, x, limits[0], limits[1], moving) if value is None else value)
         return total
 
+    def _transformed(self, outer: Expressions, x: Symbol, low: Term, high: Term, monomial: Scalar) -> Scalar | None:
+        """Go inside a finite sum, as for a mixture; or put x = eᵘ, as for a log-normal density."""
+        for place in monomial.numerator.atoms:
+            rest = monomial / generator(place)
+            match self.field.atoms[place].term:
+                case t.Big("sum", t.Over(index, start, stop, None), body) if start and stop and place not in rest.atoms:
+                    others = self.field.term(rest)
+                    if index not in free_symbols(t.Add((others, low, high))):
+                        return self._finite_sum(
+                            outer, index, start, stop, t.Integral(x, low, high, t.Mul((body, others)))
+                        )
+                case t.Apply("exp", (power,)) if t.Apply("log", (t.Var(x),)) in walk(power):
+                    if low == t.ZERO and infinite(high) == 1:
+                        growth = t.Apply("exp", (t.Var(x),))
+                        body = t.Mul((substitute(self.field.term(monomial), {x: growth}), growth))
+                        return outer(t.Integral(x, _infinity(-1), high, body))
+        return None
+
     def _other(self, outer: Expressions, x: Symbol, low: Term, high: Term, monomial: Scalar) -> Scalar:
         """The integral of a monomial that is in none of the families."""
+        if not x.shape and (value := self._transformed(outer, x, low, high, monomial)) is not None:
+            return value
         term = self.field.term(monomial)
-        for place in monomial.numerator.atoms:
-            match self.field.atoms[place].term:
-                case t.Big("sum", t.Over(index, start, stop, None), body) if start and stop and not x.shape:
-                    rest = self.field.term(monomial / generator(place))
-                    if place not in (monomial / generator(place)).atoms and index not in free_symbols(
-                        t.Add((rest, low, high))
-                    ):
-                        swapped = self._finite_sum(
-                            outer, index, start, stop, t.Integral(x, low, high, t.Mul((body, rest)))
-                        )
-                        if swapped is not None:
-                            return swapped
-                case t.Apply("exp", (power,)) if (low, infinite(high)) == (t.ZERO, 1) and t.Apply(
-                    "log", (t.Var(x),)
-                ) in walk(power):
-                    growth = t.Apply("exp", (t.Var(x),))
-                    return outer(t.Integral(x, _infinity(-1), high, t.Mul((substitute(term, {x: growth}), growth))))
         unknown = any(isinstance(part, t.Call) for part in walk(term))
         if x.shape or infinite(low) or infinite(high) or not (unknown and is_smooth(term, x)):
             return self._fall_back(outer, t.Integral(x, low, high, term))

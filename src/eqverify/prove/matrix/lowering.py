@@ -139,6 +139,11 @@ class Lowering:
                 return self._function(function, arguments, term)
             case t.Big("sum", t.Over(index, low, high, None), body) if low and high and never_empty(low, high):
                 return self._sum(index, tidy_size(low), tidy_size(high), body)
+            case t.Indicator(t.Rel(operator, left, right)) if operator != "approx" and not (
+                shape_of(left) or shape_of(right)
+            ):
+                gap = self(left).value - self(right).value
+                return scalar(self._scalar_function(lambda x: t.Indicator(t.Rel(operator, x, t.ZERO)), gap))
             case t.Cases(((value, _),)) if nonzero := proviso(term):
                 if field.nonzero(self(nonzero).value):
                     return self(value)
