@@ -1,9 +1,11 @@
 """Mistype the LaTeX of every catalogue entry, and count how many of the slips are caught.
 
-    python benchmarks/mutants.py [--each N] [--seed S] [--jobs J] [ID...]
+    python benchmarks/mutants.py [--each N] [--seed S] [--first F] [--count C] [--jobs J] [ID...]
 
 A mutant is caught if its entry, or one that depends on it, then fails or can no longer be read. Mutants that are
-themselves unreadable, or that `verify diff` would call reworded, are left out of both figures.
+themselves unreadable, or that `verify diff` would call reworded, are left out of both figures. Each mutant that
+the mathematics alone does not catch is listed, with its fate without the SymPy forms and with them. One that leaves an
+entry undecided is not counted as caught, although `verify all` then exits 3.
 """
 
 from __future__ import annotations
@@ -12,9 +14,10 @@ import argparse
 import random
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import chain
 from multiprocessing import Pool
 
 from eqverify.catalogue import Catalogue, load
@@ -24,6 +27,7 @@ from eqverify.catalogue.model import Text
 from eqverify.catalogue.scopes import reader_of
 from eqverify.catalogue.verify import verify_entry
 from eqverify.options import Options
+from eqverify.results import Result
 from eqverify.verdict.edits import Edit, Side
 
 OPTIONS = Options(steps=False, repairs=False, second_reading=False)
@@ -73,22 +77,37 @@ def mutants(name: str, each: int, seed: int) -> Iterator[Mutant]:
 def mutated(mutant: Mutant, *, forms: bool) -> Catalogue:
     latex = Text(mutant.edit.applied(book()[mutant.id].formula.text))
     entries = (replace(entry, latex=latex, gaps=()) if entry.id == mutant.id else entry for entry in book())
-    return Catalogue(tuple(entry if forms else replace(entry, sympy=None) for entry in entries), repr((mutant, forms)))
+    catalogue = Catalogue(tuple(one if forms else replace(one, sympy=None) for one in entries), repr((mutant, forms)))
+    # What the slip cannot reach need not be read again.
+    known, reached = reader_of(book()).versions, catalogue.affected_by([mutant.id])
+    reader_of(catalogue).versions.update({key: version for key, version in known.items() if key[0] not in reached})
+    return catalogue
 
 
-def fate(mutant: Mutant) -> str:
+def fate(mutant: Mutant) -> tuple[str, str]:
+    """What becomes of a mutant without the SymPy forms, and with them."""
     bare = mutated(mutant, forms=False)
     own = verify_entry(bare, mutant.id, OPTIONS)
     if any(check.verdict == "error" and check.kind == "claim" for check in own.checks):
-        return "unreadable"
-    others = (verify_entry(bare, name, OPTIONS) for name in bare.affected_by([mutant.id]) if name != mutant.id)
+        return "unreadable", "unreadable"
     # Sameness comes first, since a failure caused by a harmless rewrite would be no catch.
     if compare_entry(book(), bare, mutant.id, OPTIONS).verdict in ("proved", "tested"):
-        return "same"
-    if own.status in ("fail", "error") or any(other.status in ("fail", "error") for other in others):
-        return "mathematics"
-    caught = verify_entry(mutated(mutant, forms=True), mutant.id, OPTIONS).status in ("fail", "error")
-    return "SymPy form" if caught else "survived"
+        return "same", "same"
+    others = (verify_entry(bare, name, OPTIONS) for name in bare.affected_by([mutant.id]) if name != mutant.id)
+    without = noticed(chain([own], others))
+    if without == "caught":
+        return without, without
+    helped = noticed([verify_entry(mutated(mutant, forms=True), mutant.id, OPTIONS)])
+    return without, without if helped == "survived" else helped
+
+
+def noticed(results: Iterable[Result]) -> str:
+    outcome = "survived"
+    for result in results:
+        if result.status in ("fail", "error"):
+            return "caught"
+        outcome = "undecided" if result.status == "undecided" else outcome
+    return outcome
 
 
 def main() -> None:
@@ -96,24 +115,29 @@ def main() -> None:
     parser.add_argument("ids", nargs="*", metavar="ID")
     parser.add_argument("--each", type=int, default=1, help="mutants of each kind for each entry")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--first", type=int, default=0, help="skip this many of the shuffled mutants")
+    parser.add_argument("--count", type=int, help="stop after this many")
     parser.add_argument("--jobs", type=int)
     arguments = parser.parse_args()
     names = arguments.ids or [entry.id for entry in book() if entry.sympy]
     drawn = [mutant for name in names for mutant in mutants(name, arguments.each, arguments.seed)]
-    fates: Counter[str] = Counter()
+    random.Random(arguments.seed).shuffle(drawn)
+    drawn = drawn[arguments.first :][: arguments.count]
+    tallies: tuple[Counter[str], Counter[str]] = Counter(), Counter()
     with Pool(arguments.jobs) as pool:
-        for mutant, outcome in zip(drawn, pool.imap(fate, drawn), strict=True):
-            fates[outcome] += 1
-            if outcome in ("SymPy form", "survived"):
+        for number, (mutant, outcomes) in enumerate(zip(drawn, pool.imap(fate, drawn), strict=True)):
+            for tally, outcome in zip(tallies, outcomes, strict=True):
+                tally[outcome] += 1
+            if outcomes[0] in ("undecided", "survived"):
                 edit, latex = mutant.edit, book()[mutant.id].formula.text
                 place = f"{latex[max(edit.start - 25, 0) : edit.start]}«{edit.text}»{latex[edit.end : edit.end + 15]}"
-                print(f"{outcome:10}  {mutant.id:24} {mutant.kind:9} {' '.join(place.split())}", flush=True)
-    counted = fates["mathematics"] + fates["SymPy form"] + fates["survived"]
-    print(
-        f"\n{len(drawn)} mutants: {fates['same']} mean the same, {fates['unreadable']} are unreadable, {counted} count"
-    )
-    for label, caught in (("without", fates["mathematics"]), ("with", counted - fates["survived"])):
-        print(f"caught {label} the SymPy forms: {caught} ({caught / max(counted, 1):.1%})")
+                print(f"{number:4} {outcomes[0]:9} {outcomes[1]:9} {mutant.id:24}", *place.split(), flush=True)
+    same, unreadable = tallies[0]["same"], tallies[0]["unreadable"]
+    counted = len(drawn) - same - unreadable
+    print(f"\n{len(drawn)} mutants: {same} mean the same, {unreadable} are unreadable, {counted} count")
+    for label, tally in zip(("without", "with"), tallies, strict=True):
+        caught = f"{tally['caught']} caught ({tally['caught'] / max(counted, 1):.1%})"
+        print(f"{label} the SymPy forms: {caught}, {tally['undecided']} undecided, {tally['survived']} survived")
 
 
 if __name__ == "__main__":

@@ -100,7 +100,7 @@ def test_an_error_in_supplied_text_names_its_own_line(line):
 
 
 def test_a_students_gradient_is_checked_against_the_books_definitions():
-    claim = r"\nabla_{\boldsymbol\theta} J(\boldsymbol\theta) = \frac{1}{m} \sum_{i=1}^m (\hat{p}^{(i)} %s y^{(i)}) \mathbf{x}^{(i)}"
+    claim = r"\nabla_{\boldsymbol\theta} J = \frac1m \sum_{i=1}^m (\hat{p}^{(i)} %s y^{(i)}) \mathbf{x}^{(i)}"
     links = [read_links(claim % sign, scope_for(book(), ["4.17"]))[0] for sign in "-+"]
     assert [check_link(link, QUIET).verdict for link in links] == ["proved", "refuted"]
 

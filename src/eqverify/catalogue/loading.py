@@ -146,7 +146,8 @@ def _mentions(uses: Iterable[Text], formulas: Iterable[Text]) -> Iterator[tuple[
 
 def _check_names(entries: dict[str, Entry]) -> None:
     for entry in entries.values():
-        for owner in (entry, *entry.properties):
+        owners: list[Entry | Property] = [entry, *entry.properties]
+        for owner in owners:
             for name, line in _mentions(owner.context.uses, owner.quoting):
                 if name not in entries:
                     message = f"entry {entry.id} uses the unknown id {name!r}{nearest(name, entries)}"

@@ -149,8 +149,10 @@ class Entry:
     @property
     def correction(self) -> Text | None:
         """The corrected formula of an erratum; None if it is none, or if its edits no longer fit the printed form."""
-        if self.erratum is None or not self.erratum.edits:
-            return self.erratum and self.erratum.correction
+        if self.erratum is None:
+            return None
+        if self.erratum.correction:
+            return self.erratum.correction
         text = _edited(self.formula.text, self.erratum.edits)
         return Text(text, self.erratum.line) if text else None
 

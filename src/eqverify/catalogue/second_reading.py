@@ -15,9 +15,9 @@ from .names import Vocabulary, head, plain, visible
 
 _LETTERS = "abcfghjklmnpqrstuvwxyz"
 """Not d, e or i, which that parser takes for a differential and two constants."""
-_GREEK = "alpha|beta|gamma|delta|(?:var)?epsilon|zeta|eta|theta|kappa|lambda|mu|nu|xi|rho|sigma|tau|(?:var)?phi|chi|psi|omega"
+_GREEK = "alpha|beta|gamma|delta|zeta|eta|theta|kappa|lambda|mu|nu|xi|rho|sigma|tau|chi|psi|omega"
 _GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
-_LETTER = rf"\\(?:{_GREEK}|ell)(?![A-Za-z])|[A-Za-z]"
+_LETTER = rf"\\(?:{_GREEK}|(?:var)?(?:epsilon|phi)|ell)(?![A-Za-z])|[A-Za-z]"
 _TOKEN = rf"""
     (?P<skip>\s+|\\[,;! ]|&|\\(?:q?quad|displaystyle|textstyle)(?![A-Za-z]))
   | (?P<base>\\(?:text|mathrm|hat|bar|tilde){_GROUP}|NAMES{_LETTER})'*

@@ -9,7 +9,7 @@ from ..core.problem import Problem
 from ..core.terms import Derivative, ForAll, Rel, Term, Var
 from ..core.tree import free_symbols, substitute
 from ..meaning import Side, read_sides
-from .algebra import Incomparable
+from .algebra import Incomparable, Mismatch
 from .names import Vocabulary, head
 from .outline import same_outline
 from .scopes import Version
@@ -30,7 +30,7 @@ class Sides:
 
     @property
     def terms(self) -> list[Term | None]:
-        return [side.expression and side.expression.term for side in self.sides]
+        return _terms(self.sides)
 
     def text(self, number: int) -> str:
         return self.version.text.text[self.sides[number].start : self.sides[number].end]
@@ -46,20 +46,25 @@ class Sides:
             if same_outline(renamed, label) or (isinstance(label, Derivative) and to_latex(renamed) == to_latex(label)):
                 return renamed
         *others, _, last = self._read(rf" \\ {to_latex(label)} \approx {to_latex(label)}")
-        terms = [side.expression and side.expression.term for side in others]
-        if last.expression is None or terms != self.terms:
+        if last.error is not None and last.error.code == "shape":
+            raise Mismatch(f"with the LaTeX's shapes, the SymPy form's ${to_latex(label)}$ does not fit: {last.error}")
+        if last.expression is None or _terms(others) != self.terms:
             raise Incomparable(f"${to_latex(label)}$ does not fit the LaTeX's use of that name")
         return _like(last.expression.term, label)
 
-    def equality(self, number: int, other: Term) -> Problem:
-        """That a side equals `other`, for all values of the free indices."""
+    def equality(self, number: int, left: Term, right: Term) -> Problem:
+        """That two terms are equal, under a side's hypotheses and for all values of its free indices."""
         own = self.sides[number].expression
         assert own is not None
-        claim: Term = Rel("=", own.term, other)
+        claim: Term = Rel("=", left, right)
         overs = [*(over for side in self.sides if side.expression for over in side.expression.indices), *own.indices]
         for over in reversed({over.symbol: over for over in overs}.values()):
             claim = ForAll(over, claim) if over.symbol in free_symbols(claim) else claim
         return Problem(claim, own.givens)
+
+
+def _terms(sides: list[Side]) -> list[Term | None]:
+    return [side.expression.term if side.expression else None for side in sides]
 
 
 def _like(use: Term, label: Term) -> Term:

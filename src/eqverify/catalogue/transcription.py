@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..core.printing import to_latex
+from ..core.problem import Problem
 from ..core.shapes import shape_of
 from ..core.terms import ZERO, Filled, Rel, Term
 from ..errors import InputError
@@ -130,11 +131,24 @@ def _compared(
     shown = to_latex(Rel("=", pairs[-1].ours, pairs[-1].theirs))
     weakest = Check(kind, "proved", shown, message=f"the LaTeX and {other} agree")
     for pair in doubtful:
-        problem = sides.equality(pair.number, pair.theirs)
-        check = check_problem(problem, replace(options, repairs=False, steps=False, plots=False), kind=kind)
+        check = _asked(sides.equality(pair.number, pair.ours, pair.theirs), kind, options)
+        place, code = f"side {pair.number + 1} of the LaTeX", f"{kind}-mismatch"
         if check.verdict == "refuted":
-            message = f"side {pair.number + 1} of the LaTeX (left) differs from {other} (right)"
-            return replace(check, code=f"{kind}-mismatch", message=message, hint=pair.hint)
+            return replace(check, code=code, message=f"{place} (left) differs from {other} (right)", hint=pair.hint)
+        if check.verdict == "undecided" and pair.hint:
+            return Check(kind, "refuted", check.read_as, code, f"{place} lacks a symbol of {other}", hint=pair.hint)
+        if (
+            check.code == "no-point"
+            and _asked(sides.equality(pair.number, pair.theirs, pair.theirs), kind, options).verdict == "proved"
+        ):
+            return Check(kind, "refuted", check.read_as, code, f"{place} is undefined where {other} has a value")
+        if check.code == "opaque-notation" and kind == "transcription":
+            message = f"{place} has notation that cannot be interpreted: {check.message}"
+            return Check(kind, "error", check.read_as, check.code, message, hint=check.hint, column=1)
         if check.verdict != "proved" and weakest.verdict != "undecided":
             weakest = check
     return weakest
+
+
+def _asked(problem: Problem, kind: Kind, options: Options) -> Check:
+    return check_problem(problem, replace(options, repairs=False, steps=False, plots=False), kind=kind)
