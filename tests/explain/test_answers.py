@@ -239,6 +239,19 @@ CASES: dict[str, tuple[str, list[str], list[str], str]] = {
         "(o - t) v_j h_j (1 - h_j)",
     ),
     "integral": (r"\frac{d}{dx}\int_0^{x^2} e^{-t^2}\,dt", [], [], "2 x e^{-x^4}"),
+    "weight-decay": (r"\nabla_{@W} \sum_{i=1}^m \sum_{j=1}^n W_{ij}^2", [r"@W \in RR^{m \times n}"], [], "2 @W"),
+    "least-squares-in-indices": (
+        r"\nabla_{@x} \sum_{i=1}^m \left(\sum_{j=1}^n A_{ij} x_j - b_i\right)^2",
+        [r"@x \in RR^n", r"@A \in RR^{m \times n}", r"@b \in RR^m"],
+        [],
+        r"2 @A^\top (@A @x - @b)",
+    ),
+    "independent-components": (
+        r"\nabla_{@W} \left(\log|\det @W| + \sum_{i=1}^n \log \sigma((@W @x)_i)\right)",
+        [r"@W \in RR^{n \times n}"],
+        [LOGISTIC],
+        r"@W^{-\top} + (1 - \sigma(@W @x)) @x^\top",
+    ),
 }
 
 

@@ -9,7 +9,7 @@ from ..core import terms as t
 from ..core.functions import FUNCTIONS
 from ..core.printing.symbols import unused_letter, visible
 from ..core.shapes import dimensions, is_column, is_row, shape, shape_of
-from ..core.sizes import count, same_size, tidy_size, whole
+from ..core.sizes import tidy_size, whole
 from ..core.terms import ONE, ZERO, Over, Symbol, Term, number
 from ..core.tree import free_symbols, map_children, substitute, walk
 from .algebra import (
@@ -58,7 +58,7 @@ def _shifted(index: Term, by: int) -> Term:
 
 def unit(index: Term, origin: int, size: Term) -> Term:
     """The standard basis vector eᵢ."""
-    place = new_index(index, size)
+    place = Symbol(r"\nu", domain="integer", tag=1 << 20)  # the same in every basis vector, and no free index
     over = Over(place, number(origin), _shifted(size, origin - 1))
     name = Symbol(r"\mathbf{e}", shape(size), family=(over,), slots=("_",))
     return t.Named(t.Var(name, (index,)), t.Stack(over, t.Delta(t.Var(place), index)))
@@ -82,7 +82,7 @@ def selector(term: t.Entry) -> Term:
     return transpose(vector) if is_row(term.array) else vector
 
 
-def _is_entrywise(term: Term) -> bool:
+def is_entrywise(term: Term) -> bool:
     if isinstance(term, t.Apply):
         return FUNCTIONS[term.function].result == "entrywise"
     return isinstance(term, t.Add | t.Neg | t.Mul | t.Div | t.Pow)
@@ -92,7 +92,7 @@ def entry(array: Term, indices: tuple[Term, ...], origins: tuple[int, ...]) -> T
     """One entry, in terms of the entries of the symbols in `array`."""
     if not shape_of(array):
         return array
-    if _is_entrywise(array):
+    if is_entrywise(array):
         return rebuilt(map_children(array, lambda part: entry(part, indices, origins)))
     if found := unit_parts(array):
         return delta(_shifted(indices[0], (whole(found[1].low or ONE) or 0) - origins[0]), found[0])
@@ -113,7 +113,7 @@ def entry(array: Term, indices: tuple[Term, ...], origins: tuple[int, ...]) -> T
         case t.Matrix(rows) if not any(shape_of(cell) for row in rows for cell in row):
             places = [whole(_shifted(index, -origin)) for index, origin in zip(indices, origins, strict=True)]
             down, across = places if len(places) == 2 else (0, places[0]) if is_row(array) else (places[0], 0)
-            if down in range(len(rows)) and across in range(len(rows[0])):
+            if down is not None and across is not None and 0 <= down < len(rows) and 0 <= across < len(rows[0]):
                 return rows[down][across]
         case t.Stack(over, body) if not shape_of(body) and over.low is not None:
             place = tidy_size(t.Add((indices[0], over.low, number(-origins[0]))))
@@ -141,32 +141,6 @@ def _contracted(left: Term, right: Term, row: list[tuple[Term, int]], column: li
     index = new_index(left, right, *(index for index, _ in row + column))
     middle = [(t.Var(index), 1)]
     return total(Over(index, ONE, inner), mul(pick(left, [*row, *middle]), pick(right, [*middle, *column])))
-
-
-def gathered(over: Over, body: Term) -> Term:
-    """The column whose entries are `body`, without indices if it can be written so."""
-    assert over.low is not None and over.high is not None
-    size = count(over.low, over.high)
-
-    def column(term: Term) -> Term:
-        if over.symbol not in free_symbols(term):
-            return term
-        if _is_entrywise(term):
-            return rebuilt(map_children(term, column))
-        match term:
-            case t.Entry(array, (t.Var(over.symbol),), (origin,)) if whole(over.low or ONE) == origin:
-                vector = transpose(array) if is_row(array) else array
-                if over.symbol not in free_symbols(array) and same_size(dimensions(vector)[0], size):
-                    return vector
-            case t.Delta(t.Var(over.symbol), other) | t.Delta(other, t.Var(over.symbol)):
-                if over.symbol not in free_symbols(other) and (first := whole(over.low or ONE)) is not None:
-                    return unit(other, first, size)
-        raise Unsupported
-
-    try:
-        return broadcast(column(body), shape(size))
-    except Unsupported:
-        return t.Stack(over, body)
 
 
 def inner(left: Term, right: Term) -> Term:

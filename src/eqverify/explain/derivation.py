@@ -12,9 +12,10 @@ from ..core.shapes import is_column, shape_of
 from ..core.terms import Over, Term
 from ..core.tree import free_symbols, walk
 from .algebra import tidy
-from .arrays import gathered, unit_parts
+from .arrays import unit_parts
 from .bridge import CLOSED_FORMS, bridge, everywhere, form
 from .calculus import differentiate, has_open
+from .gathering import gathered
 from .keys import cost, key, shown, shows
 from .layers import is_matrix
 from .lines import Line, together

@@ -15,7 +15,7 @@ from ..core.shapes import shape_of
 from ..core.terms import ONE, ZERO, Over, Term
 from ..core.tree import free_symbols, substitute, walk
 from .algebra import Product, add, matmul, mul, power, split, summands, tidy, transpose, value_of
-from .arrays import gathered
+from .gathering import gathered
 from .keys import cost, key, shown
 from .lines import definition, equation
 from .ranges import Ranges, at_most, upward

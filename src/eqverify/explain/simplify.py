@@ -71,7 +71,7 @@ def _deltas(term: Term, setting: Setting) -> list[Line]:
         if result is not part:
             assert isinstance(part, t.Big)
             deltas = [base for base, _ in split(part.body).powers if isinstance(base, t.Delta)]
-            cited.append(f"${to_latex(deltas[0])}$ keeps one term of the sum" if deltas else "write as a vector")
+            cited.append(f"${to_latex(deltas[0])}$ keeps one term of the sum" if deltas else "write without indices")
         return result
 
     picked = upward(isolated, pick, setting.ranges)

@@ -27,7 +27,8 @@ from .algebra import (
     total,
     transpose,
 )
-from .arrays import apart, gathered, unit_parts
+from .arrays import apart, unit_parts
+from .gathering import gathered
 from .keys import key, shows
 from .ranges import Ranges, at_most
 
@@ -140,9 +141,15 @@ def contract(term: Term, ranges: Ranges) -> Term:
             tests += [substitute(over.where, {over.symbol: value})] if over.where else []
             guard = t.Indicator(tests[0] if len(tests) == 1 else t.And(tuple(tests))) if tests else ONE
             return mul(tidy(substitute(rest, {over.symbol: value})), guard)
-    if len(product.chain) == 1 and (found := unit_parts(product.chain[0])) and found[0] == t.Var(over.symbol):
-        return gathered(over, product.scalar()) if _same_range(over, found[1]) else term
-    return term
+    units = [unit_parts(link.operand if isinstance(link, t.Transpose) else link) for link in product.chain]
+    if not units or not all(
+        found and found[0] == t.Var(over.symbol) and _same_range(over, found[1]) for found in units
+    ):
+        return term
+    vector = gathered(over, product.scalar())
+    if len(units) == 2:
+        return rebuilt(t.Apply("diag", (vector,)))
+    return vector if is_column(term) else transpose(vector)
 
 
 def _same_range(first: Over, second: Over) -> bool:
