@@ -90,7 +90,7 @@ def test_no_false_alarm(run, text):
         "Let $p + q = 1$. Then $$m = ap + aq = a.$$",
         "Then $$m = ap + aq = a,$$ since $p + q = 1$.",
         "Then $$m = ap + aq = a.$$ Here we used $p + q = 1$.",
-        r"$$g = \mathbf{A}\mathbf{x} + \mathbf{A}^T\mathbf{x} = 2\mathbf{A}\mathbf{x},$$ where $\mathbf{A}$ is symmetric.",
+        r"$$g = A x + A^T x = 2 A x,$$ where $A$ is symmetric.",
         "<!-- eqverify: assume p + q = 1 -->\n$$m = ap + aq = a$$",
         "<!-- eqverify: define f(x) = x^3 -->\n$$f'(x) = 3x^2$$",
         r"$$s = \sum_{i=1}^n (x_i - \bar{x})^2 = \sum_{i=1}^n x_i^2 - n \bar{x}^2$$",
@@ -169,3 +169,26 @@ def test_a_notebook_finding_has_its_cell(run):
     (check,) = checks(run(text, "a.ipynb"))
     assert (check.cell, check.cell_line) == (2, 2)
     assert "2+2=5" in text.splitlines()[check.line - 1]
+
+
+def test_only_the_insides_of_a_common_wrapper_need_agree(run):
+    step = r"$$c = \mathbb{E}_{z \sim q}[(z + \log q(z))^2] = \mathbb{E}_{z \sim q}[z^2 + (2z + \log q(z)) \log q(z)]$$"
+    assert verdicts(run(step)) == ["proved"]
+
+
+def test_uninterpreted_notation_gives_a_warning_and_never_a_finding(run):
+    (result,) = run(r"$$c = a (p(x \mid z) + p(z)) = a \, p(x \mid z) - a \, p(z)$$")
+    assert (result.status, [warning.code for warning in result.warnings]) == ("undecided", ["probable-slip"])
+
+
+def test_a_column_spelt_out_gives_its_vector_a_size(run):
+    column = r"\begin{pmatrix} a_1 \\ a_2 \end{pmatrix}"
+    assert verdicts(run(rf"$$s = {column}^T {column} = \mathbf{{a}}^T \mathbf{{a}}$$")) == ["proved"]
+
+
+def test_constants_survive_their_use_as_variables(run):
+    assert verdicts(run(r"Let $i \in \{1, \dots, n\}$ and $\pi = a b$. Then $e^{i\pi} + 1 = 0$.")) == ["proved"]
+
+
+def test_a_repeated_definition_is_not_counted_as_proved(run):
+    assert verdicts(run("Let $f(x) = x^2$. Recall that $f(x) = x^2$.")) == []

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..errors import InputError
 from ..latex import syntax as s
 from ..meaning import Statement
+from ..meaning.names import mention_of
+from ..meaning.records import definable
 from ..results import Role
-from ..verdict.clock import Clock
 from .context import Fact, fact_of
-from .judge import Outcome, Trial, judge, try_out
+from .judge import judge, try_out
 from .sentences import Stance
+from .suspicion import names_notation
+from .trial import Outcome, Trial
 
 
 def check_statement(trial: Trial, statement: Statement, stance: Stance) -> tuple[Role, list[Outcome]]:
@@ -21,17 +23,26 @@ def check_statement(trial: Trial, statement: Statement, stance: Stance) -> tuple
     tentative = not forced and (
         stance in ("posed", "denied") or (statement.basis == "unsure" and not _is_estimate(statement))
     )
+    named = {side.start for side in statement.part.sides if _is_name(side)}
     outcomes: list[Outcome] = []
     for link in statement.links:
-        redefining = statement.basis == "redefinition" and link.start == statement.start
+        redefining = not forced and link.start in named and statement.basis != "derivative"
+        if link.start == statement.start and not forced:
+            redefining |= statement.basis == "redefinition" or names_notation(link)
         if tentative or redefining:
             reportable = stance in ("plain", "asserted") and not redefining
             outcomes += filter(None, [try_out(trial, statement, link, reportable=reportable)])
         else:
-            outcomes.append(judge(trial, link))
+            outcomes.append(judge(trial, statement, link))
     if not outcomes and statement.role == "claim":
         return "definition" if statement.basis == "redefinition" else "condition", []
     return statement.role, _bridged(trial, statement, outcomes)
+
+
+def _is_name(side: s.Node) -> bool:
+    """In a chain, a side such as `h(x)` or `ŷ` may be naming its neighbour. `f(2)` is a value."""
+    head = definable(side)
+    return head is not None and all(mention_of(argument) for argument in head.arguments or ())
 
 
 def _is_estimate(statement: Statement) -> bool:
@@ -66,15 +77,8 @@ def _bridged(trial: Trial, statement: Statement, outcomes: list[Outcome]) -> lis
 def _without(trial: Trial, middle: Outcome, cut: int) -> Outcome | None:
     """The step over a link's right side, if it holds."""
     latex = trial.latex[:cut] + trial.latex[middle.link.end :]
-
-    def read() -> list[Outcome]:
-        try:
-            links = trial.links(latex, middle.scope)
-        except InputError:
-            return []
-        return [trial.check(link, middle.scope) for link in links if link.start == middle.link.start]
-
-    return next((one for one in Clock(trial.options.timeout).attempt(read) or () if one.holds), None)
+    links = [link for link in trial.readable(middle.scope, latex) if link.start == middle.link.start]
+    return trial.passing(links[0], middle.scope) if links else None
 
 
 def facts_from(statement: Statement, outcomes: list[Outcome]) -> list[Fact]:

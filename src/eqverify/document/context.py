@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -16,6 +17,7 @@ from ..latex import syntax as s
 from ..latex.macros import Macros
 from ..meaning import Scope, Statement
 from ..meaning.names import INDEX_LETTERS, Name, items_of, mention_of, mentions
+from ..meaning.phrases import declarations
 from ..meaning.records import head_of
 
 FactKind = Literal["declaration", "function", "abbreviation", "value", "condition"]
@@ -24,7 +26,7 @@ example, so it is used like a condition: to let a step pass, and never to refute
 
 _REMEMBERED = 16
 _MOST_DEFINITIONS = 32
-_MOST_CONDITIONS = 10
+_MOST_CONDITIONS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +40,11 @@ class Fact:
     order: int = 0
     section: int = 0
     sentence: int = 0
+
+    def within(self, letters: frozenset[str]) -> bool:
+        """A condition with a name of its own can be met by choosing that name, so it says little of the others."""
+        telling = self.letters - INDEX_LETTERS
+        return telling <= letters and bool((telling or self.letters) & letters)
 
 
 def letters_in(node: s.Node) -> frozenset[str]:
@@ -53,10 +60,12 @@ def fact_of(statement: Statement, *, defining: bool) -> Fact:
     if defining and isinstance(node, s.Chain):
         head = head_of(node.sides[-1] if node.relations[0].name == "=:" else first)
         if head is not None:
-            numeric = not head.arguments and not any(mentions(node.sides[-1])) and not head.mention.indices
+            numeric = not any(mentions(node.sides[-1]))
             kind: FactKind = "function" if head.arguments else "value" if numeric else "abbreviation"
             return Fact(kind, lambda scope: scope.take(statement), node, letters, frozenset({head.mention.name}))
     bounds = isinstance(node, s.Chain) and node.relations[0].name not in ("in", ":", "sim")
+    if isinstance(node, s.Chain) and node.relations[0].name == "in":  # a set that has only a name declares nothing
+        bounds = not declarations(node, statement.part.source) and any(mentions(node.sides[1]))
     if statement.basis == "declaration" and not bounds:
         subjects = frozenset(found.name for item in items_of(first) if (found := mention_of(item)))
         return Fact("declaration", lambda scope: scope.adopt(statement), node, letters, subjects)
@@ -87,6 +96,11 @@ class Context:
         self._conditions: defaultdict[str, list[Fact]] = defaultdict(list)
         self._ordered: defaultdict[str, list[Fact]] = defaultdict(list)
         """What the author's directives say. It lasts, and comes after anything that was inferred."""
+
+    def __copy__(self) -> Context:
+        twin = Context()
+        twin.__dict__.update({name: copy(value) for name, value in self.__dict__.items()})
+        return twin
 
     def _stamped(self, fact: Fact) -> Fact:
         self._count += 1
@@ -124,11 +138,9 @@ class Context:
         return sorted(found, key=lambda fact: fact.order)
 
     def conditions(self, letters: frozenset[str]) -> list[Fact]:
-        """The conditions that speak most of these letters, and of equals the latest."""
-        telling = letters - INDEX_LETTERS or letters
-        found = {fact: None for letter in sorted(telling) for fact in self._conditions.get(letter, ())}
-        ranked = sorted(found, key=lambda fact: (len(fact.letters - letters) > 1, -fact.order))
-        return ranked[:_MOST_CONDITIONS]
+        """The latest conditions that could bear on a step in these letters."""
+        found = {fact: None for letter in sorted(letters) for fact in self._conditions.get(letter, ())}
+        return sorted((fact for fact in found if fact.within(letters)), key=lambda fact: -fact.order)[:_MOST_CONDITIONS]
 
     def scope(self, facts: Iterable[Fact], letters: frozenset[str], macros: Macros) -> Scope:
         facts = list(facts)

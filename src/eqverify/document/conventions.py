@@ -32,3 +32,14 @@ def sample_means(formula: s.Node) -> Iterator[str]:
             numbered = any(found.name in means and found.indices == (limits[index],) for found in mentions(formula))
             head = f"{bar}_{{{count}}}" if numbered else bar
             yield rf"{head} = \frac{{1}}{{{count}}} \sum_{{{spell(index)}=1}}^{{{count}}} {spell(node)}"
+
+
+def spelt_out_vectors(formula: s.Node) -> Iterator[str]:
+    """Where a formula has both the column (a₁, a₂) and a bold a: the declaration that a has just those entries."""
+    bold = {found.name.letter: found.name for found in mentions(formula) if found.name.bold and found.simple}
+    for node in s.walk(formula) if bold else ():
+        if isinstance(node, s.Matrix) and all(len(row) == 1 for row in node.rows):
+            match node.rows[0][0]:
+                case s.Scripts(s.Letter(letter) as base) if letter in bold and not bold[letter].accents:
+                    if node.rows == tuple((s.Scripts(base, s.Number(str(k + 1))),) for k in range(len(node.rows))):
+                        yield rf"{spell(bold[letter].base)} \in \mathbb{{R}}^{{{len(node.rows)}}}"

@@ -11,8 +11,8 @@ from ..options import Options
 from ..results import Check, Excerpt, Remark, Result, Role, status_of
 from ..verdict.clock import Clock
 from .extract.pieces import Formula, Place
-from .judge import Outcome
 from .passages import Passage
+from .trial import Outcome
 
 _WIDEST = 400
 """A line may be a whole paragraph, or a whole file. Each check keeps only so much of it."""
@@ -74,9 +74,17 @@ def _result(passage: Passage, checks: Sequence[Check], options: Options | None =
 
 
 def formula_result(
-    passage: Passage, found: Iterable[Outcome | InputError], lints: Iterable[Lint], role: Role, options: Options
+    passage: Passage, found: Sequence[Outcome | InputError], lints: Iterable[Lint], role: Role, options: Options
 ) -> Result:
     remarks = [Remark(lint.code, lint.message, passage.place(lint.start).line) for lint in lints]
+    for one in found:
+        if isinstance(one, Outcome) and one.slip:
+            place = passage.place(one.slip.start)
+            words = one.slip.words + f" (column {place.column})" * (
+                "here" in one.slip.words or "this" in one.slip.words
+            )
+            message = f"this step cannot be checked as it is, but would be proved {words}"
+            remarks.append(Remark("probable-slip", message, place.line))
     warnings = tuple(remark for remark in dict.fromkeys(remarks) if remark.code not in passage.ignored)
     return replace(_result(passage, [_check(passage, one) for one in found], options), role=role, warnings=warnings)
 

@@ -42,7 +42,8 @@ _STOP = re.compile(r"\.(?:\s|\\\\|\\[,;! ]|\\end\{\w+\*?\}|\\(?:label|tag)\{[^{}
 
 _DENIAL = re.compile(
     r"\b(?:mistakes?|mistaken(?:ly)?|wrong(?:ly)?|incorrect(?:ly)?|erroneous(?:ly)?|fallacy|absurd|nonsense|tempting"
-    r"|contradict\w+|impossible|(?:is|are) (?:\w+ )?false|true or false|(?:not|n't) (?:\w+ )?(?:true|hold|the case|have|mean"
+    r"|contradict\w+|impossible|(?:is|are) (?:\w+ )?false|true or false"
+    r"|(?:not|n't) (?:\w+ )?(?:true|hold|the case|have|mean"
     r"|imply|follow|correct)|mod|modulo|boolean|floating.point)\b|错误|矛盾",
     re.IGNORECASE,
 )
@@ -57,7 +58,8 @@ _CONCLUDING = re.compile(
     re.IGNORECASE,
 )
 _EXPLAINING = re.compile(
-    r"^\W*(?:here|where|since|because|as|recall|note)\b|\b(?:we (?:have )?used?|uses|follows from|holds because)\b|^其中|^这里",
+    r"^\W*(?:here|where|since|because|as|recall|note)\b|\b(?:we (?:have )?used?|uses|follows from|holds because)\b"
+    r"|^其中|^这里",
     re.IGNORECASE,
 )
 _ASSERTING = re.compile(r"\b(?:(?:show|prove|verify|check) that|identity)\W*$", re.IGNORECASE)

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
+from dataclasses import replace
+
 from ..core import terms as t
-from ..core.problem import Link
-from ..core.tree import free_symbols, unfold, unknowns, walk
+from ..core.problem import Link, Reading
+from ..core.tree import canonical, free_symbols, unfold, unknowns, walk
 
 
 def relation(link: Link) -> t.Rel | None:
@@ -21,8 +24,59 @@ def vocabulary(term: t.Term) -> frozenset[tuple[str, ...]]:
     return frozenset((symbol.template or symbol.name, symbol.sub, symbol.sup) for symbol in symbols)
 
 
+def letters_of(link: Link) -> frozenset[str]:
+    """The letters of every name in a link, with or without its definition; as `context.letters_in` spells them."""
+    claims = [reading.problem.claim for reading in link.readings if reading.problem]
+    labels = [part.label for part in walk(*claims) if isinstance(part, t.Named)]
+    spelt = " ".join(symbol.template or symbol.name for symbol in unknowns(*claims, *labels)).lower()
+    return frozenset(re.findall(r"\\[a-z]+|[^\W\d]", spelt) + re.findall(r"[a-z]+", spelt))
+
+
+def opaque_part(claim: t.Term) -> t.Term | None:
+    return next((part for part in walk(claim) if isinstance(part, t.Var | t.Call) and part.symbol.opaque), None)
+
+
+def is_opaque(link: Link) -> bool:
+    return any(opaque_part(reading.problem.claim) for reading in link.readings if reading.problem)
+
+
+def names_notation(link: Link) -> bool:
+    """`p(y | x) = ...` and `E[X] = ...` say what their left side is, as a definition does."""
+    claim = relation(link)
+    if claim is None or (link.readings[0].remark and claim.right == t.ZERO):
+        return False
+    left = unfold(claim.left)
+    left = left.body if isinstance(left, t.Expect) else left
+    return isinstance(left, t.Var | t.Call) and left.symbol.opaque and not isinstance(claim.left, t.Derivative)
+
+
+def without_idle_laws(link: Link) -> Link:
+    """A step with no expectation in it is about values, and a law with more than two of those makes no false identity true."""
+
+    def idle(given: t.Term) -> bool:
+        laws = [part for part in walk(given) if isinstance(part, t.Distributed | t.Independent)]
+        return any(not isinstance(law, t.Distributed) or law.law != "bernoulli" for law in laws)
+
+    def pruned(reading: Reading) -> Reading:
+        problem = reading.problem
+        if problem is None or not any(map(idle, problem.givens)):
+            return reading
+        if any(isinstance(part, t.Expect) for part in walk(problem.claim)):
+            return reading
+        return replace(reading, problem=replace(problem, givens=tuple(g for g in problem.givens if not idle(g))))
+
+    return replace(link, readings=tuple(map(pruned, link.readings)))
+
+
+def is_restatement(claim: t.Rel) -> bool:
+    """A definition given again in the same words is no claim."""
+    return isinstance(claim.left, t.Named) and canonical(unfold(claim.left)) == canonical(unfold(claim.right))
+
+
 def is_closed(claim: t.Rel) -> bool:
-    return not unknowns(claim)
+    """Arithmetic. `f(x) = 3` is not, even if f is known to be constant."""
+    labels = [part.label for part in walk(claim) if isinstance(part, t.Named)]
+    return not unknowns(claim) and all(symbol.arguments is not None for symbol in unknowns(*labels))
 
 
 def is_atom(term: t.Term) -> bool:

@@ -11,22 +11,24 @@ from pathlib import Path
 from ..errors import InputError
 from ..latex.macros import NO_MACROS, Macros
 from ..latex.parser import parse
-from ..meaning import Formula, read_formula
+from ..meaning import Formula
 from ..meaning.names import mentions
 from ..options import Options
 from ..results import Result, Role
 from ..verdict.clock import Clock
 from .chains import check_statement, facts_from
 from .context import Context, Fact, FactKind, letters_in, stated_fact
-from .conventions import sample_means
+from .conventions import sample_means, spelt_out_vectors
 from .directives import Directive
 from .extract import extract
 from .extract.pieces import Piece
-from .judge import Outcome, Trial
 from .passages import Order, Passage, Trouble, passages
 from .placing import formula_result, stopped_result, trouble_result, unreadable_result
 from .sentences import Sentence
 from .settings import Settings, settings_for
+from .trial import Outcome, Trial
+
+Verifier = Callable[[Passage, list[Passage], Context, Options], Result]
 
 _KINDS: dict[str, FactKind] = {"declare": "declaration", "assume": "condition", "define": "function"}
 _TELLING: tuple[Role, ...] = ("claim", "definition", "update", "condition")
@@ -43,7 +45,9 @@ def verify_document(path: str, options: Options) -> list[Result]:
         return [trouble_result(error, error.file or path, error.line)]
 
 
-def verify_pieces(pieces: tuple[Piece, ...], settings: Settings, options: Options) -> list[Result]:
+def verify_pieces(
+    pieces: tuple[Piece, ...], settings: Settings, options: Options, verify: Verifier | None = None
+) -> list[Result]:
     context, macros, items = Context(), _macros(settings), passages(pieces, settings)
     for verb in _KINDS:
         for latex in getattr(settings, verb):
@@ -64,7 +68,7 @@ def verify_pieces(pieces: tuple[Piece, ...], settings: Settings, options: Option
                     results.append(trouble_result(InputError(error.message, "bad-directive"), at.file, at.line, at))
             case Passage():
                 macros = item.formula.macros
-                results.append(_verify(item, ahead, context, options))
+                results.append((verify or verify_passage)(item, ahead, context, options))
     return results
 
 
@@ -87,7 +91,7 @@ def _obey(directive: Directive, macros: Macros, context: Context) -> None:
         context.order(stated_fact(directive.argument, macros, _KINDS[directive.verb]))
 
 
-def _verify(passage: Passage, ahead: list[Passage], context: Context, options: Options) -> Result:
+def verify_passage(passage: Passage, ahead: list[Passage], context: Context, options: Options) -> Result:
     if passage.skipped:
         return formula_result(passage, [], [], "notation", options)
     formula = passage.formula
@@ -99,7 +103,7 @@ def _verify(passage: Passage, ahead: list[Passage], context: Context, options: O
     def read() -> tuple[Trial, Formula] | InputError:
         try:
             trial = _trial(passage, context, options, lambda: list(_afterwords(passage, ahead, context, options)))
-            return trial, read_formula(trial.latex, trial.usual, passage.role)
+            return trial, trial.read()
         except InputError as error:
             return error
 
@@ -131,6 +135,9 @@ def _trial(passage: Passage, context: Context, options: Options, afterwords: Cal
     for definition in sample_means(tree):
         if not (mean := stated_fact(definition, macros, "abbreviation")).subjects & defined:
             meanings.append(mean)
+    for declaration in spelt_out_vectors(tree):
+        vector = stated_fact(declaration, macros, "declaration")
+        meanings = [*(fact for fact in meanings if not fact.subjects & vector.subjects), vector]
     file = passage.formula.source.file
     return Trial(latex, macros, passage.role, file, letters, context, meanings, afterwords, options)
 
@@ -152,7 +159,7 @@ def _afterwords(passage: Passage, ahead: list[Passage], context: Context, option
         facts = list(_said(other.sentence, other.formula.macros)) if other.number != passage.number else []
         try:
             trial = _trial(other, context, options, list)
-            statements = read_formula(trial.latex, trial.usual, other.role).statements
+            statements = trial.read().statements
         except InputError:
             statements = ()
         # A later step of the same derivation would only carry the mistake along.

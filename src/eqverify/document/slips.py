@@ -1,0 +1,74 @@
+"""The evidence that a false link is a slip: one small edit with which it holds."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from itertools import count, islice
+
+from ..core.problem import Link
+from ..core.terms import Named, Term
+from ..core.tree import canonical, walk
+from ..meaning import Scope
+from ..meaning.names import INDEX_LETTERS
+from ..verdict.clock import Clock
+from ..verdict.edits import Side
+from ..verdict.repairs import Repair, find_repair
+from .suspicion import relation, vocabulary
+from .trial import Trial
+
+_EFFORT = 12000
+"""Subterms that one search may read, so that a large formula is given fewer edits."""
+_FEWEST_EDITS = 16
+_MOST_SIGNS = 12
+_NAME = re.compile(r"\\[a-zA-Z]+|[^\W\d_]")
+_STRUCTURE = frozenset({r"\frac", r"\left", r"\right", r"\cdot", r"\top", "T", *INDEX_LETTERS})
+
+
+def repair(trial: Trial, link: Link, scope: Scope) -> Repair | None:
+    """An edit that swaps one name for another is no evidence: it may stand for a substitution that the text makes."""
+    rights = [other.right for other in trial.readable(scope)]
+    if link.right not in rights:
+        return None
+    place = rights.index(link.right)
+    claim, reads = relation(link), count()
+    budget = max(_EFFORT // (_size(claim) * len(link.readings)), _FEWEST_EDITS) if claim else 6 * _FEWEST_EDITS
+
+    def read(latex: str) -> list[Link]:
+        if trial.role == "claim":
+            return trial.links(latex, scope)
+        if _swaps_names(trial.latex, latex) or next(reads) > budget:
+            return []
+        links = trial.links(latex, scope)
+        edited = relation(links[place]) if place < len(links) else None
+        sides = ((claim.left, edited.left), (claim.right, edited.right)) if claim and edited else ()
+        return links if all(vocabulary(old) == vocabulary(new) for old, new in sides) else []
+
+    return find_repair(trial.latex, link, read, Clock(trial.options.timeout), whole=False)
+
+
+def _size(claim: Term) -> int:
+    """A definition is read anew at each use."""
+    return sum(sum(1 for _ in walk(part)) if isinstance(part, Named) else 1 for part in walk(claim))
+
+
+def _swaps_names(old: str, new: str) -> bool:
+    before, after = (Counter(name for name in _NAME.findall(text) if name not in _STRUCTURE) for text in (old, new))
+    return bool(before - after and after - before)
+
+
+def sign_repair(trial: Trial, link: Link, scope: Scope) -> Repair | None:
+    """One sign whose change makes the link provable, whatever its uninterpreted notation means."""
+    sides = Side(trial.latex, link.right, link.end), Side(trial.latex, link.start, link.right)
+    edits = (edit for side in sides for edit in side.signs() if trial.latex[edit.start : edit.end] in ("+", "-", "−"))
+
+    for edit in islice(edits, _MOST_SIGNS):
+        latex = edit.applied(trial.latex)
+        other = next((one for one in trial.readable(scope, latex) if abs(one.right - link.right) <= 1), None)
+        claim = other and relation(other)
+        # An edit that only makes the two sides alike shows nothing: the text may be using a symmetry.
+        if other and claim and canonical(claim.left) != canonical(claim.right):
+            outcome = trial.passing(other, scope)
+            if outcome and outcome.check.verdict == "proved":
+                return Repair(edit, latex, "proved")
+    return None
