@@ -16,6 +16,8 @@ from .unification import Firmness, gap, shifted
 
 _THIN = Choice("doubt", "thin", ("", "with a bold capital read as a single row or column"))
 _LONGEST = 60
+ENTRY = Symbol("u", tag=-1)
+"""Stands for any one entry of an array, until the array is put in its place."""
 
 
 def describe(cx: Context, term: Term) -> str:

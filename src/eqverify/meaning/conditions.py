@@ -32,7 +32,6 @@ _RELATIONS = {name: name for name in ("=", "!=", "<", "<=", ">", ">=", "approx")
 _RELATIONS |= {"equiv": "=", ":=": "=", "=:": "=", "gets": "=", "simeq": "approx"}
 _DEFINITE = {"succ": (1, True), "succeq": (1, False), "prec": (-1, True), "preceq": (-1, False)}
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonzero": "!="}
-_ENTRY = Symbol("u", tag=-1)
 
 
 def read_condition(cx: Context, node: s.Node) -> Term:
@@ -190,7 +189,7 @@ def _member(cx: Context, node: s.Node, among: s.Node) -> Term:
         return t.Definite(term, marks > 1) if marks else t.Rel("=", term, algebra.transpose(term))
     if not shape_of(term):
         return _number_in(cx, term, entries, node)
-    test = _number_in(cx, t.Var(_ENTRY), entries, None)
+    test = _number_in(cx, t.Var(algebra.ENTRY), entries, None)
     return TRUE if test == TRUE else _every_entry(term, test)
 
 
@@ -203,7 +202,9 @@ def _every_entry(array: Term, test: Term) -> Term:
     down = algebra.index_symbol(array, test)
     across = algebra.index_symbol(array, test, t.Var(down))
     axes = [t.Over(index, ONE, size) for index, size in ((down, rows), (across, columns)) if size != ONE]
-    body = substitute(test, {_ENTRY: t.Entry(array, tuple(t.Var(over.symbol) for over in axes), (1,) * len(axes))})
+    body = substitute(
+        test, {algebra.ENTRY: t.Entry(array, tuple(t.Var(over.symbol) for over in axes), (1,) * len(axes))}
+    )
     for over in reversed(axes):
         body = t.ForAll(over, body)
     return body

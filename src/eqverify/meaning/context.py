@@ -74,6 +74,8 @@ class Value:
     parameter: bool = True
     alias: Mention | None = None
     caller: Context | None = field(default=None, compare=False)
+    sequence: bool = False
+    """Whether the parameter is only ever indexed. In K(x) = Σ (x − xᵢ)², the xᵢ are not the argument's."""
 
 
 @dataclass(frozen=True)

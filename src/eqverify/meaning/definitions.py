@@ -20,7 +20,7 @@ from ..latex.spelling import spell
 from . import algebra, recurrences
 from .context import Clash, Closure, Context, Value, spot
 from .indices import is_bound_index, is_surely_index, may_be_index, read_index
-from .names import Known, Mention, is_index, is_usual_index, literal_of, mention_of, offset_of
+from .names import Known, Mention, is_index, is_usual_index, items_of, literal_of, mention_of, mentions, offset_of
 from .opaque import opaque
 from .phrases import only_declares
 from .ranges import implied_range, range_of
@@ -236,9 +236,17 @@ def _entered(
     for pattern, actual, value in zip(definition.head.arguments or (), head.arguments or (), values, strict=True):
         _expect(cx, definition, pattern, value)
         if pattern != actual or not mention_of(pattern):
-            inner = bind(inner, pattern, value)
+            inner = bind(inner, pattern, replace(value, sequence=not _stands_alone(pattern, definition.body)))
     expanding = (*cx.expanding, definition)
     return replace(inner, source=definition.source, expanding=expanding, path=(*cx.path, node.start))
+
+
+def _stands_alone(pattern: s.Node, body: s.Node) -> bool:
+    """Whether a parameter is used as a value, other than to be passed on."""
+    own = mention_of(pattern)
+    brackets = [part for part in s.walk(body) if isinstance(part, s.Brackets) and part.left == "("]
+    passed_on = sum(mention_of(item) == own for part in brackets for item in items_of(part.body))
+    return sum(mention.plain == own for mention in mentions(body)) > passed_on
 
 
 def _expect(cx: Context, definition: Definition, pattern: s.Node, value: Value) -> None:

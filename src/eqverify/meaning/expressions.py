@@ -360,7 +360,9 @@ def _norm(cx: Context, brackets: s.Brackets, kind: s.Node | None) -> Term:
     if word == "2":
         return apply("norm", term)
     if word == "0":
-        return algebra.total(algebra.each_entry(t.Indicator(t.Rel("!=", t.Var(_ENTRY), ZERO)), {_ENTRY: term}))
+        return algebra.total(
+            algebra.each_entry(t.Indicator(t.Rel("!=", t.Var(algebra.ENTRY), ZERO)), {algebra.ENTRY: term})
+        )
     mention = mention_of(kind)
     if mention and (
         mention.name.word
@@ -372,9 +374,6 @@ def _norm(cx: Context, brackets: s.Brackets, kind: s.Node | None) -> Term:
     if shape_of(order):
         return apply("sqrt", algebra.multiply(cx, (t.Transpose(term), order, term)))
     return apply("pnorm", term, order)
-
-
-_ENTRY = t.Symbol("u", tag=-1)
 
 
 def _is_tuple(node: s.Brackets) -> bool:

@@ -116,7 +116,7 @@ def _fail(message: str, part: Part, code: str = "unreadable") -> InputError:
 
 def _with_asides(latex: str, scope: Scope) -> tuple[Scope, list[Part]]:
     """The main statements, and the scope with what "where" adds."""
-    scope, parts = scope.parse(latex)
+    scope, parts = scope.parse(latex, introducing=False)
     for part in parts:
         if isinstance(part.node, s.Clause) and not phrase(part.node.parts, latex):
             raise _fail("these words cannot be read as mathematics", part)

@@ -18,6 +18,7 @@ from .names import (
     Key,
     Known,
     Mention,
+    Name,
     is_index,
     is_usual_index,
     literal_of,
@@ -128,7 +129,8 @@ def may_be_index(cx: Context, node: s.Node) -> bool:
     if cx.run.knows("size", mention.key) or cx.run.knows("integer", mention.key):
         return True
     taken = cx.run.knows("number", mention.key) or cx.run.knows("continuous", mention.key)
-    return not taken and mention.name.letter not in _VARIABLE_LETTERS and spot(mention) not in cx.names
+    label = mention.name.letter == "y" and not cx.run.knows("mentioned", Name("y", "bold"))  # the y of p_y is a class
+    return not taken and (label or mention.name.letter not in _VARIABLE_LETTERS) and spot(mention) not in cx.names
 
 
 def settled(cx: Context, mention: Mention) -> Mention:

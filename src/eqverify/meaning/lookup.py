@@ -96,7 +96,7 @@ def _bound(cx: Context, head: Head, node: s.Node) -> Term | None:
             return t.Var(symbol, tuple(read_index(cx, index) for index in mention.indices))
         case Closure() as closure:
             return expand_closure(cx, head, closure, node)
-    if not cx.names or not mention.indices:
+    if not cx.names or not mention.indices or (not mention.name.bold and is_array(cx, mention)):
         return None
     for array, indices in _candidates(head):
         binding = cx.names.get(spot(array.mention))
@@ -107,7 +107,7 @@ def _bound(cx: Context, head: Head, node: s.Node) -> Term | None:
                 return _picked(cx, binding.term, array.mention.name, indices)
         elif isinstance(binding, Value) and binding.alias and same:
             running = array.mention.simple and all(is_bound_index(cx, index) for index in indices)
-            if running:
+            if running and binding.sequence:
                 return _through(cx, binding, head, mention, node)
     return None
 
@@ -304,7 +304,11 @@ def _member(cx: Context, written: Mention, node: s.Node) -> Term:
     bound = any(spot(inner) in cx.names for label in moving for inner in mentions(label))
     if bound and not cx.run.knows("label", spot(written)):
         return opaque(cx, node)  # x_{1:t} and the like change with what is bound
-    if any(not is_index(label) and not mention_of(label) for label in labels) or _is_stray(cx, written):
+    unclear = any(not is_index(label) and not mention_of(label) for label in labels)
+    missed = bool(labels) and any(
+        any(map(is_usual_index, one.head.mention.below)) for one in cx.definitions(Head(written))
+    )
+    if unclear or missed or _is_stray(cx, written):
         cx.run.learn("doubtful", mention.key)
     indices = tuple(read_index(cx, index) for index in mention.indices)
     if (vector := _row_of_matrix(cx, mention, indices, node) or _basis_vector(cx, mention, indices)) is not None:

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ..latex import syntax as s
-from .names import INDEX_LETTERS, is_dots, items_of, mention_of, mentions, simple_name, transform
+from .names import INDEX_LETTERS, is_dots, items_of, mention_of, mentions, offset_of, simple_name, transform
 from .phrases import phrase, space
 
 _ORDER = ("<", "<=", ">", ">=", "!=")
-_GOALS = {"minimize": "min", "minimise": "min", "maximize": "max", "maximise": "max"}
+GOALS = {"minimize": "min", "minimise": "min", "maximize": "max", "maximise": "max"}
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,9 @@ def outline(formula: s.Formula, source: str) -> list[Part]:
         elif clause.keyword == "then" or (clause.after == "row" and keyword in ("for", "if")):
             keyword = ""
         beside = bool(parts) and parts[-1].row == row
+        if keyword in ("for", "if") and leading and not beside and not clause.keyword:
+            last = clause is formula.clauses[-1]
+            keyword = "" if last or not is_range(node) else keyword  # what "for all x," leads up to
         if clause.keyword == "and" and isinstance(node, s.Clause) and parts and mention_of(parts[-1].node):
             subjects = (parts[-1].node, s.Text("and"), *node.parts)
             parts[-1] = replace(parts[-1], node=replace(node, parts=subjects, start=parts[-1].node.start))
@@ -55,8 +58,8 @@ def outline(formula: s.Formula, source: str) -> list[Part]:
             parts[-1] = replace(parts[-1], node=replace(joined, end=node.end))
         elif keyword in ("for", "if") or (parts and _qualifies(node, parts[-1], beside, keyword)):
             if parts and (beside or clause is formula.clauses[-1]) and not leading:
-                last = parts[-1].row
-                parts = [replace(part, guards=(*part.guards, node)) if part.row == last else part for part in parts]
+                own = parts[-1].row
+                parts = [replace(part, guards=(*part.guards, node)) if part.row == own else part for part in parts]
             else:
                 leading.append(node)
         else:
@@ -86,24 +89,8 @@ def _clauses(clauses: tuple[s.Clause, ...]) -> Iterator[s.Clause]:
                 for place, inner in enumerate(row):
                     keyword = inner.keyword or ("" if place else clause.keyword)
                     yield replace(inner, keyword=keyword, after=inner.after if place else "row")
-        elif clause.keyword == "for" and len(clause.parts) == 1 and (halves := _at_colon(clause.parts[0])):
-            yield replace(clause, parts=(halves[0],))
-            yield replace(clause, parts=(halves[1],), keyword="then", after="")
         else:
             yield clause
-
-
-def _at_colon(node: s.Node) -> tuple[s.Node, s.Node] | None:
-    """The two halves of `x ∈ ℝ : f(x) > 0`."""
-    signs = [sign.name for sign in node.relations] if isinstance(node, s.Chain) else []
-    if not isinstance(node, s.Chain) or ":" not in signs[:-1] or "to" in signs:
-        return None
-    cut = signs.index(":") + 1
-
-    def chain(sides: tuple[s.Node, ...], relations: tuple[s.Operator, ...]) -> s.Node:
-        return s.Chain(sides, relations, start=sides[0].start, end=sides[-1].end) if relations else sides[0]
-
-    return chain(node.sides[:cut], node.relations[: cut - 1]), chain(node.sides[cut:], node.relations[cut:])
 
 
 def _is_system(cases: s.Cases) -> bool:
@@ -182,7 +169,7 @@ def is_goal(node: s.Node) -> bool:
         node = (
             node.terms[0] if isinstance(node, s.Sum) else node.factors[0] if isinstance(node, s.Product) else node.base
         )
-    return isinstance(node, s.Word) and node.text.lower() in _GOALS
+    return isinstance(node, s.Word) and node.text.lower() in GOALS
 
 
 def joined_names(node: s.Node, words: frozenset[str]) -> s.Node:
@@ -200,6 +187,25 @@ def joined_names(node: s.Node, words: frozenset[str]) -> s.Node:
         return replace(part, factors=tuple(factors), operators=tuple(signs)) if signs else factors[0]
 
     return transform(node, change) if words else node
+
+
+def layered(node: s.Node) -> s.Node:
+    """The tree with each aˡ made a⁽ˡ⁾."""
+
+    def change(part: s.Node) -> s.Node | None:
+        if not isinstance(part, s.Scripts) or part.sup is None or not has_layer(part, "L"):
+            return None
+        return replace(part, sup=s.Brackets("(", part.sup, ")", start=part.sup.start, end=part.sup.end))
+
+    return transform(node, change)
+
+
+def has_layer(node: s.Node, *others: str) -> bool:
+    """Whether this is a name with l, perhaps shifted, as its superscript."""
+    mention = mention_of(node)
+    raised = node.sup if mention and isinstance(node, s.Scripts) and mention.name.letter != "e" else None
+    letter = raised and offset_of(raised)
+    return bool(letter and letter[0].bare and letter[0].letter in ("l", r"\ell", *others))
 
 
 def letters_of(factors: list[s.Node] | tuple[s.Node, ...]) -> str:

@@ -11,9 +11,9 @@ from ..core.terms import TWO, Symbol, Term
 from ..core.tree import free_symbols, fresh
 from ..latex import syntax as s
 from . import algebra
-from .context import Context
+from .context import Choice, Context
 from .definitions import passed
-from .names import Known, Name, items_of, mention_of, product, transform
+from .names import Known, Mention, Name, items_of, mention_of, product, transform
 from .opaque import opaque
 from .ranges import implied_range
 from .reach import Row, base_of, peel, statistic
@@ -42,16 +42,19 @@ def outside_means(node: s.Node) -> list[Name]:
     def emptied(part: s.Node) -> s.Node | None:
         if not isinstance(part, s.Product):
             return None
-        words = [getattr(base, "name", None) or getattr(base, "text", "") for base in map(base_of, part.factors)]
-        inside = [word.lower() in ("e", "v", "var", "cov", "corr") and word not in "ev" for word in ("", *words[:-1])]
-        return replace(
-            part,
-            factors=tuple(
-                s.Blank() if hidden else transform(f, emptied) for f, hidden in zip(part.factors, inside, strict=True)
-            ),
-        )
+        means = [_is_mean(base_of(factor)) for factor in part.factors]
+        kept = [
+            s.Blank() if own or before else transform(factor, emptied)
+            for factor, own, before in zip(part.factors, means, [False, *means], strict=False)
+        ]
+        return replace(part, factors=tuple(kept))
 
     return list(survey(transform(node, emptied)).names)
+
+
+def _is_mean(node: s.Node) -> bool:
+    word = node.name if isinstance(node, s.Letter) else node.text.capitalize() if isinstance(node, s.Word) else ""
+    return word in ("E", "V", "Var", "Cov", "Corr")
 
 
 def read_statistic(cx: Context, row: Row) -> Term:
@@ -82,12 +85,14 @@ def _over_law(cx: Context, kind: str | None, sub: s.Node, nodes: tuple[s.Node, .
             return cx.read(s.Product(flat, signs, start=whole.start, end=whole.end))
     if cx.run.facts.setdefault(("measure",), sub) != sub:
         cx.run.learn("several measures")
-    if (
-        cx.run.knows("several measures")
-        or cx.varying
-        or cx.averaging
-        or any(key[0] in survey(sub).names for key in cx.names)
-    ):
+    if cx.run.knows("several measures") or cx.averaging or any(key[0] in survey(sub).names for key in cx.names):
+        return None
+    if isinstance(sub, s.Chain) and sub.relations[0].name == "sim" and (name := mention_of(sub.sides[0])):
+        cx.run.learn("random", name.key)
+        if not cx.run.knows("outside", name.name) and (stated := distributed(cx, *sub.sides[:2])):
+            cx.run.implied[stated] = None
+            return _statistic(cx, kind, nodes)
+    if cx.varying:
         return None
     drawn = sub.sides[0] if isinstance(sub, s.Chain) else sub
     term = _statistic(cx, kind, nodes)
@@ -139,7 +144,18 @@ def _guess_random(cx: Context, value: Term) -> bool:
             name.letter in _NOISE and not twin
         )
         estimate = "hat" in name.accents
-        if name.letter not in _FIXED and (len(keys) == 1 or ((usual or estimate) and not run.knows("outside", name))):
+        if name.letter in _FIXED or declaration(cx, Mention(name), "random", "constant"):
+            continue
+        if not run.knows("outside", name):
+            random = usual or estimate or len(keys) == 1
+        elif name.letter in ("X", "Y", "Z") and usual and len(keys) > 1 and not declaration(cx, Mention(name), "space"):
+            shown = name.shown()
+            remarks = f"with ${shown}$ read as random", f"with ${shown}$ read as a constant"
+            settling = shown + r" \text{ is random}", shown + r" \text{ is constant}"
+            random = not run.flipped(Choice("either", ("random", key), remarks, settling))
+        else:
+            random = len(keys) == 1 and (usual or estimate)
+        if random:
             run.learn("random", key)
     varies = any(symbol.random for symbol in free_symbols(value)) or any(run.facts.get(("random", key)) for key in keys)
     return varies or all(key[0].letter in _FIXED or run.declared(key[0], "constant") for key in keys)

@@ -122,14 +122,16 @@ def _updated(cx: Context, parts: Sequence[Part]) -> Context:
         head = definable(node.sides[0]) if isinstance(node, s.Chain) else None
         if head is None or not isinstance(node, s.Chain):
             raise InputError("this is not an update", source=part.source, start=node.start, end=node.end)
-        if is_next_step(head):
-            head = replace(head, mention=replace(head.mention, name=replace(head.mention.name, sup="")))
         value = node.sides[-1]
         if node.relations[0].name in ("+=", "-="):
             value = s.Sum((s.Operator(""), s.Operator(node.relations[0].name[0])), (node.sides[0], value))
-        if head.arguments is not None or any(map(is_usual_index, head.mention.indices)):
-            closure = Closure(Definition(head, value, part.guards, part.source), cx)
-            cx = replace(cx, names={**cx.names, head.mention.key: closure})
-        else:
-            cx = cx.binding(head.mention, Value(cx.read(value)))
+        before = cx
+        for one in (head, *filter(None, map(definable, node.sides[1:-1]))):
+            if is_next_step(one):
+                one = replace(one, mention=replace(one.mention, name=replace(one.mention.name, sup="")))
+            if one.arguments is not None or any(map(is_usual_index, one.mention.indices)):
+                closure = Closure(Definition(one, value, part.guards, part.source), before)
+                cx = replace(cx, names={**cx.names, one.mention.key: closure})
+            else:
+                cx = cx.binding(one.mention, Value(before.read(value)))
     return cx

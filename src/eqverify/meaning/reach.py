@@ -12,12 +12,12 @@ from ..latex.spelling import spell
 from .context import Choice, Context, Value, spot
 from .definitions import matching
 from .names import Mention, Name, items_of, mention_of, mentions
+from .outline import GOALS
 from .records import Head
 from .symbols import declaration
 
 Kind = Literal["big", "integral", "limit", "derivative", "function", "statistic", "indicator", "operand"]
 EXTREMA = {"max": "max", "min": "min", "sup": "max", "inf": "min", "argmax": "argmax", "argmin": "argmin"}
-_GOALS = {"minimize": "min", "minimise": "min", "maximize": "max", "maximise": "max"}
 _STATISTICS = {"e": "E", "var": "Var", "cov": "Cov", "corr": "Corr", "sd": "SD", "std": "SD"}
 _USUAL_FUNCTIONS = frozenset("fghpqFGHLJPQ") | {r"\sigma", r"\phi", r"\varphi", r"\psi", r"\ell", r"\Phi"}
 
@@ -85,7 +85,7 @@ def is_derivative(node: s.Node) -> bool:
 
 def extremum(node: s.Node) -> str | None:
     base = base_of(node)
-    return EXTREMA.get(base.text) or _GOALS.get(base.text.lower()) if isinstance(base, s.Word) else None
+    return EXTREMA.get(base.text) or GOALS.get(base.text.lower()) if isinstance(base, s.Word) else None
 
 
 def _is_taken(cx: Context, name: Name) -> bool:
@@ -166,7 +166,7 @@ def kind_of(cx: Context, row: Row, place: int) -> Kind:
             return "derivative"
         case s.Word("lim"):
             return "limit"
-        case s.Word(text) if extremum(base) and (scripted or text.lower() in _GOALS):
+        case s.Word(text) if extremum(base) and (scripted or text.lower() in GOALS):
             return "big"
     if _is_indicator(row, place):
         return "indicator"
@@ -310,7 +310,9 @@ def end_of(cx: Context, row: Row, place: int) -> int:
 
 def _end_of_big(cx: Context, row: Row, place: int) -> int:
     letters = bound_letters(row.factors[place])
-    summing = base_of(row.factors[place]) == s.Mark("sum")
+    # A factor with no index may as well stand inside a sum, unless the sum is a function's argument.
+    argument = place > 0 and row.beside(place) and kind_of(cx, row, place - 1) == "function"
+    summing = base_of(row.factors[place]) == s.Mark("sum") and not argument
     end = end_of(cx, row, place + 1)
     while end < len(row):
         rest = row.part(end)
@@ -376,11 +378,13 @@ def _end_of_argument(cx: Context, row: Row, place: int) -> int:
 
 
 def _end_of_derivative(cx: Context, row: Row, place: int) -> int:
-    ends = _run_end(cx, row, place + 1, ("derivative",), spaces=True)
     first = row.factors[place + 1]
+    nabla = base_of(row.factors[place]) == s.Mark("nabla")
+    if nabla and getattr(first, "text", "") in ("log", "ln") and row.beside(place + 2) and is_call(cx, row, place + 2):
+        return place + 4  # the score function: ∇ log π(a) R
+    ends = _run_end(cx, row, place + 1, ("derivative",), spaces=True)
     name = mention_of(first)
     called = name is not None and (ends[0] == place + 3 or name.name in cx.scope.definitions)
-    nabla = base_of(row.factors[place]) == s.Mark("nabla")
     if nabla and name and (called or getattr(row.factors[place], "sub", None) is None) and not name.name.bold:
         return ends[0]
     last = ends[-1]

@@ -15,7 +15,6 @@ from .reach import Row, base_of, is_derivative
 from .records import Definition, Head, definable, head_of, is_standard, mentions_itself
 from .recurrences import is_stepping
 from .scope import Scope
-from .survey import survey
 
 Basis = Literal[
     "forced",
@@ -124,7 +123,8 @@ def _naming(scope: Scope, part: Part, node: s.Chain) -> Judged | None:
         return None
     if name.bare and head.mention.simple and name.letter in ("e", r"\pi") and _is_closed(node.sides[1]) and sign == "=":
         return None
-    if head.arguments and name in survey(found[0].body).names and sign == "=" and not is_stepping(found[0]):
+    again = any(one.key == head.mention.key for one in mentions(found[0].body))
+    if head.arguments and again and sign == "=" and not is_stepping(found[0]):
         return None  # f(x) = f(0) + ... and p(a, b) = p(a | b) p(b) say something about f and p
     if mentions_itself(head, found[0].body) and not head.arguments:
         return Judged(part, "condition" if part.keyword else "update", "both-sides")

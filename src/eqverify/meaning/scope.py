@@ -12,7 +12,7 @@ from ..latex.macros import Macros
 from ..latex.parser import parse
 from ..results import Role
 from .names import Name, mention_of, simple_name
-from .outline import Part, joined_names, letters_of, outline
+from .outline import Part, has_layer, joined_names, layered, letters_of, outline
 from .phrases import declarations, only_declares, phrase
 from .records import Declaration, Definition, Given, Head, definable, head_of, is_standard, mentions_itself
 from .survey import survey
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 _VARIABLES = ("x", "y", "z", "t", "u", "v", "w", r"\theta")
 _USUAL_WORDS = frozenset({"TP", "FP", "TN", "FN", "TPR", "FPR", "MSE", "RMSE", "MAE", "RSS", "SSE", "KL", "Var", "Cov"})
+_LAYER = "^l"
+"""Among the words once a name is introduced with a bare superscript l, which then numbers layers and is no power."""
 DEFINING = ("=", ":=", "equiv", "gets")
 
 
@@ -124,11 +126,13 @@ class Scope:
             raise InputError("this is not a name", source=latex, start=0, end=len(latex))
         return head
 
-    def parse(self, latex: str) -> tuple[Scope, list[Part]]:
+    def parse(self, latex: str, *, introducing: bool = True) -> tuple[Scope, list[Part]]:
         """The statements of a formula, and the scope with any names of several letters that it introduces."""
         formula = parse(latex, self.macros)
         words = self.words.union(*(_introduced(clause) for clause in formula.clauses))
+        words -= set() if introducing or _LAYER in self.words else {_LAYER}
         joined = joined_names(formula, frozenset(word for word in words if word in latex))
+        joined = layered(joined) if _LAYER in words else joined
         assert isinstance(joined, s.Formula)
         parts = outline(joined, latex)
         if not parts and not self.prose:
@@ -242,6 +246,9 @@ def _introduced(clause: s.Clause) -> list[str]:
     if len(clause.parts) == 2 and isinstance(clause.parts[1], s.Text) and "name" in clause.parts[1].text and first:
         items = first.items if isinstance(first, s.Listing) else (first,)
         return [letters_of(item.factors) for item in items if isinstance(item, s.Product)]
+    if isinstance(first, s.Chain) and has_layer(first.sides[0]) and first.relations[0].name in ("in", *DEFINING):
+        named = first.relations[0].name == "in" or sum(map(has_layer, s.walk(first))) > 1
+        return [_LAYER] if named and mention_of(first.sides[0]) not in map(mention_of, s.walk(first.sides[1])) else []
     if isinstance(first, s.Chain) and isinstance(left := first.sides[0], s.Product):
         called = isinstance(left.factors[-1], s.Brackets) and simple_name(left.factors[0])
         word = letters_of(left.factors[:-1] if called else left.factors)

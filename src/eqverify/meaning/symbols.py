@@ -89,7 +89,7 @@ def shape_for(cx: Context, written: Mention, key: Key, family: Sequence[t.Over])
         result = declared_shape(cx, found, found.sizes, family)
         del cx.run.uses[uses:]
         return result
-    if not written.name.bold and not is_array(cx, written):
+    if not written.name.bold and (not is_array(cx, written) or cx.run.knows("size", key)):
         return ()
     if not is_matrix_name(cx, written):
         return shape(cx.run.sizes.unknown((key, "rows")))
