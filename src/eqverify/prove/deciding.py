@@ -250,15 +250,19 @@ class Search:
         except Contradiction:
             return True
         before, after = (context.substitute(poly, {counter: value}, safe=False) for value in (step, step + 1))
-        subject = next(
-            (
-                atom
-                for atom in reversed(before.atoms)
-                if step.atom in atom.inside and atom.kind in ("entry", "call", "sum", "product")
-            ),
-            None,
-        )
-        return replace(deeper, context=context).given([Fact(before, signs, subject=subject)], after, signs)
+        hypothesis = Fact(before, signs, subject=_subject(context, before, step))
+        return replace(deeper, context=context).given([hypothesis], after, signs)
+
+
+def _subject(context: Context, poly: Poly, step: Poly) -> Atom | None:
+    """What an induction hypothesis is best solved for: a sequence that no other builds on, or else a sum."""
+    rules = [(family(rule.left[0][0]), rule.right) for rule in context.rewrites if rule.recursive]
+    sequences = {name for name, _ in rules}
+    needed = {family(atom) for name, right in rules for atom in right.atoms if family(atom) != name}
+    moving = [
+        atom for atom in poly.atoms if step.atom in atom.inside and atom.kind in ("entry", "call", "sum", "product")
+    ]
+    return max(moving, key=lambda atom: (family(atom) in sequences, family(atom) not in needed, atom), default=None)
 
 
 def _weights(context: Context, low: Poly, high: Poly, at: Poly) -> Iterator[Poly]:

@@ -80,7 +80,9 @@ def _orient(home: Context, fact: Fact) -> Rewrite | None:
     poly, variables = fact.poly, set(fact.variables)
 
     def preference(atom: Atom) -> tuple[bool, int, bool, int, int]:
-        wanted = fact.subject is not None and family(atom) == family(fact.subject) and atom.kind != "sum"
+        wanted = fact.subject is not None and (
+            atom is fact.subject or (family(atom) == family(fact.subject) and not atom.bound)
+        )
         return not wanted, _SOLVABLE.get(atom.kind, 4), atom.whole, -len(atom.bound), -atom
 
     for atom in sorted(poly.atoms, key=preference):

@@ -34,7 +34,7 @@ def _prove(problem: Problem, leaf: Leaf) -> Proof | None:
 
 
 def _described(methods: list[str]) -> str:
-    for method in methods:
+    for method in reversed(methods):  # an outer induction ends after an inner one
         if method.startswith("induction:"):
             name = method.partition(":")[2]
             return f"by induction on ${name}$" if name else "by induction"
