@@ -125,6 +125,11 @@ def test_a_chapter_alone_gets_the_macros_of_its_book(tmp_path: Path) -> None:
     assert_formulas(pieces(tmp_path, dict(reversed(PROJECT.items()))), ["2"])
 
 
+def test_so_does_a_section_of_that_chapter(tmp_path: Path) -> None:
+    files = {"parts/section.tex": r"$\two$"} | PROJECT | {"parts/one.tex": r"\input{parts/section.tex}"}
+    assert_formulas(pieces(tmp_path, files), ["2"])
+
+
 def test_a_page_gets_the_macros_of_its_site(tmp_path: Path) -> None:
     files = {"ch/a.qmd": r"$\two$", "_quarto.yml": "include-in-header:\n  - _m.tex\n", "_m.tex": r"\def\two{2}"}
     assert_formulas(pieces(tmp_path, files), ["2"])

@@ -14,6 +14,7 @@ from .pieces import Source
 
 _NAMED = re.compile(r"%\s*!\s*TeX\s+root\s*=\s*(.*\S)|\\documentclass\[([^\]\n]+)\]\{subfiles\}", re.IGNORECASE)
 _CLASS = re.compile(r"^[ \t]*\\documentclass|^[ \t]*\\begin\{document\}", re.MULTILINE)
+_INPUT = re.compile(r"\\(?:input|include|subfile)\b\s?\{?([^{}\n%]{1,200})")
 _PREAMBLES = ("macros.tex", "preamble.tex", "math_commands.tex", "commands.tex", "defs.tex")
 _FOLDERS_UP = 2
 _FILES_TRIED = 50
@@ -28,12 +29,18 @@ def root_of(chapter: Source) -> Source | None:
             return next(_sources([found]), None)
     if _CLASS.search(chapter.text):
         return None
-    mention = re.compile(rf"\\(?:input|include|subfile)\b[^\n]{{0,200}}?[{{/ ]{re.escape(path.stem)}(?:\.tex)?[}}\s]")
     folders = [Path(os.path.normpath(path.parent.joinpath(*[".."] * level))) for level in range(_FOLDERS_UP + 1)]
+    # A chapter may be included through other chapters, so each file that includes a wanted one is wanted too.
+    wanted = {path.stem}
+    nearby: list[tuple[Source, set[str]]] = []
     for folder in folders:
-        for source in _sources(sorted(folder.glob("*.tex"))[:_FILES_TRIED] if os.access(folder, os.R_OK) else []):
-            if _CLASS.search(source.text) and mention.search(source.text):
-                return source
+        files = sorted(folder.glob("*.tex"))[:_FILES_TRIED] if os.access(folder, os.R_OK) else []
+        nearby += [(source, {Path(name).stem for name in _INPUT.findall(source.text)}) for source in _sources(files)]
+        while includer := next((pair for pair in nearby if pair[1] & wanted), None):
+            if _CLASS.search(includer[0].text):
+                return includer[0]
+            wanted.add(Path(includer[0].file).stem)
+            nearby.remove(includer)
     preambles = [folder / name for folder in folders[:2] for name in _PREAMBLES if name != path.name]
     return next(_sources(preambles), None)
 
