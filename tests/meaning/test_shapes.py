@@ -102,3 +102,15 @@ def test_a_given_about_a_function_is_about_every_argument(readings, given):
 def test_a_dotted_given_covers_only_its_range(readings):
     (hypothesis,) = readings("x_1 > 0", [r"x_1, \dots, x_n > 0"])[0].problem.givens
     assert (to_latex(hypothesis.over.low), to_latex(hypothesis.over.high)) == ("1", "n")
+
+
+def test_numbered_layers_have_shapes_of_their_own(readings):
+    given = [r"\mathbf{x} \in \mathbb{R}^3", r"\mathbf{y} \in \mathbb{R}^2"]
+    claim = readings(r"\mathbf{W}^{[2]} \mathbf{W}^{[1]} \mathbf{x} = \mathbf{y}", given)[0].problem.claim
+    assert [tuple(map(to_latex, factor.symbol.shape)) for factor in claim.left.factors[:2]] == [("2", "n"), ("n", "3")]
+
+
+def test_a_defined_family_keeps_its_range_when_it_is_the_variable(readings):
+    define = [r"p_k = z_k / \sum_j z_j", r"L = \sum_k y_k p_k"]
+    claim = readings(r"\frac{\partial L}{\partial p_k} = y_k", define=define)[0].problem.claim
+    assert [one.name for one in free_symbols(claim) if one.domain == "size"] == ["n"]

@@ -225,7 +225,8 @@ def _nested(cx: Context, operator: str, indices: Sequence[_Index], body: s.Node,
     where = conjunction(tests) if tests else None
     if operator == "sum" and symbol not in free_symbols(term) and not tests and not cx.path and list(mentions(body)):
         message = f"the sum over ${spell(index.letter)}$ never uses its index"
-        if any(one.indices for one in mentions(body)) and mention.name not in survey(body).names:
+        data = any(one.indices or (one.name.letter in ("x", "y") and not one.name.accents) for one in mentions(body))
+        if data and mention.name not in survey(body).names:
             cx.run.lints[Lint("unused-index", message, node.start, body.end)] = None
     if operator.startswith("arg") and shape_of(term):
         raise algebra.clash(cx, "only numbers can be compared", term)

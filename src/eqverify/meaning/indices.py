@@ -27,6 +27,7 @@ from .names import (
     simple_name,
     unbracketed,
 )
+from .records import Head
 
 _VARIABLE_LETTERS = frozenset("xyzwh")
 
@@ -134,7 +135,28 @@ def may_be_index(cx: Context, node: s.Node) -> bool:
 
 
 def settled(cx: Context, mention: Mention) -> Mention:
-    """The mention with the subscripts that are no indices moved into its name."""
+    """The mention with the scripts that are no indices moved into its name."""
+    return _numbered(cx, mention, _settled_below(cx, mention))
+
+
+def _numbered(cx: Context, written: Mention, mention: Mention) -> Mention:
+    """W⁽¹⁾ and W⁽²⁾ are two names, each with a shape of its own, unless there is a W⁽ˡ⁾."""
+    if not written.members:
+        return mention
+    slots = tuple(slot for slot, _ in written.members)
+    if any(literal_of(index) is None for _, index in written.members):
+        cx.run.learn("members", written.name.letter, slots)
+        return mention
+    records = (*cx.run.scope.declarations.get(written.name, ()), *(one.head for one in cx.definitions(Head(written))))
+    general = any(literal_of(index) is None for one in records for _, index in one.mention.members)
+    if general or len(slots) > 1 or mention.name.sup or cx.run.knows("members", written.name.letter, slots):
+        return mention
+    text = ("[%s]" if slots == ("^[]",) else "(%s)") % spell(written.members[0][1])
+    name = mention.name.labelled(text) if slots == ("_()",) else replace(mention.name, sup=text)
+    return replace(mention, name=name, members=())
+
+
+def _settled_below(cx: Context, mention: Mention) -> Mention:
     below, run = mention.below, cx.run
     if not below:
         return mention

@@ -8,7 +8,6 @@ from dataclasses import replace
 from ..core import terms as t
 from ..core.shapes import dimensions, shape, shape_of
 from ..core.terms import Term
-from ..core.tree import free_symbols
 from ..latex import syntax as s
 from . import algebra
 from .context import Choice, Closure, Context, Members, Value, spot
@@ -65,7 +64,8 @@ def is_single_entry(cx: Context, head: Head) -> bool:
     """Whether a definition such as `x_0 = 1` gives one value of something larger, and so is a hypothesis about it."""
     if not any(literal_of(index) is not None for index in head.mention.indices):
         return True
-    known = cx.run.knows("family", head.mention.key) or cx.run.knows("running", head.mention.key)
+    slots = tuple(slot for slot, _ in head.mention.members)
+    known = cx.run.knows("family", head.mention.key) or cx.run.knows("members", head.mention.name.letter, slots)
     return bool(known) or any(_has_entry(cx, array, indices) for array, indices in arrays_of(cx, head))
 
 
@@ -93,6 +93,8 @@ def _bound(cx: Context, head: Head, node: s.Node) -> Term | None:
         return exact.term
     match cx.names.get(mention.key):
         case Members(symbol):
+            # The members keep the range that their definition gives them.
+            value_of(replace(cx, names={key: one for key, one in cx.names.items() if key != mention.key}), head, node)
             return t.Var(symbol, tuple(read_index(cx, index) for index in mention.indices))
         case Closure() as closure:
             return expand_closure(cx, head, closure, node)
@@ -305,9 +307,8 @@ def _member(cx: Context, written: Mention, node: s.Node) -> Term:
     if bound and not cx.run.knows("label", spot(written)):
         return opaque(cx, node)  # x_{1:t} and the like change with what is bound
     unclear = any(not is_index(label) and not mention_of(label) for label in labels)
-    missed = bool(labels) and any(
-        any(map(is_usual_index, one.head.mention.below)) for one in cx.definitions(Head(written))
-    )
+    patterns = [index for one in cx.definitions(Head(written)) for index in one.head.mention.below]
+    missed = bool(labels) and any(map(is_usual_index, patterns))
     if unclear or missed or _is_stray(cx, written):
         cx.run.learn("doubtful", mention.key)
     indices = tuple(read_index(cx, index) for index in mention.indices)
@@ -315,8 +316,6 @@ def _member(cx: Context, written: Mention, node: s.Node) -> Term:
         return vector
     symbol = symbol_for(cx, written, mention.key)
     use_members(cx, mention.key, indices)
-    if any(symbol in cx.bound for index in indices for symbol in free_symbols(index)):
-        cx.run.learn("running", mention.key)
     return t.Var(symbol, indices)
 
 

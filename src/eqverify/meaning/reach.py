@@ -228,7 +228,10 @@ def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.
             or name.letter in _USUAL_FUNCTIONS
             or any(sign.name != "," for sign in body.separators)
         )
-    bare = mention_of(body) is not None and not getattr(mention_of(body), "power", None)
+    argument = mention_of(body)
+    if argument and argument.name == name:
+        return False  # x (x)ᵀ
+    bare = argument is not None and not argument.power
     if isinstance(name.base, s.Word) and (name.base.operator or (bare and not number)):
         return True
     if defined:
@@ -246,7 +249,7 @@ def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.
     if name.primes and not name.bold:
         run.learn("surely called", replace(plain, name=replace(name, primes=0)).key)
         return True
-    binding = cx.names.get(spot(argument)) if (argument := mention_of(body)) and bare else None
+    binding = cx.names.get(spot(argument)) if argument and bare else None
     if isinstance(binding, Value) and not binding.parameter and usual:
         run.learn("surely called", plain.key)  # nobody writes the product p x as p(x) under a sum over x
     if run.knows("surely called", plain.key):

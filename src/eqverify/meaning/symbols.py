@@ -12,7 +12,7 @@ from ..core.tree import sizes_of
 from ..latex import syntax as s
 from .context import Context, Value
 from .indices import read_size
-from .names import Key, Mention, Name, is_usual_index, offset_of
+from .names import Key, Mention, Name, is_usual_index, literal_of, offset_of
 from .records import Declaration
 from .unification import Firmness, shifted
 
@@ -32,9 +32,10 @@ def declaration(cx: Context, mention: Mention, *kinds: str) -> Declaration | Non
 
 
 def _is_general(cx: Context, mention: Mention) -> bool:
-    if any(map(is_usual_index, mention.indices)) or mention.members:
+    if any(map(is_usual_index, mention.indices)) or any(literal_of(index) is None for _, index in mention.members):
         return True
-    return bool(cx.run.knows("family", mention.key))
+    slots = tuple(slot for slot, _ in mention.members)
+    return bool(cx.run.knows("family", mention.key) or cx.run.knows("members", mention.name.letter, slots))
 
 
 def is_array(cx: Context, mention: Mention) -> bool:

@@ -29,7 +29,7 @@ def unknown_call(cx: Context, head: Head, node: s.Node) -> Term:
     run.learn("function", written.key)
     if len(arguments) > 1:
         run.learn("surely called", written.key)
-    if all(mention_of(argument) for argument in arguments):
+    if all((one := mention_of(argument)) and ("function", one.key) not in run.facts for argument in arguments):
         run.learn("called", spot(written), value=head)
     if run.facts.get(("arity", written.key), len(arguments)) != len(arguments):
         run.learn("overloaded", written.key)
