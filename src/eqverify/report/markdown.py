@@ -69,7 +69,7 @@ class Markdown:
         yield "\n".join(lines)
         if check.verdict == "error" and check.excerpt:
             yield _code(f"{check.excerpt.text}\n{' ' * (check.excerpt.column - 1)}^")
-        if check.steps and check.kind != "property":
+        if check.steps:
             yield self.steps(check)
 
     def body(self, result: Result) -> Iterator[str]:

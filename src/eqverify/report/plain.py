@@ -41,7 +41,10 @@ class Writer:
 
     def heading(self, result: Result) -> Line:
         name = f"{result.id}  {self.prose(result.title)}".rstrip()
-        return Line(name, 0, "title", f"{MARKS[result.status]} {wording.standing(result)}", result.status)
+        note = f"{MARKS[result.status]} {wording.standing(result)}" + ": it claims nothing" * (
+            result.status == "skipped"
+        )
+        return Line(name, 0, "title", note, result.status)
 
     def excerpt(self, excerpt: Excerpt, line: int | None, indent: int) -> Iterator[Line]:
         gutter = f"{line} " if line else ""
@@ -113,7 +116,7 @@ class Writer:
             yield from (Line(f"note: {self.prose(note)}", 2, "aside") for note in result.notes)
             yield Line()
         for check in result.checks:
-            yield from self.check(result, check, steps=check.kind != "property")
+            yield from self.check(result, check)
         yield from self.remarks(result)
 
     def derivation(self, result: Result) -> Iterator[Line]:

@@ -45,6 +45,8 @@ def check_formula(source: str, read: Reader, options: Options, *, kind: Kind = "
         return [error_check(error, kind, title)]
     except Stopped as stop:
         return [Check(kind, "undecided", code=stop.cause, message=stop.message, timed_out=True, title=title)]
+    if title or kind == "property":  # it guards a formula, and is no lesson itself
+        options = replace(options, steps=False)
     checks = [check_link(link, options, kind=kind, source=source, read=read, whole=True) for link in links]
     return [replace(check, title=title) for check in checks]
 
