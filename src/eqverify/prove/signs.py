@@ -124,11 +124,11 @@ def _of_atom(context: Context, atom: Atom) -> int:
 
 
 def _relevant(context: Context, target: Poly) -> Iterator[tuple[Poly, int]]:
-    """The instances of facts that share an atom with `target`."""
+    """The instances of facts that share an atom with `target`. Those that need no instantiating come first."""
     atoms = set(target.atoms)
     families = {family(atom) for atom in atoms}
     context.table.spend(len(context.facts) // 4)
-    for fact in context.facts:
+    for fact in sorted(context.facts, key=lambda fact: len(fact.variables)):
         if not fact.variables:
             if not atoms.isdisjoint(fact.poly.inside) and admits(context, fact, {}):
                 yield fact.poly, fact.signs
@@ -144,6 +144,7 @@ def _about(context: Context, atom: Atom) -> list[tuple[Poly, int]]:
         context.memo[key] = []
         found = [(poly, signs) for poly, signs in _relevant(context, atom.poly) if poly.number is None]
         context.memo[key] = [(poly, signs) for poly, signs in found if atom in poly.atoms]
+        context.memo.pop(("rows", atom), None)  # any that were asked for meanwhile lack these
     result: list[tuple[Poly, int]] = context.memo.get(key, [])
     return result
 
@@ -159,6 +160,8 @@ def _stated(context: Context, poly: Poly) -> int:
             scale, other = primitive(other)
             if other == core:
                 found &= signs if scale * content > 0 else negated(signs)
+        if found in (NEGATIVE, NULL, POSITIVE):
+            break
     return found
 
 
