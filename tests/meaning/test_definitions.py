@@ -29,6 +29,13 @@ def sides(reading):
         (r"S(q) = \sum_{i=1}^n q_i", [r"S(p) = \sum_{i=1}^n p_i"]),
         (r"f(3) = 3 - \mu_x", [r"f(x) = x - \mu_x"]),
         ("a = 2", ["a = 1", "a = 2"]),
+        (r"K(c) = \sum_{i=1}^n (c - x_i)", [r"K(x) = \sum_{i=1}^n (x - x_i)"]),
+        ("p_y = 2 z_y", ["p_k = 2 z_k"]),
+        (r"f_x = \frac{\partial f}{\partial x}", ["f(x, y) = x y"]),
+        (r"y' = \frac{dy}{dx}", ["y = x^2"]),
+        (r"\Delta w = 2 x", [r"\Delta w = 2 x"]),
+        ("a^l_j = 2 z^{(l)}_j", ["a^l_k = 2 z^l_k"]),
+        (r"h(\mathbf{u}) = \theta^T \mathbf{u}", [r"h(x) = \theta^T x"]),
     ],
 )
 def test_uses(readings, claim, define):

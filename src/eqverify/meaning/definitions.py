@@ -256,7 +256,10 @@ def _expect(cx: Context, definition: Definition, pattern: s.Node, value: Value) 
         return
     if isinstance(value.term, t.Filled) and mention.name.bold and not mention.name.capital:
         algebra.agree(cx, dimensions(value.term)[1], t.ONE)
-    promoted = [found.key for found, _ in survey(definition.body).arrays]
+    body = survey(definition.body)
+    promoted = [
+        found.key for found, by_t in (*body.arrays, *body.neighbours) if not (by_t and cx.run.knows("number t"))
+    ]
     letter = value.alias if isinstance(value.term, t.Var) and not shape_of(value.term) else None
     if letter and (mention.name.bold or mention.key in promoted) and not declaration(cx, letter, "space"):
         cx.run.learn("array", letter.key)

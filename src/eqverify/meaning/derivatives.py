@@ -105,12 +105,27 @@ def _usual_arguments(cx: Context, mention: Mention) -> tuple[s.Node, ...] | None
     return found.sizes if found else called.arguments if called else None
 
 
+def sole_variable(cx: Context, term: Term) -> s.Node | None:
+    """The one real letter that an expression depends on. A letter by itself may be any function."""
+    keys = [cx.run.key_of(symbol) for symbol in free_symbols(term) if symbol.domain == "real"]
+    key = keys[0] if len(keys) == 1 and not isinstance(term, t.Var) else None
+    return key[0].base if key and not key[1] and mention_of(key[0].base) == Mention(key[0]) else None
+
+
 def _gradient(cx: Context, operand: s.Node, order: int, whole: s.Node) -> Term:
     """∇f(x), by f's own argument."""
     head = head_of(operand)
     arguments = head and (head.arguments or _usual_arguments(cx, head.mention))
     if head is None or not arguments:
-        return opaque(cx, whole)
+        letter = sole_variable(cx, cx.read(operand))
+        return _derivative(cx, operand, [letter] * order, "nabla", whole) if letter else opaque(cx, whole)
+    if len(arguments) > 1 and order == 2 and arguments == _usual_arguments(cx, head.mention):
+        rows = [[_derivative(cx, operand, [a, b], "partial", whole) for b in arguments] for a in arguments]
+        return (
+            opaque(cx, whole)
+            if any(shape_of(cell) for row in rows for cell in row)
+            else t.Matrix(tuple(map(tuple, rows)))
+        )
     if matching(cx, Head(head.mention)) and not cx.definitions(replace(head, arguments=arguments)):
         return (
             _derivative(cx, operand, [arguments[0]] * order, "nabla", whole)

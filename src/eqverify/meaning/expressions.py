@@ -18,7 +18,7 @@ from .calculus import closes_integral, is_open_integral
 from .conditions import read_cases
 from .context import Choice, Context, Value, spot
 from .definitions import matching
-from .derivatives import read_fraction, read_operator
+from .derivatives import read_fraction, read_operator, sole_variable
 from .ellipses import dotted_sum, nested_sum
 from .indices import read_whole
 from .lookup import entry_of, filled_constant, value_of
@@ -32,6 +32,7 @@ from .names import (
     items_of,
     literal_of,
     mention_of,
+    product,
     subscripts,
     unbracketed,
 )
@@ -246,7 +247,10 @@ def _primed(cx: Context, mention: Mention, node: s.Node) -> Term | None:
     if shape_of(term) and mention.name.primes == 1:
         remarks = f"with ${mention.shown()}$ read as a name", f"with ${mention.shown()}$ read as a transpose"
         return t.Transpose(term) if cx.run.flipped(Choice("either", "prime", remarks)) else None
-    return opaque(cx, _without_power(node)) if isinstance(term, t.Named) else None
+    if not isinstance(term, t.Named):
+        return None
+    operand = base.name.base if mention_of(base.name.base) == base else Known(term)
+    return _by_sole_variable(cx, term, operand, mention.name.primes, _without_power(node))
 
 
 def _without_power(node: s.Node) -> s.Node:
@@ -262,7 +266,7 @@ def _raised(cx: Context, base: Term, power: s.Node, node: s.Node, scalar: bool =
             and (scalar or cx.run.knows("number t") or not free_symbols(base))
         )
         if not number:
-            inverse = base if sign is power else algebra.power(cx, base, t.Neg(ONE))
+            inverse = base if sign is power else algebra.power(cx, algebra.square(cx, base, "an inverse"), t.Neg(ONE))
             return algebra.transpose(inverse)
     match power:
         case s.Mark("+" | "dagger") if shape_of(base) and (algebra.is_matrix(base) or power == s.Mark("dagger")):
@@ -311,26 +315,17 @@ def _prime_of(cx: Context, term: Term, node: s.Scripts) -> Term:
     bare = replace(node, sup=None)
     if shape_of(term) and node.primes == 1:
         return t.Transpose(term)
-    keys = [key for symbol in free_symbols(term) if (key := cx.run.key_of(symbol))]
-    letters = [key[0] for key in keys if len(keys) == 1 or key[0].letter == "x"]
-    if (
-        len(letters) != 1
-        or not letters[0].bare
-        or node.sub
-        or isinstance(node.base, Known)
-        or (len(keys) > 1 and cx.prose)
-    ):
-        return opaque(cx, bare)
-    if any(key[0].letter in "fguvy" for key in keys):
-        return opaque(cx, bare)  # in (uv)′ the letters are functions
-    mark = s.Scripts(s.Letter("d"), None, s.Number(str(node.primes)))
-    below = s.Product((s.Letter("d"), s.Scripts(letters[0].base, None, s.Number(str(node.primes)))), (s.Operator(""),))
-    operator = (
-        s.Frac(mark, below)
-        if node.primes > 1
-        else s.Frac(s.Letter("d"), replace(below, factors=(s.Letter("d"), letters[0].base)))
-    )
-    return read_operator(cx, operator, node.base, bare)
+    return _by_sole_variable(cx, term, node.base, node.primes, bare)
+
+
+def _by_sole_variable(cx: Context, term: Term, operand: s.Node, order: int, node: s.Node) -> Term:
+    """(x²)′. In (eᵘ)′ the letter is a function, and in (uv)′ nothing says what varies."""
+    letter = sole_variable(cx, term)
+    if letter is None or getattr(letter, "name", "") in ("f", "g", "u", "v", "y") or isinstance(operand, Known):
+        return opaque(cx, node)
+    mark = s.Letter("d")
+    operator = s.Frac(s.Scripts(mark, None, s.Number(str(order))), product([mark, letter] * order))
+    return read_operator(cx, operator, operand, node)
 
 
 def _subscripted(cx: Context, term: Term, sub: s.Node, node: s.Node) -> Term:

@@ -147,8 +147,9 @@ def _numbered(cx: Context, written: Mention, mention: Mention) -> Mention:
     if any(literal_of(index) is None for _, index in written.members):
         cx.run.learn("members", written.name.letter, slots)
         return mention
-    records = (*cx.run.scope.declarations.get(written.name, ()), *(one.head for one in cx.definitions(Head(written))))
-    general = any(literal_of(index) is None for one in records for _, index in one.mention.members)
+    known = [one.mention for one in cx.run.scope.declarations.get(written.name, ())]
+    known += [one.head.mention for one in cx.definitions(Head(written))]
+    general = any(literal_of(index) is None for one in known for _, index in one.members)
     if general or len(slots) > 1 or mention.name.sup or cx.run.knows("members", written.name.letter, slots):
         return mention
     text = ("[%s]" if slots == ("^[]",) else "(%s)") % spell(written.members[0][1])

@@ -13,7 +13,7 @@ from . import algebra
 from .context import Choice, Closure, Context, Members, Value, spot
 from .definitions import assembled, expand, expand_closure, matching
 from .indices import is_bound_index, is_variable_letter, may_be_index, read_index, read_size, settled, use_members
-from .names import Known, Mention, Name, is_index, is_usual_index, literal_of, mention_of, mentions
+from .names import Known, Mention, Name, is_index, is_usual_index, literal_of, mention_of, mentions, product
 from .opaque import opaque
 from .phrases import sizes_in
 from .records import Head
@@ -48,6 +48,8 @@ def _unbound(cx: Context, head: Head, node: s.Node) -> Term:
     definitions = matching(cx, head)
     if definitions and not (all(one.literal() for one in definitions) and is_single_entry(cx, definitions[0].head)):
         return expand(cx, head, definitions, node)
+    if partial := _as_partial(cx, head, node):
+        return cx.read(partial)
     if head.arguments is None and (found := _by_its_arguments(cx, mention, node)) is not None:
         return found
     if (found := assembled(cx, head, node)) is not None or (found := _constant(cx, head, node)) is not None:
@@ -130,6 +132,24 @@ def _through(cx: Context, binding: Value, head: Head, scripted: Mention, node: s
     arguments = head.arguments and tuple(Known(cx.read(argument)) for argument in head.arguments)
     caller = replace(binding.caller, bound=cx.bound, varying=cx.varying, source=cx.source)
     return value_of(caller, Head(alias, arguments, head.separators), node)
+
+
+def _as_partial(cx: Context, head: Head, node: s.Node) -> s.Node | None:
+    """f_x, where f(x, y) is defined, as the fraction that it abbreviates."""
+    mention = head.mention
+    functions = [one.head for one in cx.scope.definitions.get(mention.name, ()) if not one.head.mention.indices]
+    if (
+        not mention.below
+        or mention.members
+        or not any(set(mention.below) <= set(one.arguments or ()) for one in functions)
+    ):
+        return None
+    mark, order = s.Mark("partial"), s.Number(str(len(mention.below)))
+    below = product([part for letter in mention.below for part in (mark, letter)])
+    fraction = s.Frac(product([s.Scripts(mark, None, order), mention.name.base]), below, start=node.start, end=node.end)
+    if not mention.name.bare or head.arguments is None:
+        return fraction if mention.name.bare else None
+    return product([fraction, node.factors[-1]]) if isinstance(node, s.Product) else None
 
 
 def _by_its_arguments(cx: Context, mention: Mention, node: s.Node) -> Term | None:

@@ -11,6 +11,8 @@ from .names import INDEX_LETTERS, is_dots, items_of, mention_of, mentions, offse
 from .phrases import phrase, space
 
 _ORDER = ("<", "<=", ">", ">=", "!=")
+INCREMENT = r"\Delta"
+"""Among the words that are joined, it makes Δx one name."""
 GOALS = {"minimize": "min", "minimise": "min", "maximize": "max", "maximise": "max"}
 
 
@@ -219,6 +221,15 @@ def letters_of(factors: list[s.Node] | tuple[s.Node, ...]) -> str:
 
 
 def _run(factors: list[s.Node], signs: list[s.Operator], words: frozenset[str]) -> s.Node | None:
+    last = factors[-1].base if isinstance(factors[-1], s.Scripts) else factors[-1]
+    if (
+        INCREMENT in words
+        and factors[:-1] == [s.Letter(INCREMENT)]
+        and isinstance(last, s.Letter)
+        and not last.font + signs[0].name
+    ):
+        joined = replace(last, name=f"{INCREMENT} {last.name}", start=factors[0].start)
+        return replace(factors[-1], base=joined, start=joined.start) if isinstance(factors[-1], s.Scripts) else joined
     if any(sign.name for sign in signs) or (text := letters_of(factors)) not in words:
         return None
     word = s.Word(text, start=factors[0].start, end=factors[-1].end)

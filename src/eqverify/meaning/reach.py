@@ -11,7 +11,7 @@ from ..latex import syntax as s
 from ..latex.spelling import spell
 from .context import Choice, Context, Value, spot
 from .definitions import matching
-from .names import Mention, Name, items_of, mention_of, mentions
+from .names import Mention, Name, is_index, items_of, mention_of, mentions
 from .outline import GOALS
 from .records import Head
 from .symbols import declaration
@@ -250,8 +250,9 @@ def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.
         run.learn("surely called", replace(plain, name=replace(name, primes=0)).key)
         return True
     binding = cx.names.get(spot(argument)) if argument and bare else None
-    if isinstance(binding, Value) and not binding.parameter and usual:
-        run.learn("surely called", plain.key)  # nobody writes the product p x as p(x) under a sum over x
+    parametric = any(not is_index(sub) and mention_of(sub) for sub in plain.below)
+    if (bare and parametric and not name.bold) or (isinstance(binding, Value) and not binding.parameter and usual):
+        run.learn("surely called", plain.key)  # p_θ(x); and nobody writes p x as p(x) under a sum over x
     if run.knows("surely called", plain.key):
         return True
     additive = isinstance(body, s.Sum)
@@ -400,7 +401,8 @@ def _end_of_derivative(cx: Context, row: Row, place: int) -> int:
             break
         last = _run_end(cx, row, last, ("derivative",), spaces=True)[-1]
     closed = isinstance(first, s.Brackets) and first.left in "([{" and not row.brackets(place + 2)
-    if closed or called or (nabla and kind_of(cx, row, place + 1) == "function"):
+    spaced = called and row.beside(ends[0]) and bool(row.signs[ends[0]].name)
+    if closed or spaced or (nabla and called) or (nabla and kind_of(cx, row, place + 1) == "function"):
         return _wider(cx, row, place, ends[0], last)
     constant = all(not list(mentions(factor)) for factor in row.factors[place + 1 : ends[-1]])
     return last if constant else _wider(cx, row, place, ends[-1], last)

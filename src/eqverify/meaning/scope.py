@@ -12,7 +12,7 @@ from ..latex.macros import Macros
 from ..latex.parser import parse
 from ..results import Role
 from .names import Name, mention_of, simple_name
-from .outline import Part, has_layer, joined_names, layered, letters_of, outline
+from .outline import INCREMENT, Part, has_layer, joined_names, layered, letters_of, outline
 from .phrases import declarations, only_declares, phrase
 from .records import Declaration, Definition, Given, Head, definable, head_of, is_standard, mentions_itself
 from .survey import survey
@@ -131,7 +131,14 @@ class Scope:
         formula = parse(latex, self.macros)
         words = self.words.union(*(_introduced(clause) for clause in formula.clauses))
         words -= set() if introducing or _LAYER in self.words else {_LAYER}
-        joined = joined_names(formula, frozenset(word for word in words if word in latex))
+        delta = Name(INCREMENT)
+        own = (
+            delta in self.declarations
+            or delta in self.definitions
+            or any(delta in survey(one.node).names for one in self.givens.values())
+        )
+        increments = [INCREMENT] * (not own and (INCREMENT in latex or "Δ" in latex))
+        joined = joined_names(formula, frozenset([*(word for word in words if word in latex), *increments]))
         joined = layered(joined) if _LAYER in words else joined
         assert isinstance(joined, s.Formula)
         parts = outline(joined, latex)

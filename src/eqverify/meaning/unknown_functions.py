@@ -15,6 +15,7 @@ from .indices import read_index, settled, use_members
 from .names import Known, Mention, is_index, mention_of
 from .opaque import opaque
 from .records import SEPARATORS, Head
+from .survey import survey
 from .symbols import blank_symbol, declaration, declared_shape, family_of, shape_for, symbol_for
 
 _ACTIVATIONS = (r"\sigma",)
@@ -39,7 +40,7 @@ def unknown_call(cx: Context, head: Head, node: s.Node) -> Term:
     mention = settled(cx, replace(written, below=tuple(sub for sub in written.below if sub not in parameters)))
     below: list[Slot] = ["_"] * len(parameters)
     slots = (*mention.key[1], *below, *head.slots)
-    doubtful = bool(run.knows("overloaded", written.key)) or _is_probability(head) or (cx.prose and not declared)
+    doubtful = bool(run.knows("overloaded", written.key)) or _is_probability(cx, head) or (cx.prose and not declared)
     doubtful |= written.name.letter in _ACTIVATIONS  # some particular function is meant
     if not parameters and _is_table(cx, head):
         key = (mention.name, slots)
@@ -59,7 +60,7 @@ def unknown_call(cx: Context, head: Head, node: s.Node) -> Term:
         symbol = replace(symbol, arguments=inputs, opaque=(doubtful and not declared))
         run.functions[(mention.name, slots), len(values)] = symbol
     run.guesses += symbol.opaque
-    return _applied(cx, symbol, values, indices, node)
+    return _applied(cx, symbol, values, indices, node, declared=bool(declared and any(declared.inputs)))
 
 
 def _is_parameter(cx: Context, sub: s.Node) -> bool:
@@ -72,10 +73,11 @@ def _is_parameter(cx: Context, sub: s.Node) -> bool:
     return mention.name.bold or not is_index(sub) or bool(cx.run.knows("continuous", mention.key))
 
 
-def _is_probability(head: Head) -> bool:
+def _is_probability(cx: Context, head: Head) -> bool:
     """p(x | y) is a function like any other, but rules that nobody wrote down tie it to p(x, y) and p(y)."""
     name = head.mention.name
-    return "|" in head.separators or name.word or name.font == "bb"
+    described = any(name in survey(given.node).names for given in cx.run.scope.givens.values())
+    return ("|" in head.separators and not described) or name.word or name.font == "bb"
 
 
 def _is_table(cx: Context, head: Head) -> bool:
@@ -111,7 +113,9 @@ def _inputs(cx: Context, written: Mention, values: tuple[Term, ...], skipped: in
     return tuple(shapes)
 
 
-def _applied(cx: Context, symbol: Symbol, values: tuple[Term, ...], indices: tuple[Term, ...], node: s.Node) -> Term:
+def _applied(
+    cx: Context, symbol: Symbol, values: tuple[Term, ...], indices: tuple[Term, ...], node: s.Node, *, declared: bool
+) -> Term:
     inputs = symbol.arguments or ()
     arrays = {
         Symbol("u", tag=-1 - place): value
@@ -130,5 +134,8 @@ def _applied(cx: Context, symbol: Symbol, values: tuple[Term, ...], indices: tup
         if wanted and isinstance(value, t.Var) and not shape_of(value) and (key := cx.run.key_of(value.symbol)):
             cx.run.learn("array", key)
         if not algebra.same_shape(cx, t.Filled("zeros", wanted), value):
+            if declared and wanted and shape_of(value):
+                parameter = t.Var(Symbol(r"\text{its argument}", wanted))
+                raise algebra.clash(cx, f"${symbol.name}$ cannot be applied here", parameter, value)
             return opaque(cx, node)
     return t.Call(symbol, values, indices)
