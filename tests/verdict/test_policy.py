@@ -104,6 +104,7 @@ def test_repairs(latex, repaired):
         (r"\sqrt{x^2} = x", "$x$ is positive"),
         (r"\nabla_{\mathbf{x}} \mathbf{x}^T \mathbf{A} \mathbf{x} = 2 \mathbf{A} \mathbf{x}", "is symmetric"),
         (r"\sum_{k=1}^K y_k (a + z_k) = a + \sum_{k=1}^K y_k z_k", "sums to 1"),
+        (r"\sum_{i=1}^n (x_i - \bar{x}) = 0", "is the mean"),
     ],
 )
 def test_the_missing_hypothesis_is_named(latex, words):
@@ -115,3 +116,8 @@ def test_the_missing_hypothesis_is_named(latex, words):
 def test_conditions_of_being_defined_are_listed():
     [check] = checked(r"\frac{x}{x} + \frac{0}{1 + e^x} = 1")
     assert (check.verdict, check.assumptions) == ("proved", (r"x \neq 0",))
+
+
+def test_a_repair_does_not_empty_a_sum():
+    [check] = checked(r"\sum_{i=1}^n (x_i - c) = 0")
+    assert (check.verdict, check.suggestion) == ("refuted", None)

@@ -96,7 +96,9 @@ def _rows(row: tuple[_Piece, ...], script: str = "") -> Iterator[tuple[tuple[_Pi
         if piece.inner:
             yield from _rows(piece.inner, script)
         for attached in piece.scripts:
-            yield from _rows(attached.inner, attached.kind)
+            # Nothing may be put into a script without braces, nor scale a sum's limit: both count as subscripts.
+            bare = attached.inner[-1].last == attached.end
+            yield from _rows(attached.inner, "_" if bare or piece.kind == "other" else attached.kind)
 
 
 class Side:
