@@ -192,3 +192,7 @@ def test_constants_survive_their_use_as_variables(run):
 
 def test_a_repeated_definition_is_not_counted_as_proved(run):
     assert verdicts(run("Let $f(x) = x^2$. Recall that $f(x) = x^2$.")) == []
+
+
+def test_a_sum_without_brackets_reaches_the_terms_that_use_its_index(run):
+    assert verdicts(run(r"$$L = \sum_{i=1}^n (y_i - x_i)^2 = \sum_{i=1}^n y_i^2 - 2 y_i x_i + x_i^2$$")) == ["proved"]

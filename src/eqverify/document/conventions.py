@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..latex import syntax as s
 from ..latex.spelling import spell
-from ..meaning.names import Name, mention_of, mentions
+from ..meaning.names import Name, mention_of, mentions, transform
 
 
 def sample_means(formula: s.Node) -> Iterator[str]:
@@ -43,3 +43,42 @@ def spelt_out_vectors(formula: s.Node) -> Iterator[str]:
                 case s.Scripts(s.Letter(letter) as base) if letter in bold and not bold[letter].accents:
                     if node.rows == tuple((s.Scripts(base, s.Number(str(k + 1))),) for k in range(len(node.rows))):
                         yield rf"{spell(bold[letter].base)} \in \mathbb{{R}}^{{{len(node.rows)}}}"
+
+
+def long_sums(left: s.Node, right: s.Node) -> tuple[s.Node, s.Node] | None:
+    """Σᵢ aᵢ + bᵢ often means Σᵢ (aᵢ + bᵢ). The two sides with such brackets put in, if that changes them."""
+
+    def extend(node: s.Node) -> s.Node | None:
+        if not isinstance(node, s.Sum):
+            return None
+        for first, term in enumerate(node.terms):
+            factors = term.factors if isinstance(term, s.Product) else ()
+            for place, factor in enumerate(factors[:-1]):
+                index = _index(factor)
+                users = [k for k in range(first + 1, len(node.terms)) if index and _uses(node.terms[k], index)]
+                if users and isinstance(term, s.Product):
+                    rest = replace(term, factors=factors[place + 1 :], operators=term.operators[place + 1 :])
+                    opening = rest if rest.operators else rest.factors[0]
+                    end = users[-1] + 1
+                    body = s.Sum(
+                        (s.Operator(""), *node.signs[first + 1 : end]), (opening, *node.terms[first + 1 : end])
+                    )
+                    total = s.Product((*factors[: place + 1], s.Brackets("(", body, ")")), term.operators[: place + 1])
+                    terms = (*node.terms[:first], total, *node.terms[end:])
+                    return transform(s.Sum((*node.signs[: first + 1], *node.signs[end:]), terms), extend)
+        return None
+
+    sides = transform(left, extend), transform(right, extend)
+    return None if sides == (left, right) else sides
+
+
+def _index(node: s.Node) -> s.Node | None:
+    match node:
+        case s.Scripts(s.Mark("sum"), s.Chain((s.Letter() as index, *_)) | (s.Letter() as index)):
+            return index
+    return None
+
+
+def _uses(term: s.Node, index: s.Node) -> bool:
+    nodes = list(s.walk(term))
+    return index in nodes and index not in map(_index, nodes)

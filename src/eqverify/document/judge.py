@@ -12,14 +12,18 @@ from itertools import pairwise
 
 from ..core import terms as t
 from ..core.problem import Link
+from ..core.tree import free_symbols
+from ..latex import syntax as s
 from ..latex.spelling import spell
 from ..meaning import Scope, Statement
+from ..meaning.names import INDEX_LETTERS
 from ..results import Check
 from ..verdict import check_link
 from ..verdict.clock import Clock
 from ..verdict.hypotheses import missing_hypothesis
 from ..verdict.repairs import Repair
 from .context import Fact
+from .conventions import long_sums
 from .decimals import rounded_numbers
 from .directives import written
 from .slips import repair, sign_repair
@@ -48,10 +52,18 @@ def judge(whole: Trial, statement: Statement, link: Link) -> Outcome:
     first = whole.check(link, whole.usual)
     if first.holds or first.check.timed_out:
         return first
+    starts = link.start, link.right
+    sides = next((pair for pair in pairwise(statement.part.sides) if (pair[0].start, pair[1].start) == starts), None)
+    claim = relation(link)
+    if not (claim and claim.operator == "=") or whole.role == "claim":
+        sides = None
+    if sides and (bracketed := long_sums(*sides)) and not _shares_index(claim):
+        doubtful = replace(first, check=_unconfirmed(whole, first.check)) if first.check.verdict == "refuted" else first
+        return _reworded(whole, bracketed, doubtful, "with each sum running over the terms that use its index")
     outcome = _examined(whole.narrowed(statement, link), first)
     if outcome.repair is None:
-        settled = outcome.check.verdict != "undecided" or outcome.slip
-        return outcome if settled else _unwrapped(whole, statement, outcome)
+        inner = insides(*sides) if sides and outcome.check.verdict == "undecided" and not outcome.slip else None
+        return _reworded(whole, inner, outcome, "in the only part where the two sides differ") if inner else outcome
     edit = outcome.repair.edit
     check = replace(
         outcome.check, suggestion=edit.applied(whole.latex), hint=f"it holds {edit.words} ({outcome.repair.verdict})"
@@ -88,18 +100,21 @@ def _examined(trial: Trial, first: Outcome) -> Outcome:
     return _signs(trial, undecided, credible[0], [*near, *far]) if credible else undecided
 
 
-def _unwrapped(whole: Trial, statement: Statement, undecided: Outcome) -> Outcome:
-    link, sides, claim = undecided.link, statement.part.sides, relation(undecided.link)
-    ends = [pair for pair in pairwise(sides) if (pair[0].start, pair[1].start) == (link.start, link.right)]
-    inner = insides(*ends[0]) if ends and claim and claim.operator == "=" else None
-    if inner is None:
-        return undecided
-    trial = replace(whole, latex=" = ".join(f"({spell(node)})" for node in inner), role=None, _read={})
+def _shares_index(claim: t.Rel | None) -> bool:
+    """An index that is free on both sides is meant to be free."""
+    shared = free_symbols(claim.left).keys() & free_symbols(claim.right).keys() if claim else ()
+    return any(symbol.domain == "integer" and symbol.name in INDEX_LETTERS for symbol in shared)
+
+
+def _reworded(whole: Trial, sides: tuple[s.Node, s.Node], undecided: Outcome, how: str) -> Outcome:
+    """Try an equation that would justify the link. Its failure refutes nothing."""
+    link = undecided.link
+    trial = replace(whole, latex=" = ".join(f"({spell(node)})" for node in sides), role=None, _read={})
     for inside in trial.readable(trial.usual)[:1]:
         if (outcome := trial.passing(inside, trial.usual)) and outcome.check.code != "rounded":
-            message = ", ".join(filter(None, (outcome.check.message, "in the only part where the two sides differ")))
+            message = ", ".join(filter(None, (outcome.check.message, how)))
             return replace(undecided, check=replace(outcome.check, message=message), suspect=False)
-        if is_opaque(link) and trial.fails(inside) and (mended := sign_repair(trial, inside, trial.usual)):
+        if trial.fails(inside) and (mended := sign_repair(trial, inside, trial.usual)):
             return replace(undecided, slip=replace(mended.edit, start=link.right, words="with one sign changed"))
     return undecided
 

@@ -14,7 +14,7 @@ from ..meaning.names import INDEX_LETTERS
 from ..verdict.clock import Clock
 from ..verdict.edits import Side
 from ..verdict.repairs import Repair, find_repair
-from .suspicion import relation, vocabulary
+from .suspicion import ranges, relation, vocabulary
 from .trial import Trial
 
 _EFFORT = 12000
@@ -41,6 +41,8 @@ def repair(trial: Trial, link: Link, scope: Scope) -> Repair | None:
             return []
         links = trial.links(latex, scope)
         edited = relation(links[place]) if place < len(links) else None
+        if claim and edited and not set(ranges(links[place])) <= set(ranges(link)):
+            return []  # it may hold only because a range has become empty
         sides = ((claim.left, edited.left), (claim.right, edited.right)) if claim and edited else ()
         return links if all(vocabulary(old) == vocabulary(new) for old, new in sides) else []
 

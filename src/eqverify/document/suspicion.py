@@ -50,18 +50,24 @@ def names_notation(link: Link) -> bool:
     return isinstance(left, t.Var | t.Call) and left.symbol.opaque and not isinstance(claim.left, t.Derivative)
 
 
-def without_idle_laws(link: Link) -> Link:
-    """A step with no expectation in it is about values, and a law with more than two of those makes no false identity true."""
+def without_idle_givens(link: Link) -> Link:
+    """Drop the givens that would only keep the evaluator from finding a point.
+
+    A step with no expectation in it is about values, and only a law with two of those can make a false identity true.
+    A condition that was not understood is no better known than one that the text gives in words.
+    """
 
     def idle(given: t.Term) -> bool:
-        laws = [part for part in walk(given) if isinstance(part, t.Distributed | t.Independent)]
-        return any(not isinstance(law, t.Distributed) or law.law != "bernoulli" for law in laws)
+        for part in walk(given):
+            if isinstance(part, t.Independent) or (isinstance(part, t.Distributed) and part.law != "bernoulli"):
+                return True
+        return opaque_part(given) is not None
 
     def pruned(reading: Reading) -> Reading:
         problem = reading.problem
         if problem is None or not any(map(idle, problem.givens)):
             return reading
-        if any(isinstance(part, t.Expect) for part in walk(problem.claim)):
+        if opaque_part(problem.claim) or any(isinstance(part, t.Expect) for part in walk(problem.claim)):
             return reading
         return replace(reading, problem=replace(problem, givens=tuple(g for g in problem.givens if not idle(g))))
 
@@ -73,9 +79,17 @@ def is_restatement(claim: t.Rel) -> bool:
     return isinstance(claim.left, t.Named) and canonical(unfold(claim.left)) == canonical(unfold(claim.right))
 
 
+def ranges(link: Link) -> list[tuple[t.Term | None, t.Term | None]]:
+    """The limits of its free indices."""
+    claims = [reading.problem.claim for reading in link.readings[:1] if reading.problem]
+    return [(part.over.low, part.over.high) for part in walk(*claims) if isinstance(part, t.ForAll)]
+
+
 def is_closed(claim: t.Rel) -> bool:
     """Arithmetic. `f(x) = 3` is not, even if f is known to be constant."""
     labels = [part.label for part in walk(claim) if isinstance(part, t.Named)]
+    if any(isinstance(part, t.Derivative) for part in walk(claim.right)):
+        return False
     return not unknowns(claim) and all(symbol.arguments is not None for symbol in unknowns(*labels))
 
 

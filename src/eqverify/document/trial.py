@@ -27,7 +27,7 @@ from .suspicion import (
     hidden_dependence,
     opaque_part,
     relation,
-    without_idle_laws,
+    without_idle_givens,
 )
 
 
@@ -88,7 +88,7 @@ class Trial:
 
     def _formula(self, latex: str, scope: Scope) -> Formula:
         formula = read_formula(latex, scope, self.role)
-        pruned = [replace(one, links=tuple(map(without_idle_laws, one.links))) for one in formula.statements]
+        pruned = [replace(one, links=tuple(map(without_idle_givens, one.links))) for one in formula.statements]
         return replace(formula, statements=tuple(pruned))
 
     def scope(self, facts: Sequence[Fact]) -> Scope:
