@@ -65,7 +65,7 @@ def test_nearly_every_entry_is_guarded_and_most_checks_are_proofs():
     [
         ("4-5", r"\dfrac{2}{m}", r"\dfrac{1}{m}", "4-5"),
         ("4-14", r"\exp(-t)", r"\exp(t)", "4-14"),
-        ("4-14", "1 + ", "1 - ", "4-18"),
+        ("4-14", "1 + ", "1 - ", "4-14"),
         ("4-17", r"-\dfrac", r"\dfrac", "4-18"),
         ("4-18", "- y", "+ y", "4-18"),
         ("C-2", "= -", "= ", "C-2"),

@@ -31,6 +31,7 @@ FORMS = [
     (r"r = \|\mathbf{x}\|_1", "x.norm(1)", "x.norm()"),
     (r"y = \max(x, 0)", "Piecewise((x, x > 0), (0, True))", "Piecewise((x, x > 1), (0, True))"),
     (r"y = \frac{d^2}{dx^2} x^4", "diff(x**4, x, 2)", "diff(x**4, x)"),
+    (r"y = \sin x", "Eq(y, sin(x))", "Eq(sin(x), sin(x))"),
     (r"y = \log_2 x", "log(x, 2)", "log(x)"),
 ]
 
@@ -39,6 +40,10 @@ FORMS = [
 def test_a_form_agrees_only_if_it_means_the_same(latex, right, wrong):
     assert transcribed(latex, right).verdict in ("proved", "tested")
     assert transcribed(latex, wrong).verdict == "refuted"
+
+
+def test_a_side_that_is_nowhere_defined_differs_from_one_that_is():
+    assert transcribed(r"y = \sqrt{-2}\, x", "sqrt(2) * x").verdict == "refuted"
 
 
 def test_a_name_that_the_latex_lacks_is_pointed_out():

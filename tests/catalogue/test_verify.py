@@ -1,6 +1,8 @@
 """What a catalogue's author sees: statuses, errata, properties, and errors at their lines."""
 
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -39,6 +41,7 @@ def test_uses_brings_definitions_and_givens_but_never_claims():
 def test_anything_but_a_new_name_on_the_left_is_a_claim():
     assert verified(entry("a", "x = x + 1")).status == "fail"
     assert verified(entry("a", "x = x + 1", "role = 'update'")).status == "skipped"
+    assert verified(entry("a", "x > 0")).status == "fail"
     assert verified(entry("a", "x^2 - 1 = x - 1 = 0")).status == "fail"
 
 
@@ -128,3 +131,10 @@ def test_a_comparison_sees_names_statements_and_hypotheses(latex, given, same):
     versions = (("f(x) = 2 c x", "c > 0"), (latex, given))
     old, new = (parse([("c.toml", entry("a", text, f"given = ['{one}']"))]) for text, one in versions)
     assert (compare_entry(old, new, "a", QUIET).verdict in ("proved", "tested")) == same
+
+
+def test_the_examples_in_the_manual_hold():
+    manual = (Path(__file__).parents[2] / "docs/catalogue.md").read_text(encoding="utf-8")
+    text = "\n".join(re.findall(r"```toml\n(.*?)```", manual, re.DOTALL))
+    statuses = [verified(text, entry.id).status for entry in parse([("manual.toml", text)])]
+    assert statuses == ["pass", "pass", "pass", "erratum"]

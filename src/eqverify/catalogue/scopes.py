@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ..errors import InputError
-from ..meaning import Formula, Scope, read_formula
+from ..latex.syntax import Chain
+from ..meaning import Formula, Scope, Statement, read_formula
 from ..results import Role
 from .model import Catalogue, Chapter, Context, Entry, Property, Text
-
-_GUESSES = ("both-sides",)
 
 
 @dataclass(frozen=True)
@@ -132,12 +131,18 @@ class Reader:
 
 
 def _read(latex: str, scope: Scope, role: Role | None) -> tuple[Role | None, Formula]:
-    """A document guesses that x = x + 1 is an update. A catalogue must say so, or it is a claim."""
     formula = read_formula(latex, scope, role)
     main = [statement for statement in formula.statements if not statement.part.keyword]
-    if role is None and main and all(statement.basis in _GUESSES for statement in main):
+    if role is None and main and all(map(_is_guessed, main)):
         return "claim", read_formula(latex, scope, "claim")
     return role, formula
+
+
+def _is_guessed(statement: Statement) -> bool:
+    """A document guesses that x = x + 1 is an update, and x > 0 a condition. In a catalogue both are claims."""
+    node = statement.part.node
+    ordered = isinstance(node, Chain) and all(sign.name in ("<", "<=", ">", ">=", "!=") for sign in node.relations)
+    return statement.basis == "both-sides" or (statement.basis == "declaration" and ordered)
 
 
 def _extended(scope: Scope, context: Context, file: str) -> Scope:

@@ -32,6 +32,11 @@ class Sides:
     def terms(self) -> list[Term | None]:
         return _terms(self.sides)
 
+    def is_defined(self, number: int) -> bool:
+        """Whether a side is the name that its statement defines."""
+        side = self.sides[number]
+        return side.relation is None and self.version.formula.statements[side.statement - 1].role == "definition"
+
     def text(self, number: int) -> str:
         return self.version.text.text[self.sides[number].start : self.sides[number].end]
 

@@ -18,6 +18,7 @@ from ..verdict import check_problem
 from ..workers import stage
 from . import sympy_syntax
 from .algebra import Incomparable, Mismatch, size_of
+from .names import head
 from .outline import same_outline
 from .second_reading import lettered, second_reading, suits
 from .sides import Sides
@@ -119,6 +120,9 @@ def _pair(sides: Sides, number: int, source: str, node: ast.expr, aliases: Mappi
         theirs = Filled("zeros", shape_of(ours))
     if shape_of(theirs) != shape_of(ours):
         raise Mismatch(f"side {number + 1} is {size_of(ours)} in the LaTeX, and {size_of(theirs)} in the SymPy form")
+    # A name equals its own definition whatever it is called, so here values are not enough.
+    if sides.is_defined(number) and head(ours) and not head(theirs):
+        raise Mismatch(f"the LaTeX defines ${to_latex(ours)}$, where the SymPy form has ${to_latex(theirs)}$")
     strangers = ", ".join(dict.fromkeys(builder.strangers))
     hint = f"the LaTeX has no {strangers}; its symbols are {', '.join(vocabulary.known())}" if strangers else None
     return _Pair(number, ours, theirs, hint)
