@@ -28,6 +28,8 @@ SAME = [
     (r"x^{(1)} + \dots + x^{(m)}", r"\sum_{k=1}^m x^{(k)}", []),
     (r"1 + x + x^2 + \dots + x^n", r"1 + \sum_{k=1}^n x^k", []),
     (r"1 + 3 + \dots + (2n - 1)", r"\sum_{k=0}^{n-1} (2k + 1)", []),
+    (r"1 + \frac12 + \frac14 + \dots", r"\sum_{k=0}^\infty (\frac12)^k", []),
+    (r"(f \circ g)(x)", r"f(g(x))", [r"f, g : \mathbb{R} \to \mathbb{R}"]),
     (r"1 \cdot 2 \cdots n", r"\prod_{k=1}^n k", []),
     (r"\mathbf{x} \cdot \mathbf{x}", r"\mathbf{x}^\top \mathbf{x}", []),
     (r"\langle \mathbf{x}, \mathbf{y} \rangle", r"\mathbf{x}^T \mathbf{y}", []),
@@ -75,3 +77,8 @@ def test_percent_keeps_its_printed_places(readings):
 def test_what_is_random(readings):
     from_left = readings(r"\mathbb{E}[a X + b] = a \mathbb{E}[X] + b")[0].problem.claim.left
     assert {symbol.name: symbol.random for symbol in free_symbols(from_left)} == {"a": False, "X": True, "b": False}
+
+
+def test_an_indefinite_integral_is_checked_by_differentiating(readings):
+    claim = readings(r"\int \cos x \, dx = \sin x + C")[0].problem.claim
+    assert (claim.left.function, type(claim.right)) == ("cos", t.Derivative)

@@ -25,7 +25,9 @@ def test_a_letter_that_stands_alone_is_a_factor(readings):
     assert isinstance(reading.problem.claim.left, t.Mul)
 
 
-@pytest.mark.parametrize("claim", ["a / 2 b = 1", r"\log(1 + x)^2 = 1", r"\frac{d}{dx} (x^2) \sin x = 1"])
+@pytest.mark.parametrize(
+    "claim", ["a / 2 b = 1", r"2\frac12 = 1", r"\log(1 + x)^2 = 1", r"\frac{d}{dx} (x^2) \sin x = 1"]
+)
 def test_ambiguous_reach(readings, claim):
     first, second = readings(claim)
     assert first.problem != second.problem
@@ -44,7 +46,9 @@ def test_a_stray_n_may_be_the_size(readings):
     assert [one.name for one in unknowns(sized.problem.claim) if one.domain == "size"] == ["n"]
 
 
-@pytest.mark.parametrize("claim", ["P(A | B) = 1", r"\mathbb{E}[X | Y] = 0", r"\sum_k 1 = 2", r"\sigma'(x) = 1"])
+@pytest.mark.parametrize(
+    "claim", ["P(A | B) = 1", "e^x = 1 + O(x)", r"\mathbb{E}[X | Y] = 0", r"\sum_k 1 = 2", r"\sigma'(x) = 1"]
+)
 def test_uninterpreted_notation_is_opaque(readings, claim):
     assert is_opaque(readings(claim)[0])
 
@@ -63,7 +67,7 @@ def test_in_a_text_an_undefined_name_may_depend_on_anything(readings):
 @pytest.mark.parametrize(
     ("claim", "code", "place"),
     [
-        (r"1 + \frac12 + \frac14 + \dots = 2", "ellipsis", r"\dots"),
+        (r"\frac12 + \frac14 + \dots = 1", "ellipsis", r"\dots"),
         (r"1 + 4 + \dots + n^2 = 2", "ellipsis", r"\dots"),
         (r"1 - 2 + 3 - \dots = 0", "ellipsis", r"\dots"),
         (r"\nabla_{\mathbf{X}} \mathbf{X} = 1", "unsupported", r"\nabla_{\mathbf{X}} \mathbf{X}"),

@@ -114,3 +114,15 @@ def test_a_defined_family_keeps_its_range_when_it_is_the_variable(readings):
     define = [r"p_k = z_k / \sum_j z_j", r"L = \sum_k y_k p_k"]
     claim = readings(r"\frac{\partial L}{\partial p_k} = y_k", define=define)[0].problem.claim
     assert [one.name for one in free_symbols(claim) if one.domain == "size"] == ["n"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "arrays"),
+    [
+        (r"\operatorname{vec}(AXB) = (B^T \otimes A) \operatorname{vec}(X)", "AXB"),
+        (r"\nabla_W \|Wx - y\|^2 = 2 (Wx - y) x^T", "Wxy"),
+        (r"\|c x\| = |c| \|x\|", "x"),
+    ],
+)
+def test_plain_letters_are_arrays_where_only_arrays_make_sense(readings, claim, arrays):
+    assert set(shapes(readings(claim)[0])) == set(arrays)

@@ -39,6 +39,10 @@ def clash(cx: Context, what: str, *terms: Term) -> Clash:
         all(map(shape_of, terms))
         and all(one in declared or (not one.shape and not one.name.isupper()) for one in symbols)
     )
+    # Where arrays are written with plain letters, any undeclared letter may be one.
+    loose = [one for one in symbols if one not in declared and not one.shape]
+    if cx.run.knows("plain arrays") and any(one.name.isupper() or not all(map(shape_of, terms)) for one in loose):
+        certain = False
     return Clash(f"{what}: " + ", but ".join(describe(cx, term) for term in terms), certain=certain)
 
 

@@ -10,10 +10,12 @@ from ..core.terms import Term
 from ..latex import syntax as s
 from .binders import variable
 from .context import Context
-from .names import mention_of
+from .derivatives import read_operator
+from .names import mention_of, product
 from .opaque import opaque
 from .phrases import space
 from .reach import Row, base_of, differential_at, end_of_integral
+from .survey import survey
 
 _INFINITY = t.Const("infinity")
 
@@ -76,6 +78,21 @@ def read_integral(cx: Context, node: s.Node) -> Term:
     inner, symbol = cx.introduce(mention, variable(cx, mention, None if sup else sub))
     low, high = _limits(cx, sub, sup, letter)
     return t.Integral(symbol, low, high, inner.read(integrand))
+
+
+def antiderivative(cx: Context, integral: s.Node, other: s.Node) -> tuple[Term, Term] | None:
+    """∫ f dx = F says that f = dF/dx. With no x on its other side, the integral is over all x."""
+    row = Row.of(integral)
+    found = _split(row) if row.factors[0] == s.Mark("int") and end_of_integral(row, 0) in (None, len(row)) else None
+    letter = found and mention_of(found[1])
+    if not found or not letter or not letter.simple or letter.name.bold or letter.name not in survey(other).names:
+        return None
+    constant = isinstance(other, s.Sum) and other.terms[-1] in (s.Letter("C"), s.Letter("c"))
+    if s.Mark("int") in (*s.walk(other), *s.walk(found[0])) or (cx.prose and not constant):
+        return None
+    mark = s.Letter("d")
+    operator = s.Frac(mark, product([mark, found[1]]))
+    return cx.read(found[0]), read_operator(cx, operator, other, other)
 
 
 def _limits(cx: Context, sub: s.Node | None, sup: s.Node | None, letter: s.Node) -> tuple[Term, Term]:

@@ -17,13 +17,13 @@ from .derivatives import read_primed
 from .ellipses import dotted_items
 from .indices import read_whole
 from .matrices import stacked
-from .names import Known, is_dots, items_of, literal_of, mention_of
+from .names import Known, is_dots, items_of, literal_of, mention_of, product
 from .opaque import opaque
 from .probability import read_information
-from .reach import Row, peel, standard_function
+from .reach import Row, is_order_of_growth, peel, standard_function
 from .records import Head
 from .survey import transposing
-from .symbols import declaration
+from .symbols import declaration, is_array
 
 _INVERSES = {"sin": "arcsin", "cos": "arccos", "tan": "arctan", "sinh": "arsinh", "cosh": "arcosh", "tanh": "artanh"}
 _INVERSES |= {"sigmoid": "logit", "logit": "sigmoid"}
@@ -51,11 +51,36 @@ def read_call(cx: Context, row: Row, place: int) -> Term:
     return term if outer is brackets else cx.read(wrap(_known(term, bare)))
 
 
+def read_composition(cx: Context, row: Row, place: int) -> tuple[Term, int] | None:
+    """(f ∘ g)(x), and its derivatives."""
+    factor, brackets = row.factors[place], row.brackets(place + 1)
+    primes = factor.primes if isinstance(factor, s.Scripts) and not factor.sub and not factor.sup else 0
+    group = factor.base if primes and isinstance(factor, s.Scripts) else factor
+    body = group.body if isinstance(group, s.Brackets) and group.left == "(" else None
+    if brackets is None or not isinstance(body, s.Product) or any(sign.name != "circ" for sign in body.operators):
+        return None
+    names = [mention_of(one) for one in body.factors]
+    if not all(name and not name.name.bold and not is_array(cx, name) for name in names) or isinstance(
+        brackets.body, s.Listing
+    ):
+        return None
+    whole = row.part(place, place + 2)
+
+    def composed(value: Term, inner: Context) -> Term:
+        for one, name in zip(body.factors[::-1], names[::-1], strict=True):
+            inner.run.learn("surely called", name and name.key)
+            value = inner.read(product([one, s.Brackets("(", _known(value, whole), ")", start=one.start, end=one.end)]))
+        return value
+
+    term = read_primed(cx, composed, primes, whole, brackets.body) if primes else composed(cx.read(brackets.body), cx)
+    return cx.read(peel(row.factors[place + 1])[1](_known(term, whole))), place + 2
+
+
 def _called(cx: Context, head: Head, node: s.Node) -> Term:
     mention, arguments = head.mention, head.arguments or ()
     if matching(cx, head):
         return cx.named(head, node)
-    if any(map(is_dots, arguments)):
+    if any(map(is_dots, arguments)) or (is_order_of_growth(mention) and not declaration(cx, mention, "function")):
         return opaque(cx, node)
     if mention.name.primes:
         unprimed = replace(head, mention=replace(mention, name=replace(mention.name, primes=0)))
@@ -103,7 +128,9 @@ def read_function(cx: Context, row: Row) -> Term:
         term = apply(name, read_whole(cx, order) if order else t.number(scripts.primes), cx.read(nodes[0]))
         power = None if isinstance(power, s.Brackets) else power
     elif scripts.primes and len(nodes) == 1 and not sub:
-        term = read_primed(cx, lambda point: _applied(cx, name, [point], whole), scripts.primes, whole, nodes[0])
+        term = read_primed(
+            cx, lambda point, inner: _applied(inner, name, [point], whole), scripts.primes, whole, nodes[0]
+        )
     elif name in ("log", "lg") and (sub or name == "lg") and len(nodes) == 1:
         base = cx.read(sub) if sub else t.TWO
         argument = cx.read(nodes[0])

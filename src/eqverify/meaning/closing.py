@@ -10,6 +10,7 @@ from ..core.sizes import tidy_size, whole
 from ..core.terms import ONE, TRUE, ZERO, Symbol, Term
 from ..core.tree import free_symbols, fresh, sizes_of, substitute, walk
 from ..latex import syntax as s
+from .algebra import is_fixed
 from .context import Context, Use
 from .names import items_of, mention_of
 from .unification import gap, shifted
@@ -62,6 +63,7 @@ def close_statement(cx: Context, node: s.Node, guards: Sequence[s.Node]) -> Term
     conditions, letters = read_guards(cx, guards)
     uses = cx.run.uses[start:]
     del cx.run.uses[start:]
+    wish_ranges(cx, uses, conditions)
     if is_constraint(cx, term) and not guards:
         return term
     term, uses = _sizes_as_indices(cx, term, uses) if not guards else (term, uses)
@@ -75,6 +77,15 @@ def close_statement(cx: Context, node: s.Node, guards: Sequence[s.Node]) -> Term
     for symbol in reversed(reals):
         term = t.ForAll(t.Over(symbol, None, None), term)
     return closed(cx, term, uses, ranges, assumed=True)
+
+
+def wish_ranges(cx: Context, uses: Sequence[Use], conditions: Sequence[Term]) -> None:
+    """The range i = 1, ..., m suggests the length of a vector that i indexes, as a sum does."""
+    for use in (use for use in uses if use.high and not use.soft):
+        bounds = [_bound_of(condition, use.symbol) for condition in (*conditions, *cx.run.constraints)]
+        cx.run.wishes += [
+            (use.high, found[1]) for found in bounds if use.high and found and found[0] and is_fixed(found[1])
+        ]
 
 
 def _sizes_as_indices(cx: Context, term: Term, uses: list[Use]) -> tuple[Term, list[Use]]:

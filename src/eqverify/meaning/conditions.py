@@ -14,6 +14,7 @@ from ..latex import syntax as s
 from ..latex.spelling import spell
 from . import algebra
 from .binders import membership
+from .calculus import antiderivative
 from .closing import conjunction
 from .context import Clash, Context
 from .definitions import matching
@@ -96,6 +97,8 @@ def read_relation(cx: Context, left: s.Node, sign: s.Operator, right: s.Node) ->
         if not cx.prose:
             raise Clash(f"{algebra.describe(cx, cx.read(left))}, and cannot equal a set; membership is written $\\in$")
         return opaque_condition(cx, whole)
+    if name == "=" and (pair := antiderivative(cx, left, right) or antiderivative(cx, right, left)):
+        return algebra.relate(cx, "=", *pair)
     if name in _RELATIONS:
         return algebra.relate(cx, _RELATIONS[name], read_or_opaque(cx, left), read_or_opaque(cx, right))
     if name in _DEFINITE:

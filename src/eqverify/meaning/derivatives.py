@@ -170,14 +170,18 @@ def _at(
 
 
 def read_primed(
-    cx: Context, function: Head | Callable[[Term], Term], order: int, node: s.Node, argument: s.Node | None = None
+    cx: Context,
+    function: Head | Callable[[Term, Context], Term],
+    order: int,
+    node: s.Node,
+    argument: s.Node | None = None,
 ) -> Term:
     """f′(a). A function of numbers has its derivative taken entry by entry."""
 
     def call(point: Term, inner: Context) -> Term:
         if isinstance(function, Head):
             return inner.named(replace(function, arguments=(Known(point),)), node)
-        return function(point)
+        return function(point, inner)
 
     whole = False
     if isinstance(function, Head):

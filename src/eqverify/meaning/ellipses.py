@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any, Literal
 
 from ..core import terms as t
@@ -200,6 +201,22 @@ def _quotient(term: Term, step: int) -> Term | None:
     return quotient if integral and linear else None
 
 
+def _geometric(items: Sequence[s.Node], sign: str) -> Term | None:
+    """Three or more fractions that shrink by one ratio."""
+    pairs = [
+        (item.numerator, item.denominator) if isinstance(item, s.Frac) else (item, s.Number("1")) for item in items
+    ]
+    numbers = [(literal_of(top), literal_of(bottom)) for top, bottom in pairs]
+    values = [Fraction(top, bottom) for top, bottom in numbers if top and bottom]
+    ratios = {after / before for before, after in pairwise(values)}
+    if len(values) != len(items) or len(items) < 3 or len(ratios) != 1 or sign != "+" or not 0 < min(ratios) < 1:
+        return None
+    index = Symbol("k", domain="integer")
+    first, ratio = (t.Div(t.number(one.numerator), t.number(one.denominator)) for one in (values[0], ratios.pop()))
+    power = t.Pow(ratio, t.Var(index))
+    return t.Big("sum", t.Over(index, t.ZERO, None), power if values[0] == 1 else t.Mul((first, power)))
+
+
 def dotted_sum(cx: Context, node: s.Sum) -> Term:
     signs = [sign.name or "+" for sign in node.signs]
     place = next(place for place, term in enumerate(node.terms) if is_dots(term))
@@ -213,6 +230,8 @@ def dotted_sum(cx: Context, node: s.Sum) -> Term:
         term if own == sign or is_dots(term) else s.Sum((s.Operator("-"),), (term,))
         for own, term in zip(signs, node.terms, strict=True)
     ]
+    if place == len(items) - 1 and len(set(signs)) == 1 and (series := _geometric(items[:-1], sign)):
+        return series
     run = progression(cx, items, node.terms[place])
     middle = Known(t.Big("sum", run.over, run.body))
     kept = (*node.signs[: len(run.before)], s.Operator(sign), *node.signs[len(signs) - len(run.after) :])

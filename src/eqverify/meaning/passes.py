@@ -20,6 +20,7 @@ from .closing import (
     is_constraint,
     read_guards,
     size_bounds,
+    wish_ranges,
     with_free_arguments,
 )
 from .conditions import read_condition
@@ -105,6 +106,7 @@ def _pass(
         guards, failure = [], failure or problem
     del run.uses[:]
     attempts = [_attempt(cx, piece) for piece in task.pieces]
+    wish_ranges(cx, run.uses, guards)
 
     def finish() -> tuple[Read | Clash | InputError, ...]:
         if failure is not None:

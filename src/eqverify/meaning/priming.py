@@ -16,6 +16,7 @@ from .survey import SIZE_LETTERS, Survey, survey
 from .symbols import declaration, is_array
 
 _PLAIN = Choice("rescue", "neighbours")
+_CAPITALS = Choice("rescue", "capitals", ("", "with every undeclared capital read as a matrix"))
 Surveyed = tuple[Survey, frozenset[Name]]
 """A formula's survey, and its parameters."""
 
@@ -105,6 +106,13 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
             power = by_t and number_t and not (cx.prose and not mention.name.letter.startswith("\\"))
             own = mention.name in parameters and not mention.indices
             if not own and not power and _may_be_array(cx, mention):
+                run.learn("array", mention.key)
+    if any(key[0] == "array" and not key[1][0].bold for key in run.facts if isinstance(key, tuple)):
+        run.learn("plain arrays")
+        choices.append(_CAPITALS)
+        names = [name for found, _ in surveys for name in found.names if name.capital and _CAPITALS in run.flips]
+        for mention in (Mention(name) for name in names if name.letter not in (*SIZE_LETTERS, "T")):
+            if _may_be_array(cx, mention) and mention.name not in cx.scope.definitions:
                 run.learn("array", mention.key)
     if any(name.letter.lower() in ("e", "var", "cov", "v") for found, _ in surveys for name in found.names):
         for name in (name for node in nodes for name in outside_means(node)):

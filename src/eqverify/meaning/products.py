@@ -13,11 +13,11 @@ from ..latex.spelling import spell
 from . import algebra
 from .binders import read_big
 from .calculus import read_integral, read_limit, with_differentials
-from .calls import read_call, read_function
+from .calls import read_call, read_composition, read_function
 from .context import Choice, Context
 from .derivatives import read_at_point, read_operator
 from .ellipses import dotted_product
-from .names import is_dots, items_of, mention_of
+from .names import is_dots, items_of, literal_of, mention_of
 from .opaque import opaque
 from .phrases import ENTRYWISE
 from .probability import read_statistic
@@ -39,7 +39,8 @@ def read_product(cx: Context, node: s.Node) -> Term:
             groups.append((row.signs[place], []))
         elif all(isinstance(one, s.Number) and not one.font for one in row.factors[place - 1 : place + 1]):
             raise cx.error("two numbers stand side by side with no sign between them", row.factors[place])
-        term, place = read_at_point(cx, row, place) or _item(cx, row, place)
+        special = read_at_point(cx, row, place) or read_composition(cx, row, place) or _mixed_number(cx, row, place)
+        term, place = special or _item(cx, row, place)
         groups[-1][1].append(term)
     value = algebra.multiply(cx, groups[0][1])
     for sign, factors in groups[1:]:
@@ -48,6 +49,21 @@ def read_product(cx: Context, node: s.Node) -> Term:
         else:
             value = _joined(cx, sign, value, algebra.multiply(cx, factors), node)
     return value
+
+
+def _mixed_number(cx: Context, row: Row, place: int) -> tuple[Term, int] | None:
+    """2½ is two and a half, or one."""
+    fraction = row.factors[place + 1] if row.beside(place + 1) and not row.signs[place + 1].name else None
+    if not isinstance(fraction, s.Frac) or not literal_of(row.factors[place]):
+        return None
+    top, bottom = literal_of(fraction.numerator), literal_of(fraction.denominator)
+    if top is None or bottom is None or not 0 < top < bottom:
+        return None
+    shown = spell(row.part(place, place + 2))
+    remarks = f"with ${shown}$ read as a product", f"with ${shown}$ read as a mixed number"
+    if not cx.run.flipped(Choice("either", "mixed number", remarks)):
+        return None
+    return t.Add((cx.read(row.factors[place]), cx.read(fraction))), place + 2
 
 
 def _divides_by_first(cx: Context, sign: s.Operator, node: s.Node) -> bool:

@@ -214,6 +214,10 @@ def is_call(cx: Context, row: Row, place: int) -> bool:
     return _is_unknown_call(cx, plain, mention, brackets)
 
 
+def is_order_of_growth(mention: Mention) -> bool:
+    return not mention.indices and not mention.name.bold and mention.name.letter in ("O", "o", r"\Theta", r"\Omega")
+
+
 def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.Brackets) -> bool:
     run, name, body = cx.run, plain.name, brackets.body
     arguments = items_of(body)
@@ -221,6 +225,8 @@ def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.
         return True
     number = run.knows("number", plain.key) or declaration(cx, plain, "space", "integer", "vector", "matrix", "square")
     defined = matching(cx, Head(plain))
+    if is_order_of_growth(plain) and not number and not defined:
+        return True
     if isinstance(body, s.Listing):
         return (
             not number

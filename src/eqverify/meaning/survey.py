@@ -11,6 +11,7 @@ from .names import (
     Name,
     is_index,
     is_transpose,
+    items_of,
     literal_of,
     mention_of,
     mentions,
@@ -32,7 +33,7 @@ class Survey:
     arrays: list[tuple[Mention, bool]] = field(default_factory=list)
     """Plain letters under a transpose, a determinant or a trace; and whether only a plain `T` says so."""
     neighbours: list[tuple[Mention, bool]] = field(default_factory=list)
-    """Plain letters that a transposed plain letter multiplies, as A and x in yᵀAx."""
+    """Plain letters that are arrays if that fits: A and x in yᵀAx, and what stands in a norm or beside ⊙."""
     indexed: dict[Key, None] = field(default_factory=dict)
     limits: list[Mention] = field(default_factory=list)
     """Upper limits that are surely sizes: n, or m_B, whose subscript is no index."""
@@ -96,8 +97,12 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
                     found.limits.append(size)
         case s.Reference():
             found.references.append(node)
-        case s.Matrix() | s.Brackets("‖" | "⟨") | s.Mark("nabla"):
+        case s.Matrix() | s.Mark("nabla"):
             found.linear = True
+        case s.Brackets("‖" | "⟨", body):
+            found.linear = True
+            for item in items_of(body):
+                _promote(item, found.neighbours, False, True)
         case s.Product(factors, operators):
             _neighbours(factors, operators, found)
     for child in s.children(node):
@@ -111,6 +116,11 @@ def _neighbours(factors: tuple[s.Node, ...], operators: tuple[s.Operator, ...], 
         if isinstance(factor, s.Word) and factor.text.lower() in _MATRIX_FUNCTIONS and after:
             found.linear = True
             _promote(after, found.arrays, False, False)
+        if isinstance(factor, s.Word) and factor.text.lower() in ("vec", "diag") and after:
+            _promote(after, found.neighbours, False, True)
+        if gap.name in ("odot", "otimes") and after:
+            for operand in (factor, after):
+                _promote(operand, found.neighbours, False, True)
         if sign := transposing(_power(factor)):
             plain = not any(mention.name.bold for mention in _operands(factor))
             reaching = sign == s.Letter("T") if plain else None
