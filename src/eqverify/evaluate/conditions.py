@@ -77,7 +77,7 @@ def relation(term: t.Rel, frame: Frame) -> bool:
     left, right = frame.value(term.left), frame.value(term.right)
     if term.operator == "approx":
         raise Unsupported("an approximation is neither true nor false")
-    if frame.run.point.certified and equation(term, frame) in frame.run.point.certified:
+    if term.left == term.right or (frame.run.point.certified and equation(term, frame) in frame.run.point.certified):
         return term.operator in ("=", "<=", ">=")
     if term.operator in ("=", "!="):
         return equal(left, right) == (term.operator == "=")

@@ -112,16 +112,27 @@ def essential(setting: Setting, quick: bool) -> list[Plan]:
     # Two analytic formulas that agree here agree far away too, but an inequality or a branch may turn out there.
     loops = any(isinstance(part, t.Big | t.Recur | t.Stack | t.MatPow) for part in walk(setting.claim, *setting.givens))
     loops = loops and len(setting.counters) > len(setting.sizes)
-    if any(aim.condition != bare(setting.claim) for aim in branch_aims(setting)) and not (setting.analytic or loops):
+    if is_piecewise(setting) and not loops:
         plans += [Plan(1 + turn % 2, "far") for turn in range(3 if setting.sizes else 10)]
     branches = [] if setting.analytic and len(switches(setting.claim)) < 2 else branch_aims(setting)
     return plans + [Plan(2, next(styles), aim) for aim in branches]
+
+
+def is_piecewise(setting: Setting) -> bool:
+    """Whether the claim can hold in one region and fail in another, so that a few points say little."""
+    return not setting.analytic and any(aim.condition != bare(setting.claim) for aim in branch_aims(setting))
 
 
 def further(setting: Setting) -> Iterator[Plan]:
     """More, without end, for claims that are cheap or seldom defined."""
     aims: list[Aim | None] = [None, None, *logical_aims(setting)]
     styles = [style for style in _STYLES if not setting.analytic or style not in ("wide", "constants")]
-    edges = [int(c) + 1 for c in setting.constants if 11 < c < 200]
-    for turn, size, style in zip(count(), cycle((*_SIZES, *edges[:2])), cycle(styles)):
+    branches = [] if setting.analytic else branch_aims(setting)
+    ties = [aim for aim in branches if any(isinstance(p, t.Rel) and p.operator == "=" for p in walk(aim.condition))]
+    beyond = [int(c) + 1 for c in setting.constants if 11 < c < 200]
+    for turn, size, style in zip(count(), cycle((*_SIZES, *beyond[:2])), cycle(styles)):
         yield Plan(size, style, aims[turn % len(aims)])
+        if ties and turn % 2:  # a tie inside one branch shows only when the other conditions select that branch
+            yield Plan(min(size, 3), "small" if turn % 3 else "generic", ties[turn // 2 % len(ties)])
+        if branches:
+            yield Plan(min(size, 3), "generic")

@@ -162,9 +162,10 @@ class Search:
             return
         yield from filter(self._affords, plans.essential(setting, self.quick))
         wanted = 2 if self.quick else 6 if setting.analytic or self.steps > 3 * _LEISURE else 10
-        for turn, plan in enumerate(islice(plans.further(setting), 10 if self.quick else 90)):
+        effort = 6 if not self.quick and plans.is_piecewise(setting) else 1
+        for turn, plan in enumerate(islice(plans.further(setting), 10 if self.quick else 90 * effort)):
             enough = len(self.held) >= wanted
-            if enough and (self.quick or self.steps > _LEISURE or turn >= 40):
+            if enough and (self.quick or self.steps > _LEISURE * effort or turn >= 40 * effort):
                 return
             if self.steps > (5 if self.held else 1) * self.budget // 2 or (
                 not self.held and turn >= (45 if self.points else 16)
