@@ -32,6 +32,8 @@ FORMS = [
     (r"y = \max(x, 0)", "Piecewise((x, x > 0), (0, True))", "Piecewise((x, x > 1), (0, True))"),
     (r"y = \frac{d^2}{dx^2} x^4", "diff(x**4, x, 2)", "diff(x**4, x)"),
     (r"y = \sin x", "Eq(y, sin(x))", "Eq(sin(x), sin(x))"),
+    (r"y = 0.12345678901234567891 x", "0.12345678901234567891*x", "0.12345678901234567892*x"),
+    (r"s = \sum_{i=1}^n x_i + \|\mathbf{x}\|", "Sum(x[i], (i, 1, n)) + x.norm()", "Sum(x[i], (i, 1, x)) + x.norm(x)"),
     (r"y = \log_2 x", "log(x, 2)", "log(x)"),
 ]
 
@@ -64,6 +66,8 @@ def test_a_name_that_the_latex_lacks_is_pointed_out():
         ("x) + (x", "not an expression"),
         ("Sum(x)", "calls Sum"),
         ("-" * 200 + "x", "limit of 100"),
+        ("Eq(y)", "calls Eq"),
+        ("[]", "states nothing"),
         ("...", "states nothing"),
     ],
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Literal
 
 from ..core import terms as t
 from ..core.functions import FUNCTIONS
@@ -36,6 +37,13 @@ def alike(*operands: Term) -> tuple[Term, ...]:
     return operands
 
 
+def numbers(*operands: Term) -> tuple[Term, ...]:
+    """Indices, limits and sizes."""
+    if arrays := [operand for operand in operands if shape_of(operand)]:
+        raise _clash("needs a number where it has", arrays[0])
+    return operands
+
+
 def multiply(left: Term, right: Term) -> Term:
     if not (shape_of(left) and shape_of(right)):
         return t.Mul((left, right))
@@ -57,7 +65,7 @@ def power(base: Term, exponent: Term) -> Term:
         return t.Pow(*alike(base, exponent))
     if len(set(dimensions(base))) > 1:
         raise _clash("takes a power of", base)
-    return t.Inverse(base) if whole(exponent) == -1 else t.MatPow(base, exponent)
+    return t.Inverse(base) if whole(exponent) == -1 else t.MatPow(base, *numbers(exponent))
 
 
 def inverse(operand: Term) -> Term:
@@ -73,12 +81,11 @@ def apply(function: str, *arguments: Term) -> Term:
 
 
 def norm(operand: Term, order: Term = t.TWO) -> Term:
-    return apply("norm", operand) if order == t.TWO else apply("pnorm", operand, order)
+    return apply("norm", operand) if order == t.TWO else apply("pnorm", operand, *numbers(order))
 
 
-def filled(kind: str, rows: Term, columns: Term) -> Term:
-    assert kind in ("identity", "zeros", "ones")
-    return t.Filled(kind, shape(rows, columns))  # type: ignore[arg-type]
+def filled(kind: Literal["identity", "zeros", "ones"], rows: Term, columns: Term) -> Term:
+    return t.Filled(kind, shape(*numbers(rows, columns)))
 
 
 def blocks(rows: Sequence[Sequence[Term]]) -> Term:

@@ -16,7 +16,7 @@ from ..core.sizes import tidy_size, whole
 from ..core.terms import ONE, ZERO, Over, Symbol, Term, Var
 from ..core.tree import substitute
 from . import algebra
-from .algebra import Mismatch, alike, apply
+from .algebra import Mismatch, alike, apply, numbers
 from .names import Vocabulary, head
 from .sympy_syntax import COMPARISONS, RELATIONS, refusal
 
@@ -56,7 +56,7 @@ _FUNCTIONS: dict[str, tuple[range | tuple[int, ...], Callable[..., Term]]] = {
     "binomial": ((2,), partial(apply, "binom")),
     "Trace": ((1,), partial(apply, "trace")),
     "Determinant": ((1,), partial(apply, "det")),
-    "KroneckerDelta": ((2,), t.Delta),
+    "KroneckerDelta": ((2,), lambda *x: t.Delta(*numbers(*x))),
     "Expectation": ((1,), t.Expect),
     "dot": ((2,), algebra.dot),
     "norm": ((1, 2), algebra.norm),
@@ -81,8 +81,11 @@ class Builder:
         match node:
             case ast.Constant(int(value)) if not isinstance(value, bool):
                 return t.number(value)
-            case ast.Constant(float(value)) if abs(value) < float("inf"):
-                return t.number(Fraction(repr(value)))
+            case ast.Constant(float(value)) if 1e-300 < value < 1e300:
+                # From the digits as written, since Python has rounded them.
+                return t.number(Fraction(ast.get_source_segment(f"({self.source}\n)", node) or ""))
+            case ast.Constant(0.0) if node.value is not False:
+                return ZERO
             case ast.Name(name):
                 return self.name(name)
             case ast.Attribute(ast.Name("S"), "Half"):
@@ -113,7 +116,7 @@ class Builder:
         return tuple(map(self.term, nodes))
 
     def indices(self, node: ast.expr) -> tuple[Term, ...]:
-        return self.terms(node.elts if isinstance(node, ast.Tuple) else [node])
+        return numbers(*self.terms(node.elts if isinstance(node, ast.Tuple) else [node]))
 
     def find(self, name: str, indices: tuple[Term, ...], arguments: tuple[Term, ...] | None) -> Term | None:
         """`beta_1` and `beta[1]` are one thing, whether the LaTeX's 1 is an index or part of the name."""
@@ -175,10 +178,11 @@ class Builder:
                 return self.derivative(self.term(body), arguments[1:])
             case "Integral" | "integrate", [body, ast.Tuple([ast.Name(variable), low, high])]:
                 symbol, inner = self.binding(variable, "real")
-                return t.Integral(symbol, self.term(low), self.term(high), inner.term(body))
+                start, stop = numbers(*self.terms([low, high]))
+                return t.Integral(symbol, start, stop, inner.term(body))
             case "Limit" | "limit", [body, ast.Name(variable), target]:
                 symbol, inner = self.binding(variable, "real")
-                return t.Limit(symbol, self.term(target), inner.term(body))
+                return t.Limit(symbol, numbers(self.term(target))[0], inner.term(body))
             case "Subs" | "subs", [body, variable, value]:
                 symbol = self.variable(variable)
                 return substitute(self.term(body), {symbol: self.like(Var(symbol), self.term(value))})
@@ -188,7 +192,9 @@ class Builder:
             case "FunctionMatrix", [rows, columns, ast.Call(ast.Name("Lambda"), [ast.Tuple(pair), body])] if (
                 len(pair) == 2
             ):
-                return self.table(list(zip(map(ast.unparse, pair), self.terms([rows, columns]), strict=True)), body)
+                return self.table(
+                    list(zip(map(ast.unparse, pair), numbers(*self.terms([rows, columns])), strict=True)), body
+                )
         if name in _FUNCTIONS and len(arguments) in _FUNCTIONS[name][0]:
             return _FUNCTIONS[name][1](*self.terms(arguments))
         if name in self.vocabulary.uses:
@@ -219,7 +225,7 @@ class Builder:
             return self.term(body)
         match limits[-1]:
             case ast.Tuple([ast.Name(name), start, stop]):
-                low, high = self.terms([start, stop])
+                low, high = numbers(*self.terms([start, stop]))
                 symbol, inner = self.binding(name, "integer")
                 over = Over(symbol, low, None if high == _CONSTANTS["oo"] else high)
             case ast.Name(name) if known := self.vocabulary.range_of(self.aliases.get(name, name)):

@@ -94,7 +94,7 @@ def sides(node: ast.expr) -> list[Written]:
             return [Written(part, "=" if place else None) for place, part in enumerate(parts)]
         case ast.Tuple(parts) | ast.List(parts) | ast.Call(ast.Name("And"), parts):
             return [side for part in parts for side in sides(part)]
-        case ast.Call(ast.Name(name), [first, *rest]) if name in RELATIONS:
+        case ast.Call(ast.Name(name), [first, *rest]) if name in RELATIONS and rest:
             return [Written(first, None), *(Written(part, RELATIONS[name]) for part in rest)]
         case ast.Compare(first, operators, rest) if all(type(operator) in COMPARISONS for operator in operators):
             joined = zip(rest, operators, strict=True)

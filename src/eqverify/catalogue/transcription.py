@@ -78,6 +78,8 @@ def _skipped(node: ast.expr) -> bool:
 
 def _matched(sides: Sequence[Side], written: Sequence[Written]) -> list[tuple[int, ast.expr]]:
     """Each side of the SymPy form, with the number of the LaTeX's side that it restates."""
+    if not written:
+        return []
     if len(written) == 1 and sides:
         return [(sum(side.statement == sides[0].statement for side in sides) - 1, written[0].node)]
     if len(written) == 2 == len(sides) and _REVERSED.get(written[1].relation or "", "") == sides[1].relation:
@@ -95,7 +97,7 @@ def _matched(sides: Sequence[Side], written: Sequence[Written]) -> list[tuple[in
             ours, theirs = (_sign(relation) for relation in (_relation(sides[number]), one.relation))
             raise Mismatch(f"before side {number + 1} the LaTeX has {ours}, and the SymPy form {theirs}")
         matched.append((number, one.node))
-    if (count := matched[-1][0] + 1 if matched else 0) != len(sides):
+    if (count := matched[-1][0] + 1) != len(sides):
         raise Mismatch(f"the number of sides is {len(sides)} in the LaTeX, and {count} in the SymPy form")
     return matched
 
