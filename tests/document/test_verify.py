@@ -196,3 +196,17 @@ def test_a_repeated_definition_is_not_counted_as_proved(run):
 
 def test_a_sum_without_brackets_reaches_the_terms_that_use_its_index(run):
     assert verdicts(run(r"$$L = \sum_{i=1}^n (y_i - x_i)^2 = \sum_{i=1}^n y_i^2 - 2 y_i x_i + x_i^2$$")) == ["proved"]
+
+
+def test_a_bound_over_a_line_does_not_blame_it(run):
+    assert not flagged(run(r"$$s = a^2 b^2 + 0 = 7 a^4 b^6 + 3 a b - 5 \le a^2 b^2 + 1$$"))
+
+
+def test_a_defined_name_in_a_chain_is_being_defined_again(run):
+    assert not flagged(run("Let $f(x) = x^2 - x$. Plot $y = f(x) = x^2 + x$."))
+
+
+def test_a_throwaway_function_does_not_outlive_its_section(run):
+    text = "Let $f(x) = x^2$.\n\n# Cubes\n\nFor the negated square, $$f'(x) = -2x.$$"
+    assert not flagged(run(text))
+    assert flagged(run(text.replace("# Cubes", ""))) == [5]

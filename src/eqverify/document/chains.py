@@ -12,7 +12,7 @@ from ..results import Role
 from .context import Fact, fact_of
 from .judge import judge, try_out
 from .sentences import Stance
-from .suspicion import names_notation
+from .suspicion import names_notation, relation
 from .trial import Outcome, Trial
 
 
@@ -78,7 +78,9 @@ def _without(trial: Trial, middle: Outcome, cut: int) -> Outcome | None:
     """The step over a link's right side, if it holds."""
     latex = trial.latex[:cut] + trial.latex[middle.link.end :]
     links = [link for link in trial.readable(middle.scope, latex) if link.start == middle.link.start]
-    return trial.passing(links[0], middle.scope) if links else None
+    claim = relation(links[0]) if links else None
+    # A ≤ C says nothing about the B in A = B ≤ C.
+    return trial.passing(links[0], middle.scope) if claim and claim.operator == "=" else None
 
 
 def facts_from(statement: Statement, outcomes: list[Outcome]) -> list[Fact]:

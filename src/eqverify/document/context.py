@@ -39,6 +39,7 @@ class Fact:
     """The names that it declares or defines."""
     order: int = 0
     section: int = 0
+    """Counted from 1. A convention, which belongs to no section, has 0."""
     sentence: int = 0
 
     def within(self, letters: frozenset[str]) -> bool:

@@ -26,12 +26,12 @@ def sample_means(formula: s.Node) -> Iterator[str]:
         if member and not member.power and len(member.indices) == 1 and member.indices[0] in limits:
             members.setdefault(member.name, (node, member.indices[0]))
     means = {found.name for found in mentions(formula) if found.name.accents == ("bar",)}
-    for name, (node, index) in members.items():
+    for name, (node, running) in members.items():
         if replace(name, accents=("bar",)) in means:
-            count, bar = spell(limits[index]), spell(s.Accent("bar", name.base))
-            numbered = any(found.name in means and found.indices == (limits[index],) for found in mentions(formula))
-            head = f"{bar}_{{{count}}}" if numbered else bar
-            yield rf"{head} = \frac{{1}}{{{count}}} \sum_{{{spell(index)}=1}}^{{{count}}} {spell(node)}"
+            size, bar = spell(limits[running]), spell(s.Accent("bar", name.base))
+            numbered = any(found.name in means and found.indices == (limits[running],) for found in mentions(formula))
+            head = f"{bar}_{{{size}}}" if numbered else bar
+            yield rf"{head} = \frac{{1}}{{{size}}} \sum_{{{spell(running)}=1}}^{{{size}}} {spell(node)}"
 
 
 def spelt_out_vectors(formula: s.Node) -> Iterator[str]:

@@ -65,10 +65,8 @@ def judge(whole: Trial, statement: Statement, link: Link) -> Outcome:
         inner = insides(*sides) if sides and outcome.check.verdict == "undecided" and not outcome.slip else None
         return _reworded(whole, inner, outcome, "in the only part where the two sides differ") if inner else outcome
     edit = outcome.repair.edit
-    check = replace(
-        outcome.check, suggestion=edit.applied(whole.latex), hint=f"it holds {edit.words} ({outcome.repair.verdict})"
-    )
-    return replace(outcome, check=check)
+    hint = f"it holds {edit.words} ({outcome.repair.verdict})"
+    return replace(outcome, check=replace(outcome.check, suggestion=edit.applied(whole.latex), hint=hint))
 
 
 def _examined(trial: Trial, first: Outcome) -> Outcome:
@@ -236,9 +234,8 @@ def _unconfirmed(trial: Trial, check: Check) -> Check:
     failure = check.message if point is None else f"the two sides differ at {values}" if values else "the sides differ"
     message = f"{failure}, but this step may rest on something that the text says only in words"
     check = trial.undecided(check, "unconfirmed", message, "assume", "...")
-    return replace(
-        check, hint=f"{check.hint} with that fact, or {written(trial.file, 'role', 'claim')} if it needs none"
-    )
+    insist = written(trial.file, "role", "claim")
+    return replace(check, hint=f"{check.hint} with that fact, or {insist} if it needs none")
 
 
 def _with_directive(trial: Trial, check: Check) -> Check:

@@ -68,7 +68,7 @@ def passages(pieces: tuple[p.Piece, ...], settings: Settings) -> list[Passage | 
     found: list[Passage | Order | Trouble] = []
     waiting: list[Order] = []
     last: Passage | None = None
-    section, count, off = 0, 0, False
+    section, count, off = 1, 0, False
     for piece in pieces:
         match piece:
             case p.Heading():

@@ -59,8 +59,8 @@ def verify_pieces(
     for place, item in enumerate(items):
         ahead = [other for other in items[place + 1 : place + 1 + _LOOK_AHEAD] if isinstance(other, Passage)]
         match item:
-            case Trouble(error, at):
-                results.append(trouble_result(error, at.file, at.line, at))
+            case Trouble(fault, at):
+                results.append(trouble_result(fault, at.file, at.line, at))
             case Order(directive, at):
                 try:
                     _obey(directive, ahead[0].formula.macros if ahead else macros, context)
@@ -143,7 +143,8 @@ def _trial(passage: Passage, context: Context, options: Options, afterwords: Cal
 
 
 def _said(sentence: Sentence, macros: Macros) -> Iterator[Fact]:
-    for givens, kind in ((sentence.declarations, "declaration"), (sentence.conditions, "condition")):
+    said: dict[FactKind, tuple[str, ...]] = {"declaration": sentence.declarations, "condition": sentence.conditions}
+    for kind, givens in said.items():
         for given in givens:
             with suppress(InputError):  # the words were not about a name after all
                 yield stated_fact(given, macros, kind)
