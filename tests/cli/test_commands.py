@@ -102,3 +102,9 @@ def test_an_interrupt_leaves_no_process(tmp_path):
     assert (process.communicate()[1], process.returncode) == (b"", 130)
     with pytest.raises(ProcessLookupError):
         os.killpg(process.pid, 0)
+
+
+def test_an_include_loop_is_refused_and_the_rest_is_checked(verify, tmp_path):
+    (tmp_path / "loop.tex").write_text("\\input{loop}\n$1 + 1 = 2$\n")
+    run = verify("doc", "loop.tex", "--format", "json")
+    assert ([result["status"] for result in run.results], run.code) == (["error", "pass"], 2)

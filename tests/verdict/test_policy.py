@@ -89,6 +89,7 @@ def test_readings_that_disagree_name_the_declaration():
         ("(a - b)^2 = a^2 + 2ab + b^2", "(a - b)^2 = a^2 - 2ab + b^2"),
         ("(a + b)^2 = a^2 + ab + b^2", "(a + b)^2 = a^2 + 2 ab + b^2"),
         (r"\frac{d}{dx} x^3 = 3 x", r"\frac{d}{dx} x^3 = 3 x^2"),
+        (r"\mathbf{x}^T \mathbf{x} = \|\mathbf{x}\|", r"\mathbf{x}^T \mathbf{x} = \|\mathbf{x}\|^2"),
         ("(AB)^T = A^T B^T", "(AB)^T = B^T A^T"),
         (r"\frac{1}{3} + \frac{1}{2} \approx 0.87", r"\frac{1}{3} + \frac{1}{2} \approx 0.83"),
     ],

@@ -21,6 +21,12 @@ def substantial(check: Check) -> bool:
     return check.kind not in ("transcription", "second-reading")
 
 
+def _refused_file(result: Result) -> bool:
+    """In documents: is this a whole file that could not be read, or went past a limit, and not just one formula?"""
+    refused = result.id == result.file or any(check.code == "limit" for check in result.checks)
+    return result.status == "error" and not result.latex and refused
+
+
 def worsened(result: Result) -> bool:
     """In a comparison of catalogues: did the edit move this entry down, or add one that is broken?"""
     if result.change == "added":
@@ -59,7 +65,7 @@ class Tally:
         self.warnings += len(result.warnings)
         self.formulas += bool(result.latex)
         self.read += bool(result.latex) and all(check.verdict != "error" for check in result.checks)
-        self.unreadable_files += result.status == "error" and not result.latex and result.id == result.file
+        self.unreadable_files += _refused_file(result)
         if result.role != "notation":
             self.mathematical += 1
             self.guarded += any(check.kind in ("claim", "property", "correction") for check in result.checks)
@@ -93,7 +99,7 @@ class Report:
         if self.command == "diff":
             return worsened(result)
         if self.command == "doc" and not self.strict:
-            return result.status == "fail" or (result.status == "error" and result.id == result.file)
+            return result.status == "fail" or _refused_file(result)
         return result.status in ("fail", "error", "undecided")
 
     @property

@@ -13,9 +13,9 @@ _GREEK = (
     "omega ell Delta Theta Lambda Sigma Phi Psi Omega"
 )
 _TOKEN = re.compile(
-    rf"(?P<skip>\\(?:begin|end|label|tag|eqref|ref)\s*\{{[^{{}}]*\}}|\\[,;:! ]|\\q?quad\b|\s+)"
-    rf"|(?P<open>(?:\\(?:left|[bB]igg?l?)\s*)?(?:[(\[]|\\\{{)|\{{)"
-    rf"|(?P<close>(?:\\(?:right|[bB]igg?r?)\s*)?(?:[)\]]|\\\}})|\}})"
+    rf"(?P<skip>\\(?:begin|end|label|tag|eqref|ref)\s*\{{(?![pb]matrix)[^{{}}]*\}}|\\[,;:! ]|\\q?quad\b|\s+)"
+    rf"|(?P<open>(?:\\(?:left|[bB]igg?l?)\s*)?(?:[(\[]|\\\{{)|\{{|\\begin\s*\{{\w+\}})"
+    rf"|(?P<close>(?:\\(?:right|[bB]igg?r?)\s*)?(?:[)\]]|\\\}})|\}}|\\end\s*\{{\w+\}})"
     rf"|(?P<symbol>{_FONT}\s*\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}}|{_FONT}\s+\w|\\(?:{'|'.join(_GREEK.split())})(?![a-zA-Z])|[^\W\d_])"
     r"|(?P<number>\d+(?:\.\d+)?)|(?P<sign>[-+−])|(?P<script>[_^])"
     r"|(?P<relation>[<>]|\\[lg]eq?(?![a-zA-Z]))|(?P<other>\\[a-zA-Z]+|\\?.)",
@@ -190,7 +190,8 @@ class Side:
     def exponents(self) -> Iterator[Edit]:
         """Powers, and the limits of sums, which are written alike."""
         for piece, script in self.pieces:
-            if piece.kind in ("symbol", "group") and script != "_" and all(s.kind != "^" for s in piece.scripts):
+            base = piece.kind in ("symbol", "group") or self.text(piece) in ("|", r"\|", r"\rVert", r"\rvert")
+            if base and script != "_" and all(s.kind != "^" for s in piece.scripts):
                 yield Edit(piece.last, piece.last, "^2", "with a square here")
             for attached in piece.scripts:
                 if _TRANSPOSE.fullmatch(self.text(attached)) or not attached.inner:
