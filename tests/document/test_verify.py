@@ -210,3 +210,13 @@ def test_a_throwaway_function_does_not_outlive_its_section(run):
     text = "Let $f(x) = x^2$.\n\n# Cubes\n\nFor the negated square, $$f'(x) = -2x.$$"
     assert not flagged(run(text))
     assert flagged(run(text.replace("# Cubes", ""))) == [5]
+
+
+def test_a_superscript_on_a_lone_name_may_be_an_index(run):
+    assert not flagged(run("The sampler starts from $v^0 = v$."))
+
+
+def test_a_vector_may_count_from_zero(run):
+    gradient = r"\begin{bmatrix} 0 \\ 2 w_1 \\ \vdots \\ 2 w_D \end{bmatrix}"
+    text = rf"The bias $w_0$ is free: $$\frac{{\partial}}{{\partial \mathbf{{w}}}} \sum_{{d=1}}^D w_d^2 = {gradient}$$"
+    assert verdicts(run(text)) in (["proved"], ["tested"])

@@ -45,6 +45,16 @@ def spelt_out_vectors(formula: s.Node) -> Iterator[str]:
                         yield rf"{spell(bold[letter].base)} \in \mathbb{{R}}^{{{len(node.rows)}}}"
 
 
+def zero_origins(formula: s.Node) -> Iterator[str]:
+    """A text that speaks of β₀ may count the entries of the bold β from 0."""
+    for name in dict.fromkeys(found.name for found in mentions(formula) if found.below == (s.Number("0"),)):
+        if isinstance(name.base, s.Letter) and not name.font:
+            vector: s.Node = replace(name.base, font="bm")
+            for accent in name.accents:
+                vector = s.Accent(accent, vector)
+            yield rf"{spell(vector)} \text{{ counts from 0}}"
+
+
 def long_sums(left: s.Node, right: s.Node) -> tuple[s.Node, s.Node] | None:
     """Σᵢ aᵢ + bᵢ often means Σᵢ (aᵢ + bᵢ). The two sides with such brackets put in, if that changes them."""
 

@@ -153,7 +153,11 @@ def try_out(trial: Trial, statement: Statement, link: Link, *, reportable: bool)
         return outcome
     if not reportable or claim.operator != "=" or is_opaque(link):
         return None
-    if is_atom(claim.left) or is_atom(claim.right) or vocabulary(claim.left) != vocabulary(claim.right):
+    # In v⁰ = v the superscript may be an index, so a lone power says no more than a lone name.
+    bases = [side.base if isinstance(side, t.Pow | t.MatPow) else side for side in (claim.left, claim.right)]
+    if all(map(is_atom, bases)) or is_atom(claim.left) or is_atom(claim.right):
+        return None
+    if vocabulary(claim.left) != vocabulary(claim.right):
         return None
     outcome = judge(trial, statement, link)
     return outcome if outcome.holds or outcome.repair else None

@@ -14,7 +14,7 @@ from ..meaning.names import INDEX_LETTERS
 from ..verdict.clock import Clock
 from ..verdict.edits import Side
 from ..verdict.repairs import Repair, find_repair
-from .suspicion import ranges, relation, vocabulary
+from .suspicion import is_closed, ranges, relation, vocabulary
 from .trial import Trial
 
 _EFFORT = 12000
@@ -37,6 +37,8 @@ def repair(trial: Trial, link: Link, scope: Scope) -> Repair | None:
     def read(latex: str) -> list[Link]:
         if trial.role == "claim":
             return trial.links(latex, scope)
+        if latex.count("0") < trial.latex.count("0") and not (claim and is_closed(claim)):
+            return []  # a 0 is seldom mistyped, and often marks an intercept or a first step
         if _swaps_names(trial.latex, latex) or next(reads) > budget:
             return []
         links = trial.links(latex, scope)

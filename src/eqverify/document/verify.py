@@ -18,7 +18,7 @@ from ..results import Result, Role
 from ..verdict.clock import Clock
 from .chains import check_statement, facts_from
 from .context import Context, Fact, FactKind, letters_in, stated_fact
-from .conventions import sample_means, spelt_out_vectors
+from .conventions import sample_means, spelt_out_vectors, zero_origins
 from .directives import Directive
 from .extract import extract
 from .extract.pieces import Piece
@@ -122,6 +122,9 @@ def verify_passage(passage: Passage, ahead: list[Passage], context: Context, opt
         outcomes += [statement.error] if statement.error else found
         for fact in facts_from(statement, found) if passage.stance != "denied" else ():
             context.learn(fact)
+    for origin in zero_origins(parse(trial.latex, trial.macros)):
+        with suppress(InputError):
+            context.learn(replace(stated_fact(origin, trial.macros, "condition"), subjects=frozenset()))
     role = next((role for role in _TELLING if role in roles), "notation")
     return formula_result(passage, outcomes, meant.warnings, role, options)
 
