@@ -220,3 +220,7 @@ def test_a_vector_may_count_from_zero(run):
     gradient = r"\begin{bmatrix} 0 \\ 2 w_1 \\ \vdots \\ 2 w_D \end{bmatrix}"
     text = rf"The bias $w_0$ is free: $$\frac{{\partial}}{{\partial \mathbf{{w}}}} \sum_{{d=1}}^D w_d^2 = {gradient}$$"
     assert verdicts(run(text)) in (["proved"], ["tested"])
+
+
+def test_a_scalar_after_a_transpose_is_not_out_of_order(run):
+    assert not flagged(run(r"$$q = d^\top \lambda d = \lambda \lVert d \rVert_2^2$$"))

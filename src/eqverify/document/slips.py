@@ -8,7 +8,7 @@ from itertools import count, islice
 
 from ..core.problem import Link
 from ..core.terms import Named, Term
-from ..core.tree import canonical, walk
+from ..core.tree import canonical, unknowns, walk
 from ..meaning import Scope
 from ..meaning.names import INDEX_LETTERS
 from ..verdict.clock import Clock
@@ -21,6 +21,25 @@ _EFFORT = 12000
 """Subterms that one search may read, so that a large formula is given fewer edits."""
 _FEWEST_EDITS = 16
 _MOST_SIGNS = 12
+_USUAL_SCALARS = frozenset(
+    [
+        r"\alpha",
+        r"\beta",
+        r"\gamma",
+        r"\eta",
+        r"\lambda",
+        r"\mu",
+        r"\rho",
+        r"\sigma",
+        r"\tau",
+        r"a",
+        r"b",
+        r"c",
+        r"k",
+        r"s",
+        r"t",
+    ]
+)
 _NAME = re.compile(r"\\[a-zA-Z]+|[^\W\d_]")
 _STRUCTURE = frozenset({r"\frac", r"\left", r"\right", r"\cdot", r"\top", "T", *INDEX_LETTERS})
 
@@ -48,7 +67,10 @@ def repair(trial: Trial, link: Link, scope: Scope) -> Repair | None:
         sides = ((claim.left, edited.left), (claim.right, edited.right)) if claim and edited else ()
         return links if all(vocabulary(old) == vocabulary(new) for old, new in sides) else []
 
-    return find_repair(trial.latex, link, read, Clock(trial.options.timeout), whole=False)
+    found = find_repair(trial.latex, link, read, Clock(trial.options.timeout), whole=False)
+    # In dᵀλd a plain λ may have been taken for a vector, and then putting the factors in another order mends nothing.
+    guessed = claim and any(symbol.shape and symbol.name in _USUAL_SCALARS for symbol in unknowns(claim))
+    return None if found and guessed and trial.role != "claim" and "swapped" in found.edit.words else found
 
 
 def _size(claim: Term) -> int:
