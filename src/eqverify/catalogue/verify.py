@@ -128,7 +128,7 @@ class _Run:
 
         # If a property fails, the entry is the suspect: an edit to the property would be no repair.
         run = replace(self, options=replace(self.options, repairs=False))
-        return run.checked(guard.claim, read, kind, guard.title)
+        return [_unguarding(check) for check in run.checked(guard.claim, read, kind, guard.title)]
 
     def sound(self, version: Version, claim: Kind, guarded: Kind) -> Iterator[Check]:
         """Everything that must hold of a formula."""
@@ -182,6 +182,14 @@ class _Run:
         except Stopped as stop:
             check = _stopped(stop, "second-reading")
         return [replace(check, line=text.line)] if check else []
+
+
+def _unguarding(check: Check) -> Check:
+    """A property about notation that nothing defines guards nothing, which is a fault of the catalogue."""
+    if check.code != "opaque-notation":
+        return check
+    message = f"{check.message}, and neither the entry nor what it uses defines that"
+    return replace(check, verdict="error", code="undefined-name", message=message, hint=None, excerpt=None)
 
 
 def _stopped(stop: Stopped, kind: Kind, title: str = "") -> Check:

@@ -66,9 +66,9 @@ class Tally:
         self.formulas += bool(result.latex)
         self.read += bool(result.latex) and all(check.verdict != "error" for check in result.checks)
         self.unreadable_files += _refused_file(result)
-        if result.role != "notation":
-            self.mathematical += 1
-            self.guarded += any(check.kind in ("claim", "property", "correction") for check in result.checks)
+        guarded = any(substantial(check) and check.verdict != "error" for check in result.checks)
+        self.mathematical += guarded or result.role != "notation"
+        self.guarded += guarded
 
     @property
     def holding(self) -> int:
