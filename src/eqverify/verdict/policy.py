@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 
 from ..core.printing import to_latex
 from ..core.problem import Agreement, Evidence, Inconclusive, Problem, Proof, Reading, Refutation
-from ..core.terms import Rel, Term, Var
+from ..core.terms import Apply, Cases, Derivative, Indicator, Rel, Term, Var
 from ..core.tree import unknowns, walk
 from ..evaluate import search
 from ..prove import prove
 from ..results import Counterexample, Verdict
 from . import rounding
 from .clock import Clock
+
+_PIECEWISE = ("abs", "sign", "max", "min", "relu", "floor", "ceil")
 
 
 @dataclass(frozen=True)
@@ -39,11 +41,20 @@ def decide(problem: Problem, clock: Clock) -> Decision:
     evidence = clock.attempt(lambda: search(problem, quick=True), 0.3)
     proof = clock.attempt(lambda: prove(problem), 0.4)
     # A few points are enough to cross-check a proof; without one, everything rests on the search.
-    if not (isinstance(evidence, Agreement) and proof is not None and not proof.proposed):
+    if not isinstance(evidence, Agreement) or proof is None or proof.proposed or _has_kinks(problem.claim):
         thorough = clock.attempt(lambda: search(problem), 0.9)
         if isinstance(thorough, Refutation) or not isinstance(evidence, Refutation):
             evidence = thorough or (evidence if isinstance(evidence, Inconclusive) else None)
     return _weigh(problem, evidence, proof, clock)
+
+
+def _has_kinks(claim: Term) -> bool:
+    """Derivatives are proved away from the joins of pieces, and only a full search visits those."""
+    bodies = [part.body for part in walk(claim) if isinstance(part, Derivative)]
+    return any(
+        isinstance(part, Cases | Indicator) or (isinstance(part, Apply) and part.function in _PIECEWISE)
+        for part in walk(*bodies)
+    )
 
 
 def _rounded(problem: Problem) -> Decision | None:
