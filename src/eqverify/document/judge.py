@@ -207,7 +207,7 @@ def _weighed(trial: Trial, false: list[Outcome], far: list[Fact]) -> Outcome:
     if problem and (usual := Clock(trial.options.timeout).attempt(lambda: missing_hypothesis(problem))):
         given = usual.partition(": ")[2]
         return replace(first, check=trial.undecided(first.check, "needs-hypothesis", usual, "assume", given))
-    for one in list({one.link.readings: one for one in hopeful}.values())[::-1]:
+    for one in {one.link.readings: one for one in hopeful}.values():
         if mended := repair(trial, one.link, one.scope):
             return _found(trial, one, mended)
     return replace(doubtful, suspect=bool(claim and vocabulary(claim.left) == vocabulary(claim.right)))
