@@ -33,7 +33,8 @@ for k in range(K):
 SECTION = r"""
 ## Model {k}
 
-Let $\mathbf{{w}} \in \mathbb{{R}}^n$ and $c_{{{k}}} > 0$, and put $f_{{{k}}}(t) = c_{{{k}}} t^2 + {k} \log(1 + e^t)$. Then
+Let $\mathbf{{w}} \in \mathbb{{R}}^n$ and $c_{{{k}}} > 0$,
+and put $f_{{{k}}}(t) = c_{{{k}}} t^2 + {k} \log(1 + e^t)$. Then
 
 $$
 \begin{{aligned}}

@@ -142,7 +142,8 @@ def test_the_examples_in_the_manual_hold():
 
 def test_a_property_about_a_name_that_is_no_longer_defined_is_an_error():
     text = (
-        "[[equation]]\nid = 'a'\nlatex = '\\text{cost}(x) = x^2'\n[[equation.property]]\nclaim = '\\text{loss}(2, 1) = 4'"
+        "[[equation]]\nid = 'a'\nlatex = '\\text{cost}(x) = x^2'\n"
+        "[[equation.property]]\nclaim = '\\text{loss}(2, 1) = 4'"
     )
     [check] = verified(text).checks
     assert (check.verdict, check.code) == ("error", "undefined-name")

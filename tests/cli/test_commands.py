@@ -64,7 +64,8 @@ def test_json_is_the_same_for_any_jobs_and_hash_seed(verify):
 
 
 def test_a_students_gradient_against_the_book(verify):
-    claim = r"\frac{\partial}{\partial \theta_j} J(\boldsymbol{\theta}) = -\frac1m \sum_{i=1}^m (y^{(i)} - \hat{p}^{(i)}) x_j^{(i)}"
+    claim = r"\frac{\partial}{\partial \theta_j} J(\boldsymbol{\theta})"
+    claim += r" = -\frac1m \sum_{i=1}^m (y^{(i)} - \hat{p}^{(i)}) x_j^{(i)}"
     assert verify("check", claim, "--uses", "4-17", "--require", "proved").code == 0
 
 

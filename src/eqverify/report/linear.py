@@ -112,8 +112,8 @@ class _Layout:
                 break
             rows += [[]] if stop == "\\\\" else []
         lines = [(", " if name.endswith(("matrix", "array")) else " ").join(row) for row in rows if any(row)]
-        left, right = _FENCES.get(name, ("", ""))
-        return left + re.sub(r"; +(?==)", " ", "; ".join(lines)) + right
+        fences = _FENCES.get(name, "")
+        return fences[:1] + re.sub(r"; +(?==)", " ", "; ".join(lines)) + fences[1:]
 
     def command(self, name: str) -> str:
         if name in ("frac", "dfrac", "tfrac", "cfrac"):
