@@ -101,6 +101,13 @@ def fate(mutant: Mutant) -> tuple[str, str]:
     return without, without if helped == "survived" else helped
 
 
+def fate_or_crash(mutant: Mutant) -> tuple[str, str]:
+    try:
+        return fate(mutant)
+    except Exception:  # a defect of the engine is no catch, and must not cost the whole run
+        return "crashed", "crashed"
+
+
 def noticed(results: Iterable[Result]) -> str:
     outcome = "survived"
     for result in results:
@@ -125,10 +132,10 @@ def main() -> None:
     drawn = drawn[arguments.first :][: arguments.count]
     tallies: tuple[Counter[str], Counter[str]] = Counter(), Counter()
     with Pool(arguments.jobs) as pool:
-        for number, (mutant, outcomes) in enumerate(zip(drawn, pool.imap(fate, drawn), strict=True)):
+        for number, (mutant, outcomes) in enumerate(zip(drawn, pool.imap(fate_or_crash, drawn), strict=True)):
             for tally, outcome in zip(tallies, outcomes, strict=True):
                 tally[outcome] += 1
-            if outcomes[0] in ("undecided", "survived"):
+            if outcomes[0] in ("undecided", "survived", "crashed"):
                 edit, latex = mutant.edit, book()[mutant.id].formula.text
                 place = f"{latex[max(edit.start - 25, 0) : edit.start]}«{edit.text}»{latex[edit.end : edit.end + 15]}"
                 print(f"{number:4} {outcomes[0]:9} {outcomes[1]:9} {mutant.id:24}", *place.split(), flush=True)

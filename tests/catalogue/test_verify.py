@@ -148,3 +148,8 @@ def test_a_property_about_a_name_that_is_no_longer_defined_is_an_error():
     [check] = verified(text).checks
     assert (check.verdict, check.code) == ("error", "undefined-name")
     assert "loss" in check.message
+
+
+def test_an_update_quoted_with_other_arguments_is_an_error():
+    text = "[[equation]]\nid = 'a'\nlatex = 'Q(s) \\gets 2 Q(s)'\n[[equation.property]]\n"
+    assert verified(text + "claim = '\\after{a}{Q(s, 1)} = 0'").status in ("error", "fail")

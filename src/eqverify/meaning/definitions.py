@@ -357,6 +357,8 @@ def label(cx: Context, head: Head, indices: dict[int, Term], values: Sequence[Va
 
 def expand_closure(cx: Context, head: Head, closure: Closure, node: s.Node) -> Term:
     """A member of a family after an update."""
+    if len(head.arguments or ()) != len(closure.definition.head.arguments or ()):
+        raise cx.error("this has a different number of arguments from the left side of its update", node)
     indices = {place: read_index(cx, index) for place, index in enumerate(head.mention.indices)}
     values = [passed(cx, argument) for argument in head.arguments or ()]
     where = replace(closure.context, bound=cx.bound, varying=cx.varying)
