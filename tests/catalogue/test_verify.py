@@ -153,3 +153,9 @@ def test_a_property_about_a_name_that_is_no_longer_defined_is_an_error():
 def test_an_update_quoted_with_other_arguments_is_an_error():
     text = "[[equation]]\nid = 'a'\nlatex = 'Q(s) \\gets 2 Q(s)'\n[[equation.property]]\n"
     assert verified(text + "claim = '\\after{a}{Q(s, 1)} = 0'").status in ("error", "fail")
+
+
+def test_a_definition_at_another_index_differs_from_its_sympy_form():
+    text = "[[equation]]\nid = 'a'\nlatex = 'G_k = 1 - p_i^2'\nsympy = 'Eq(G[i], 1 - p[i]**2)'"
+    assert verified(text).status == "fail"
+    assert verified(text.replace("G_k", "G_i")).status == "skipped"

@@ -123,11 +123,17 @@ def _pair(sides: Sides, number: int, source: str, node: ast.expr, aliases: Mappi
     if shape_of(theirs) != shape_of(ours):
         raise Mismatch(f"side {number + 1} is {size_of(ours)} in the LaTeX, and {size_of(theirs)} in the SymPy form")
     # A name equals its own definition whatever it is called, so here values are not enough.
-    if sides.is_defined(number) and head(ours) and not head(theirs):
+    if sides.is_defined(number) and head(ours) and _written_indices(ours) != _written_indices(theirs):
         raise Mismatch(f"the LaTeX defines ${to_latex(ours)}$, where the SymPy form has ${to_latex(theirs)}$")
     strangers = ", ".join(dict.fromkeys(builder.strangers))
     hint = f"the LaTeX has no {strangers}; its symbols are {', '.join(vocabulary.known())}" if strangers else None
     return _Pair(number, ours, theirs, hint)
+
+
+def _written_indices(term: Term) -> list[str] | None:
+    """Those of a name; None if the term is no name."""
+    name = head(term)
+    return None if name is None else sorted(map(to_latex, name.indices))
 
 
 def _compared(

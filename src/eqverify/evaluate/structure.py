@@ -25,7 +25,7 @@ def bare(term: Term) -> Term:
     return term
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def degree(term: Term, symbol: Symbol, pieces: bool = False, calls: bool = False) -> float:
     """A bound on the term's degree as a polynomial in the symbol's entries; infinite if it may be none.
 
@@ -99,7 +99,7 @@ def edges(term: Term) -> tuple[Switch, ...]:
     return _gather(term, _own_edges)
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=512)
 def _gather(term: Term, own: Callable[[Term], Iterator[Switch]]) -> tuple[Switch, ...]:
     found = list(own(term))
     for child in children(term):

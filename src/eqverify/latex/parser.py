@@ -17,7 +17,7 @@ from .tokens import reject_control_characters
 _FRAMES_PER_LEVEL = 40
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=512)
 def parse(source: str, macros: Macros = NO_MACROS) -> Formula:
     """Raises `InputError` with the source and the span of the fault."""
     if len(source) > MAX_BYTES or len(source.encode(errors="replace")) > MAX_BYTES:
