@@ -17,7 +17,7 @@ from .context import Context
 from .deciding import Search
 from .facts import NONZERO, Contradiction
 from .hypotheses import negation
-from .lowering import RELATIONS, Findings, Lowering
+from .lowering import RELATIONS, Findings, Lowering, squared_distance
 
 Leaf = Callable[["Goal", t.Term], bool]
 
@@ -67,8 +67,7 @@ class Goal:
                 return self.assuming(premise).prove(conclusion)
             case t.Iff(left, right):
                 return self.assuming(left).prove(right) and self.assuming(right).prove(left)
-            case t.Or((*others, last)):
-                parts = (*others, last)
+            case t.Or(parts) if parts:
                 rivals = [tuple(map(negation, parts[:k] + parts[k + 1 :])) for k in range(len(parts))]
                 return any(self.assuming(*rest).prove(part) for part, rest in zip(parts, rivals, strict=True))
             case t.OneOf(element, values) if not shape_of(element):
@@ -193,8 +192,7 @@ def _relation(goal: Goal, table: Table, claim: t.Rel) -> bool:
     signs = RELATIONS[claim.operator]
     left, right = claim.left, claim.right
     if signs == NONZERO and (shape_of(left) or shape_of(right)):
-        gap = t.Add((left, t.Neg(right)))
-        left, right = t.Apply("trace", (t.MatMul((t.Transpose(gap), gap)),)), t.ZERO
+        left, right = squared_distance(left, right), t.ZERO
     search = Search(context, goal.record.methods)
     for last in (False, True):
         # The first pass may learn, from one part's being defined, what simplifies another part.

@@ -14,7 +14,7 @@ from . import blocks, ranges
 from .algebra import ONE, GiveUp, Poly, Table, product
 from .context import Context
 from .facts import NONNEGATIVE, NULL, Fact
-from .lowering import RELATIONS, Findings, Lowering
+from .lowering import RELATIONS, Findings, Lowering, squared_distance
 
 _OPPOSITES = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _HIGHEST_MOMENT = 4
@@ -99,10 +99,7 @@ def _read(lowering: Lowering, condition: t.Term, guard: Poly) -> Iterator[Fact]:
             for part in parts:
                 yield from _facts(lowering, part, guard)
         case t.Rel("!=", left, right) if shape_of(left) or shape_of(right):
-            gap = t.Add((left, t.Neg(right)))
-            yield from _facts(
-                lowering, t.Rel(">", t.Apply("trace", (t.MatMul((t.Transpose(gap), gap)),)), t.ZERO), guard
-            )
+            yield from _facts(lowering, t.Rel(">", squared_distance(left, right), t.ZERO), guard)
         case t.Rel(operator, left, right) if operator in RELATIONS:
             for inner, i, j in entries(lowering, left, right):
                 first = inner.entry(left, i, j)

@@ -37,6 +37,12 @@ class Findings:
     """The derivatives that were taken away from their kinks."""
 
 
+def squared_distance(left: t.Term, right: t.Term) -> t.Term:
+    """A scalar that is 0 exactly where two arrays are equal, and positive elsewhere."""
+    gap = t.Add((left, t.Neg(right)))
+    return t.Apply("trace", (t.MatMul((t.Transpose(gap), gap)),))
+
+
 def _unclipped(over: t.Over) -> t.Over:
     """A limit such as max(0, i − r) is one limit and a condition. The limit kept is the one with fewest symbols."""
     limits, conditions = [], [] if over.where is None else [over.where]
@@ -219,8 +225,7 @@ class Lowering:
             case t.Rel(operator, left, right) if operator in RELATIONS and not shape_of(left) and not shape_of(right):
                 return elementary.indicator(context, self.entry(left) - self.entry(right), RELATIONS[operator])
             case t.Rel("=" | "!=" as operator, left, right):
-                gap = t.Add((left, t.Neg(right)))
-                return self.truth(t.Rel(operator, t.Apply("trace", (t.MatMul((t.Transpose(gap), gap)),)), t.ZERO))
+                return self.truth(t.Rel(operator, squared_distance(left, right), t.ZERO))
             case t.OneOf(element, values):
                 return self.truth(t.Or(tuple(t.Rel("=", element, value) for value in values)))
             case t.Not(inner):

@@ -103,8 +103,6 @@ def _of_atom(context: Context, atom: Atom) -> int:
             return _of_power(context.signs(atom.args[0]), 2)
         case ("sign" | "reciprocal" | "max", _) | ("function", "arctan" | "erf" | "arcsin"):
             return context.signs(atom.args[0])
-        case "function", "arccos":
-            return NONNEGATIVE
         case "function", "gamma":
             return POSITIVE if context.positive(atom.args[0]) else ANY
         case "log", _:
