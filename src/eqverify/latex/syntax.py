@@ -87,8 +87,8 @@ class Blank(Node):
 
 @dataclass(frozen=True)
 class Accent(Node):
-    r"""`name` is `hat tilde bar vec dot ddot check breve acute grave ring underline`; wide forms (`\widehat`,
-    `\overline`, `\overrightarrow`) have the same names."""
+    r"""`name` is `hat tilde bar vec backvec dot ddot dddot check breve acute grave ring underline`; wide forms
+    (`\widehat`, `\overline`, `\overrightarrow`) have the same names."""
 
     name: str
     body: Node

@@ -205,7 +205,7 @@ def _guards(cx: Context, definition: Definition, *, alone: bool) -> list[Term]:
     for guard in definition.guards:
         if not isinstance(guard, s.Chain | s.Logic | s.Clause) or only_declares(guard):
             continue
-        if alone and (found := range_of(cx, guard)) and found.integer:
+        if alone and (found := range_of(cx, guard)):
             for subject in found.subjects:
                 algebra.use(cx, read_index(cx, subject), found.low, found.high)
         elif alone and not parameters & survey(guard).names.keys():

@@ -114,7 +114,7 @@ def progression(cx: Context, items: Sequence[s.Node], dots: s.Node) -> Progressi
     """Read `a, b, ..., z` or `a, b, ...`. Nothing is guessed that the items do not bear out."""
     place = next(place for place, item in enumerate(items) if item is dots)
     before, after = list(items[:place]), list(items[place + 1 :])
-    endless = not after or is_dots(after[0])
+    endless = not after
     failure = cx.error("the pattern that these dots continue is not clear; write the general term", dots, "ellipsis")
     if len(before) < 1 + endless or any(map(is_dots, after)):
         raise failure

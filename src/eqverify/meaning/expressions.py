@@ -11,6 +11,7 @@ from ..core.shapes import shape_of
 from ..core.terms import ONE, ZERO, Term
 from ..core.tree import free_symbols
 from ..latex import syntax as s
+from ..latex.limits import MAX_DIGITS
 from ..latex.spelling import spell
 from . import algebra
 from .binders import membership
@@ -44,8 +45,6 @@ from .records import SQUARED, Head
 from .substitutions import read_evaluated
 from .survey import transposing
 from .symbols import declaration, is_array
-
-_MOST_DIGITS = 4000
 
 
 def read_expression(cx: Context, node: s.Node) -> Term:
@@ -114,8 +113,8 @@ def _number(cx: Context, node: s.Number) -> Term:
     if node.font in ("bf", "bm", "bb", "bsf") and node.digits in ("0", "1"):
         return filled_constant(cx, "zeros" if node.digits == "0" else "ones", None, node)
     mantissa, _, exponent = node.digits.lower().partition("e")
-    if len(mantissa) > _MOST_DIGITS or len(exponent) > 5 or abs(int(exponent or 0)) > _MOST_DIGITS:
-        raise cx.error(f"this number is longer than the limit of {_MOST_DIGITS:,} digits", node, "limit")
+    if len(mantissa) > MAX_DIGITS or len(exponent) > 5 or abs(int(exponent or 0)) > MAX_DIGITS:
+        raise cx.error(f"this number is longer than the limit of {MAX_DIGITS:,} digits", node, "limit")
     places = len(mantissa.partition(".")[2]) - int(exponent or 0)
     return t.Num(Fraction(node.digits), places if places > 0 or "." in mantissa else None)
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 from ..core import terms as t
 from ..core.shapes import shape_of
 from ..core.terms import Symbol, Term
-from ..core.tree import free_symbols
 from ..errors import InputError
 from ..latex import syntax as s
 from ..latex.spelling import spell
@@ -57,10 +56,6 @@ def opaque(cx: Context, node: s.Node, *, shape: t.Shape = ()) -> Term:
 
 def opaque_condition(cx: Context, node: s.Node) -> Term:
     return t.Rel(">", opaque(cx, node), t.ZERO)
-
-
-def is_opaque(term: Term) -> bool:
-    return any(symbol.opaque for symbol in free_symbols(term))
 
 
 def read_or_opaque(cx: Context, node: s.Node) -> Term:

@@ -18,6 +18,8 @@ from .records import Definition, definable, is_standard
 from .roles import Judged, is_next_step, judge, sides_of
 from .scope import Entry, Scope
 
+_DEEPEST = 20
+
 
 @dataclass(frozen=True)
 class Quoted:
@@ -54,8 +56,7 @@ def find_entry(scope: Scope, node: s.Reference) -> tuple[Entry, int | None] | No
 def _within(cx: Context, own: Scope, extra: Sequence[Definition] = ()) -> Context:
     key = ("within", cx.scope, own, tuple(extra))
     if key not in cx.run.facts:
-        table = {**cx.scope.definitions}
-        merged = replace(cx.scope, definitions=table, entries={**cx.scope.entries, **own.entries})
+        merged = replace(cx.scope, entries={**cx.scope.entries, **own.entries})
         cx.run.facts[key] = merged.with_definitions(
             [*(one for group in own.definitions.values() for one in group), *extra]
         )
@@ -98,9 +99,6 @@ def read_quotation(cx: Context, node: s.Reference) -> Term:
     if not sides:
         raise cx.error(f"{node.entry} has no such part for \\{node.command} to quote", node)
     return replace(inner, source=sides[0][1].source).read(sides[0][0])
-
-
-_DEEPEST = 20
 
 
 def _is_statement(part: Part, entry: Quoted) -> bool:

@@ -20,7 +20,6 @@ class Range:
     subjects: tuple[s.Node, ...]
     low: Term | None
     high: Term | None
-    integer: bool = True
 
 
 def upper_limit(cx: Context, node: s.Node) -> Term | None:
@@ -60,8 +59,8 @@ def enumerated(cx: Context, node: s.Node) -> tuple[Term | None, Term | None] | N
     return None
 
 
-def range_of(cx: Context, node: s.Node, *, integer: bool = False) -> Range | None:
-    """The range that a condition gives its subjects. An inequality is one if they are indices, or `integer` says so."""
+def range_of(cx: Context, node: s.Node) -> Range | None:
+    """The range that a condition gives its subjects. An inequality is one if they are indices."""
     if not isinstance(node, s.Chain):
         return None
     sides, signs = list(node.sides), [sign.name for sign in node.relations]
@@ -79,7 +78,7 @@ def range_of(cx: Context, node: s.Node, *, integer: bool = False) -> Range | Non
         return None
     subjects = items_of(sides[place])
     letters = [offset_of(subject) for subject in subjects]
-    if not all(one and not one[1] and (integer or one[0].letter in INDEX_LETTERS) for one in letters):
+    if not all(one and not one[1] and one[0].letter in INDEX_LETTERS for one in letters):
         return None
     low = lower_limit(cx, sides[0]) if place else None
     high = upper_limit(cx, sides[-1]) if place < len(sides) - 1 else None

@@ -106,16 +106,6 @@ class Scope:
         head = self._head(latex)
         return any(one.head.mention.key == head.mention.key for one in self.definitions.get(head.mention.name, ()))
 
-    def forget(self, latex: str) -> Scope:
-        """Drop all that is known of a name."""
-        name = self._head(latex).mention.name
-        return replace(
-            self,
-            definitions={key: value for key, value in self.definitions.items() if key != name},
-            declarations={key: value for key, value in self.declarations.items() if key != name},
-            givens={key: given for key, given in self.givens.items() if name not in survey(given.node).names},
-        )
-
     def without_conditions(self) -> Scope:
         return replace(self, givens={})
 

@@ -113,7 +113,7 @@ class _File:
     def _line_before(self, at: int) -> str:
         return self._text[max(at - 200, 0) : at].rpartition("\n")[2]
 
-    def _formula(self, start: int, end: int, resume: int, display: bool, skipped: int = 0) -> int:
+    def _formula(self, start: int, end: int, resume: int, display: bool) -> int:
         self._flush(resume)
         latex = unescaped(
             self._text[start : min(end, start + 2 * MAX_BYTES)], self._line_before(start - 1).lstrip().startswith(">")
@@ -121,7 +121,7 @@ class _File:
         for comment in re.finditer(r"(?<!\\)%[ \t%]*(eqverify.*)", latex):
             self._collector.add(Comment(self._source, start + comment.start(), comment[1].strip()))
             latex = latex.replace(comment[0], blanked(comment[0]), 1)
-        self._collector.formula(self._source, start, blanked(latex[:skipped]) + latex[skipped:], display)
+        self._collector.formula(self._source, start, latex, display)
         return resume
 
     def _on_fence(self, event: re.Match[str]) -> int:
@@ -190,7 +190,7 @@ class _File:
 
     def _on_remark(self, event: re.Match[str]) -> int:
         if "eqverify" not in event[0]:
-            # Only MyST hides a line that starts with a percent sign; a link definition is hidden everywhere.
+            # A line that starts with a percent sign is taken for a comment in every dialect, as it is in MyST.
             return event.end()
         text = event[0][event[0].index("eqverify") :].rstrip()
         closed = event[0].lstrip().startswith("[") and text.endswith((")", '"'))
