@@ -3,10 +3,12 @@
 From the bottom up:
 
 - Numbers: `scalars` (exact, balls, derivatives), `germs` and `scales` (expansions), `arrays`, `functions`.
+- Problems: `structure` and `setting` hold what is known before anything is evaluated.
 - Terms: `machine` interprets them in `frames`, with `members`, `conditions`, `limits`, `integrals`, `quadrature`,
   `series`, `optima` and `chance`.
-- Points: `construction` makes them from `draws`, `integers` and `equations`, as `plans` directs.
+- Points: `construction` makes `points` from `draws`, `integers` and `equations`, as `plans` directs.
 - Verdicts: `searching` tries points, `judging` decides each, and `shrinking` and `display` present a counterexample.
+- Other uses: `measuring` gives ratios, digits and plots.
 
 A refutation rests only on exact arithmetic and rigorous balls. Anything less, such as a quadrature's error estimate
 or two balls taken to be equal, is recorded in the `ledger`, and can support nothing more than agreement.

@@ -217,12 +217,9 @@ class Search:
             return Inconclusive("too-few", "it says nothing at any point that was tried")
         if partial := next((outcome.partial for _, outcome in self.held if outcome.partial), ""):
             return Inconclusive("too-few", partial)
-        if len(setting.independent) > 1 and any(
-            set(group) != set(setting.independent[0]) for group in setting.independent
-        ):
-            groups = {symbol for group in setting.independent for symbol in group}
-            if not any(groups <= set(group) for group in setting.independent):
-                return Inconclusive("too-few", "it holds if all the random variables are independent of each other")
+        symbols = {symbol for group in setting.independent for symbol in group}
+        if symbols and not any(symbols <= set(group) for group in setting.independent):
+            return Inconclusive("too-few", "it holds if all the random variables are independent of each other")
         sizes = [int(point.values[Key(symbol)]) for point, _ in self.held for symbol in setting.sizes]
         if not self.quick:
             if setting.unknowns and len(self.held) < max(4 if setting.analytic else 6, len(hard) // 2):

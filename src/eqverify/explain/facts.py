@@ -16,7 +16,7 @@ from ..core.terms import ONE, ZERO, Over, Term
 from ..core.tree import free_symbols, substitute, walk
 from .algebra import Product, add, matmul, mul, power, split, summands, tidy, transpose, value_of
 from .gathering import gathered
-from .keys import cost, key, shown
+from .keys import cost, key
 from .lines import definition, equation
 from .ranges import Ranges, at_most, upward
 
@@ -167,7 +167,7 @@ def _is_size(term: Term) -> bool:
     return isinstance(term, t.Var) and term.symbol.domain == "size"
 
 
-def opened(term: Term, names: Iterable[Term] | None = None) -> Term:
-    """The term with these names, or all that it shows, replaced by their definitions."""
-    chosen = set(shown(term) if names is None else names)
+def opened(term: Term, names: Iterable[Term]) -> Term:
+    """The term with these names replaced by their definitions."""
+    chosen = set(names)
     return upward(term, lambda part, _: tidy(part.value) if isinstance(part, t.Named) and part in chosen else part)

@@ -21,7 +21,7 @@ class Setting:
     names: tuple[Fact, ...]
     facts: tuple[Fact, ...]
     brackets: frozenset[str]
-    """The keys of the sums that the author wrote, which keep their sign and order."""
+    """The outlines of the sums that the author wrote, which keep their sign and order."""
 
     @staticmethod
     def of(terms: Sequence[Term], givens: Sequence[Term], ranges: Ranges) -> Setting:
