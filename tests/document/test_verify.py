@@ -224,3 +224,8 @@ def test_a_vector_may_count_from_zero(run):
 
 def test_a_scalar_after_a_transpose_is_not_out_of_order(run):
     assert not flagged(run(r"$$q = d^\top \lambda d = \lambda \lVert d \rVert_2^2$$"))
+
+
+def test_a_transposed_name_may_be_given_by_its_entries(run):
+    rows = r"a_{11} & \cdots & a_{1q} \\ \vdots & \ddots & \vdots \\ a_{p1} & \cdots & a_{pq}"
+    assert not flagged(run(rf"The data are $$A^\top = \begin{{bmatrix}} {rows} \end{{bmatrix}}$$"))

@@ -68,5 +68,5 @@ def _included(path: Path, root: Path | None = None) -> list[Path]:
     except InputError:  # it is reported when the file is checked
         return []
     names = [name.strip() for name in _INPUT.findall(_INERT.sub("", text))]
-    places = [folder / file for name in names for folder in (root or path.parent,) for file in (f"{name}.tex", name)]
+    places = [(root or path.parent) / file for name in names for file in (f"{name}.tex", name)]
     return [place.resolve() for place in places if os.path.isfile(place)]

@@ -155,7 +155,9 @@ def try_out(trial: Trial, statement: Statement, link: Link, *, reportable: bool)
         return None
     # In v⁰ = v the superscript may be an index, so a lone power says no more than a lone name.
     bases = [side.base if isinstance(side, t.Pow | t.MatPow) else side for side in (claim.left, claim.right)]
-    if all(map(is_atom, bases)) or is_atom(claim.left) or is_atom(claim.right):
+    # Xᵀ = [xᵢⱼ] says how X is laid out, so a transposed name is a name too.
+    upright = [side.operand if isinstance(side, t.Transpose) else side for side in (claim.left, claim.right)]
+    if all(map(is_atom, bases)) or any(map(is_atom, upright)):
         return None
     if vocabulary(claim.left) != vocabulary(claim.right):
         return None
