@@ -80,6 +80,7 @@ def test_stepping_by_keyboard(page):
 
 def test_plots_and_copying(page):
     assert page.locator("#eq-4-14 figure .curve").count() == page.locator("#eq-11-2 figure .curve").count() == 2
+    assert page.locator("#eq-4-16 figure").count() == 2
     page.locator("#eq-euler .copy").first.click()
     assert page.evaluate("navigator.clipboard.readText()") == r"e^{i\pi}+1=0"
 

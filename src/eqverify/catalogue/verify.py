@@ -8,18 +8,16 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import TypeVar
 
-from ..core.printing import to_latex
 from ..core.problem import Link
-from ..core.terms import Call, Named
-from ..core.tree import unknowns
 from ..errors import InputError
 from ..meaning import read_formula, read_links
 from ..options import Options
-from ..results import Check, Kind, Plot, Remark, Result, status_of
-from ..verdict import check_formula, error_check, function_plot
+from ..results import Check, Kind, Remark, Result, status_of
+from ..verdict import check_formula, error_check
 from ..workers import Stopped, stage
 from . import sympy_syntax
 from .model import Catalogue, Entry, Property, Text
+from .plots import plots_of
 from .scopes import Reader, Version, reader_of
 from .sides import Sides
 from .transcription import second_opinion, transcription
@@ -68,9 +66,11 @@ class _Run:
             expand = printed.before.macros.expand
             if entry.chapter.macros or entry.chapter.notation:
                 result = replace(result, expanded=expand(result.latex), supplied=tuple(map(expand, result.supplied)))
+                # Where shapes clash there is no term to print, and a check shows its source.
+                result = replace(result, checks=tuple(_expanded(check, expand) for check in result.checks))
                 result = replace(result, correction=result.correction and expand(result.correction))
             if self.options.plots:
-                result = replace(result, plots=_plots(sides()))
+                result = replace(result, plots=plots_of(sides()))
         return result
 
     def staged(self, work: Callable[[], _T], kind: Kind, title: str = "") -> _T | Check:
@@ -196,11 +196,5 @@ def _stopped(stop: Stopped, kind: Kind, title: str = "") -> Check:
     return Check(kind, "undecided", code=stop.cause, message=stop.message, timed_out=True, title=title)
 
 
-def _plots(sides: Sides) -> tuple[Plot, ...]:
-    """Of each function of one variable that the formula defines."""
-    defined = [term for term, side in zip(sides.terms, sides.sides, strict=True) if not side.relation]
-    functions = [
-        (term, list(unknowns(term))) for term in defined if isinstance(term, Named) and isinstance(term.label, Call)
-    ]
-    plots = (function_plot(term, symbols[0], to_latex(term)) for term, symbols in functions if len(symbols) == 1)
-    return tuple(filter(None, plots))
+def _expanded(check: Check, expand: Callable[[str], str]) -> Check:
+    return replace(check, read_as=expand(check.read_as)) if check.code == "shape-mismatch" else check

@@ -192,6 +192,9 @@ def instances(term: Term, frame: Frame, path: Path = (), sampled: bool = False) 
         case t.ForAll(over, body):
             # A hypothesis about each member of a sequence extends from those that are used to all the others.
             covered = is_exhaustive(over) or (is_counter(over.symbol) and bool(indexed_by(body, over.symbol)))
+            if frame.run.hypothesis and not is_counter(over.symbol):
+                # Samples never establish a hypothesis about all reals, least of all when none lies in its range.
+                yield Instance(t.TRUE, frame, path, True)
             for value, inner_frame in spread(over, frame):
                 yield from instances(body, inner_frame, (*path, (over.symbol, value)), sampled or not covered)
         case _:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,6 +15,8 @@ from .algebra import is_fixed
 from .context import Context, Use
 from .names import items_of, mention_of
 from .unification import gap, shifted
+
+_FOR_ALL = re.compile(r"(\\forall|∀|for (all|every|each|any))[\s}\\,;:~]*$")
 
 
 def conjuncts(term: Term) -> list[Term]:
@@ -51,6 +54,8 @@ def read_guards(cx: Context, guards: Sequence[s.Node]) -> tuple[list[Term], list
             conditions += [one for one in conjuncts(cx.condition(guard)) if one != TRUE]
             member = isinstance(guard, s.Chain) and guard.relations[0].name == "in"
             subjects = items_of(guard.sides[0]) if member and isinstance(guard, s.Chain) else ()
+            if not member and isinstance(guard, s.Chain) and _FOR_ALL.search(cx.source[: guard.start][-40:]):
+                subjects = items_of(guard.sides[len(guard.sides) > 2])  # the x of x > 5, or of 0 < x < 1
         terms = [cx.read(subject) for subject in subjects if (one := mention_of(subject)) and not one.name.word]
         letters += [term.symbol for term in terms if isinstance(term, t.Var) and not term.indices]
     return conditions, letters

@@ -276,9 +276,13 @@ def _signature(cx: Context, node: s.Chain) -> Term:
 
 
 def _property(cx: Context, subjects: Sequence[s.Node], word: str) -> Term:
+    several = listed(s.Listing(tuple(subjects), ()))
+    if word == "orthogonal" and len(several) > 1 and not all((m := mention_of(x)) and m.name.capital for x in several):
+        # Vectors are orthogonal to each other, which is not what is said of matrices.
+        return _unknown(cx, s.Listing((*several, s.Word(word)), (s.Operator(","),) * len(several)), several)
     if word not in ("independent", "iid"):
         return _each(cx, subjects, lambda inner, subject: _has(inner, inner.read(subject), word))
-    subjects = listed(s.Listing(tuple(subjects), ()))
+    subjects = several
     start = len(cx.run.uses)
     terms = [cx.read(subject) for subject in subjects]
     del cx.run.uses[start:]

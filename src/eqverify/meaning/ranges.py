@@ -6,6 +6,7 @@ import itertools
 from dataclasses import dataclass
 
 from ..core import terms as t
+from ..core.sizes import tidy_size
 from ..core.terms import ONE, Symbol, Term
 from ..latex import syntax as s
 from .context import Context, Use, spot
@@ -54,9 +55,30 @@ def enumerated(cx: Context, node: s.Node) -> tuple[Term | None, Term | None] | N
         natural, mark = found[0].base == s.Letter("N", "bb"), found[0].sub
         if mark is None or mark == s.Number("0"):
             return t.ZERO if natural else None, None
-        weak = isinstance(mark, s.Chain) and mark.relations[0].name == ">=" and mark.sides[1] == s.Number("0")
-        return t.ZERO if weak else ONE, None
+        return _marked_integers(cx, mark, natural)
     return None
+
+
+def _marked_integers(cx: Context, mark: s.Node, natural: bool) -> tuple[Term | None, Term | None]:
+    """The limits of ℤ⁺, ℤ⁻, ℕ*, or ℤ with a bound as its subscript."""
+    floor = t.ZERO if natural else None
+    if isinstance(mark, s.Chain) and len(mark.relations) == 1:
+        bound = read_whole(cx, mark.sides[1])
+        match mark.relations[0].name:
+            case ">=":
+                return bound, None
+            case ">":
+                return tidy_size(t.Add((bound, ONE))), None
+            case "<=":
+                return floor, bound
+            case "<":
+                return floor, tidy_size(t.Add((bound, t.Neg(ONE))))
+    written = cx.source[mark.start : mark.end].strip("{} ")
+    if written in ("+", "++", "⁺", "₊") or (natural and written in ("*", r"\ast", "1")):
+        return ONE, None
+    if written in ("-", "−") and not natural:
+        return None, t.Neg(ONE)
+    raise cx.error("it is not clear which integers these are; state their bounds", mark, "unsupported")
 
 
 def range_of(cx: Context, node: s.Node) -> Range | None:

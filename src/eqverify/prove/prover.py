@@ -48,6 +48,9 @@ def _delegated(goal: Goal, claim: t.Term, prover: _Prover, leaf: Leaf) -> bool:
         givens = tuple(part for part in problem.givens if part not in premises)
         return _prove(Problem(t.Implies(t.And(premises), problem.claim), givens), leaf)
 
+    # A premise holds at one outcome, and a given at all of them; a prover that restates premises would mix them up.
+    if goal.premises and any(isinstance(part, t.Expect) for part in walk(claim)):
+        return False
     proof = prover(goal.problem(claim), fallback)
     goal.record.proofs += [proof] if proof else []
     return proof is not None

@@ -6,6 +6,7 @@ from __future__ import annotations
 import re
 
 from . import glyphs
+from .typeset import unquoted
 
 _TOKEN = re.compile(r"\\(?:begin|end)\s*\{[^{}]*\}|\\[a-zA-Z]+\*?|\\.|.", re.DOTALL)
 _WORDS = {"text", "textrm", "textbf", "textit", "texttt", "mbox"}
@@ -159,7 +160,7 @@ class _Layout:
 
 def linear(latex: str) -> str:
     try:
-        text = _Layout(latex.replace(_GAP, "")).run()
+        text = _Layout(unquoted(latex).replace(_GAP, "")).run()
     except RecursionError:
         return latex
     text = re.sub(f"(?<=[a-zA-Z]){_GAP}(?=[(\\[])", "", text).replace(_GAP, " ")

@@ -9,6 +9,7 @@ _GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _BARE_SCRIPT = re.compile(
     rf"(?<!\\)([_^])\s*(\\(?:boldsymbol|bm|math[a-z]+|text|hat|bar|tilde)\s*(?:{_GROUP}|\\[a-zA-Z]+))"
 )
+_QUOTATION = re.compile(r"\\(rhs|side|holds|objective|constraints|eq|after)\s*\{([^{}]*)\}")
 TEXT = re.compile(r"\\text\s*\{[^{}$]*\}")
 _NUMBERING = re.compile(r"\\(?:label|tag\*?)\s*\{[^{}]*\}|\\(?:nonumber|notag)\b|(?<!\\)%[^\n]*")
 _DISPLAYS = re.compile(r"(\\(?:begin|end))\s*\{(align|split|eqnarray|flalign|gather|multline|equation)\*?\}")
@@ -21,8 +22,18 @@ def _depth(token: str) -> int:
     return bool(re.match(r"\{|\\left\b|\\begin\{", token)) - bool(re.match(r"\}|\\right\b|\\end\{", token))
 
 
+def unquoted(latex: str) -> str:
+    """A catalogue's quotations of its entries, in words."""
+
+    def words(found: re.Match[str]) -> str:
+        part = {"rhs": "right side of", "holds": "statement of", "eq": "in", "after": "after"}.get(found[1])
+        return rf"[\text{{{part or found[1] + ' of'} {found[2]}}}]"
+
+    return _QUOTATION.sub(words, latex)
+
+
 def portable(latex: str) -> str:
-    latex = _NUMBERING.sub("", latex).strip()
+    latex = _NUMBERING.sub("", unquoted(latex)).strip()
     if delimited := re.fullmatch(r"\$\$?(.*?)\$?\$|\\[(\[](.*)\\[)\]]", latex, re.DOTALL):
         latex = delimited[1] or delimited[2] or ""
     latex = _BARE_SCRIPT.sub(r"\1{\2}", latex)
