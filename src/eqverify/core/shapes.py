@@ -27,6 +27,10 @@ def is_row(term: Term) -> bool:
     return bool(shape_of(term)) and dimensions(term)[0] == ONE
 
 
+def is_matrix(term: Term) -> bool:
+    return bool(shape_of(term)) and ONE not in shape_of(term)
+
+
 def shape_of(term: Term) -> Shape:
     known: Shape | None = term.__dict__.get("_shape")
     if known is None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -94,6 +94,29 @@ def rewrite(term: Term, rule: Callable[[Term], Term]) -> Term:
 def unfold(term: Term) -> Term:
     """Replace every defined name by what it means."""
     return rewrite(term, lambda part: part.value if isinstance(part, Named) else part)
+
+
+def bare(term: Term) -> Term:
+    """What a name stands for, through any other names for the same thing."""
+    while isinstance(term, Named):
+        term = term.value
+    return term
+
+
+def opened(claim: Term) -> tuple[tuple[Over, ...], Term]:
+    """A claim's quantifiers, outermost first, and what it says under them."""
+    overs = []
+    while isinstance(claim, ForAll):
+        overs.append(claim.over)
+        claim = claim.body
+    return tuple(overs), claim
+
+
+def for_all(overs: Sequence[Over], claim: Term) -> Term:
+    """The inverse of `opened`."""
+    for over in reversed(overs):
+        claim = ForAll(over, claim)
+    return claim
 
 
 def root_variable(variable: Term) -> Var:

@@ -17,6 +17,7 @@ from flint import arb, fmpq
 
 from ..core import terms as t
 from ..core.terms import Symbol, Term
+from ..core.tree import bare
 from .arrays import Array, Value, array, build, cells, decompose, each, identity, matmul, pairwise, size, total
 from .frames import Branch, Frame
 from .functions import RULES
@@ -25,7 +26,6 @@ from .ledger import Undefined, Unsupported
 from .scalars import HALF, ONE, ZERO, Infinite, Scalar, divide, elementary, integer, inverse, power
 from .series import add_up
 from .setting import variable_of
-from .structure import bare
 
 SHARED = "shared"
 _exp, _gamma = partial(elementary, "exp"), partial(elementary, "gamma")

@@ -16,7 +16,7 @@ from flint import arb, fmpq
 
 from ..core import terms as t
 from ..core.terms import Symbol, Term
-from ..core.tree import free_symbols
+from ..core.tree import bare, free_symbols
 from . import integers
 from .arrays import Value, cells, side
 from .conditions import SIGNS, Instance, Path, follow, gaps, instances, negation
@@ -29,7 +29,7 @@ from .machine import start
 from .points import Cell, Key, Point
 from .scalars import ZERO, Scalar, sign
 from .setting import Setting, is_counter, variable_of
-from .structure import bare, degree
+from .structure import degree
 
 _SLACK = Symbol("slack")
 _ODDS = (((1, 2), (1, 2)), ((1, 3), (2, 3)), ((1, 2), (1, 4), (1, 4)), ((1, 7), (2, 7), (4, 7)))

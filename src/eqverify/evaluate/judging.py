@@ -11,7 +11,7 @@ from flint import arb, fmpq
 
 from ..core import terms as t
 from ..core.terms import Term
-from ..core.tree import walk
+from ..core.tree import bare, walk
 from .arrays import Value, cells, pairwise
 from .conditions import SIGNS, Instance, Path, differ, follow, instances, relation
 from .frames import Frame
@@ -21,7 +21,6 @@ from .optima import Programme, descend
 from .points import Key, Point
 from .scalars import Infinite, ball, order
 from .setting import Setting, is_infinity, is_unending
-from .structure import bare
 
 HIGH_PRECISION = 3072
 _TOLERANCES = (3e-2, 3e-4, 1e-7, 1e-12)

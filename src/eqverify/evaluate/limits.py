@@ -10,7 +10,7 @@ from operator import sub
 from flint import fmpq
 
 from ..core import terms as t
-from ..core.tree import free_symbols, root_variable
+from ..core.tree import bare, free_symbols, root_variable
 from .arrays import Array, Value, array, cells, each, like, magnitude, pairwise, size, widen
 from .frames import Frame
 from .germs import Approach, limit_of
@@ -18,7 +18,6 @@ from .ledger import Kink, TooCostly, Undefined, Unsupported, Unsure, current
 from .members import read
 from .scalars import ONE, ZERO, Dual, Infinite, Scalar, is_zero, order, split
 from .setting import is_counter
-from .structure import bare
 
 
 def _at_infinity(f: Callable[[Approach], Value], whole: bool = False) -> Value:

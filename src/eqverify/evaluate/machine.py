@@ -13,7 +13,7 @@ from ..core import terms as t
 from ..core.functions import FUNCTIONS
 from ..core.shapes import shape_of
 from ..core.terms import Term
-from ..core.tree import free_symbols
+from ..core.tree import bare, free_symbols
 from . import arrays, chance, conditions, functions, integrals, limits, members, optima, series
 from .arrays import Array, Value, build, cells, each, pairwise
 from .frames import Frame, Run
@@ -21,7 +21,6 @@ from .ledger import Undefined, Unsupported, current
 from .points import Key, Point
 from .scalars import ONE, ZERO, Infinite, divide, elementary, larger, order, power, real_power, smaller, tame
 from .setting import Setting, is_endless
-from .structure import bare
 
 _CONSTANTS: dict[str, Callable[[], Value]] = {
     "e": arb.const_e,

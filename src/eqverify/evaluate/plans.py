@@ -7,12 +7,12 @@ from itertools import count, cycle
 
 from ..core import terms as t
 from ..core.terms import Term
-from ..core.tree import free_symbols, walk
+from ..core.tree import bare, for_all, free_symbols, walk
 from .conditions import negation
 from .construction import Aim, Plan
 from .draws import Style
 from .setting import Setting
-from .structure import bare, edges, quantify, switches
+from .structure import edges, switches
 
 _OPENING: tuple[tuple[int, Style], ...] = (
     (3, "generic"),
@@ -70,7 +70,7 @@ def branch_aims(setting: Setting) -> list[Aim]:
                 relation, ()
             )
         for operator in operators:
-            aim = quantify(t.Rel(operator, left, right), overs)  # type: ignore[arg-type]
+            aim = for_all(overs, t.Rel(operator, left, right))  # type: ignore[arg-type]
             if any(symbol.domain != "size" or not overs for symbol in free_symbols(aim)):
                 found.append(Aim(aim))
     return found[:_MOST_AIMS]
@@ -78,7 +78,7 @@ def branch_aims(setting: Setting) -> list[Aim]:
 
 def domain_aim(setting: Setting) -> Aim | None:
     """Inside the domain of every root and logarithm, for a claim that is seldom defined."""
-    conditions = [quantify(t.Rel(">", left, right), overs) for left, right, overs in edges(setting.claim)]
+    conditions = [for_all(overs, t.Rel(">", left, right)) for left, right, overs in edges(setting.claim)]
     varying = tuple(condition for condition in conditions if free_symbols(condition))
     return Aim(t.And(varying), everywhere=True) if varying else None
 

@@ -11,7 +11,7 @@ from typing import Literal
 from ..core import terms as t
 from ..core.problem import Agreement, Evidence, Inconclusive, Problem, Refutation
 from ..core.terms import Term
-from ..core.tree import unknowns
+from ..core.tree import bare, unknowns
 from . import plans
 from .arrays import cells
 from .construction import Plan, construct
@@ -22,7 +22,6 @@ from .members import OutsideWindow
 from .points import Key, Point
 from .setting import Setting, is_counter
 from .shrinking import shrink
-from .structure import bare
 
 BUDGET = 120_000
 """Steps for one evaluation. A step takes a few microseconds."""

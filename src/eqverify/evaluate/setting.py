@@ -10,8 +10,8 @@ from typing import NamedTuple
 from ..core import terms as t
 from ..core.shapes import shape_of
 from ..core.terms import Symbol, Term
-from ..core.tree import children, free_symbols, unknowns, walk
-from .structure import bare, degree, quantify
+from ..core.tree import bare, children, for_all, free_symbols, unknowns, walk
+from .structure import degree
 
 _POSITIVE = {-1: t.ZERO}
 _SIDES = {"<": 1, "<=": 1, ">": -1, ">=": -1}
@@ -149,13 +149,13 @@ class Setting:
                 self.laws.setdefault(member.symbol, []).append(Law(given, overs))
                 for condition in _admissible(given):
                     used = [over for over in overs if over.symbol in free_symbols(condition)]
-                    yield quantify(condition, overs if used else ())
+                    yield for_all(overs if used else (), condition)
             case t.Rel(operator, left, right) if operator in _SIDES and (bound := _range(left, right, overs)):
                 function, limit, flip = bound
                 if self.ranges.setdefault(function, {}).setdefault(flip * _SIDES[operator], limit) != limit:
-                    yield quantify(given, overs)
+                    yield for_all(overs, given)
             case _:
-                yield quantify(given, overs)
+                yield for_all(overs, given)
 
 
 def _range(left: Term, right: Term, overs: Sequence[t.Over]) -> tuple[Symbol, Term, int] | None:

@@ -10,19 +10,13 @@ from ..core import terms as t
 from ..core.functions import FUNCTIONS
 from ..core.sizes import whole
 from ..core.terms import Symbol, Term
-from ..core.tree import children, free_symbols, root_variable, substitute, walk
+from ..core.tree import bare, children, free_symbols, root_variable, substitute, walk
 
 FUNCTION_DEGREE = 5
 """Of the polynomials that stand in for unknown functions."""
 
 _LINEAR = ("trace", "diag", "diagonal", "vec")
 _PIECEWISE = ("abs", "max", "min", "relu", "sign")
-
-
-def bare(term: Term) -> Term:
-    while isinstance(term, t.Named):
-        term = term.value
-    return term
 
 
 @lru_cache(maxsize=2048)
@@ -140,9 +134,3 @@ def _own_edges(term: Term) -> Iterator[Switch]:
                     yield (part.left, part.right, ()) if ">" in part.operator else (part.right, part.left, ())
         case t.Pow(base, exponent) if whole(exponent) is None:
             yield base, t.ZERO, ()
-
-
-def quantify(condition: Term, overs: Sequence[t.Over]) -> Term:
-    for over in reversed(overs):
-        condition = t.ForAll(over, condition)
-    return condition

@@ -7,15 +7,14 @@ from dataclasses import dataclass, field, replace
 
 from ..core import terms as t
 from ..core.printing import to_latex
-from ..core.shapes import shape_of
+from ..core.shapes import is_matrix, shape_of
 from ..core.terms import ONE, Term
-from ..core.tree import children, free_symbols, map_children, root_variable, substitute, walk
+from ..core.tree import bare, children, free_symbols, map_children, root_variable, substitute, walk
 from .algebra import add, broadcast, div, mul, split, tidy, transpose
 from .arrays import Unsupported, apart, gradient
-from .facts import meaning
 from .keys import cost, key, shown, shows
 from .laws import opened_logarithm
-from .layers import ALL, Layers, is_matrix, is_step
+from .layers import ALL, Layers, is_step
 from .lines import Line, definition, equation, together
 from .polish import polished, unsigned
 from .ranges import Ranges, upward
@@ -186,7 +185,7 @@ class _Work:
         name = layers.question.body
         if logistic_argument(name):
             return layers.change(name, 1, name)
-        result = simplified(layers.change(tidy(meaning(name)), ALL, name), self.setting)
+        result = simplified(layers.change(tidy(bare(name)), ALL, name), self.setting)
         if cost(result) < _LONGEST_QUOTED:
             formula = equation(layers.question, polished(unsigned(result, self.setting), self.setting))
             layers.rules.used[:] = [f"by its definition, {formula}"]

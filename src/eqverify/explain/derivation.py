@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from ..core import terms as t
 from ..core.printing import to_latex
-from ..core.shapes import is_column, shape_of
+from ..core.shapes import is_column, is_matrix, shape_of
 from ..core.terms import Over, Term
 from ..core.tree import free_symbols, walk
 from .algebra import tidy
@@ -17,7 +17,6 @@ from .bridge import CLOSED_FORMS, bridge, everywhere, form
 from .calculus import differentiate, has_open
 from .gathering import gathered
 from .keys import cost, key, shown, shows
-from .layers import is_matrix
 from .lines import Line, together
 from .polish import polished, unsigned
 from .setting import Setting

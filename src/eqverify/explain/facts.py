@@ -13,7 +13,7 @@ from ..core import terms as t
 from ..core.printing import to_latex
 from ..core.shapes import shape_of
 from ..core.terms import ONE, ZERO, Over, Term
-from ..core.tree import free_symbols, substitute, walk
+from ..core.tree import bare, free_symbols, substitute, walk
 from .algebra import Product, add, matmul, mul, power, split, summands, tidy, transpose, value_of
 from .gathering import gathered
 from .keys import cost, key
@@ -35,18 +35,11 @@ class Fact:
         return self.rule or definition([self.result])
 
 
-def meaning(term: Term) -> Term:
-    """What a name stands for, through any other names for the same thing."""
-    while isinstance(term, t.Named):
-        term = term.value
-    return term
-
-
 def definitions(*terms: Term) -> list[Fact]:
     """The names in these terms that are worth folding back, longest definition first."""
     found: dict[Term, Fact] = {}
     for name in walk(*terms):
-        if isinstance(name, t.Named) and cost(pattern := tidy(meaning(name))) > cost(name):
+        if isinstance(name, t.Named) and cost(pattern := tidy(bare(name))) > cost(name):
             indices = [symbol for symbol in free_symbols(name.label) if symbol.domain == "integer"]
             found.setdefault(pattern, Fact(tuple(Over(index, None, None) for index in indices), pattern, name))
     return sorted(found.values(), key=lambda fact: -cost(fact.pattern))

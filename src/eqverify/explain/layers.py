@@ -7,12 +7,11 @@ from fractions import Fraction
 
 from ..core import terms as t
 from ..core.printing.symbols import visible
-from ..core.shapes import is_column, is_row, shape_of
+from ..core.shapes import is_column, is_matrix, is_row, shape_of
 from ..core.terms import ONE, ZERO, Symbol, Term
-from ..core.tree import children, root_variable, unfold, walk
+from ..core.tree import bare, children, root_variable, unfold, walk
 from .algebra import broadcast, delta, matmul, mul, power, split, tidy, transpose
 from .arrays import Unsupported, entry, gradient, inner, jacobian, selector
-from .facts import meaning
 from .keys import exponent_of
 from .rules import Rules, is_formal, logistic_argument
 
@@ -25,10 +24,6 @@ _STEP_TAG = 1 << 20
 def is_step(variable: Term) -> bool:
     """Whether this is the H of a differential, in which the expression is linear."""
     return isinstance(variable, t.Var) and variable.symbol.tag == _STEP_TAG
-
-
-def is_matrix(term: Term) -> bool:
-    return bool(shape_of(term)) and not is_column(term) and not is_row(term)
 
 
 @dataclass(frozen=True)
@@ -114,7 +109,7 @@ class Layers:
         if isinstance(term, t.Var):
             return self.leaf(term)
         if isinstance(term, t.Entry) and not self.is_leaf(term):
-            inside = entry(tidy(meaning(term.array)), term.indices, term.origins)
+            inside = entry(tidy(bare(term.array)), term.indices, term.origins)
             if not isinstance(inside, t.Entry):
                 self.rules.open(term.array)
                 return self.change(inside, depth, term if isinstance(term.array, t.Named) else own)

@@ -12,7 +12,7 @@ from ..core.printing import to_latex
 from ..core.shapes import dimensions, is_column, is_row, shape_of
 from ..core.sizes import whole
 from ..core.terms import ONE, TWO, ZERO, Symbol, Term, number
-from ..core.tree import free_symbols, fresh, substitute
+from ..core.tree import bare, free_symbols, fresh, substitute
 from .algebra import (
     add,
     broadcast,
@@ -83,8 +83,7 @@ def _step(u: Term) -> Term:
 
 def logistic_argument(term: Term) -> Term | None:
     """u, if the term is 1/(1 + e⁻ᵘ) or eᵘ/(1 + eᵘ), under whatever names."""
-    while isinstance(term, t.Named):
-        term = term.value
+    term = bare(term)
     if isinstance(term, t.Apply) and term.function == "sigmoid":
         return term.arguments[0]
     match term:

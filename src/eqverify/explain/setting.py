@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from ..core import terms as t
 from ..core.terms import Term
-from ..core.tree import free_symbols
+from ..core.tree import bare, free_symbols
 from .algebra import split
-from .facts import Fact, definitions, hypotheses, meaning
+from .facts import Fact, definitions, hypotheses
 from .keys import exponent_of, outline, shown
 from .ranges import Ranges, implied_ranges
 
@@ -28,8 +28,8 @@ class Setting:
         names = definitions(*terms)
         written = [*terms, *(name.pattern for name in names)]
         # Quotients and exponentials reappear in their own derivatives. A plain product does so only by accident.
-        asked = {meaning(part.body) for part in shown(terms[0]) if isinstance(part, t.Derivative)}
-        names = [name for name in names if meaning(name.result) not in asked or _recurs(name.pattern)]
+        asked = {bare(part.body) for part in shown(terms[0]) if isinstance(part, t.Derivative)}
+        names = [name for name in names if bare(name.result) not in asked or _recurs(name.pattern)]
         units = [t.Var(symbol) for term in terms for symbol in free_symbols(term) if symbol.domain == "dual"]
         duals = [t.Rel("=", t.Pow(unit, t.TWO), t.ZERO) for unit in units]
         return Setting(

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ..core import terms as t
 from ..core.functions import FUNCTIONS
 from ..core.printing import to_latex
-from ..core.shapes import dimensions, is_column, is_row, shape_of
+from ..core.shapes import dimensions, is_column, is_matrix, is_row, shape_of
 from ..core.sizes import whole
 from ..core.terms import ONE, ZERO, Symbol, Term
 from ..core.tree import free_symbols, fresh, substitute, walk
@@ -66,10 +66,6 @@ def agree(cx: Context, left: Term, right: Term) -> bool:
 
 def same_shape(cx: Context, left: Term, right: Term) -> bool:
     return all(agree(cx, ours, theirs) for ours, theirs in zip(dimensions(left), dimensions(right), strict=True))
-
-
-def is_matrix(term: Term) -> bool:
-    return bool(shape_of(term)) and not is_column(term) and not is_row(term)
 
 
 def conform(cx: Context, operands: Sequence[Term], what: str) -> list[Term]:

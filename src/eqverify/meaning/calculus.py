@@ -109,9 +109,11 @@ def _limits(cx: Context, sub: s.Node | None, sup: s.Node | None, letter: s.Node)
         case (s.Brackets("(" | "[", s.Listing((low_end, high_end))), _):
             return cx.read(low_end), cx.read(high_end)
     # Over a region that is not known, an integral is still linear: its limits are unknown numbers.
-    region = sub or s.Word("all " + getattr(letter, "name", "").lstrip("\\"))
-    ends = [opaque(cx, s.Product((s.Word(word, True), region), (s.Operator(""),))) for word in ("inf", "sup")]
-    return ends[0], ends[1]
+    if sub:
+        least, greatest = (s.Product((s.Word(word, True), sub), (s.Operator(""),)) for word in ("inf", "sup"))
+        return opaque(cx, least), opaque(cx, greatest)
+    name = getattr(letter, "name", "").lstrip("\\")
+    return opaque(cx, s.Word(f"lower limit of {name}")), opaque(cx, s.Word(f"upper limit of {name}"))
 
 
 def read_limit(cx: Context, operator: s.Node, body: s.Node, whole: s.Node) -> Term:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..core import terms as t
 from ..core.functions import FUNCTIONS, apply
-from ..core.shapes import shape_of
+from ..core.shapes import is_matrix, shape_of
 from ..core.terms import Term
 from ..core.tree import free_symbols
 from ..latex import syntax as s
@@ -170,7 +170,7 @@ def _applied(cx: Context, name: str, arguments: list[Term], node: s.Node) -> Ter
             return opaque(cx, node)
         arguments = [first := stacked(cx, arguments, "down", node)]
     if name in ("max", "min", "argmax", "argmin", "sum") and len(arguments) == 1:
-        vague = not shape_of(first) or (name.startswith("arg") and algebra.is_matrix(first))
+        vague = not shape_of(first) or (name.startswith("arg") and is_matrix(first))
         return opaque(cx, node) if vague else algebra.total(first, name)
     if name not in FUNCTIONS or FUNCTIONS[name].arity not in (None, len(arguments)):
         raise cx.error(f"{name} cannot take {len(arguments)} arguments", node)
@@ -182,9 +182,9 @@ def _applied(cx: Context, name: str, arguments: list[Term], node: s.Node) -> Ter
         return first
     if name in ("trace", "det"):
         algebra.square(cx, first, "a trace" if name == "trace" else "a determinant")
-    if name == "diag" and algebra.is_matrix(first):
+    if name == "diag" and is_matrix(first):
         return apply("diagonal", algebra.square(cx, first, "a diagonal"))
-    return opaque(cx, node) if name == "logsumexp" and algebra.is_matrix(first) else apply(name, first)
+    return opaque(cx, node) if name == "logsumexp" and is_matrix(first) else apply(name, first)
 
 
 def _of_entry(cx: Context, name: str, argument: Term, node: s.Node) -> Term:

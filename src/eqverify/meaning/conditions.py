@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..core import terms as t
 from ..core.functions import apply
-from ..core.shapes import dimensions, shape, shape_of
+from ..core.shapes import dimensions, is_matrix, shape, shape_of
 from ..core.terms import ONE, TRUE, ZERO, Symbol, Term
 from ..core.tree import free_symbols, substitute
 from ..latex import syntax as s
@@ -155,7 +155,7 @@ def _definite(cx: Context, left: Term, right: Term, direction: int, strict: bool
         difference = larger
     else:
         difference = t.Neg(smaller) if larger == ZERO else algebra.add(cx, (larger, t.Neg(smaller)))
-    if not algebra.is_matrix(difference):
+    if not is_matrix(difference):
         return algebra.relate(cx, ">" if strict else ">=", difference, ZERO)
     return t.Definite(algebra.square(cx, difference, "a definite sign"), strict)
 

@@ -12,7 +12,7 @@ from typing import Literal
 
 from ..core import terms as t
 from ..core.functions import apply
-from ..core.shapes import dimensions, is_row, shape_of
+from ..core.shapes import dimensions, is_matrix, is_row, shape_of
 from ..core.terms import Symbol, Term
 from ..core.tree import free_symbols, fresh, root_variable, substitute, walk
 from ..latex import syntax as s
@@ -384,7 +384,7 @@ def _held_family(
 def _differentiated(cx: Context, body: Term, variable: Term, style: Style, node: s.Node) -> Term:
     if not (shape_of(body) and shape_of(variable)):
         return t.Derivative(body, variable, style)
-    if algebra.is_matrix(body) or algebra.is_matrix(variable):
+    if is_matrix(body) or is_matrix(variable):
         message = "this derivative has more than two axes; take it of one entry, or by one entry"
         raise cx.error(message, node, "unsupported")
     if is_row(body) and not is_row(variable):

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from ..core import terms as t
 from ..core.functions import apply
-from ..core.shapes import shape_of
+from ..core.shapes import is_matrix, shape_of
 from ..core.terms import ONE, ZERO, Term
 from ..core.tree import free_symbols
 from ..latex import syntax as s
@@ -268,7 +268,7 @@ def _raised(cx: Context, base: Term, power: s.Node, node: s.Node, scalar: bool =
             inverse = base if sign is power else algebra.power(cx, algebra.square(cx, base, "an inverse"), t.Neg(ONE))
             return algebra.transpose(inverse)
     match power:
-        case s.Mark("+" | "dagger") if shape_of(base) and (algebra.is_matrix(base) or power == s.Mark("dagger")):
+        case s.Mark("+" | "dagger") if shape_of(base) and (is_matrix(base) or power == s.Mark("dagger")):
             return apply("pinv", base)
         case s.Mark("+") if isinstance(node, s.Scripts) and isinstance(node.base, s.Brackets):
             return apply("max", base, ZERO)
@@ -333,7 +333,7 @@ def _subscripted(cx: Context, term: Term, sub: s.Node, node: s.Node) -> Term:
     indices = subscripts(sub)
     if not shape_of(term) or not all(is_index(index) or isinstance(index, s.Mark) for index in indices):
         return opaque(cx, node)
-    if algebra.is_matrix(term) and len(indices) == 1 and len(getattr(indices[0], "digits", "")) != 2:
+    if is_matrix(term) and len(indices) == 1 and len(getattr(indices[0], "digits", "")) != 2:
         return opaque(cx, node)
     return entry_of(cx, term, indices)
 
@@ -349,7 +349,7 @@ def _norm(cx: Context, brackets: s.Brackets, kind: s.Node | None) -> Term:
         return opaque(cx, whole) if word == "0" else apply("abs", term)
     if kind is None or word in ("F", "Fro", "fro"):
         return apply("norm", term)
-    if algebra.is_matrix(term):
+    if is_matrix(term):
         return apply("spectral", term) if word in ("2", "op") else opaque(cx, whole)
     if word == "2":
         return apply("norm", term)
@@ -387,7 +387,7 @@ def _bracketed(cx: Context, node: s.Brackets) -> Term:
         return t.Indicator(cx.condition(body))
     if pair == "⟨⟩" and len(items := items_of(body)) == 2:
         left, right = map(cx.read, items)
-        if algebra.is_matrix(left):
+        if is_matrix(left):
             return apply("trace", algebra.square(cx, algebra.multiply(cx, (t.Transpose(left), right)), "a trace"))
         return algebra.dot(cx, left, right) if shape_of(left) and shape_of(right) else opaque(cx, node)
     if isinstance(body, s.Listing | s.Chain) or pair == "⟨⟩":
@@ -418,7 +418,7 @@ def _bars(cx: Context, node: s.Brackets) -> Term:
         del cx.run.uses[start:]
         return t.Big("sum", over, ONE)
     term = cx.read(node.body)
-    if algebra.is_matrix(term):
+    if is_matrix(term):
         return apply("det", algebra.square(cx, term, "a determinant"))
     if not shape_of(term):
         capitals = any(symbol.name.lstrip("\\")[:1].isupper() or symbol.opaque for symbol in free_symbols(term))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..core import terms as t
-from ..core.shapes import dimensions, shape, shape_of
+from ..core.shapes import dimensions, is_matrix, shape, shape_of
 from ..core.terms import Term
 from ..latex import syntax as s
 from . import algebra
@@ -106,7 +106,7 @@ def _bound(cx: Context, head: Head, node: s.Node) -> Term | None:
         binding = cx.names.get(spot(array.mention))
         same = array.mention.name == mention.name
         if isinstance(binding, Value) and binding.term is not None and shape_of(binding.term):
-            fits = len(indices) == 1 + algebra.is_matrix(binding.term) and not (same and mention.name.bold)
+            fits = len(indices) == 1 + is_matrix(binding.term) and not (same and mention.name.bold)
             if fits and head.arguments is None and (mention.below or not _is_family(cx, mention)):
                 return _picked(cx, binding.term, array.mention.name, indices)
         elif isinstance(binding, Value) and binding.alias and same:
@@ -302,7 +302,7 @@ def _entry(cx: Context, array: Head, indices: tuple[s.Node, ...], node: s.Node) 
     if not defined and len(indices) != 1 + is_matrix_name(cx, array.mention):
         return None
     whole = value_of(cx, array, node)
-    if defined and (not shape_of(whole) or len(indices) != 1 + algebra.is_matrix(whole)):
+    if defined and (not shape_of(whole) or len(indices) != 1 + is_matrix(whole)):
         return None
     return _picked(cx, whole, array.mention.name, indices)
 
@@ -314,7 +314,7 @@ def _picked(cx: Context, array: Term, name: Name, indices: Sequence[s.Node]) -> 
 
 def entry_of(cx: Context, array: Term, indices: Sequence[s.Node]) -> Term:
     """An entry of an expression."""
-    if algebra.is_matrix(array) and len(indices) == 1 and len(digits := getattr(indices[0], "digits", "")) == 2:
+    if is_matrix(array) and len(indices) == 1 and len(digits := getattr(indices[0], "digits", "")) == 2:
         indices = [s.Number(digit) for digit in digits]
     return algebra.entry(cx, array, [None if index in _SLICE else read_index(cx, index) for index in indices])
 
@@ -370,7 +370,7 @@ def _row_of_matrix(cx: Context, mention: Mention, indices: tuple[Term, ...], nod
         remark = f"with ${mention.shown()}$ read as a {word} of ${matrix.shown()}$"
         if cx.run.flipped(Choice("fallback", (word, mention.key), ("", remark))):
             whole = value_of(cx, Head(matrix), node)
-            if algebra.is_matrix(whole):
+            if is_matrix(whole):
                 line = algebra.entry(cx, whole, (None, indices[0]) if axis else (indices[0], None))
                 vector = replace(line, direction="down") if isinstance(line, t.Stack) else line
                 return t.Named(t.Var(blank_symbol(cx, *mention.key, shape_of(vector), 1), indices), vector)

@@ -7,7 +7,7 @@ from typing import Literal
 
 from ..core import terms as t
 from ..core.functions import apply
-from ..core.shapes import dimensions, is_column, shape, shape_of
+from ..core.shapes import dimensions, is_column, is_matrix, shape, shape_of
 from ..core.terms import ZERO, Term
 from ..latex import syntax as s
 from . import algebra
@@ -109,6 +109,6 @@ def read_tuple(cx: Context, node: s.Brackets, *, transposed: bool = False) -> Te
     assert isinstance(node.body, s.Listing)
     items, across = node.body.items, transposed
     if node.left == "[" and node.body.separators[0].name == "," and not is_dots(items[0]):
-        across |= is_column(first := cx.read(items[0])) or algebra.is_matrix(first)
+        across |= is_column(first := cx.read(items[0])) or is_matrix(first)
     direction: Literal["down", "across"] = "across" if across and node.body.separators[0].name == "," else "down"
     return stacked(cx, dotted_items(cx, items, direction), direction, node)

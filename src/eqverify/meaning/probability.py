@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..core import terms as t
 from ..core.functions import apply
-from ..core.shapes import dimensions, is_column, shape_of
+from ..core.shapes import dimensions, is_column, is_matrix, shape_of
 from ..core.terms import TWO, Symbol, Term
 from ..core.tree import free_symbols, fresh
 from ..latex import syntax as s
@@ -112,7 +112,7 @@ def _statistic(cx: Context, kind: str | None, nodes: tuple[s.Node, ...]) -> Term
         return None
     if kind == "E":
         return t.Expect(values[0])
-    if any(map(algebra.is_matrix, values)) or (kind in ("Corr", "SD") and any(map(shape_of, values))):
+    if any(map(is_matrix, values)) or (kind in ("Corr", "SD") and any(map(shape_of, values))):
         return None
     if kind == "Corr":
         spreads = t.Mul(tuple(_covariance(cx, [value]) for value in values))
@@ -251,7 +251,7 @@ def _density(cx: Context, point: Term, mean: Term, spread: Term) -> Term | None:
             return None
         exponent = t.Neg(t.Div(t.Pow(centred, TWO), t.Mul((TWO, spread))))
         return t.Div(apply("exp", exponent), apply("sqrt", t.Mul((circle, spread))))
-    if not is_column(centred) or not algebra.is_matrix(spread):
+    if not is_column(centred) or not is_matrix(spread):
         return None
     form = algebra.multiply(cx, (t.Transpose(centred), t.Inverse(algebra.square(cx, spread, "an inverse")), centred))
     volume = t.Mul((t.Pow(circle, dimensions(centred)[0]), apply("det", spread)))

@@ -3,7 +3,8 @@
 `goals` takes a claim's logic apart. `lowering` turns each side into a polynomial over atoms (`algebra`), whose
 constructors keep it in normal form: `elementary`, `sums`, `binders`, `arrays`. The hypotheses live in a `context`, as
 signs and rewrite rules. What does not cancel goes to `deciding`, which splits cases, opens sums and inducts. `matrix`
-reasons about whole arrays instead, and `analysis` removes integrals, limits and series first.
+reasons about whole arrays instead, and `analysis` removes integrals, limits and series first. Those two share
+`scalars`, their field of coefficients, and `problems`.
 """
 
 from .prover import prove

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..core import terms as t
-from ..core.shapes import is_row, shape_of
+from ..core.shapes import is_matrix, is_row, shape_of
 from ..core.tree import free_symbols, reference, root_variable, substitute, walk
 from . import library
 from .algebra import ONE, Atom, GiveUp, Poly
@@ -72,11 +72,9 @@ def derivative(lowering: Lowering, term: t.Derivative, i: Poly, j: Poly) -> Poly
         raise GiveUp("the law of a random symbol may depend on the variable")
     of, by = (i, j), (i, j)
     if shape_of(term.body) and shape_of(term.variable):
-        of = library.divided(lowering, i, lowering.sizes(term.body)[0])[::-1] if _is_matrix(term.body) else (i, i)
+        of = library.divided(lowering, i, lowering.sizes(term.body)[0])[::-1] if is_matrix(term.body) else (i, i)
         by = (
-            library.divided(lowering, j, lowering.sizes(term.variable)[0])[::-1]
-            if _is_matrix(term.variable)
-            else (j, j)
+            library.divided(lowering, j, lowering.sizes(term.variable)[0])[::-1] if is_matrix(term.variable) else (j, j)
         )
     inner = _nearby(lowering)
     known = len(inner.context.facts)
@@ -86,10 +84,6 @@ def derivative(lowering: Lowering, term: t.Derivative, i: Poly, j: Poly) -> Poly
     if [kink for kink in kinks if inner.note(kink.poly, kink.signs, kink.guard)]:
         lowering.findings.kinks.append(term)
     return _bring_back(lowering, inner.context, known, result)
-
-
-def _is_matrix(term: t.Term) -> bool:
-    return t.ONE not in shape_of(term)
 
 
 def evaluated(lowering: Lowering, term: t.At, i: Poly, j: Poly) -> Poly:

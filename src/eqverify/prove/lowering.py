@@ -13,7 +13,7 @@ from flint import fmpq
 
 from ..core import terms as t
 from ..core.shapes import dimensions, is_row, shape_of
-from ..core.tree import canonical, free_symbols, substitute, walk
+from ..core.tree import bare, canonical, free_symbols, substitute, walk
 from . import arrays, binders, blocks, calculus, elementary, library, ranges, sums
 from .algebra import ONE, ZERO, Atom, GiveUp, Poly, add, constant, product
 from .context import Context
@@ -47,8 +47,7 @@ def _unclipped(over: t.Over) -> t.Over:
     """A limit such as max(0, i − r) is one limit and a condition. The limit kept is the one with fewest symbols."""
     limits, conditions = [], [] if over.where is None else [over.where]
     for limit, name, operator in ((over.low, "max", ">="), (over.high, "min", "<=")):
-        while isinstance(limit, t.Named):
-            limit = limit.value
+        limit = limit and bare(limit)
         if isinstance(limit, t.Apply) and limit.function == name:
             limit, *others = sorted(limit.arguments, key=lambda part: len(free_symbols(part)))
             conditions[:0] = [t.Rel(operator, t.Var(over.symbol), other) for other in others]  # type: ignore[arg-type]

@@ -9,6 +9,7 @@ from ..core.problem import Problem, Proof
 from ..core.shapes import shape_of
 from ..core.tree import walk
 from .goals import Goal, Leaf, Record, by_normal_form
+from .problems import is_analytic
 from .recurrences import unrolled
 
 _Prover = Callable[[Problem, Callable[[Problem], Proof | None]], Proof | None]
@@ -59,17 +60,11 @@ def _delegated(goal: Goal, claim: t.Term, prover: _Prover, leaf: Leaf) -> bool:
 def _by_any_method(goal: Goal, claim: t.Term) -> bool:
     if _by_algebra(goal, claim):
         return True
-    if not any(map(_is_infinite, walk(claim))):
+    if not any(map(is_analytic, walk(claim))):
         return False
     from .analysis import prove_analysis  # few claims need it, and importing takes time
 
     return _delegated(goal, claim, prove_analysis, _by_algebra)
-
-
-def _is_infinite(term: t.Term) -> bool:
-    return isinstance(term, t.Integral | t.Limit) or (
-        isinstance(term, t.Big) and None in (term.over.low, term.over.high)
-    )
 
 
 def _by_algebra(goal: Goal, claim: t.Term) -> bool:

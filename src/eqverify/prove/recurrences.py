@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..core import terms as t
 from ..core.problem import Problem
 from ..core.shapes import shape_of
-from ..core.tree import free_symbols, rewrite, root_variable, substitute, walk
+from ..core.tree import for_all, free_symbols, rewrite, root_variable, substitute, walk
 
 
 def _rebound(terms: tuple[t.Term, ...]) -> set[t.Symbol]:
@@ -45,12 +45,6 @@ def _covers(rule: t.Rule, at: tuple[t.Term, ...]) -> t.Term:
     return t.And(tuple(parts))
 
 
-def _closed(overs: tuple[t.Over, ...], body: t.Term) -> t.Term:
-    for over in reversed(overs):
-        body = t.ForAll(over, body)
-    return body
-
-
 def _equations(
     rules: tuple[t.Rule, ...], names: dict[t.Symbol, t.Symbol], parameters: tuple[t.Term, ...]
 ) -> list[t.Term]:
@@ -74,7 +68,7 @@ def _equations(
                 for by in parameters
                 if shape_of(body) == shape_of(member)
             ]
-            found.append(_closed(rule.over, t.Implies(first, t.And((t.Rel("=", member, body), *slopes)))))
+            found.append(for_all(rule.over, t.Implies(first, t.And((t.Rel("=", member, body), *slopes)))))
     return found
 
 

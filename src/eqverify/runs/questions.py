@@ -9,6 +9,7 @@ from ..catalogue.scopes import reader_of, scope_for
 from ..core.printing import to_latex
 from ..core.problem import Problem
 from ..core.terms import Over, Rel, Term
+from ..core.tree import for_all, opened
 from ..errors import InputError
 from ..meaning import Scope, read_expression, read_links
 from ..options import Options
@@ -16,7 +17,7 @@ from ..results import Check, Result, status_of
 from ..verdict import check_formula, error_check
 from ..verdict.assumptions import assumptions
 from ..verdict.clock import Clock
-from ..verdict.derivation import closed, derivation, has_derivative, opened
+from ..verdict.derivation import derivation, has_derivative
 from ..workers import stage
 from .claims import Claim
 
@@ -65,7 +66,7 @@ def _derived(blank: Result, term: Term, overs: tuple[Over, ...], givens: tuple[T
         "proved" if proved else "tested",
         to_latex(claim),
         message="every step was checked" if proved else "every step was checked, some only at sample points",
-        assumptions=assumptions(Problem(closed(overs, claim), givens)),
+        assumptions=assumptions(Problem(for_all(overs, claim), givens)),
         timed_out=clock.timed_out,
         steps=found.steps,
         term=claim if options.keep_terms else None,

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from ..core.printing import to_latex
 from ..core.problem import Problem
-from ..core.terms import Derivative, ForAll, Over, Rel, Term
-from ..core.tree import walk
+from ..core.terms import Derivative, Over, Rel, Term
+from ..core.tree import for_all, opened, walk
 from ..explain import derive
 from ..results import Step
 from .clock import Clock
@@ -18,21 +18,6 @@ from .policy import decide
 class Derivation:
     steps: tuple[Step, ...]
     answer: Term
-
-
-def opened(claim: Term) -> tuple[tuple[Over, ...], Term]:
-    """A claim's free indices, and what it says of them."""
-    overs = []
-    while isinstance(claim, ForAll):
-        overs.append(claim.over)
-        claim = claim.body
-    return tuple(overs), claim
-
-
-def closed(overs: tuple[Over, ...], claim: Term) -> Term:
-    for over in reversed(overs):
-        claim = ForAll(over, claim)
-    return claim
 
 
 def has_derivative(term: Term) -> bool:
@@ -51,7 +36,7 @@ def derivation(
     rules: list[str] = []
     for line in lines[1:]:
         rules.append(line.rule)
-        problem = Problem(closed(overs, Rel("=", previous, line.term)), givens)
+        problem = Problem(for_all(overs, Rel("=", previous, line.term)), givens)
         decision = decide(problem, clock)
         if decision.holds:
             steps.append(Step("; ".join(dict.fromkeys(rules)), to_latex(line.term), decision.verdict))

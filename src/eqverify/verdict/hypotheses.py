@@ -11,7 +11,7 @@ from ..core.printing import to_latex
 from ..core.problem import Agreement, Problem, Refutation
 from ..core.shapes import dimensions, is_column, shape_of
 from ..core.sizes import count
-from ..core.tree import unknowns, walk
+from ..core.tree import for_all, unknowns, walk
 from ..evaluate import search
 
 _Hypothesis = tuple[str, tuple[t.Term, ...]]
@@ -21,19 +21,13 @@ def _member(symbol: t.Symbol) -> t.Var:
     return t.Var(symbol, tuple(t.Var(over.symbol) for over in symbol.family))
 
 
-def _each(overs: tuple[t.Over, ...], condition: t.Term) -> t.Term:
-    for over in reversed(overs):
-        condition = t.ForAll(over, condition)
-    return condition
-
-
 def _symmetric(symbol: t.Symbol) -> t.Term:
-    return _each(symbol.family, t.Rel("=", _member(symbol), t.Transpose(_member(symbol))))
+    return for_all(symbol.family, t.Rel("=", _member(symbol), t.Transpose(_member(symbol))))
 
 
 def _positive(symbol: t.Symbol) -> t.Term:
     member = _member(symbol)
-    return _each(symbol.family, t.Rel(">", member, t.Filled("zeros", symbol.shape) if symbol.shape else t.ZERO))
+    return for_all(symbol.family, t.Rel(">", member, t.Filled("zeros", symbol.shape) if symbol.shape else t.ZERO))
 
 
 def _sums_to_one(symbol: t.Symbol, claim: t.Term) -> Iterator[t.Term]:
@@ -41,12 +35,12 @@ def _sums_to_one(symbol: t.Symbol, claim: t.Term) -> Iterator[t.Term]:
     if is_column(member):
         index = t.Symbol("k", domain="integer", tag=1)
         total = t.Big("sum", t.Over(index, t.ONE, dimensions(member)[0]), t.Entry(member, (t.Var(index),), (1,)))
-        yield _each(symbol.family, t.Rel("=", total, t.ONE))
+        yield for_all(symbol.family, t.Rel("=", total, t.ONE))
     elif not symbol.shape and symbol.family:
         for low, high in _ranges(claim):
             for over in symbol.family:
                 total = t.Big("sum", t.Over(over.symbol, low, high), member)
-                yield _each(tuple(other for other in symbol.family if other != over), t.Rel("=", total, t.ONE))
+                yield for_all(tuple(other for other in symbol.family if other != over), t.Rel("=", total, t.ONE))
 
 
 def _means(symbol: t.Symbol, others: list[t.Symbol], claim: t.Term) -> Iterator[t.Term]:
@@ -84,9 +78,9 @@ def _usual(claim: t.Term) -> Iterator[_Hypothesis]:
             yield f"{name(symbol)} sums to 1", (total,)
     for symbol in square:
         member = _member(symbol)
-        yield f"{name(symbol)} is positive definite", (_each(symbol.family, t.Definite(member)),)
+        yield f"{name(symbol)} is positive definite", (for_all(symbol.family, t.Definite(member)),)
         identity = t.Rel("=", t.MatMul((t.Transpose(member), member)), t.Filled("identity", shape_of(member)))
-        yield f"{name(symbol)} is orthogonal", (_each(symbol.family, identity),)
+        yield f"{name(symbol)} is orthogonal", (for_all(symbol.family, identity),)
     for first, second in combinations([s for s in square if not s.family], 2):
         if first.shape == second.shape:
             a, b = t.Var(first), t.Var(second)
@@ -98,7 +92,7 @@ def _usual(claim: t.Term) -> Iterator[_Hypothesis]:
     for symbol in real:
         if symbol.family and not symbol.shape:
             for words, values in (("0 or 1", (t.ZERO, t.ONE)), ("−1 or 1", (t.Neg(t.ONE), t.ONE))):
-                yield f"{name(symbol)} is {words}", (_each(symbol.family, t.OneOf(_member(symbol), values)),)
+                yield f"{name(symbol)} is {words}", (for_all(symbol.family, t.OneOf(_member(symbol), values)),)
     random = tuple(symbol for symbol in real if symbol.random)
     if len(random) > 1 or any(symbol.family for symbol in random):
         yield f"{name(*random)} are independent", (t.Independent(random),)

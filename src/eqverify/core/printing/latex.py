@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from .. import terms as t
 from ..functions import FUNCTIONS
-from ..shapes import is_column, is_row, shape_of
+from ..shapes import is_column, is_matrix, is_row, shape_of
 from ..sizes import tidy_size, whole
 from ..terms import ONE, Over, Symbol, Term
 from ..tree import children, substitute, walk
@@ -40,10 +40,6 @@ def _label(term: Term) -> Term:
 def _is_name(term: Term) -> bool:
     term = _label(term)
     return _is_name(term.array) if isinstance(term, t.Entry) else isinstance(term, t.Var | t.Call)
-
-
-def _is_matrix(term: Term) -> bool:
-    return bool(shape_of(term)) and not is_column(term) and not is_row(term)
 
 
 @dataclass(frozen=True)
@@ -82,7 +78,7 @@ class _Printer:
                 return Piece("-" + self.text(operand, Level.PRODUCT), Level.SUM)
             case t.Mul(factors):
                 return self.product(factors)
-            case t.Div(top, bottom) if _is_matrix(bottom):
+            case t.Div(top, bottom) if is_matrix(bottom):
                 return self.infix(r"\oslash", (top, bottom))
             case t.Div(top, bottom):
                 return Piece(rf"\frac{{{self.text(top)}}}{{{self.text(bottom)}}}", Level.FACTOR)
@@ -174,7 +170,7 @@ class _Printer:
         return Piece(self.text(base, Level.ATOM) + script("^", exponent), Level.FACTOR)
 
     def power(self, base: Term, exponent: Term) -> Piece:
-        if _is_matrix(base):
+        if is_matrix(base):
             return self.raised(base, r"\odot " + self.text(exponent, Level.FACTOR))
         if isinstance(base, t.Apply) and base.function in _POWERED and exponent in (t.TWO, t.number(3), t.number(4)):
             return self.call(FUNCTIONS[base.function].latex + script("^", self.text(exponent)), base)
@@ -193,12 +189,12 @@ class _Printer:
     def applied(self, function: str, arguments: tuple[Term, ...]) -> Piece:
         first, last = arguments[0], arguments[-1]
         match function:
-            case "abs" if _is_matrix(first):  # bars round a matrix are its determinant
+            case "abs" if is_matrix(first):  # bars round a matrix are its determinant
                 return self.call(r"\operatorname{abs}", t.Apply(function, arguments))
             case "abs" | "floor" | "ceil":
                 return Piece(enclose(self.text(first), *_FENCES[function]))
             case "norm" | "pnorm" | "spectral":
-                kind = {"norm": "F" if _is_matrix(first) else "", "spectral": "2"}.get(function)
+                kind = {"norm": "F" if is_matrix(first) else "", "spectral": "2"}.get(function)
                 bars = enclose(self.sized(first).text, r"\|", r"\|")
                 return Piece(bars + script("_", self.text(last) if kind is None else kind))
             case "sqrt":

@@ -12,9 +12,10 @@ from ...core.shapes import shape_of
 from ...core.sizes import whole
 from ...core.terms import Symbol, Term
 from ...core.tree import free_symbols, substitute, walk
-from ..matrix.problems import never_empty
-from ..matrix.scalars import ZERO, Field, GiveUp, Scalar, constant, generator
-from .expressions import Expressions, Function, Region, infinite
+from ..algebra import GiveUp
+from ..problems import infinite, is_analytic, never_empty
+from ..scalars import ZERO, Field, Scalar, constant, generator
+from .expressions import Expressions, Function, Region
 from .integrals import End, Integration, integrand, sign_between
 from .limits import Expansion, is_smooth
 from .proposals import propose
@@ -23,12 +24,6 @@ from .series import series
 Binder = t.Integral | t.Limit | t.Big
 
 _COMMON_OFFSET = 3
-
-
-def is_analytic(term: Term) -> bool:
-    if isinstance(term, t.Big):
-        return term.operator == "sum" and (term.over.high is None or bool(infinite(term.over.high)))
-    return isinstance(term, t.Integral | t.Limit)
 
 
 def _kinks(term: Term) -> Iterator[Term]:

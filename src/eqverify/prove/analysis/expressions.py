@@ -13,7 +13,8 @@ from ...core.shapes import shape_of
 from ...core.sizes import tidy_size
 from ...core.terms import Symbol, Term
 from ...core.tree import canonical, free_symbols, substitute
-from ..matrix.scalars import ONE, ZERO, Field, GiveUp, Scalar, constant, generator
+from ..algebra import GiveUp
+from ..scalars import ONE, ZERO, Field, Scalar, constant, generator
 
 HALF = constant(Fraction(1, 2))
 _HIGHEST_POWER = 24
@@ -276,13 +277,3 @@ class Expressions:
 
 def _monomial(number: Fraction, powers: dict[int, int]) -> Scalar:
     return prod((generator(place) ** power for place, power in powers.items()), start=constant(number))
-
-
-def infinite(term: Term | None) -> int:
-    """1 for ∞, −1 for −∞, and 0 for anything else."""
-    match term:
-        case t.Neg(inner):
-            return -infinite(inner)
-        case t.Add((inner,)):
-            return infinite(inner)
-    return int(term == t.Const("infinity"))

@@ -8,7 +8,7 @@ from math import comb, prod
 
 from ...core import terms as t
 from ...core.terms import Symbol
-from ..matrix.scalars import ONE, ZERO, Scalar, constant
+from ..scalars import ONE, ZERO, Scalar, constant
 from .expressions import HALF, Expressions, Function
 
 End = Scalar | int

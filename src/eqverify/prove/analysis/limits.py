@@ -11,7 +11,8 @@ from ...core import terms as t
 from ...core.sizes import whole
 from ...core.terms import Symbol, Term
 from ...core.tree import children, free_symbols, substitute
-from ..matrix.scalars import ONE, ZERO, GiveUp, Scalar, constant, generator
+from ..algebra import GiveUp
+from ..scalars import ONE, ZERO, Scalar, constant, generator
 from .expressions import HALF, Expressions, Function
 
 _EXACT = 1000

@@ -9,7 +9,7 @@ from typing import Any
 from ...core import terms as t
 from ...core.terms import Symbol, Term
 from ...core.tree import free_symbols, walk
-from .expressions import infinite
+from ..problems import infinite
 
 _LARGEST = 30
 _MOST_PARAMETERS = 2

@@ -9,18 +9,19 @@ from ...core.problem import Problem, Proof
 from ...core.shapes import shape_of
 from ...core.terms import Symbol, Term
 from ...core.tree import map_children, substitute, unfold, walk
-from ..matrix.problems import conjuncts, highest_tag, is_real, opened
-from ..matrix.scalars import ZERO, Fallback, Field, GiveUp, Scalar, generator
-from .closed_forms import Binder, ClosedForms, is_analytic
-from .expressions import Expressions, infinite
+from ..algebra import GiveUp
+from ..problems import conjuncts, highest_tag, infinite, instantiated, is_analytic, is_real
+from ..scalars import ZERO, Fallback, Field, Scalar, generator
+from .closed_forms import Binder, ClosedForms
+from .expressions import Expressions
 from .limits import is_smooth
 
 
 def prove_analysis(problem: Problem, fallback: Fallback) -> Proof | None:
     """Prove a relation between scalars that holds an integral, a limit or a series. `fallback` proves the rest."""
-    if not any(map(is_analytic, walk(problem.claim))) or not all(map(is_real, walk(problem.claim, *problem.givens))):
+    if not all(map(is_real, walk(problem.claim, *problem.givens))):
         return None
-    claim, givens, _ = opened(unfold(problem.claim), tuple(map(unfold, problem.givens)))
+    claim, givens, _ = instantiated(unfold(problem.claim), tuple(map(unfold, problem.givens)))
     if not isinstance(claim, t.Rel) or claim.operator == "approx":
         return None
     givens = tuple(part for given in givens for part in conjuncts(given))

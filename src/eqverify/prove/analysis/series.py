@@ -7,7 +7,7 @@ from math import factorial
 
 from ...core import terms as t
 from ...core.terms import Symbol
-from ..matrix.scalars import ONE, ZERO, Scalar, constant
+from ..scalars import ONE, ZERO, Scalar, constant
 from .expressions import HALF, Expressions, Function
 from .integrals import Require
 

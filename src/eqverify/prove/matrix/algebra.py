@@ -12,7 +12,8 @@ from functools import cached_property
 
 from ...core import terms as t
 from ...core.terms import Symbol, Term
-from .scalars import ONE, ZERO, Field, GiveUp, Scalar, constant
+from ..algebra import GiveUp
+from ..scalars import ONE, ZERO, Field, Scalar, constant
 
 Word = tuple[int, ...]
 Terms = dict[Word, Scalar]

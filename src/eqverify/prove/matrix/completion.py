@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..scalars import ONE
 from .algebra import Algebra, Poly, Word, order
-from .scalars import ONE
 
 _MOST_RULES = 120
 _MOST_OVERLAPS = 1500

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ...core import terms as t
+from ..scalars import ONE, ZERO, Scalar, constant, generator
 from .algebra import Algebra, Poly, Trace, Word
 from .inverses import InverseOf, Inverses
-from .scalars import ONE, ZERO, Scalar, constant, generator
 from .structured import Kronecker
 from .sums import Summed
 

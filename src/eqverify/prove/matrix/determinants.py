@@ -8,9 +8,9 @@ from functools import reduce
 from math import prod
 
 from ...core.terms import Term
+from ..scalars import ONE, ZERO, Scalar, constant
 from .algebra import Algebra, Poly, identity
 from .inverses import InverseOf, Inverses, small_determinant
-from .scalars import ONE, ZERO, Scalar, constant
 from .structured import Kronecker, lone
 
 _MOST_FORMS = 24

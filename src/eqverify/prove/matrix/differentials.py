@@ -15,7 +15,7 @@ from ...core.shapes import dimensions, is_column, is_row, shape_of
 from ...core.sizes import same_size, whole
 from ...core.terms import ONE, TWO, ZERO, Symbol, Term
 from ...core.tree import free_symbols, fresh, rewrite, substitute, walk
-from .scalars import GiveUp
+from ..algebra import GiveUp
 
 NewSymbol = Callable[[t.Shape], Symbol]
 

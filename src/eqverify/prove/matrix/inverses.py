@@ -12,8 +12,8 @@ from itertools import pairwise
 
 from ...core import terms as t
 from ...core.terms import Term
+from ..scalars import ONE, ZERO, Scalar
 from .algebra import Algebra, Poly, Word, identity, scalar
-from .scalars import ONE, ZERO, Scalar
 from .structured import Grid, Kronecker, Run, assemble, cells, kronecker, lone
 
 _HIGHEST_RANK = 4

@@ -18,6 +18,9 @@ from ...core.shapes import dimensions, is_column, shape_of
 from ...core.sizes import count, tidy_size, whole
 from ...core.terms import Symbol, Term
 from ...core.tree import canonical, free_symbols, substitute, walk
+from ..algebra import GiveUp
+from ..problems import never_empty
+from ..scalars import ONE, Field, Scalar, constant
 from . import structured
 from .algebra import Algebra, Poly, Trace, identity, scalar
 from .definite import Definiteness
@@ -25,8 +28,6 @@ from .determinants import Determinants
 from .differentials import UNIT_INDEX, differential, proviso, selectors
 from .inverses import Inverses
 from .powers import matrix_power, pseudoinverse
-from .problems import never_empty
-from .scalars import ONE, Field, GiveUp, Scalar, constant
 from .sums import total
 
 _LARGEST_EXPLICIT = 4

@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ...core import terms as t
+from ..algebra import GiveUp
+from ..scalars import ONE, Scalar, constant
 from .algebra import Algebra, Poly, identity
 from .definite import Definiteness
 from .determinants import PowerOf
 from .inverses import Inverses
-from .scalars import ONE, GiveUp, Scalar, constant
 
 _HIGHEST_POWER = 12
 

@@ -10,14 +10,15 @@ from ...core.shapes import dimensions, is_column, shape_of
 from ...core.sizes import same_size, whole
 from ...core.terms import Symbol, Term
 from ...core.tree import children, free_symbols, rewrite, substitute, unfold, walk
+from ..algebra import GiveUp
+from ..problems import conjuncts, highest_tag, instantiated, is_real
+from ..scalars import Fallback, Field, generator
 from . import structured
 from .algebra import Poly, Trace
 from .completion import Completion
 from .determinants import DeterminantOf
 from .differentials import without_derivatives
 from .lowering import Lowering, Premature
-from .problems import conjuncts, highest_tag, is_real, opened
-from .scalars import Fallback, Field, GiveUp, generator
 
 _OVERLAP_LENGTHS = (0, 0, 3, 4, 5, 7)
 _MOST_SPLITS = 2
@@ -30,7 +31,7 @@ def prove_matrix(problem: Problem, fallback: Fallback) -> Proof | None:
     parts = list(walk(claim, *givens))
     if not any(shape_of(part) for part in walk(claim)) or not all(map(is_real, parts)):
         return None
-    claim, givens, ranges = opened(claim, givens)
+    claim, givens, ranges = instantiated(claim, givens)
     literal = any(isinstance(part, t.Var) and shape_of(part) and all(map(whole, shape_of(part))) for part in parts)
 
     def attempt(givens: tuple[Term, ...], explicit: bool, splits: int) -> Proof | None:

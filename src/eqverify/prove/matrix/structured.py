@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from ...core import terms as t
 from ...core.sizes import tidy_size, whole
 from ...core.terms import Term
+from ..scalars import ONE, Scalar
 from .algebra import Algebra, Poly, identity, scalar
-from .scalars import ONE, Scalar
 
 Grid = list[list[Poly]]
 

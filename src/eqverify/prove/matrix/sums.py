@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from ...core import terms as t
 from ...core.sizes import tidy_size
 from ...core.terms import Symbol, Term
+from ..scalars import ONE, Scalar, constant, generator
 from .algebra import Algebra, Poly, Trace, Word, identity, scalar
-from .scalars import ONE, Scalar, constant, generator
 from .structured import Run, ones, run
 
 

@@ -1,7 +1,7 @@
-"""The coefficients of the matrix algebra: rational functions of atoms, and what is known of their signs.
+"""The coefficients of `matrix` and `analysis`: rational functions of atoms, and what is known of their signs.
 
-An atom is a scalar that this prover does not look into: a symbol, a function's value, the trace of a word. Whatever
-needs more than field arithmetic is put to the scalar prover, with a stand-in symbol for each atom made of arrays.
+An atom is a scalar that these provers do not look into: a symbol, a function's value, the trace of a word.
+Whatever needs more than field arithmetic is put to the scalar prover, with a stand-in for each atom made of arrays.
 """
 
 from __future__ import annotations
@@ -14,10 +14,11 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from ...core import terms as t
-from ...core.problem import Problem, Proof
-from ...core.terms import Symbol, Term
-from ...core.tree import free_symbols
+from ..core import terms as t
+from ..core.problem import Problem, Proof
+from ..core.terms import Symbol, Term
+from ..core.tree import free_symbols
+from .algebra import GiveUp
 
 Fallback = Callable[[Problem], Proof | None]
 
@@ -26,10 +27,6 @@ _MOST_MONOMIALS = 4000
 _MOST_QUESTIONS = 40
 _RING: Any = fmpq_mpoly_ctx.get(("a", _MOST_ATOMS), "lex")
 _UNIT: Any = _RING.constant(1)
-
-
-class GiveUp(Exception):
-    """The problem is outside this prover's language, or past its budget."""
 
 
 class Scalar:

@@ -1,18 +1,35 @@
-"""Taking a problem apart: its quantifiers, its conjunctions, and the symbols that it already uses."""
+"""Taking a problem apart: its quantifiers and conjunctions, its infinite parts, and the symbols that it uses."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...core import terms as t
-from ...core.sizes import count
-from ...core.terms import Symbol, Term
-from ...core.tree import free_symbols, substitute, walk
+from ..core import terms as t
+from ..core.sizes import count
+from ..core.terms import Symbol, Term
+from ..core.tree import free_symbols, substitute, walk
 
 
 def is_real(term: Term) -> bool:
     return term != t.Const("i") and not (isinstance(term, t.Var) and term.symbol.domain == "dual")
+
+
+def infinite(term: Term | None) -> int:
+    """1 for ∞, −1 for −∞, and 0 for anything else."""
+    match term:
+        case t.Neg(inner):
+            return -infinite(inner)
+        case t.Add((inner,)):
+            return infinite(inner)
+    return int(term == t.Const("infinity"))
+
+
+def is_analytic(term: Term) -> bool:
+    """Whether this is an integral, a limit or a series."""
+    if isinstance(term, t.Big):
+        return term.operator == "sum" and (term.over.high is None or bool(infinite(term.over.high)))
+    return isinstance(term, t.Integral | t.Limit)
 
 
 def conjuncts(condition: Term) -> Iterator[Term]:
@@ -34,7 +51,7 @@ def highest_tag(*terms: Term) -> int:
     return max(tags)
 
 
-def opened(claim: Term, givens: tuple[Term, ...]) -> tuple[Term, tuple[Term, ...], list[t.Over]]:
+def instantiated(claim: Term, givens: tuple[Term, ...]) -> tuple[Term, tuple[Term, ...], list[t.Over]]:
     """The claim with its quantified symbols set free, the givens with their ranges, and those ranges."""
     ranges: list[t.Over] = []
     while isinstance(claim, t.ForAll):
