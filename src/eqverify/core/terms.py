@@ -7,51 +7,11 @@ self-contained: a defined name carries its meaning with it (`Named`), so no back
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, ClassVar, Literal, TypeAlias, TypeVar, dataclass_transform
+from typing import Literal, TypeAlias
 
-_T = TypeVar("_T")
-
-
-class Node:
-    """Structural equality with a remembered hash, since terms share subterms heavily."""
-
-    __match_args__: ClassVar[tuple[str, ...]] = ()
-
-    def parts(self) -> tuple[Any, ...]:
-        return tuple([getattr(self, name) for name in self.__match_args__])
-
-    def __hash__(self) -> int:
-        known: int | None = self.__dict__.get("_hash")
-        if known is None:
-            known = self.__dict__["_hash"] = hash((type(self).__name__, *self.parts()))
-        return known
-
-    def __eq__(self, other: object) -> bool:
-        if self is other:
-            return True
-        if type(other) is not type(self) or hash(self) != hash(other):
-            return False
-        assert isinstance(other, Node)
-        # Remembering the last equal partner keeps the comparison of two separately built DAGs linear.
-        if self.__dict__.get("_twin") is other:
-            return True
-        equal = self.parts() == other.parts()
-        if equal:
-            self.__dict__["_twin"] = other
-        return equal
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), self.parts()
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(map(repr, self.parts()))})"
-
-
-@dataclass_transform(frozen_default=True, eq_default=False)
-def node(cls: type[_T]) -> type[_T]:
-    return dataclass(frozen=True, eq=False, repr=False)(cls)
+from .nodes import Node as Node
+from .nodes import node
 
 
 class Term(Node):

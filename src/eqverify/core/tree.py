@@ -31,22 +31,28 @@ from .terms import (
 )
 
 _N = TypeVar("_N", bound=Node)
+_HOLDERS = (Over, Rule)
+"""Nodes that are no terms, but hold some."""
 
 
-def children(term: Node) -> Iterator[Term]:
+def children(term: Node) -> tuple[Term, ...]:
     """The terms directly inside this one, limits included. A definition's label and a symbol's shape are not."""
-    if isinstance(term, Named):
-        yield term.value
-        return
-    pending = list(reversed(term.parts()))
-    while pending:
-        part = pending.pop()
+    found: tuple[Term, ...] | None = term.__dict__.get("_children")
+    if found is None:
+        found = term.__dict__["_children"] = (term.value,) if isinstance(term, Named) else _terms_in(term.parts())
+    return found
+
+
+def _terms_in(parts: tuple[Any, ...]) -> tuple[Term, ...]:
+    found: list[Term] = []
+    for part in parts:
         if isinstance(part, Term):
-            yield part
+            found.append(part)
         elif isinstance(part, tuple):
-            pending.extend(reversed(part))
-        elif isinstance(part, Over | Rule):
-            pending.extend(reversed(part.parts()))
+            found += _terms_in(part)
+        elif isinstance(part, _HOLDERS):
+            found += children(part)
+    return tuple(found)
 
 
 def walk(*terms: Term) -> Iterator[Term]:
@@ -58,25 +64,32 @@ def walk(*terms: Term) -> Iterator[Term]:
         if term not in seen:
             seen.add(term)
             yield term
-            pending.extend(reversed(list(children(term))))
+            pending += children(term)[::-1]
 
 
 def map_children(term: _N, change: Callable[[Term], Term]) -> _N:
     """Rebuild a term from its changed `children`. It knows nothing of binding."""
+    old = children(term)
+    new = tuple([change(child) for child in old])
+    if new == old:
+        return term
     if isinstance(term, Named):
-        value = change(term.value)
-        return term if value is term.value else replace(term, value=value)
+        return type(term)(term.label, *new)
+    return type(term)(*_filled(term.parts(), iter(new)))
 
-    def visit(part: Any) -> Any:
+
+def _filled(parts: tuple[Any, ...], terms: Iterator[Term]) -> tuple[Any, ...]:
+    """The parts with each term in them replaced by the next of `terms`."""
+    found: list[Any] = []
+    for part in parts:
         if isinstance(part, Term):
-            return change(part)
-        if isinstance(part, tuple):
-            return tuple([visit(item) for item in part])
-        return map_children(part, change) if isinstance(part, Over | Rule) else part
-
-    old = term.parts()
-    new = visit(old)
-    return term if new == old else type(term)(*new)
+            part = next(terms)
+        elif isinstance(part, tuple):
+            part = _filled(part, terms)
+        elif isinstance(part, _HOLDERS):
+            part = type(part)(*_filled(part.parts(), terms))
+        found.append(part)
+    return tuple(found)
 
 
 def rewrite(term: Term, rule: Callable[[Term], Term]) -> Term:

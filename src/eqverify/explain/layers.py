@@ -62,7 +62,7 @@ class Layers:
 
     def is_leaf(self, term: Term) -> bool:
         while isinstance(term, t.Named | t.Transpose | t.Entry):
-            term = next(children(term))
+            term = children(term)[0]
         return isinstance(term, t.Var)
 
     def is_linear(self, term: Term) -> bool:

@@ -155,13 +155,14 @@ def multiply(cx: Context, factors: Sequence[Term]) -> Term:
     position = 0
     if any(map(is_matrix, factors)):
         notice_identity(cx, factors)
-    for factor in factors:
+    for place, factor in enumerate(factors):
         if not shape_of(factor):
             scalars.append(factor)
             continue
         if not runs:
             position = len(scalars)
-        if runs and not (is_row(factor) and dimensions(runs[-1][-1])[1] != ONE and _closes(factors, factor)):
+        closes = runs and is_row(factor) and any(map(is_column, factors[place + 1 :]))
+        if runs and not (closes and dimensions(runs[-1][-1])[1] != ONE):
             if not agree(cx, dimensions(runs[-1][-1])[1], dimensions(factor)[0]):
                 raise clash(cx, "these cannot be multiplied", _chained(runs[-1]), factor)
             runs[-1].append(factor)
@@ -175,11 +176,6 @@ def multiply(cx: Context, factors: Sequence[Term]) -> Term:
     if runs:
         scalars.insert(position, _chained(runs[0]))
     return scalars[0] if len(scalars) == 1 else t.Mul(tuple(scalars))
-
-
-def _closes(factors: Sequence[Term], row: Term) -> bool:
-    place = next(place for place, factor in enumerate(factors) if factor is row)
-    return any(is_column(factor) for factor in factors[place + 1 :])
 
 
 def _chained(run: Sequence[Term]) -> Term:
