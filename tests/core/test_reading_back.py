@@ -39,6 +39,7 @@ MATRICES = [read(name) for name in (r"\mathbf{A}", r"\mathbf{B}")]
 SIZE = shape_of(VECTORS[0])[0]
 MEMBER, UNKNOWN = read(r"\mathbf{x}^{(i)}"), read("g(a)")
 ENTRYWISE = [name for name, row in FUNCTIONS.items() if row.result == "entrywise" and row.arity == 1]
+OF_ARRAYS = [name for name in ENTRYWISE if name != "factorial"]  # the reader builds no factorial of an array
 
 
 class Terms:
@@ -93,7 +94,7 @@ class Terms:
             lambda: t.Cases(((s(), self.condition(0)),), s()),
             lambda: t.MatMul((t.Transpose(v()), v())),
             lambda: t.MatMul((t.Transpose(v()), m(), v())),
-            lambda: apply(choose(["trace", "det", "norm"]), m()),
+            lambda: apply(choose(["trace", "det", "norm", "spectral", "rank"]), m()),
             lambda: apply(choose(["norm", "logsumexp"]), v()),
             lambda: apply("pnorm", v(), choose([ONE, t.Const("infinity")])),
             lambda: t.Entry(t.MatMul((m(), v())), (self.index(),), (1,)),
@@ -131,6 +132,11 @@ class Terms:
             lambda: t.Add((ONE, t.Neg(v()))),
             lambda: apply(self.random.choice(["softmax", "tanh", "log"]), v()),
             lambda: apply("diagonal", m()),
+            lambda: apply(self.random.choice(OF_ARRAYS), v()),
+            lambda: apply("abs", v()),
+            lambda: apply(self.random.choice(["max", "min"]), v(), self.pick(v, s)),
+            lambda: t.Pow(s(), v()),
+            lambda: t.Cases(((v(), self.condition(0)),), v()),
             lambda: t.MatMul((m(), t.Filled("ones", (SIZE, ONE)))),
             lambda: self.bound(lambda over, inner: t.Big("sum", over, inner.vector(depth - 1))),
             lambda: t.Derivative(t.MatMul((t.Transpose(VECTORS[0]), v())), VECTORS[0], "nabla"),
@@ -152,6 +158,8 @@ class Terms:
             lambda: t.Div(m(), m()),
             lambda: t.Add((m(), t.Filled("identity", (SIZE, SIZE)))),
             lambda: apply("diag", v()),
+            lambda: apply(self.random.choice(OF_ARRAYS), m()),
+            lambda: self.bound(lambda over, inner: t.Big("sum", over, inner.matrix(depth - 1))),
             lambda: apply("pinv", m()),
             lambda: t.Derivative(t.Add((VECTORS[0], v())), VECTORS[0]),
         )
@@ -188,3 +196,10 @@ def test_a_printed_term_reads_back_as_itself(first: int) -> None:
     for seed in range(first, first + 100):
         term = sample(seed)
         assert normal(read(to_latex(term))) == normal(term), f"seed {seed}: {to_latex(term)}"
+
+
+@pytest.mark.parametrize("inside", [SCALARS[0], VECTORS[0], MATRICES[0]], ids=["scalar", "vector", "matrix"])
+@pytest.mark.parametrize("outer", ["abs", "norm"])
+def test_an_absolute_value_is_not_read_as_a_norm(outer: str, inside: Term) -> None:
+    term = apply(outer if shape_of(inside) else "abs", apply("abs", inside))
+    assert normal(read(to_latex(term))) == normal(term)

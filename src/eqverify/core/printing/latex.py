@@ -189,7 +189,8 @@ class _Printer:
     def applied(self, function: str, arguments: tuple[Term, ...]) -> Piece:
         first, last = arguments[0], arguments[-1]
         match function:
-            case "abs" if is_matrix(first):  # bars round a matrix are its determinant
+            # Bars round a matrix are its determinant; round a vector, or round other bars, they are a norm.
+            case "abs" if shape_of(first) or (isinstance(first, t.Apply) and first.function == "abs"):
                 return self.call(r"\operatorname{abs}", t.Apply(function, arguments))
             case "abs" | "floor" | "ceil":
                 return Piece(enclose(self.text(first), *_FENCES[function]))
