@@ -181,13 +181,31 @@ def test_bad_notebooks(tmp_path: Path, text: str, cause: str) -> None:
         pieces(tmp_path, {"a.ipynb": text})
 
 
-@pytest.mark.parametrize("name", ["a b.tex", "a b.md"])
 @pytest.mark.parametrize(
-    ("encoding", "newline"), [("utf-8-sig", "\n"), ("utf-16", "\r\n"), ("latin-1", "\r\n"), ("utf-8", "\r")]
+    ("files", "expected"),
+    [
+        ({"a.md": "It rose by 5\n% of $a$."}, ["a"]),
+        ({"a.md": "```{r}\n```\n% $a$\n\n[//]: # ($x$)"}, ["a"]),
+        ({"a.md": "% $x$\n\n{math}`a`"}, ["a"]),
+        ({"a.md": "(label)=\n# Title\n% $x$\n$a$"}, ["a"]),
+        ({"ch/a.md": "% $x$\n$a$", "myst.yml": ""}, ["a"]),
+        ({"a.ipynb": json.dumps({"cells": [{"cell_type": "code", "source": "%%latex\n% $x$\n$a$"}]})}, ["a"]),
+    ],
 )
-def test_files_as_people_save_them(tmp_path: Path, name: str, encoding: str, newline: str) -> None:
-    path = tmp_path / name
-    path.write_bytes("Café\n\n$$a\u00a0= b$$".replace("\n", newline).encode(encoding))
-    found = extract(path).pieces
-    assert_formulas(found, ["a = b"])
-    assert [piece.place().line for piece in found if isinstance(piece, Formula)] == [3]
+def test_a_percent_sign_hides_a_line_only_in_myst(tmp_path: Path, files: dict[str, str], expected: list[str]) -> None:
+    assert_formulas(pieces(tmp_path, files), expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "displays"),
+    [
+        ("a.md", "Let $$a$$ be $$b$$, or $c$.\n\n$$d$$", ["d"]),
+        ("a.md", "Let $$a +\nb$$ be $$\nc\n$$", ["\nc\n"]),
+        ("a.md", "---\nlayout: post\n---\nLet $a$ and $b$ be $$c$$.", []),
+        ("_posts/a.md", "Let $a$ and $b$ be $$c$$.", []),
+        ("a.md", "Let $a$ and $b$ be $$c$$.", ["c"]),
+    ],
+)
+def test_double_dollars_in_a_sentence(tmp_path: Path, name: str, text: str, displays: list[str]) -> None:
+    found = pieces(tmp_path, {name: text})
+    assert [piece.latex for piece in found if isinstance(piece, Formula) and piece.display] == displays

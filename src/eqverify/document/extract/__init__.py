@@ -8,6 +8,7 @@ from pathlib import Path
 from ...files import read_text
 from ...latex.macros import NO_MACROS, Macros
 from .collector import Collector
+from .dialects import dialect_of
 from .markdown import read_markdown
 from .notebook import markdown_cells
 from .pieces import Piece, Source
@@ -31,6 +32,8 @@ def extract(path: str | Path, macros: Macros = NO_MACROS) -> Document:
         read_tex(source, collector)
     else:
         collector.macros = site_macros(path).merge(macros)
-        for part in markdown_cells(source) if path.suffix.lower() == ".ipynb" else [source]:
-            read_markdown(part, collector)
+        parts = list(markdown_cells(source)) if path.suffix.lower() == ".ipynb" else [source]
+        dialect = dialect_of(path, "\n".join(part.text for part in parts))
+        for part in parts:
+            read_markdown(part, collector, dialect)
     return Document(tuple(collector.pieces), frozenset(collector.included))

@@ -8,6 +8,7 @@ from pathlib import Path
 from ...latex.limits import MAX_BYTES
 from ...latex.vocabulary import CASES, MATRICES
 from .collector import Collector, first_file
+from .dialects import Dialect
 from .escapes import unescaped
 from .pieces import Block, Comment, Fault, Heading, Source
 from .scanning import DEFINER, DISPLAYS, blanked, environment_end
@@ -52,12 +53,12 @@ _SENTENCE = re.compile(r"(?<![\\\w])(?:[a-zA-Z]{2,}[,.]? ){3}|^[A-Z][a-z]+(?: [a
 _LISTED = re.compile(r"[ \t]*(?:[-*+:]|\d+[.)]|\(?[a-z]\)|!!!|\?\?\?|===|\[\^\w+\]:)\s|[ \t]*<")
 
 
-def read_markdown(source: Source, collector: Collector) -> None:
-    _File(source, collector).read()
+def read_markdown(source: Source, collector: Collector, dialect: Dialect) -> None:
+    _File(source, collector, dialect).read()
 
 
 class _File:
-    def __init__(self, source: Source, collector: Collector) -> None:
+    def __init__(self, source: Source, collector: Collector, dialect: Dialect) -> None:
         self._source = source
         self._text = source.text.replace("\u00a0", " ")
         self._collector = collector
@@ -67,8 +68,8 @@ class _File:
         """The fence and the name of each open admonition."""
         self._absent: set[str] = set()
         """Closing marks that the rest of the text is known to lack."""
-        self._kramdown = not re.search(r"(?<![$\\])\$[^$\s\d][^$\n]{0,200}\$(?!\$)", self._text)
-        """Where no single dollars are used, double ones serve inside a sentence too."""
+        self._dialect = dialect
+        self._percent_comments = dialect.percent_comments or self._text.startswith("%%latex")
 
     def read(self) -> None:
         at = 0
@@ -190,8 +191,9 @@ class _File:
 
     def _on_remark(self, event: re.Match[str]) -> int:
         if "eqverify" not in event[0]:
-            # A line that starts with a percent sign is taken for a comment in every dialect, as it is in MyST.
-            return event.end()
+            if self._percent_comments or not event[0].lstrip().startswith("%"):
+                return event.end()
+            return self._text.index("%", event.start()) + 1
         text = event[0][event[0].index("eqverify") :].rstrip()
         closed = event[0].lstrip().startswith("[") and text.endswith((")", '"'))
         return self._emit(Comment(self._source, event.start(), text[:-1] if closed else text), event.end())
@@ -222,7 +224,9 @@ class _File:
         self._flush(event.end())
         collector = self._collector
         if path := first_file([Path(self._source.file).parent / name.lstrip("/")]):
-            collector.include(self._source, event.start(), path, lambda source: read_markdown(source, collector))
+            collector.include(
+                self._source, event.start(), path, lambda part: read_markdown(part, collector, self._dialect)
+            )
         else:
             collector.add(Fault(self._source, event.start(), "missing-include", f"the included file {name} is missing"))
 
@@ -255,10 +259,11 @@ class _File:
         gap = _BLANK_LINE.search(latex)
         if gap and _SENTENCE.search(_BOXED.sub("", latex[gap.end() : MAX_BYTES])):
             return self._unclosed(event, "$$")
-        alone = not self._line_before(event.start()).strip(" \t>") and not self._text[
-            closer.end() : closer.end() + 80
-        ].partition("\n")[0].strip(" \t.,")
-        display = alone or "\n" in latex or not self._kramdown
+        starts_line = not self._line_before(event.start()).strip(" \t>")
+        ends_line = not self._text[closer.end() : closer.end() + 80].partition("\n")[0].strip(" \t.,")
+        # A line break may fall inside an inline formula, but not at its ends, and not between rows.
+        laid_out = "\n" in latex and (starts_line or r"\\" in latex or latex.strip(" \t") != latex.strip())
+        display = (starts_line and ends_line) or laid_out or not self._dialect.inline_doubles
         return self._formula(start, closer.start(), closer.end(), display)
 
     def _single_dollar(self, event: re.Match[str]) -> int:

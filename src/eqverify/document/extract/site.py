@@ -22,8 +22,13 @@ _ENTRY = re.compile(
 )
 
 
+def folders_above(page: Path) -> list[Path]:
+    """Where a page's site may keep its configuration, nearest first."""
+    return list(page.resolve().parents)[: _FOLDERS_UP + 1]
+
+
 def site_macros(page: Path) -> Macros:
-    for folder in list(page.resolve().parents)[: _FOLDERS_UP + 1]:
+    for folder in folders_above(page):
         for path in filter(os.path.isfile, (folder / name for name in _CONFIGURATIONS)):
             configuration = _text(path)
             return header_macros(configuration, folder).merge(configured_macros(configuration))

@@ -1,0 +1,43 @@
+"""Where the dialects of Markdown disagree, and the signs by which a page gives its dialect away."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from .site import folders_above
+
+_SAMPLE = 200_000
+"""So many characters of a page are enough to tell its dialect."""
+_MYST = re.compile(
+    r"""^[ \t]*(?:`{3,20}|:{3,20})\{(?:prf:\w+|code-(?:cell|block)|math|note|tip|hint|warning|important|admonition
+            |figure|image|exercise|solution|dropdown|margin|contents|index|include|eval-rst)\}
+      | \{(?:math|eq|ref|doc|numref|cite(?::\w+)?)\}`
+      | ^\([\w:.-]+\)=[ \t]*$
+      | ^[ \t]*format_name:[ \t]*myst""",
+    re.VERBOSE | re.MULTILINE,
+)
+_MYST_PROJECTS = ("myst.yml", "_toc.yml")
+_JEKYLL = re.compile(r"\A\s*---[ \t]*\n(?:(?!---).*\n){0,30}?(?:layout|permalink):")
+_DOLLARS = re.compile(
+    r"\\\$|(?P<word>\w[,:;]?[ (]?)?\$\$[^$]{1,5000}\$\$|(?P<single>\$[^$\s\d][^$\n]{0,200}\$)(?!\$)",
+)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    percent_comments: bool
+    """A line that starts with % is a comment, as in MyST. Anywhere else it is printed."""
+    inline_doubles: bool
+    """`$$` inside a sentence makes no display, as in kramdown, which has no single dollars."""
+
+
+def dialect_of(page: Path, text: str) -> Dialect:
+    text = text[:_SAMPLE]
+    project = any(os.path.isfile(folder / name) for folder in folders_above(page) for name in _MYST_PROJECTS)
+    formulas = list(_DOLLARS.finditer(text))
+    habit = sum(bool(found["word"]) for found in formulas) >= sum(bool(found["single"]) for found in formulas)
+    jekyll = page.resolve().parent.name == "_posts" or bool(_JEKYLL.match(text))
+    return Dialect(project or bool(_MYST.search(text)), habit or jekyll)
