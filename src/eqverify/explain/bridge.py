@@ -14,7 +14,8 @@ from ..core.tree import map_children, walk
 from . import laws
 from .algebra import add, broadcast, mul, negated, split, summands, tidy
 from .calculus import has_open, swapped
-from .keys import cost, key, shown, shows
+from .ink import cost, shown, shows
+from .keys import key
 from .lines import Line, definition, together
 from .ranges import Ranges, upward
 from .rational import cancel, lowest_terms

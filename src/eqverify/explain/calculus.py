@@ -12,7 +12,8 @@ from ..core.terms import ONE, Term
 from ..core.tree import bare, children, free_symbols, map_children, root_variable, substitute, walk
 from .algebra import add, broadcast, div, mul, split, tidy, transpose
 from .arrays import Unsupported, apart, gradient
-from .keys import cost, key, shown, shows
+from .ink import cost, shown, shows
+from .keys import key
 from .laws import opened_logarithm
 from .layers import ALL, Layers, is_step
 from .lines import Line, definition, equation, together

@@ -16,7 +16,8 @@ from .arrays import unit_parts
 from .bridge import CLOSED_FORMS, bridge, everywhere, form
 from .calculus import differentiate, has_open
 from .gathering import gathered
-from .keys import cost, key, shown, shows
+from .ink import cost, shown, shows
+from .keys import key
 from .lines import Line, together
 from .polish import polished, unsigned
 from .setting import Setting

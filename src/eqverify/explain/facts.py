@@ -16,7 +16,8 @@ from ..core.terms import ONE, ZERO, Over, Term
 from ..core.tree import bare, free_symbols, substitute, walk
 from .algebra import Product, add, matmul, mul, power, split, summands, tidy, transpose, value_of
 from .gathering import gathered
-from .keys import cost, key
+from .ink import cost
+from .keys import key
 from .lines import definition, equation
 from .ranges import Ranges, at_most, upward
 

@@ -10,7 +10,8 @@ from ..core import terms as t
 from ..core.shapes import is_column
 from ..core.terms import ONE, ZERO, Term, number
 from ..core.tree import map_children
-from .keys import exponent_of, shows
+from .ink import shows
+from .keys import exponent_of
 
 Power = tuple[Term, Fraction]
 

@@ -14,7 +14,8 @@ from ..core import terms as t
 from ..core.shapes import shape_of
 from ..core.terms import Term, number
 from .algebra import Product, add, broadcast, hadamard_factors, matmul, mul, power, split, summands
-from .keys import cost, key, mentions
+from .ink import cost, mentions
+from .keys import key
 from .layout import Power
 from .ranges import upward
 

@@ -33,7 +33,8 @@ from .algebra import (
     transpose,
 )
 from .arrays import Unsupported, apart, entry, inner, selector
-from .keys import exponent_of, key, shows
+from .ink import shows
+from .keys import exponent_of, key
 from .lines import definition
 
 _HALF = Fraction(1, 2)

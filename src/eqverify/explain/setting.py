@@ -10,7 +10,8 @@ from ..core.terms import Term
 from ..core.tree import bare, free_symbols
 from .algebra import split
 from .facts import Fact, definitions, hypotheses
-from .keys import exponent_of, outline, shown
+from .ink import shown
+from .keys import exponent_of, outline
 from .ranges import Ranges, implied_ranges
 
 

@@ -28,7 +28,8 @@ from .algebra import (
 )
 from .arrays import apart, entry, unit_parts
 from .facts import Fact, opened, use
-from .keys import cost, exponent_of, key, shows
+from .ink import cost, shows
+from .keys import exponent_of, key
 from .layout import Power
 from .lines import Line, equation, together
 from .ranges import Ranges, upward

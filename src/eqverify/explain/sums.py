@@ -29,7 +29,8 @@ from .algebra import (
 )
 from .arrays import apart, unit_parts
 from .gathering import gathered
-from .keys import key, shows
+from .ink import shows
+from .keys import key
 from .ranges import Ranges, at_most
 
 _MOST_TERMS = 64
