@@ -11,6 +11,8 @@ from eqverify.catalogue.model import Text
 from eqverify.catalogue.verify import verify_entry
 from tests.catalogue.helpers import QUIET, book, edited, retyped
 
+pytestmark = pytest.mark.xdist_group("book")  # in one process, so that each entry is checked once
+
 ERRATA = {"4-9", "4-11", "5-6", "5-13", "6-4", "A-qp-A", "C-4", "D-2", "D-product-rule", "E-2"}
 ERRATA |= {"mlmath-activation-type", "mlmath-layer-shapes"}
 PROVED = ["4-5", "4-6", "4-18", "4-23", "C-2", "4-4", "C-3", "3-3", "5-9", "C-example", "C-example-solution"]
