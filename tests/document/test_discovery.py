@@ -61,3 +61,9 @@ def test_bad_settings_name_their_line(tmp_path, line, cause):
     with pytest.raises(InputError, match=cause) as raised:
         settings_for(tree(tmp_path, {"pyproject.toml": f"[project]\n[tool.eqverify]\n{line}\n"}))
     assert raised.value.line == 3
+
+
+@pytest.mark.parametrize("value", ["[" * 5000 + "]" * 5000, "1" * 5000], ids=["deep", "long"])
+def test_settings_past_the_limits_of_toml(tmp_path, value):
+    with pytest.raises(InputError, match="not valid TOML"):
+        settings_for(tree(tmp_path, {"pyproject.toml": f"[tool.eqverify]\ndefine = {value}"}))

@@ -35,7 +35,8 @@ def _options(request: Namespace) -> Options:
 
 
 def _claims(request: Namespace, options: Options, pool: Pool) -> Iterable[Result]:
-    from ..runs.claims import Claim, check_claims, derive, loader, read_batch
+    from ..runs.batches import read_batch
+    from ..runs.claims import Claim, check_claims, derive, loader
 
     claim = Claim(request.latex or "", tuple(request.given), tuple(request.define), tuple(request.uses))
     catalogue = loader(request.catalogue)

@@ -18,6 +18,7 @@ ROLES: tuple[Role, ...] = get_args(Role)
 NOTATIONS = ("dl", "ml")
 
 _LISTS = ("declare", "assume", "define", "macros", "notation", "ignore", "exclude")
+_EATEN = re.compile(r"[\b\f\r]|\t[a-z]|\n(?:abla|eq?|u|ot|otin|eg|i|ewcommand)(?![A-Za-z])")
 
 
 @dataclass(frozen=True)
@@ -67,9 +68,12 @@ def _load(file: Path) -> Settings | None:
         return None
     try:
         tools = tomllib.loads(text).get("tool")
-    except tomllib.TOMLDecodeError as error:
+    except RecursionError:
+        raise InputError("this is not valid TOML: it is nested too deeply", "bad-settings", file=str(file)) from None
+    except ValueError as error:
         line = re.search(r"at line (\d+)", str(error))
-        cause = f"this is not valid TOML: {error}; LaTeX belongs in 'single quotes'"
+        escape = "\\" in str(error) or "hex value" in str(error)
+        cause = f"this is not valid TOML: {error}" + "; LaTeX belongs in 'single quotes'" * escape
         raise InputError(cause, "bad-settings", file=str(file), line=int(line[1]) if line else None) from None
     if not isinstance(tools, dict) or "eqverify" not in tools:
         return None
@@ -94,7 +98,9 @@ def _strings(settings: Settings, key: str, value: Any) -> tuple[str, ...]:
     items = [value] if isinstance(value, str) else value
     if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
         raise settings.error(key, f"{key} must be a string or a list of strings")
-    if any(re.search(r"[\b\f\r]|\t[a-z]", item) for item in items):
-        cause = rf"{key} holds a control character: in double quotes \t, \f, \r and \b are escapes; use single quotes"
+    # What stands in the file as it is was typed so, and came from no escape.
+    if any(_EATEN.search(item) and item not in settings.text for item in items):
+        escapes = r"\t, \f, \b, \r and \n are escapes"
+        cause = f"{key} holds a control character: in double quotes {escapes}; use single quotes"
         raise settings.error(key, cause)
     return tuple(items)

@@ -17,7 +17,6 @@ from ..errors import InputError
 from ..options import Options
 from ..report import Report
 from ..report.plain import Writer, joined
-from ..results import Result
 from ..runs.documents import check_documents
 from ..runs.entries import check_entries
 from ..workers import Pool
@@ -64,16 +63,16 @@ class Source(pytest.Collector):
 
     def _entries(self) -> Iterator[Equations]:
         catalogue = load(os.path.relpath(self.path))
+
+        def work(name: str) -> Report:
+            return Report("eq", check_entries(catalogue, [name], self.options, self.pool), self.options.strict)
+
         for entry in catalogue:
-            results = partial(check_entries, catalogue, [entry.id], self.options, self.pool)
-            work = partial(lambda results: Report("eq", results(), self.options.strict), results)
-            yield Equations.from_parent(
-                self, name=entry.id, path=Path(entry.file).absolute(), work=work, line=entry.line
-            )
+            path = Path(entry.file).absolute()
+            yield Equations.from_parent(self, name=entry.id, path=path, work=partial(work, entry.id), line=entry.line)
 
     def _documents(self) -> Iterator[Equations]:
         def work(path: Path) -> Report:
-            results: list[Result]
             [results] = check_documents([Path(os.path.relpath(path))], self.options, self.pool)
             return Report("doc", results, self.options.strict)
 

@@ -9,7 +9,7 @@ from typing import TextIO
 
 from ..results import STATUSES, Check, Result
 from . import wording
-from .model import MARKS, Report, substantial
+from .model import MARKS, Report, holds, substantial
 from .typeset import TEXT, portable
 
 _SAFE = {"<": r"\lt ", ">": r"\gt ", "`": r"\backprime ", "|": r"\vert ", r"\|": r"\Vert "}
@@ -58,7 +58,7 @@ class Markdown:
 
     def check(self, check: Check) -> Iterator[str]:
         lines = [f"- {MARKS[check.verdict]} {self.prose(wording.label(check))}; {self.prose(wording.outcome(check))}"]
-        if substantial(check) or check.verdict not in ("proved", "tested"):
+        if substantial(check) or not holds(check):
             if check.read_as:
                 lines.append(f"  - read as {self.inline(check.read_as)}")
             if check.assumptions:
@@ -113,7 +113,7 @@ def _overview(report: Report) -> str:
 
 
 def write(report: Report, stream: TextIO, title: str = "") -> None:
-    results = [result for result in report if report.command != "doc" or result.checks or result.warnings]
+    results = report.worth_showing()
     blocks = [f"# {text(title or report.title)}", "\n".join(f"- {line}" for line in wording.summary(report))]
     if report.command == "all":
         blocks.append(_overview(report))

@@ -15,15 +15,26 @@ VERDICTS: tuple[Verdict, ...] = ("proved", "tested", "refuted", "undecided", "er
 MARKS = {"pass": "✓", "erratum": "!", "skipped": "-", "undecided": "?", "fail": "✗", "error": "✗"}
 MARKS |= {"proved": "✓", "tested": "✓", "refuted": "✗"}
 
+_FILE_FAULTS = ("limit", "too-large", "bad-encoding", "bad-notebook", "bad-settings")
+
 
 def substantial(check: Check) -> bool:
     """Is it about the mathematics, and not about how the formula was copied or read?"""
     return check.kind not in ("transcription", "second-reading")
 
 
+def holds(check: Check) -> bool:
+    return check.verdict in ("proved", "tested")
+
+
+def tone(check: Check) -> str:
+    """The verdict or status whose colour a check takes: a recorded misprint is no alarm."""
+    return "erratum" if check.misprint and check.verdict == "refuted" else check.verdict
+
+
 def _refused_file(result: Result) -> bool:
     """In documents: is this a whole file that could not be read, or went past a limit, and not just one formula?"""
-    refused = result.id == result.file or any(check.code == "limit" for check in result.checks)
+    refused = result.id == result.file or any(check.code in _FILE_FAULTS for check in result.checks)
     return result.status == "error" and not result.latex and refused
 
 
@@ -58,7 +69,7 @@ class Tally:
     def add(self, result: Result) -> None:
         self.statuses[result.status] += 1
         self.verdicts.update(check.verdict for check in result.checks if substantial(check))
-        self.copies.update(c.kind for c in result.checks if not substantial(c) and c.verdict in ("proved", "tested"))
+        self.copies.update(c.kind for c in result.checks if not substantial(c) and holds(c))
         self.chapters.setdefault(result.chapter or result.file or "", Counter())[result.status] += 1
         self.changes.update([result.change] if result.change else [])
         self.worse += worsened(result)
@@ -88,6 +99,10 @@ class Report:
         for result in self.results:
             self.tally.add(result)
             yield result
+
+    def worth_showing(self) -> list[Result]:
+        """Most formulas of a document are notation, with nothing to say about them."""
+        return [result for result in self if self.command != "doc" or result.checks or result.warnings]
 
     @property
     def title(self) -> str:

@@ -13,7 +13,7 @@ from urllib.parse import quote
 from ..results import STATUSES, Check, Plot, Result
 from . import wording
 from .linear import linear
-from .model import MARKS, Report, substantial
+from .model import MARKS, Report, holds, substantial, tone
 from .svg import drawing
 from .typeset import marked, portable
 
@@ -66,14 +66,12 @@ def _derivation(check: Check) -> Iterator[str]:
 
 
 def _check(check: Check) -> Iterator[str]:
-    style = "erratum" if check.misprint and check.verdict == "refuted" else check.verdict
-    said = f'<b class="{style}">{MARKS[check.verdict]}</b> {_prose(wording.label(check))}'
+    said = f'<b class="{tone(check)}">{MARKS[check.verdict]}</b> {_prose(wording.label(check))}'
     said += f' <span class="outcome">{_prose(wording.outcome(check))}</span>'
-    holds = check.verdict in ("proved", "tested")
-    if holds and not substantial(check):
+    if holds(check) and not substantial(check):
         yield f'<p class="check minor">{said}</p>'
         return
-    yield f'<details class="check"{" open" * (not holds or check.kind != "property")}><summary>{said}</summary>'
+    yield f'<details class="check"{" open" * (not holds(check) or check.kind != "property")}><summary>{said}</summary>'
     if check.verdict == "error" and check.excerpt:
         text, start = check.excerpt.text, check.excerpt.column - 1
         end = start + check.excerpt.length
@@ -148,7 +146,7 @@ def _overview(report: Report) -> Iterator[str]:
 
 
 def _body(report: Report) -> Iterator[str]:
-    results = [result for result in report if report.command != "doc" or result.checks or result.warnings]
+    results = report.worth_showing()
     groups: dict[str, list[Result]] = {}
     for result in results:
         groups.setdefault(result.chapter or result.file or "", []).append(result)

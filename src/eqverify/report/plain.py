@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from ..results import Check, Excerpt, Result
 from . import wording
 from .linear import linear
-from .model import MARKS, substantial
+from .model import MARKS, holds, substantial, tone
 
 _EXCERPT_WIDTH = 110
 
@@ -41,9 +41,8 @@ class Writer:
 
     def heading(self, result: Result) -> Line:
         name = f"{result.id}  {self.prose(result.title)}".rstrip()
-        note = f"{MARKS[result.status]} {wording.standing(result)}" + ": it claims nothing" * (
-            result.status == "skipped"
-        )
+        reason = ": it claims nothing" if result.status == "skipped" else ""
+        note = f"{MARKS[result.status]} {wording.standing(result)}{reason}"
         return Line(name, 0, "title", note, result.status)
 
     def excerpt(self, excerpt: Excerpt, line: int | None, indent: int) -> Iterator[Line]:
@@ -70,19 +69,21 @@ class Writer:
             rule = self.prose(step.rule) + " (tested)" * (step.verdict == "tested")
             yield Line("= " * bool(number) + self.math(step.latex), indent, note=rule)
 
+    def assuming(self, check: Check) -> Iterator[Line]:
+        if check.assumptions:
+            yield Line(f"assuming {';  '.join(map(self.math, check.assumptions))}", 4, "aside")
+
     def check(self, result: Result, check: Check, *, steps: bool = True) -> Iterator[Line]:
         plain = check.kind == "claim" and not check.title and not check.misprint
         said = wording.outcome(check) if plain else f"{wording.label(check)}; {wording.outcome(check)}"
-        style = "erratum" if check.misprint and check.verdict == "refuted" else check.verdict
-        yield Line(f"{MARKS[check.verdict]} {self.prose(said)}", 2, style)
-        if not substantial(check) and check.verdict in ("proved", "tested"):
+        yield Line(f"{MARKS[check.verdict]} {self.prose(said)}", 2, tone(check))
+        if not substantial(check) and holds(check):
             return
-        if check.verdict not in ("proved", "tested") and result.file and check.line:
+        if not holds(check) and result.file and check.line:
             yield Line(wording.place(result, check), 4, "aside")
         if check.read_as:
             yield Line(f"read as  {self.math(check.read_as)}", 4)
-        if check.assumptions:
-            yield Line(f"assuming {';  '.join(map(self.math, check.assumptions))}", 4, "aside")
+        yield from self.assuming(check)
         yield from self.evidence(result, check, 4)
         if check.suggestion:
             yield Line(f"repaired {' '.join(check.suggestion.split())}", 4, fixed=True)
@@ -127,8 +128,7 @@ class Writer:
             yield from self.steps(check, 2)
             yield Line()
             yield Line(f"{MARKS[check.verdict]} {self.prose(wording.outcome(check))}", 2, check.verdict)
-            if check.assumptions:
-                yield Line(f"assuming {';  '.join(map(self.math, check.assumptions))}", 4, "aside")
+            yield from self.assuming(check)
         yield Line(f"LaTeX: {result.answer}", 2, fixed=True)
 
     def trouble(self, result: Result) -> Iterator[Line]:

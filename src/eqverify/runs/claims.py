@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..errors import InputError
 from ..options import Options
@@ -84,49 +83,3 @@ def _names_entry(name: str, catalogue: Catalogue) -> bool:
             raise  # shaped like an equation number, so surely a mistyped one and not a subtraction
         return False
     return True
-
-
-def _strings(record: dict[str, Any], key: str) -> tuple[str, ...]:
-    value = record.get(key)
-    values = [] if value is None else [value] if isinstance(value, str) else value
-    if not isinstance(values, list) or not all(isinstance(item, str) for item in values):
-        raise InputError(f'"{key}" must be a list of strings', "bad-batch-line")
-    return tuple(values)
-
-
-def _record(text: str) -> dict[str, Any]:
-    try:
-        record = json.loads(text)
-    except json.JSONDecodeError as error:
-        advice = "; in JSON, write each backslash of LaTeX twice" if "escape" in error.msg else ""
-        message = f"this line is not JSON: {error.msg.removesuffix(' at').lower()}{advice}"
-        raise InputError(message, "bad-json", text, error.pos, error.pos + 1) from None
-    except (RecursionError, ValueError):
-        raise InputError("this line's JSON is nested too deeply, or has a number too long", "bad-json") from None
-    if not isinstance(record, dict):
-        raise InputError('each line must be a JSON object, as in {"claim": "1 + 1 = 2"}', "bad-batch-line")
-    return record
-
-
-def read_batch(lines: Iterable[str], file: str, common: Claim) -> Iterator[Claim]:
-    """The claims of a JSON Lines file. `common` holds what the command line adds to each."""
-    for number, text in enumerate(lines, 1):
-        text = text.strip().lstrip("\ufeff")
-        if not text:
-            continue
-        claim = replace(common, id=str(number), file=file, line=number)
-        try:
-            record = _record(text)
-            if (name := record.get("id")) is not None:
-                claim = replace(claim, id=name if isinstance(name, str) else json.dumps(name))
-            if not isinstance(record.get("claim"), str):
-                raise InputError('this line needs a "claim", which is a string of LaTeX', "bad-batch-line")
-            yield replace(
-                claim,
-                latex=record["claim"],
-                given=common.given + _strings(record, "given"),
-                define=common.define + _strings(record, "define"),
-                uses=common.uses + _strings(record, "uses"),
-            )
-        except InputError as error:
-            yield replace(claim, fault=error)
