@@ -85,6 +85,15 @@ def test_plots_and_copying(page):
     assert page.evaluate("navigator.clipboard.readText()") == r"e^{i\pi}+1=0"
 
 
+def test_printing_unfolds_everything_for_the_while(page):
+    folded = page.locator("details:not([open])")
+    before = folded.count()
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    during = folded.count()
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    assert (before > 0, during, folded.count()) == (True, 0, before)
+
+
 def test_nothing_overflows_a_phone(page):
     page.set_viewport_size({"width": 375, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 375

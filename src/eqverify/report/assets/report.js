@@ -79,6 +79,13 @@
     }
   });
 
+  // Paper cannot be unfolded, and no style sheet can open a closed <details> in every browser.
+  addEventListener("beforeprint", () => {
+    const folded = all("details:not([open])");
+    for (const details of folded) details.open = true;
+    addEventListener("afterprint", () => folded.forEach((details) => (details.open = false)), { once: true });
+  });
+
   // Page Up and Page Down are what a presenter's remote control sends.
   const moves = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1, Home: -Infinity, End: Infinity, Escape: 0 };
   document.addEventListener("keydown", (event) => {
