@@ -57,7 +57,7 @@ def test_json_is_the_same_for_any_jobs_and_hash_seed(verify):
             stdin=batch,
             env=os.environ | {"PYTHONHASHSEED": n},
         )
-        for n in "13"
+        for n in "12"
     ]
     assert [result["status"] for result in runs[0].results] == ["fail", "fail", "pass"]
     assert runs[0].out == runs[1].out

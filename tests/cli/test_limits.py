@@ -39,3 +39,9 @@ def test_a_write_that_fails_half_way_leaves_the_old_report(verify, tmp_path):
     )
     assert (run.code, run.err) == (2, "error: out: cannot write the file: file too large\n")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out", "old")]
+
+
+def test_closed_streams(verify):
+    assert verify("list", preexec_fn=lambda: os.close(1)).code == 0
+    run = verify("check", "--batch", "-", preexec_fn=lambda: os.close(0))
+    assert (run.code, run.err) == (2, "error: <stdin>: standard input is closed\n")

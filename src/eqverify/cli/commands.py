@@ -5,11 +5,11 @@ from __future__ import annotations
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from io import BufferedReader, TextIOWrapper
+from io import BufferedReader, StringIO, TextIOWrapper
 from itertools import chain
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from ..errors import InputError
 from ..files import decoded_lines, read_lines, replacing
@@ -19,6 +19,9 @@ from ..report.wording import counted, visible
 from ..results import Result
 from ..workers import Pool
 from .progress import tracked
+
+if TYPE_CHECKING:
+    from ..catalogue import Catalogue
 
 
 def _options(request: Namespace) -> Options:
@@ -45,6 +48,8 @@ def _claims(request: Namespace, options: Options, pool: Pool) -> Iterable[Result
     if request.batch is None:
         return list(check_claims([claim], catalogue, options, pool))
     name = "<stdin>" if request.batch == "-" else request.batch
+    if request.batch == "-" and not sys.stdin:
+        raise InputError("standard input is closed", "unreadable-file", file=name)
     lines = decoded_lines(cast(BufferedReader, sys.stdin.buffer), name) if request.batch == "-" else read_lines(name)
     claims = read_batch(lines, name, claim)
     first = next(claims, None)  # so that a missing file is reported before any report begins
@@ -100,34 +105,29 @@ def complain(error: InputError) -> None:
 def _watch(request: Namespace, options: Options, pool: Pool) -> Iterator[str]:
     """After each save, report on what it affected; then say how the whole catalogue stands."""
     from ..runs.entries import check_entries
-    from ..runs.watching import saves
+    from ..runs.watching import rounds
 
-    known: dict[str, Result] = {}
-    for save in saves(request.catalogue):
-        if isinstance(save, InputError):
-            complain(save)
+    def check(catalogue: Catalogue, names: Sequence[str]) -> Iterable[Result]:
+        return tracked(check_entries(catalogue, names, options, pool), len(names), "entries")
+
+    for outcome in rounds(request.catalogue, check, renumber=bool(request.output)):
+        if isinstance(outcome, InputError):
+            complain(outcome)
             yield "the catalogue cannot be loaded"
             continue
-        catalogue, names = save
-        # An entry that failed is checked again if it moved, so that its report gives the right line.
-        moved = {
-            e.id for e in catalogue if e.id in known and known[e.id].status != "pass" and known[e.id].line != e.line
-        }
-        stale = [entry.id for entry in catalogue if entry.id in moved or entry.id in names] if request.output else names
-        fresh = list(tracked(check_entries(catalogue, stale, options, pool), len(stale), "entries"))
-        known |= {result.id: result for result in fresh}
-        known = {entry.id: replace(known[entry.id], file=entry.file, line=entry.line) for entry in catalogue}
-        if request.output or len(fresh) == len(known):
-            _publish(Report("all", known.values(), request.strict), request)
+        fresh, whole = outcome
+        if request.output or len(fresh) == len(whole):
+            _publish(Report("all", whole, request.strict), request)
         elif fresh:
             _publish(Report("watch", fresh, request.strict), request)
-        broken = [result.id for result in known.values() if result.status in ("fail", "error", "undecided")]
+        broken = [result.id for result in whole if result.status in ("fail", "error", "undecided")]
         standing = f"not passing: {', '.join(broken)}" if broken else "nothing fails"
         yield f"checked {counted(len(fresh), 'entry', 'entries')}; {standing}"
 
 
 def execute(request: Namespace) -> int:
     options = _options(request)
+    sys.stdout = sys.stdout or StringIO()  # whoever closed it wants only the exit code
     with Pool() as pool:
         if request.watch:
             for state in _watch(request, options, pool):

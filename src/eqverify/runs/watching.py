@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from ..catalogue import Catalogue, load, locate
 from ..catalogue.loading import files_in
 from ..errors import InputError
+from ..results import Result
 from .changes import edited
 
 _INTERVAL = 0.15
@@ -20,7 +22,7 @@ def _state(path: str | None) -> object:
         return None
 
 
-def saves(path: str | None) -> Iterator[tuple[Catalogue, tuple[str, ...]] | InputError]:
+def _saves(path: str | None) -> Iterator[tuple[Catalogue, tuple[str, ...]] | InputError]:
     """Now, and after each save: the catalogue and the entries to check again, or why it cannot be loaded."""
     last: Catalogue | None = None
     while True:
@@ -37,3 +39,24 @@ def saves(path: str | None) -> Iterator[tuple[Catalogue, tuple[str, ...]] | Inpu
         # An editor may write a file in several goes.
         while state != (state := _state(path)):
             time.sleep(_INTERVAL / 3)
+
+
+def rounds(
+    path: str | None, check: Callable[[Catalogue, Sequence[str]], Iterable[Result]], *, renumber: bool
+) -> Iterator[tuple[list[Result], list[Result]] | InputError]:
+    """Now, and after each save: the results that are new, and those of the whole catalogue.
+
+    With `renumber`, an entry that did not pass is checked again if it moved, so that its findings give the right lines.
+    """
+    known: dict[str, Result] = {}
+    for save in _saves(path):
+        if isinstance(save, InputError):
+            yield save
+            continue
+        catalogue, affected = save
+        troubled = {name: result.line for name, result in known.items() if renumber and result.status != "pass"}
+        stale = [e.id for e in catalogue if e.id in affected or troubled.get(e.id, e.line) != e.line]
+        fresh = list(check(catalogue, stale))
+        known |= {result.id: result for result in fresh}
+        known = {entry.id: replace(known[entry.id], file=entry.file, line=entry.line) for entry in catalogue}
+        yield fresh, list(known.values())
