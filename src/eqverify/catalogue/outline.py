@@ -20,12 +20,8 @@ _Factors = list[tuple[Term, int]]
 
 
 def same_outline(left: Term, right: Term) -> bool:
-    return outline(left) == outline(right)
-
-
-def outline(term: Term) -> Term:
-    """A key for comparison: equal keys mean equal values, wherever both terms are defined."""
-    return _tidy(canonical(_folded(term)))
+    """If so, they have equal values wherever both are defined."""
+    return left == right or _tidy(canonical(_folded(left))) == _tidy(canonical(_folded(right)))
 
 
 def _folded(term: Term) -> Term:
@@ -42,16 +38,17 @@ def _folded(term: Term) -> Term:
 
 
 def _tidy(term: Term) -> Term:
+    """Equal terms are one object, so sorting by address gives equal collections the same order."""
     summands = _summands(term, Fraction(1))
     parts = [t.Mul((t.Num(scale), *_collected(factors))) for scale, factors in summands]
-    return t.Add(tuple(sorted(parts, key=repr)))
+    return t.Add(tuple(sorted(parts, key=id)))
 
 
 def _collected(factors: Iterable[tuple[Term, int]]) -> list[Term]:
     powers: dict[Term, int] = {}
     for base, exponent in factors:
         powers[base] = powers.get(base, 0) + exponent
-    return sorted((t.Pow(base, t.number(exponent)) for base, exponent in powers.items()), key=repr)
+    return sorted((t.Pow(base, t.number(exponent)) for base, exponent in powers.items()), key=id)
 
 
 def _summands(term: Term, sign: Fraction) -> list[tuple[Fraction, _Factors]]:

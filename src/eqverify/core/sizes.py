@@ -60,6 +60,7 @@ def count(low: Term, high: Term) -> Term:
     return tidy_size(Add((high, Neg(low), ONE)))
 
 
+@lru_cache(maxsize=1024)
 def whole(term: Term) -> int | None:
     """The value of a size that is a literal integer."""
     match tidy_size(term):

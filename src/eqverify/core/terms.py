@@ -8,6 +8,7 @@ self-contained: a defined name carries its meaning with it (`Named`), so no back
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from .nodes import Node as Node
@@ -400,6 +401,7 @@ class ForAll(Term):
     body: Term
 
 
+@lru_cache(maxsize=256)
 def number(value: int | Fraction) -> Num:
     return Num(Fraction(value))
 

@@ -12,9 +12,11 @@ Sizes (`\left`, `\big`), styles, colours, labels, tags, `\limits` and `\underbra
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from typing import Literal
+
+from ..memory import remembered
 
 Font = Literal["", "bf", "bm", "rm", "cal", "bb", "sf", "bsf", "frak", "scr", "tt"]
 r"""`bf` is `\mathbf`; `bm` is `\boldsymbol`, `\bm` or `\pmb`; `rm` is upright (`\mathrm`, `\text`, `\operatorname`);
@@ -296,15 +298,20 @@ class Formula(Node):
     clauses: tuple[Clause, ...]
 
 
-def children(node: Node) -> Iterator[Node]:
+@remembered
+def children(node: Node) -> tuple[Node, ...]:
     """The nodes directly inside, operators included."""
-    pending = [getattr(node, part.name) for part in reversed(fields(node))]
-    while pending:
-        value = pending.pop()
+    return _nodes_in([getattr(node, part.name) for part in fields(node)])
+
+
+def _nodes_in(values: Iterable[object]) -> tuple[Node, ...]:
+    found: list[Node] = []
+    for value in values:
         if isinstance(value, Node):
-            yield value
+            found.append(value)
         elif isinstance(value, tuple):
-            pending.extend(reversed(value))
+            found += _nodes_in(value)
+    return tuple(found)
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -313,4 +320,4 @@ def walk(node: Node) -> Iterator[Node]:
     while pending:
         current = pending.pop()
         yield current
-        pending.extend(reversed(list(children(current))))
+        pending += children(current)[::-1]

@@ -155,9 +155,10 @@ class Run:
         """How many times something was left uninterpreted."""
 
     def knows(self, *fact: Hashable) -> Any:
-        if fact not in self.facts:
+        value = self.facts.get(fact)
+        if value is None:
             self.asked.add(fact)
-        return self.facts.get(fact)
+        return value
 
     def learn(self, *fact: Hashable, value: Any = True) -> None:
         if fact not in self.facts:

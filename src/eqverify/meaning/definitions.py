@@ -371,6 +371,9 @@ def assembled(cx: Context, head: Head, node: s.Node) -> Term | None:
     mention = head.mention
     if mention.below or not (mention.name.bold or is_array(cx, mention)):
         return None
+    letters = (mention.name.letter, mention.name.letter.lower())
+    if not any(name.letter in letters for name in cx.scope.definitions):
+        return None
     plain = replace(mention.name, font="", base=s.Letter(mention.name.letter))
     lower = replace(plain, letter=plain.letter.lower(), base=s.Letter(plain.letter.lower()))
     for name in dict.fromkeys((plain, lower)):

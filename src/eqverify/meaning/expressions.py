@@ -115,6 +115,8 @@ def _number(cx: Context, node: s.Number) -> Term:
     mantissa, _, exponent = node.digits.lower().partition("e")
     if len(mantissa) > MAX_DIGITS or len(exponent) > 5 or abs(int(exponent or 0)) > MAX_DIGITS:
         raise cx.error(f"this number is longer than the limit of {MAX_DIGITS:,} digits", node, "limit")
+    if node.digits.isdigit():
+        return t.number(int(node.digits))
     places = len(mantissa.partition(".")[2]) - int(exponent or 0)
     return t.Num(Fraction(node.digits), places if places > 0 or "." in mantissa else None)
 

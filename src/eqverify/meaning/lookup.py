@@ -23,6 +23,7 @@ from .unification import Firmness
 from .unknown_functions import unknown_call
 
 _CONSTANTS: dict[str, Term] = {"e": t.Const("e"), r"\pi": t.Const("pi"), "i": t.Const("i")}
+_BASIS = (Name("e", "bold"), Name("e", "vec"))
 _SLICE = (s.Mark(":"), s.Mark("cdot"), s.Mark("*"), s.Mark("bullet"))
 
 
@@ -190,6 +191,8 @@ def _constant(cx: Context, head: Head, node: s.Node) -> Term | None:
     if mention.simple and not name.font and name.letter in _CONSTANTS:
         upright = isinstance(name.base, s.Letter) and name.base.font == "rm"
         return _CONSTANTS[name.letter] if upright or name.hint == "constant" or not _is_declared(cx, mention) else None
+    if name.letter not in ("I", r"\delta"):
+        return None
     if name == Name(r"\delta") and len(mention.below) == 2 and not declaration(cx, mention, "space"):
         return t.Delta(*(read_index(cx, index) for index in mention.below))
     if mention == Mention(Name("I")) and run.knows("unit") and not _is_declared(cx, mention):
@@ -349,7 +352,7 @@ def _is_stray(cx: Context, mention: Mention) -> bool:
 
 def _basis_vector(cx: Context, mention: Mention, indices: tuple[Term, ...]) -> Term | None:
     """By another convention, **e**ᵢ has a 1 in place i and zeros elsewhere."""
-    if mention.name not in (Name("e", "bold"), Name("e", "vec")) or mention.key[1] != ("_",):
+    if mention.name not in _BASIS or mention.key[1] != ("_",):
         return None
     if not cx.run.flipped(Choice("fallback", "basis", ("", r"with $\mathbf{e}_i$ read as a standard basis vector"))):
         return None
@@ -363,7 +366,7 @@ def _row_of_matrix(cx: Context, mention: Mention, indices: tuple[Term, ...], nod
     """By a common convention, the vectors xᵢ are the rows or the columns of X."""
     if not mention.name.bold or mention.name.capital or len(indices) != 1:
         return None
-    matrix = Mention(replace(mention.name, font="").arrays(2)[2]) if not mention.name.word else None
+    matrix = Mention(mention.name.unbolded.arrays(2)[2]) if not mention.name.word else None
     if matrix is None or not cx.run.knows("array", matrix.key) or cx.definitions(Head(matrix)):
         return None
     for axis, word in enumerate(("row", "column")):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from ..core.terms import Slot, Term
 from ..latex import syntax as s
 from ..latex.spelling import spell
+from ..memory import remembered
 
 INDEX_LETTERS = frozenset({"i", "j", "k", "l", "m", "n", "t", r"\ell"})
 """A subscript with one of these is an index unless something says otherwise."""
@@ -36,6 +37,13 @@ class Name:
     sup: str = ""
     base: s.Node = field(default=s.Blank(), compare=False, repr=False)
     """The letter or word, as first written."""
+
+    def __post_init__(self) -> None:
+        # Nearly every question about a name is a look-up by it.
+        self.__dict__["_hash"] = hash((self.letter, self.font, self.accents, self.primes, self.sub, self.sup))
+
+    def __hash__(self) -> int:
+        return self._hash  # type: ignore[attr-defined, no-any-return]
 
     @property
     def bold(self) -> bool:
@@ -67,6 +75,19 @@ class Name:
         for accent in self.accents:
             node = s.Accent(accent, node)
         return spell(node) + "'" * self.primes
+
+    @cached_property
+    def unlabelled(self) -> Name:
+        return replace(self, sub="", sup="")
+
+    @cached_property
+    def unbolded(self) -> Name:
+        return replace(self, font="")
+
+    @cached_property
+    def written(self) -> tuple[str, str]:
+        """`latex`, with the font and without."""
+        return self.latex(), self.latex(plain=True)
 
     def shown(self) -> str:
         return self.latex() + (self.sub and f"_{{{self.sub}}}") + (self.sup and f"^{{{self.sup}}}")
@@ -135,15 +156,9 @@ class Mention:
         return self.frozen().name.shown() + "".join(brackets[slot] % spell(node) for slot, node in self.members)
 
 
+@remembered
 def mention_of(node: s.Node) -> Mention | None:
     """The name that this node writes, if it writes one."""
-    if "_mention" not in node.__dict__:
-        node.__dict__["_mention"] = _mention(node)
-    found: Mention | None = node.__dict__["_mention"]
-    return found
-
-
-def _mention(node: s.Node) -> Mention | None:
     match node:
         case s.Letter(letter, font, hint):
             kind = _BOLD.get(font, "" if font in ("rm", "sf", "tt") else font)
@@ -260,6 +275,7 @@ def is_dots(node: s.Node) -> bool:
     return isinstance(node, s.Mark) and node.name in ("dots", "vdots", "ddots")
 
 
+@remembered
 def is_index(node: s.Node) -> bool:
     """Whether this has the form of an index: whole numbers and Latin letters, added and multiplied."""
     match node:
@@ -284,6 +300,7 @@ def simple_name(node: s.Node) -> Name | None:
     return found.name if found and found.simple else None
 
 
+@remembered
 def literal_of(node: s.Node) -> int | None:
     match node:
         case s.Number(digits) if digits.isdigit() and len(digits) < 20:
@@ -304,22 +321,25 @@ def offset_of(node: s.Node) -> tuple[Name, int] | None:
     return None
 
 
+@remembered
 def is_usual_index(node: s.Node) -> bool:
     """Whether this is one of the customary index letters, perhaps shifted."""
     found = offset_of(node)
     return found is not None and not found[0].font and (found[0].letter in INDEX_LETTERS or found[1] != 0)
 
 
-def mentions(node: s.Node) -> Iterator[Mention]:
+@remembered
+def mentions(node: s.Node) -> tuple[Mention, ...]:
     """Every name written in the node, those in scripts included."""
-    pending = [node]
+    names, pending = [], [node]
     while pending:
         current = pending.pop()
         if found := mention_of(current):
-            yield found
+            names.append(found)
             pending += filter(None, (found.power, *reversed(found.indices)))
         else:
-            pending += reversed(list(s.children(current)))
+            pending += s.children(current)[::-1]
+    return tuple(names)
 
 
 def product(factors: tuple[s.Node, ...] | list[s.Node]) -> s.Node:

@@ -9,6 +9,7 @@ from ..core import terms as t
 from ..core.terms import Term
 from ..errors import InputError
 from ..latex import syntax as s
+from ..memory import remembered
 from .closing import close_statement
 from .context import Closure, Context, Value
 from .names import is_usual_index, literal_of
@@ -29,20 +30,18 @@ class Quoted:
     after: Scope
 
 
+@remembered
 def quoted(entry: Entry) -> Quoted:
-    if "_quoted" not in entry.__dict__:
-        scope, parts = entry.scope, []
-        for latex in entry.latex:
-            scope, more = scope.parse(latex)
-            parts += more
-        statements, after = judge(scope, parts, entry.role)
-        # Within its own entry, a name means what the entry says, even if it had a meaning before.
-        again = [one for item in statements if item.basis == "redefinition" for one in scope.definitions_of(item.part)]
-        after = after.with_definitions(one for one in again if not is_standard(one.head.mention.name))
-        before = scope.with_definitions(one for item in statements if item.part.keyword for one in item.definitions)
-        entry.__dict__["_quoted"] = Quoted(statements, before, after)
-    found: Quoted = entry.__dict__["_quoted"]
-    return found
+    scope, parts = entry.scope, []
+    for latex in entry.latex:
+        scope, more = scope.parse(latex)
+        parts += more
+    statements, after = judge(scope, parts, entry.role)
+    # Within its own entry, a name means what the entry says, even if it had a meaning before.
+    again = [one for item in statements if item.basis == "redefinition" for one in scope.definitions_of(item.part)]
+    after = after.with_definitions(one for one in again if not is_standard(one.head.mention.name))
+    before = scope.with_definitions(one for item in statements if item.part.keyword for one in item.definitions)
+    return Quoted(statements, before, after)
 
 
 def find_entry(scope: Scope, node: s.Reference) -> tuple[Entry, int | None] | None:

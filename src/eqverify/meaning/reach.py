@@ -9,6 +9,7 @@ from typing import Literal
 from ..core.functions import SPELLINGS
 from ..latex import syntax as s
 from ..latex.spelling import spell
+from ..memory import remembered
 from .context import Choice, Context, Value, spot
 from .definitions import matching
 from .names import Mention, Name, is_index, items_of, mention_of, mentions
@@ -19,6 +20,7 @@ from .symbols import declaration
 Kind = Literal["big", "integral", "limit", "derivative", "function", "statistic", "indicator", "operand"]
 EXTREMA = {"max": "max", "min": "min", "sup": "max", "inf": "min", "argmax": "argmax", "argmin": "argmin"}
 _STATISTICS = {"e": "E", "var": "Var", "cov": "Cov", "corr": "Corr", "sd": "SD", "std": "SD"}
+_NO_SIGN = s.Operator("")
 _USUAL_FUNCTIONS = frozenset("fghpqFGHLJPQ") | {r"\sigma", r"\phi", r"\varphi", r"\psi", r"\ell", r"\Phi"}
 
 
@@ -32,8 +34,8 @@ class Row:
     @staticmethod
     def of(node: s.Node) -> Row:
         if isinstance(node, s.Product):
-            return Row(node.factors, (s.Operator(""), *node.operators))
-        return Row((node,), (s.Operator(""),))
+            return Row(node.factors, (_NO_SIGN, *node.operators))
+        return Row((node,), (_NO_SIGN,))
 
     def __len__(self) -> int:
         return len(self.factors)
@@ -187,17 +189,8 @@ def is_call(cx: Context, row: Row, place: int) -> bool:
         if binding.alias is None or binding.caller is None:
             return len(arguments) > 1 and any(sign.name != "," for sign in getattr(brackets.body, "separators", ()))
         cx, plain = binding.caller, binding.alias
-    unprimed = replace(plain, name=replace(plain.name, primes=0))
     known = any(
-        matching(cx, Head(one, arguments)) or declaration(cx, one, "function", "depends")
-        for one in (
-            plain,
-            unprimed,
-            replace(unprimed, members=()),
-            replace(unprimed, name=replace(unprimed.name, font="bold"), below=()),
-            replace(unprimed, below=()),
-        )
-        if one is plain or one is unprimed or not plain.name.bold or one.name == plain.name
+        matching(cx, Head(one, arguments)) or declaration(cx, one, "function", "depends") for one in _callees(plain)
     )
     if known and not matching(cx, Head(plain)):
         if brackets.left != "(":
@@ -212,6 +205,18 @@ def is_call(cx: Context, row: Row, place: int) -> bool:
     if known:
         return not isinstance(brackets.body, s.Sum)
     return _is_unknown_call(cx, plain, mention, brackets)
+
+
+@remembered
+def _callees(plain: Mention) -> list[Mention]:
+    """The functions that a call of this name may be a derivative, a member or an entry of."""
+    unprimed = replace(plain, name=replace(plain.name, primes=0))
+    wholes = (
+        replace(unprimed, members=()),
+        replace(unprimed, name=replace(unprimed.name, font="bold"), below=()),
+        replace(unprimed, below=()),
+    )
+    return [plain, unprimed, *(one for one in wholes if not plain.name.bold or one.name == plain.name)]
 
 
 def is_order_of_growth(mention: Mention) -> bool:

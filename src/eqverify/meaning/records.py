@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from ..core.functions import SPELLINGS
 from ..core.terms import Slot
 from ..latex import syntax as s
+from ..memory import remembered
 from .names import Mention, Name, is_dots, is_usual_index, items_of, literal_of, mention_of, mentions, offset_of
 
 SQUARED = s.Number("2")
@@ -36,6 +37,7 @@ class Head:
         """In a text, p(x) and p(y) are as often two functions as one."""
         return "|" in self.separators or self.mention.name.letter in ("p", "P", "q", "Pr")
 
+    @remembered
     def pattern(self) -> tuple[object, ...]:
         """Two heads with one pattern define the same thing."""
         indices = [
@@ -69,6 +71,7 @@ def head_of(node: s.Node) -> Head | None:
     return None
 
 
+@remembered
 def definable(node: s.Node) -> Head | None:
     """The head, if a definition could have it: each index and argument is a number, or a parameter of its own."""
     head = head_of(node)
@@ -105,6 +108,7 @@ class Definition:
     left: s.Node = field(default=s.Blank())
     """The head as it was written."""
 
+    @remembered
     def literal(self) -> bool:
         """Whether it gives a single member, as `v_0 = 0` does."""
         places = (*self.head.mention.indices, *(self.head.arguments or ()))

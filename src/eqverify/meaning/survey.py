@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from ..latex import syntax as s
+from ..memory import remembered
 from .names import (
     Key,
     Mention,
@@ -20,6 +21,7 @@ from .names import (
 )
 
 SIZE_LETTERS = ("n", "N", "m", "M", "d", "D", "K")
+_T = Name("T")
 _MATRIX_FUNCTIONS = ("det", "tr", "trace", "rank")
 
 
@@ -46,11 +48,10 @@ class Survey:
     """Whether there is any notation of linear algebra."""
 
 
+@remembered
 def survey(node: s.Node) -> Survey:
-    found: Survey | None = node.__dict__.get("_survey")
-    if found is None:
-        found = node.__dict__["_survey"] = Survey()
-        _visit(node, found, True)
+    found = Survey()
+    _visit(node, found, True)
     return found
 
 
@@ -73,7 +74,7 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
         _promote(node, found.arrays, sign == s.Letter("T"), True)
     if mention := mention_of(node):
         found.names[mention.name] = None
-        found.number_t |= mention.name == Name("T") and mention.simple
+        found.number_t |= mention.name == _T and mention.simple
         found.inverts |= mention.name.capital and mention.power is not None and literal_of(mention.power) == -1
         if not outside:
             found.subscripts[mention.name] = None

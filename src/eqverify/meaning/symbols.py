@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from ..core import terms as t
 from ..core.shapes import shape
@@ -19,11 +20,8 @@ from .unification import Firmness, shifted
 
 def declaration(cx: Context, mention: Mention, *kinds: str) -> Declaration | None:
     """The latest declaration of this very spelling, or else of the family that it may belong to."""
-    own = [
-        one
-        for one in reversed(cx.run.scope.declarations.get(mention.name, ()))
-        if one.kind in kinds and one.mention.key == mention.key
-    ]
+    declared = cx.run.scope.declarations.get(mention.name)
+    own = declared and [one for one in reversed(declared) if one.kind in kinds and one.mention.key == mention.key]
     if not own:
         return None
     exact = (one for one in own if one.mention.indices == mention.indices)
@@ -55,10 +53,11 @@ def is_matrix_name(cx: Context, mention: Mention) -> bool:
 
 def origin(cx: Context, name: Name) -> int | None:
     """The index of an array's first entry, if that is declared."""
-    found = cx.run.declared(name, "origin") or cx.run.declared(replace(name, font=""), "origin")
+    found = cx.run.declared(name, "origin") or cx.run.declared(name.unbolded, "origin")
     return found[-1].value if found else None
 
 
+@lru_cache(maxsize=16)
 def family_of(count: int) -> tuple[t.Over, ...]:
     letters = [*"ijkl", *(f"i_{place}" for place in range(5, count + 1))][:count]
     return tuple(t.Over(Symbol(letter, domain="integer"), None, None) for letter in letters)
@@ -103,12 +102,11 @@ def shape_for(cx: Context, written: Mention, key: Key, family: Sequence[t.Over])
 
 def blank_symbol(cx: Context, name: Name, slots: tuple[Slot, ...], value: Shape, members: int) -> Symbol:
     """A symbol that is spelt as the name first was."""
-    base = replace(name, sub="", sup="")
-    first = cx.run.spellings.setdefault(base, base)
-    entry = first.latex(plain=True) if value and not first.word else ""
+    first = cx.run.spellings.setdefault(name.unlabelled, name.unlabelled)
+    entry = first.written[1] if value and not first.word else ""
     if entry and not slots and (slot := cx.run.knows("entry slot", name)):
         entry += "^{[#1]}" if slot == "^[]" else slot[0] + "{(#1)}"
-    return Symbol(first.latex(), value, family=family_of(members), slots=slots, sub=name.sub, sup=name.sup, entry=entry)
+    return Symbol(first.written[0], value, "real", family_of(members), None, slots, name.sub, name.sup, entry)
 
 
 def has_varying_sizes(cx: Context) -> bool:
@@ -170,4 +168,4 @@ def _is_doubtful(cx: Context, written: Mention, symbol: Symbol) -> bool:
         return True
     if not name.bold and not symbol.shape:
         return any(run.knows("array", (twin, written.key[1])) for twin in name.arrays(1))
-    return bool(written.indices) and any(run.knows("array", (twin, ())) for twin in replace(name, font="").arrays(2))
+    return bool(written.indices) and any(run.knows("array", (twin, ())) for twin in name.unbolded.arrays(2))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
 from enum import IntEnum
+from functools import lru_cache
 
 from ..core.sizes import tidy_size, whole
 from ..core.terms import Add, Mul, Neg, Symbol, Term, Var, number
@@ -88,10 +89,12 @@ class Sizes:
                     yield symbol, value
 
 
+@lru_cache(maxsize=1024)
 def gap(high: Term, low: Term) -> int | None:
     """How far one size lies above another, if that is a number."""
     return whole(Add((high, Neg(low))))
 
 
+@lru_cache(maxsize=1024)
 def shifted(size: Term, step: int) -> Term:
     return tidy_size(Add((size, number(step))))

@@ -1,0 +1,24 @@
+"""Remembering what was worked out about an immutable object, for as long as that object lives."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import wraps
+from typing import TypeVar
+
+_S = TypeVar("_S")
+_R = TypeVar("_R")
+
+
+def remembered(function: Callable[[_S], _R]) -> Callable[[_S], _R]:
+    """Keep the result on the argument itself. Equal objects do not share it, so it may depend on their spans."""
+    key = f"{function.__module__}.{function.__qualname__}"
+
+    @wraps(function)
+    def recall(subject: _S) -> _R:
+        memory: dict[str, _R] = subject.__dict__
+        if key not in memory:
+            memory[key] = function(subject)
+        return memory[key]
+
+    return recall
