@@ -11,7 +11,7 @@ from pathlib import Path
 from ..errors import InputError
 from ..latex.macros import NO_MACROS, Macros
 from ..latex.parser import parse
-from ..meaning import Formula
+from ..meaning import Formula, read_formula
 from ..meaning.names import mentions
 from ..options import Options
 from ..results import Result, Role
@@ -87,8 +87,15 @@ def _macros(settings: Settings) -> Macros:
 def _obey(directive: Directive, macros: Macros, context: Context) -> None:
     if directive.verb == "forget":
         context.forget(frozenset(mention.name for mention in mentions(parse(directive.argument, macros))))
-    else:
-        context.order(stated_fact(directive.argument, macros, _KINDS[directive.verb]))
+        return
+    fact = stated_fact(directive.argument, macros, _KINDS[directive.verb])
+    context.order(fact)
+    if directive.verb == "define":
+        # A text may solve one formula for another, so its circles are passed over. An author's definitions may not.
+        scope = replace(context.scope([], fact.letters, macros), prose=False)
+        for statement in read_formula(directive.argument, scope, "claim").statements:
+            if statement.error and statement.error.code == "circular":
+                raise statement.error
 
 
 def verify_passage(passage: Passage, ahead: list[Passage], context: Context, options: Options) -> Result:
