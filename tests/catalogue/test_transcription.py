@@ -89,3 +89,14 @@ def test_a_second_reading_that_disagrees_is_only_a_warning(monkeypatch):
     monkeypatch.setattr(transcription, "second_reading", lambda latex: "3*a")
     result = verified(entry("x + x = 2x", "2*x"), options=replace(QUIET, second_reading=True))
     assert (result.status, [warning.code for warning in result.warnings]) == ("pass", ["second-reading"])
+
+
+def test_pasted_unicode_gives_the_clean_formulas_result():
+    options = replace(QUIET, second_reading=True)
+    clean = verified(entry(r"y = 2 \times \theta x^2 - \theta_0", "2*theta*x**2 - theta_0"), options=options)
+    pasted = verified(entry("y = 2 × θx² − θ₀", "2*theta*x**2 − theta_0"), options=options)
+    assert [(check.kind, check.verdict) for check in clean.checks] == [
+        ("transcription", "proved"),
+        ("second-reading", "proved"),
+    ]
+    assert pasted.checks == clean.checks

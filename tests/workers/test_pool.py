@@ -5,13 +5,19 @@ import pytest
 
 from eqverify.errors import InputError
 from eqverify.options import Options
-from eqverify.workers import Lost, Pool, Task, run
+from eqverify.workers import Lost, Pool, Task
+from eqverify.workers.pool import _Waiting
 
 TWO = Options(jobs=2)
 
 
 def task(name, *arguments, shared=()):
     return Task(f"tests.workers.chores:{name}", arguments, shared)
+
+
+def run(tasks, options):
+    with Pool() as pool:
+        yield from pool.run(tasks, options)
 
 
 def test_results_keep_the_order_of_the_tasks():
@@ -57,3 +63,22 @@ def test_closing_leaves_no_process():
         assert list(pool.run([Task("os:getpid")], TWO)) == [worker]
     with pytest.raises(ProcessLookupError):
         os.kill(worker, 0)
+
+
+def test_a_second_worker_passes_over_heavy_tasks_while_there_are_others():
+    waiting = _Waiting([Task("m:f", heavy=kind == "H") for kind in "lHHlH"])
+    first = waiting.take([])
+    others = [waiting.take([first]).number for _ in range(2)]
+    assert (first.number, others, waiting.take([]).number, waiting.take([first]).number) == (1, [0, 3], 2, 4)
+
+
+def test_a_light_task_is_not_forgotten_behind_a_full_backlog():
+    heavy = [Task("tests.workers.chores:echo", (number,), heavy=True) for number in range(300)]
+    assert list(run([task("echo", "a"), *heavy], Options(jobs=1))) == [("a",), *((n,) for n in range(300))]
+
+
+def test_a_module_that_cannot_be_imported_costs_only_its_tasks():
+    with Pool() as pool:
+        pool.prepare("tests.workers.absent")
+        lost, fine = pool.run([Task("tests.workers.absent:work"), task("echo", 1)], Options(jobs=1))
+    assert (lost.code, fine) == ("internal-error", (1,))

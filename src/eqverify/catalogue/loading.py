@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import get_args
@@ -103,7 +104,7 @@ def _entry(table: Table, chapter: Chapter) -> Entry:
         chapter=chapter,
         line=table.line(),
         title=table.words("title"),
-        sympy=table.filled("sympy") if "sympy" in table.values else None,
+        sympy=_form(table.filled("sympy")) if "sympy" in table.values else None,
         role=role,
         context=_context(table),
         then=table.texts("then"),
@@ -112,6 +113,10 @@ def _entry(table: Table, chapter: Chapter) -> Entry:
         erratum=erratum,
         notes=tuple(" ".join(note.text.split()) for note in table.texts("notes")),
     )
+
+
+def _form(sympy: Text) -> Text:
+    return replace(sympy, text=sympy.text.replace("\N{MINUS SIGN}", "-"))
 
 
 def _property(table: Table, owner: str, erratum: Erratum | None) -> Property:

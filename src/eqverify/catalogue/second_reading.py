@@ -11,20 +11,13 @@ import re
 from ..core import terms as t
 from ..core.shapes import shape_of
 from ..core.terms import Term
+from ..latex.characters import SUBSCRIPTS, SUPERSCRIPTS, as_latex, lowered
 from .names import Vocabulary, head, plain, visible
+from .plain_algebra import plain_tokens
 
 _LETTERS = "abcfghjklmnpqrstuvwxyz"
 """Not d, e or i, which that parser takes for a differential and two constants."""
-_GREEK = "alpha|beta|gamma|delta|zeta|eta|theta|kappa|lambda|mu|nu|xi|rho|sigma|tau|chi|psi|omega"
-_GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
-_LETTER = rf"\\(?:{_GREEK}|(?:var)?(?:epsilon|phi)|ell)(?![A-Za-z])|[A-Za-z]"
-_TOKEN = rf"""
-    (?P<skip>\s+|\\[,;! ]|&|\\(?:q?quad|displaystyle|textstyle)(?![A-Za-z]))
-  | (?P<base>\\(?:text|mathrm|hat|bar|tilde){_GROUP}|NAMES{_LETTER})'*
-    (?P<marks>(?:_(?:{_GROUP}|\\text{_GROUP}|\w)|\^\{{\(\w\)\}})*)
-  | \\(?P<command>[dct]?frac|sqrt|exp|log|ln|sin|cos|tanh?|times|cdot|left|right|pi)(?![A-Za-z])
-  | (?P<sign>\d+(?:\.\d+)?|_2|[-+/^!|(){{}}\[\]])
-"""
+_PASTED = re.compile(rf"(?P<raised>[{SUPERSCRIPTS}]+)|(?P<sunken>[{SUBSCRIPTS}]+)|[^\x00-\x7f]")
 _SPELLING = {"dfrac": r"\frac", "cfrac": r"\frac", "tfrac": r"\frac", "log": r"\ln", "times": r"\cdot"}
 _SCALAR = t.Num | t.Const | t.Var | t.Named | t.Entry | t.Add | t.Neg | t.Mul | t.Div | t.Pow | t.Apply
 
@@ -39,18 +32,23 @@ def suits(term: Term) -> bool:
     return not calls and all(isinstance(part, _SCALAR) and (part in arrays or not shape_of(part)) for part in parts)
 
 
+def _typed(pasted: re.Match[str]) -> str:
+    """Unicode as LaTeX. A letter after a command would run into its name."""
+    if pasted.lastgroup:
+        return f"{'^' if pasted['raised'] else '_'}{{{lowered(pasted[0])}}}"
+    latex = as_latex(pasted[0]) or pasted[0]
+    return latex + " " * (latex[0] == "\\" and pasted.string[pasted.end() : pasted.end() + 1].isalpha())
+
+
 def lettered(latex: str, vocabulary: Vocabulary) -> tuple[str, dict[str, str]] | None:
     """The side in plain letters, and the name that each stands for. None if it holds more than plain algebra."""
     words = [name for name in vocabulary.known() if name.isalpha() and name.isupper() and len(name) > 1]
-    token = re.compile(_TOKEN.replace("NAMES", "".join(f"{word}|" for word in reversed(words))), re.VERBOSE)
+    tokens = plain_tokens(_PASTED.sub(_typed, latex), reversed(words))
+    if tokens is None:
+        return None
     letters: dict[str, str] = {}
     pieces: list[str] = []
-    position = 0
-    while position < len(latex):
-        found = token.match(latex, position)
-        if found is None:
-            return None
-        position = found.end()
+    for found in tokens:
         if found["base"]:
             upper = re.findall(r"\^\{\((\w)\)\}", found["marks"])
             lower = re.sub(r"\^\{\(\w\)\}", "", found[0][len(found["base"]) :])

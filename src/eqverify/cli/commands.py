@@ -66,11 +66,13 @@ def _documents(request: Namespace, options: Options, pool: Pool) -> Iterable[Res
 
 def _entries(request: Namespace, options: Options, pool: Pool) -> Iterable[Result]:
     from ..catalogue import load
-    from ..runs.entries import check_entries
 
-    catalogue = load(request.catalogue)
     if request.command == "list":
-        return [entry.describe() for entry in catalogue]
+        return [entry.describe() for entry in load(request.catalogue)]
+    from ..runs.entries import check_entries, prepare
+
+    prepare(pool)
+    catalogue = load(request.catalogue)
     names = [entry.id for entry in (catalogue if request.command == "all" else map(catalogue.__getitem__, request.ids))]
     return tracked(check_entries(catalogue, names, options, pool), len(names), "entries")
 

@@ -5,7 +5,7 @@ A task marks each piece of its work as a `stage`. A stage that overruns is inter
 stage raises `Stopped` at once. So a fault costs one claim, and what was decided before it stands.
 """
 
-from .pool import Lost, Pool, Task, run
+from .pool import Lost, Pool, Task
 from .stages import Stopped, stage
 
-__all__ = ["Lost", "Pool", "Stopped", "Task", "run", "stage"]
+__all__ = ["Lost", "Pool", "Stopped", "Task", "stage"]

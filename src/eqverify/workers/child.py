@@ -8,19 +8,24 @@ import os
 import pickle
 import signal
 import sys
+from contextlib import suppress
 from typing import Any
 
 from ..errors import InputError
 from .stages import Schedule, Stopped, begin
 
 
-def serve() -> None:
+def serve(first: str) -> None:
+    """`first` is the module that tasks are expected to come from."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what an interrupt means
     sys.setrecursionlimit(12_000)  # a formula may nest 100 deep, at some dozens of calls a level
     sys.set_int_max_str_digits(0)
     gc.set_threshold(50_000, 20, 100)  # terms form no cycles, so frequent collections find nothing
     channel = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    with suppress(Exception):  # the task that needs it will meet the same fault, and report it
+        importlib.import_module(first)
+    gc.freeze()
 
     def send(*message: Any) -> None:
         channel.write(pickle.dumps(message))

@@ -9,7 +9,8 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -25,7 +26,7 @@ _ATTEMPTS = 12
 _BACKLOG = 256
 """Finished results that may wait for an earlier, slower one. This bounds memory."""
 
-_START = "import sys; sys.path[:] = sys.argv[1:]; from eqverify.workers.child import serve; serve()"
+_START = "import sys; sys.path[:] = sys.argv[2:]; from eqverify.workers.child import serve; serve(sys.argv[1])"
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Task:
     arguments: tuple[Any, ...] = ()
     shared: tuple[Any, ...] = ()
     """Large leading arguments that many tasks have in common. Each worker gets them once."""
+    heavy: bool = False
+    """It is likely to load something slow, which only one worker should have to. This changes no result."""
 
 
 @dataclass(frozen=True)
@@ -55,10 +58,27 @@ class _Job:
     deadline: float = 0.0
 
 
+class _Waiting:
+    """The tasks that no worker has had yet. A stream is drawn in order, and only as far as it is needed."""
+
+    def __init__(self, tasks: Iterable[Task]) -> None:
+        self._light: Iterator[_Job] = (_Job(*item) for item in enumerate(tasks))
+        self._heavy: deque[_Job] = deque()
+        if isinstance(tasks, Sequence):
+            jobs = list(self._light)
+            self._light = (job for job in jobs if not job.task.heavy)
+            self._heavy.extend(job for job in jobs if job.task.heavy)
+
+    def take(self, running: Iterable[_Job]) -> _Job | None:
+        """The worker that ends a heavy task gets the next one. Others help only when they have nothing else to do."""
+        job = None if self._heavy and not any(job.task.heavy for job in running) else next(self._light, None)
+        return job or (self._heavy.popleft() if self._heavy else None)
+
+
 class _Worker:
-    def __init__(self, inbox: queue.SimpleQueue[tuple[_Worker, tuple[Any, ...]]]) -> None:
+    def __init__(self, inbox: queue.SimpleQueue[tuple[_Worker, tuple[Any, ...]]], module: str) -> None:
         self.process = subprocess.Popen(
-            [sys.executable, "-c", _START, *filter(None, sys.path)],
+            [sys.executable, "-c", _START, module, *filter(None, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=None if os.environ.get("EQVERIFY_DEBUG") else subprocess.DEVNULL,
@@ -120,16 +140,22 @@ class Pool:
         while self._busy:
             self._busy.popitem()[0].kill()
 
+    def prepare(self, module: str) -> None:
+        """Have a worker import what its tasks will need, while the caller is still making them."""
+        if not self._idle:
+            self._idle.append(_Worker(self._inbox, module))
+
     def run(self, tasks: Iterable[Task], options: Options) -> Iterator[Any]:
         """Each task's result, in order; or `Lost`, or the `InputError` that it raised."""
-        pending = enumerate(tasks)
+        waiting = _Waiting(tasks)
         finished: dict[int, Any] = {}
         wanted = 0
         width = options.jobs or _cores()
         try:
             while True:
-                while len(self._busy) < width and len(finished) < _BACKLOG and (item := next(pending, None)):
-                    self._start(_Job(*item), options)
+                room = width if len(finished) < _BACKLOG else 1
+                while len(self._busy) < room and (job := waiting.take(self._busy.values())):
+                    self._start(job, options)
                 if wanted in finished:
                     yield finished.pop(wanted)
                     wanted += 1
@@ -141,7 +167,7 @@ class Pool:
             self._abandon()
 
     def _start(self, job: _Job, options: Options) -> None:
-        worker = self._idle.pop() if self._idle else _Worker(self._inbox)
+        worker = self._idle.pop() if self._idle else _Worker(self._inbox, job.task.function.partition(":")[0])
         self._busy[worker] = job
         worker.start(job, options.timeout)
 
@@ -183,9 +209,3 @@ class Pool:
             finished[job.number] = Lost(cause, Stopped(cause).message)
         else:
             self._start(job, options)
-
-
-def run(tasks: Iterable[Task], options: Options) -> Iterator[Any]:
-    """`Pool.run`, in workers that end with it."""
-    with Pool() as pool:
-        yield from pool.run(tasks, options)

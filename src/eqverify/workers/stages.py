@@ -62,7 +62,8 @@ def _arm() -> None:
     left = max(deadline - time.monotonic(), 0.001) if _current.open else 0.0
     _current.announce(number, left)
     if hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGALRM, _expired)
+        if _current.open:
+            signal.signal(signal.SIGALRM, _expired)
         signal.setitimer(signal.ITIMER_REAL, min(left, 1e8))
 
 
