@@ -6,7 +6,7 @@ import codecs
 import io
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
@@ -51,31 +51,41 @@ def _too_large(name: str) -> InputError:
 
 def decoded_lines(stream: io.BufferedReader[Any], name: str) -> Iterator[str]:
     """The lines of a stream, read as they are needed, each ending in a plain newline but perhaps the last."""
+    return _decoded(stream, name, io.TextIOWrapper.readline)
+
+
+def _decoded(stream: io.BufferedReader[Any], name: str, take: Callable[[io.TextIOWrapper, int], str]) -> Iterator[str]:
     encoding = _encoding(stream.peek(256)[:256])
     errors = "eqverify-western" if encoding.startswith("utf-8") else "strict"
     text = io.TextIOWrapper(stream, encoding, errors)
-    number = length = 0
+    lines = length = 0
     try:
-        while line := text.readline(MAX_FILE_BYTES + 1):
-            number, length = number + 1, length + len(line)
+        while piece := take(text, MAX_FILE_BYTES + 1):
+            lines, length = lines + piece.count("\n"), length + len(piece)
             if length > MAX_FILE_BYTES:
                 raise _too_large(name)
             # No-break spaces look like spaces, but JSON and TOML refuse them between tokens.
-            yield line.replace("\u00a0", " ").replace("\u202f", " ")
+            yield piece.replace("\u00a0", " ").replace("\u202f", " ")
     except UnicodeError:
         cause = f"the file starts as {encoding.upper()} but does not go on so; save it as UTF-8"
-        raise InputError(cause, "bad-encoding", file=name, line=number + 1) from None
+        raise InputError(cause, "bad-encoding", file=name, line=lines + 1) from None
     finally:
         if not stream.closed:
             text.detach()
 
 
-def read_lines(path: str | Path) -> Iterator[str]:
+def _block(text: io.TextIOWrapper, most: int) -> str:
+    """Whole lines, a few thousand characters of them."""
+    return text.read(2048) + text.readline(most)
+
+
+@contextmanager
+def _opened(path: str | Path) -> Iterator[io.BufferedReader[Any]]:
     try:
         with open(path, "rb") as stream:
             if os.fstat(stream.fileno()).st_size > MAX_FILE_BYTES:
                 raise _too_large(str(path))
-            yield from decoded_lines(stream, str(path))
+            yield stream
     except InputError:
         raise
     except (OSError, ValueError) as error:
@@ -83,9 +93,15 @@ def read_lines(path: str | Path) -> Iterator[str]:
         raise InputError(f"cannot read the file: {cause.lower()}", "unreadable-file", file=str(path)) from None
 
 
+def read_lines(path: str | Path) -> Iterator[str]:
+    with _opened(path) as stream:
+        yield from decoded_lines(stream, str(path))
+
+
 def read_text(path: str | Path) -> str:
     """A file's text, whatever its byte-order mark and line ends, from UTF-8, UTF-16, UTF-32 or Latin-1."""
-    text = "".join(read_lines(path))
+    with _opened(path) as stream:
+        text = "".join(_decoded(stream, str(path), _block))
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError("the file holds a zero byte, so it is not text", "bad-encoding", file=str(path), line=line)

@@ -121,3 +121,10 @@ def test_loading_does_not_import_the_engine():
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "eqverify.catalogue.loading" in modules
     assert not {"sympy", "flint", "eqverify.core.terms", "eqverify.latex.parser"} & set(modules)
+
+
+@pytest.mark.parametrize("quote", ["'", '"', "'''", '"""'])
+def test_a_huge_string_is_refused_at_its_line(quote):
+    with pytest.raises(InputError, match="limit of 100 KB") as caught:
+        parse([("book.toml", f"[[equation]]\nid = 'a'\nlatex = {quote}{'x+' * 200_000}{quote}")])
+    assert (caught.value.code, caught.value.line) == ("limit", 3)

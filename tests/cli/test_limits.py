@@ -12,6 +12,8 @@ UNCACHED = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
 CLAIMS = [
     ({"claim": "(" * 101 + "x" + ")" * 101 + " = x"}, "error", "100 deep"),
     ({"claim": "x + " * 30_000 + "x = x"}, "error", "100 KB"),
+    ({"claim": "x = x" + " " * 200_000 + "+ 1"}, "error", "100 KB"),
+    ({"claim": "x = 1", "given": ["x = 1" + " " * 200_000 + "+ 1"]}, "error", "100 KB"),
     ({"claim": r"\def\a{\a\a} \a = 1"}, "error", "macro loop"),
     ({"claim": "a = 1", "define": ["a = b + 1", "b = a + 1"]}, "error", "circular"),
     ({"claim": "9^{9^{9^9}} = 1"}, "undecided fail", ""),

@@ -10,7 +10,8 @@ Path = tuple[str | int, ...]
 
 _TOKEN = re.compile(
     r"""\#[^\n]*
-      | '''.*?'{3,5} | \"\"\"(?:\\.|[^\\])*?"{3,5} | '[^'\n]*' | "(?:\\.|[^"\\\n])*"
+      | '''(?:[^']++|'(?!''))*+'{3,5} | \"\"\"(?:[^"\\]++|\\.|"(?!""))*+"{3,5}
+      | '[^'\n]*+' | "(?:[^"\\\n]++|\\.)*+"
       | [\[\]{}=,.\n] | [^\s\[\]{}=,.\#'"]+""",
     re.VERBOSE | re.DOTALL,
 )
@@ -26,6 +27,13 @@ class Place:
 def places(text: str) -> dict[Path, Place]:
     """The place of every table, value and array item in `text`, which must be valid TOML."""
     return _Scanner(text).scan()
+
+
+def overlong(text: str, most: int) -> int | None:
+    """The line of the first string of more than `most` characters. The text need not be valid TOML."""
+    tokens = _TOKEN.finditer(text) if len(text) > most else ()
+    start = next((one.start() for one in tokens if one.end() - one.start() > most and text[one.start()] in "'\""), None)
+    return None if start is None else text.count("\n", 0, start) + 1
 
 
 class _Scanner:

@@ -67,6 +67,7 @@ def _included(path: Path, root: Path | None = None) -> list[Path]:
         text = read_text(path)
     except InputError:  # it is reported when the file is checked
         return []
+    text = text if _INPUT.search(text) else ""
     names = [name.strip() for name in _INPUT.findall(_INERT.sub("", text))]
     places = [(root or path.parent) / file for name in names for file in (f"{name}.tex", name)]
     return [place.resolve() for place in places if os.path.isfile(place)]

@@ -11,7 +11,7 @@ from typing import Any
 from ..errors import InputError
 from .claims import Claim
 
-_EATEN = re.compile(r"[A-Za-z0-9})]\\(n[eu])(?![A-Za-z])")
+_EATEN = re.compile(r"\\(?<=[A-Za-z0-9})]\\)(n[eu])(?![A-Za-z])")
 r"""Once decoded, the \ne of "a\ne 0" is a line break and a letter, which the reader of LaTeX would accept."""
 
 

@@ -9,6 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
+from ..latex.limits import MAX_BYTES
 from ..options import Options
 from ..results import Result
 from ..workers import Pool, Task
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from ..catalogue import Catalogue
 
 _QUESTIONS = "eqverify.runs.questions"
+_LONGEST = MAX_BYTES + 1
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,12 @@ class Claim:
     line: int | None = None
     fault: InputError | None = None
     """Why a line of a batch holds no claim."""
+
+    def __post_init__(self) -> None:
+        # What is cut is still past a formula's limit, so it is refused without being copied and typeset whole.
+        object.__setattr__(self, "latex", self.latex[:_LONGEST])
+        for name in ("given", "define"):
+            object.__setattr__(self, name, tuple(latex[:_LONGEST] for latex in getattr(self, name)))
 
     def blank(self) -> Result:
         return Result(self.id, "skipped", latex=self.latex, file=self.file, line=self.line, uses=self.uses)

@@ -278,7 +278,7 @@ class _File:
                 break
         else:
             end = self._find("$", start)
-            if end - start > MAX_BYTES and " " not in self._text[start : start + 2] and not level:
+            if end - start > MAX_BYTES and " " not in self._text[start : start + 2] and level >= 0:
                 return self._formula(start, end, end + 1, display=False)
         return self._literal(event)
 

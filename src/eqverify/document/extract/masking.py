@@ -12,19 +12,18 @@ _VERBATIM = (
     "pycode|sagesilent|sageblock|Sinput|Soutput|Shaded|thebibliography"
 )
 _EVENT = re.compile(
-    rf"""(?=[\\%])(?:
-        (?P<comment>%.*)
-      | \\begin\s*\{{(?P<verbatim>(?:{_VERBATIM})\*?)\}}
-      | (?P<inline>\\(?:verb\*?|lstinline(?:\[[^\]\n]{{0,200}}\])?|mintinline\{{\w+\}})
+    rf"""%.* | \\(?:
+        begin\s*\{{(?P<verbatim>(?:{_VERBATIM})\*?)\}}
+      | (?P<inline>(?:verb\*?|lstinline(?:\[[^\]\n]{{0,200}}\])?|mintinline\{{\w+\}})
             (?:\{{[^}}\n]{{0,500}}\}}|(?P<fence>[^a-zA-Z\s{{]).{{0,500}}?(?P=fence))
-          | \\(?:url|href|path)\s*\{{[^{{}}\n]{{0,2000}}\}})
-      | \\(?:lstnewenvironment|DefineVerbatimEnvironment|excludecomment)\s*\{{(?P<listing>\w+)\}}
-      | \\begin\s*\{{(?P<environment>\w+)\}}
-      | \\newif\s*\\if(?P<declared>[a-zA-Z@]+)
-      | \\let\s*\\if(?P<copied>[a-zA-Z@]+)\s*=?\s*\\if(?P<value>true|false)
-      | \\(?P<condition>if(?!f\b|thenelse|toggle|bool|strequal|defempty)[a-zA-Z@]*(?:(?<=if)\s*0(?!0))?)
-      | \\(?P<switch>(?:else|fi|[a-zA-Z@]{{1,50}}(?:true|false))(?![a-zA-Z@]))
-      | \\[\\%])""",
+          | (?:url|href|path)\s*\{{[^{{}}\n]{{0,2000}}\}})
+      | (?:lstnewenvironment|DefineVerbatimEnvironment|excludecomment)\s*\{{(?P<listing>\w+)\}}
+      | begin\s*\{{(?P<environment>\w+)\}}
+      | newif\s*\\if(?P<declared>[a-zA-Z@]+)
+      | let\s*\\if(?P<copied>[a-zA-Z@]+)\s*=?\s*\\if(?P<value>true|false)
+      | (?P<condition>if(?!f\b|thenelse|toggle|bool|strequal|defempty)[a-zA-Z@]*(?:(?<=if)\s*0(?!0))?)
+      | (?P<switch>(?:else|fi|[a-zA-Z@]{{1,50}}(?:true|false))(?![a-zA-Z@]))
+      | [\\%])""",
     re.VERBOSE,
 )
 
@@ -47,9 +46,9 @@ class Masker:
         while match := _EVENT.search(text, at):
             start, at = match.span()
             name = match["verbatim"] or (match["environment"] if match["environment"] in self._listings else None)
-            if match["comment"] or match["inline"]:
+            if (comment := text[start] == "%") or match["inline"]:
                 hidden.append((start, at))
-                if match["comment"] and "eqverify" in match[0].lower() and not skipped:
+                if comment and "eqverify" in match[0].lower() and not skipped:
                     notes.append(Comment(source, start, match[0].lstrip("%").strip()))
             elif name:
                 end = -1 if name in unclosed else text.find(rf"\end{{{name}}}", at)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import TypeAlias
 
 from ...errors import InputError
 from ...latex.macros import Macros
+
+_BLOCK = 4096
 
 
 @dataclass(frozen=True)
@@ -37,16 +39,15 @@ class Source:
     """For a cell, the line of the file on which each of its lines is stored."""
 
     @cached_property
-    def _starts(self) -> list[int]:
-        starts = [0]
-        while (found := self.text.find("\n", starts[-1])) >= 0:
-            starts.append(found + 1)
-        return starts
+    def _breaks(self) -> list[int]:
+        """How many line breaks come before each block of the text."""
+        return [0, *accumulate(self.text.count("\n", at, at + _BLOCK) for at in range(0, len(self.text), _BLOCK))]
 
     def place(self, offset: int) -> Place:
-        number = bisect_right(self._starts, offset)
-        start = self._starts[number - 1]
-        end = self._starts[number] - 1 if number < len(self._starts) else len(self.text)
+        block = min(offset, len(self.text)) // _BLOCK
+        number = 1 + self._breaks[block] + self.text.count("\n", block * _BLOCK, offset)
+        start, end = self.text.rfind("\n", 0, offset) + 1, self.text.find("\n", offset)
+        end = len(self.text) if end < 0 else end
         column, excerpt = offset - start + 1, self.text[start:end]
         if self.cell is None:
             return Place(self.file, number, column, excerpt)

@@ -20,7 +20,7 @@ from .scanning import DEFINER, DISPLAYS, HIDDEN, after_options, argument_end, ar
 _EVENT = re.compile(r"\$\$?|\\[a-zA-Z@]+|\\.", re.DOTALL)
 _GROUP = re.compile(r"\*?[\s\0]*+\{([^{}]{0,500})\}")
 _BARE_NAME = re.compile(r"[ \t]+([^\s\0{}\\]{1,500})")
-_INSIDE = re.compile(r"\\[a-zA-Z]+|\\.|[{}]|\$\$?|\n[ \t]*\n", re.DOTALL)
+_INSIDE = re.compile(r"\\[a-zA-Z]+|\\.|\{|\}|\$\$?|\n[ \t]*\n", re.DOTALL)
 _OPENS = re.compile(r"\s*(?:\\begin\{(\w+)\*?\}|\\\[|\$\$?|\\\()")
 _ENDS = re.compile(r"(?:\\end\{(\w+)\*?\}|\\\]|\$\$?|\\\))(?:\s|\\noindent|\\ignorespaces\w*)*$")
 
