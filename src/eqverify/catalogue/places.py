@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import tomllib
-from dataclasses import dataclass
+from typing import NamedTuple
 
 Path = tuple[str | int, ...]
 
@@ -17,8 +17,7 @@ _TOKEN = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     line: int
     raw: str = ""
     """For a string, its text in the file, quotes included."""
@@ -52,7 +51,7 @@ class _Scanner:
         return self.tokens[-1][0]
 
     def skip(self, *tokens: str) -> None:
-        while self.tokens and self.peek() in tokens:
+        while self.tokens and self.tokens[-1][0] in tokens:
             self.tokens.pop()
 
     def scan(self) -> dict[Path, Place]:
@@ -82,7 +81,8 @@ class _Scanner:
         while True:
             token, line = self.tokens.pop()
             path = (*path, next(iter(tomllib.loads(f"{token} = 0"))) if token[0] in "'\"" else token)
-            self.found.setdefault(path, Place(line))
+            if path not in self.found:
+                self.found[path] = Place(line)
             if self.peek() != ".":
                 return path
             self.tokens.pop()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import sys
@@ -14,6 +15,7 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    gc.set_threshold(20_000)  # starting up makes many objects, and next to no garbage
     request = parse(sys.argv[1:] if arguments is None else arguments)
     # A request to terminate unwinds like Ctrl-C, so that the workers go too.
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

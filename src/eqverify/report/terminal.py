@@ -10,16 +10,13 @@ from dataclasses import replace
 from typing import TextIO
 
 from rich.cells import cell_len
-from rich.console import Console
-from rich.text import Text
 
 from ..results import STATUSES, Result, Status
 from . import glyphs, wording
 from .model import MARKS, Report, worsened
 from .plain import Line, Writer
 
-_STYLES = {"title": "bold", "aside": "dim", "skipped": "dim", "erratum": "magenta", "undecided": "yellow"}
-_STYLES |= {"pass": "green", "proved": "green", "tested": "cyan", "fail": "red", "refuted": "red", "error": "red"}
+_TERMINAL_SETTINGS = ("COLUMNS", "FORCE_COLOR", "TTY_COMPATIBLE")
 _NOTE_COLUMN = 60
 _UNLIMITED = 1_000_000
 
@@ -27,43 +24,38 @@ _UNLIMITED = 1_000_000
 class Terminal:
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
-        self._console = Console(file=stream, color_system=None if os.environ.get("NO_COLOR") else "auto")
-        # A pipe has no width, and whatever reads it is better served by whole lines.
-        self._width = self._console.width if stream.isatty() or os.environ.get("COLUMNS") else _UNLIMITED
+        self._painter = None
+        self._width = _UNLIMITED
+        if stream.isatty() or any(map(os.environ.get, _TERMINAL_SETTINGS)):
+            from .painting import Painter  # slow to import, and a pipe needs neither colour nor wrapping
+
+            self._painter = Painter(stream)
+            # A pipe has no width, and whatever reads it is better served by whole lines.
+            self._width = self._painter.width if stream.isatty() or os.environ.get("COLUMNS") else _UNLIMITED
         self.writer = Writer(codecs.lookup(stream.encoding or "utf-8").name.startswith("utf"), self._width)
 
     @property
     def narrow(self) -> bool:
         return self._width < 88
 
-    def _text(self, text: str, style: str = "") -> Text:
+    def _printable(self, text: str) -> str:
         text = wording.visible(text)
-        if not self.writer.unicode:
-            encoding = self._stream.encoding
-            text = text.translate(glyphs.ASCII).encode(encoding, "backslashreplace").decode(encoding)
-        return Text(text, _STYLES.get(style, ""), end="")
-
-    def _print(self, indent: int, text: Text) -> None:
-        text.rstrip()
-        if self._console.color_system is None:
-            self._stream.write(" " * indent * bool(text) + text.plain + "\n")
-            return
-        with self._console.capture() as captured:
-            self._console.print(text, soft_wrap=True, end="")
-        self._stream.write(" " * indent + captured.get() + "\n")
+        if self.writer.unicode:
+            return text
+        encoding = self._stream.encoding
+        return text.translate(glyphs.ASCII).encode(encoding, "backslashreplace").decode(encoding)
 
     def show(self, lines: Iterable[Line]) -> None:
         for line in lines:
-            text, note = self._text(line.text, line.style), self._text(line.note, line.note_style)
-            room = self._width - line.indent
-            gap = max(min(_NOTE_COLUMN - line.indent, room - note.cell_len) - text.cell_len, 3)
-            if line.fixed or text.cell_len + (gap + note.cell_len) * bool(note) <= room:
-                self._print(line.indent, Text.assemble(text, " " * gap, note))
-                continue
-            for number, part in enumerate(text.wrap(self._console, max(room - 2, 8))):
-                self._print(line.indent + 2 * bool(number), part)
-            for part in note.wrap(self._console, max(room - 6, 8)) if note else ():
-                self._print(line.indent + 6, part)
+            text, note = self._printable(line.text), self._printable(line.note)
+            room, wide, aside = self._width - line.indent, cell_len(text), cell_len(note)
+            gap = max(min(_NOTE_COLUMN - line.indent, room - aside) - wide, 3)
+            if self._painter is None:
+                self._stream.write((" " * line.indent + text + " " * gap + note).rstrip() + "\n")
+            elif line.fixed or wide + (gap + aside) * bool(note) <= room:
+                self._painter.beside(replace(line, text=text, note=note), gap)
+            else:
+                self._painter.wrapped(replace(line, text=text, note=note), room)
 
 
 def _table(chapters: dict[str, Counter[Status]], narrow: bool) -> Iterator[Line]:
