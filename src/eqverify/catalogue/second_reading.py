@@ -81,6 +81,7 @@ def second_reading(latex: str) -> str | None:
 
     settings = ConversionConfig(lowercase_symbols=False, interpret_as_mixed_fractions=False)
     try:
-        return str(latex2sympy(latex, normalization_config=None, conversion_config=settings))
+        # After a relation, its grammar need not scan the whole side to rule out a set, which halves its work.
+        return str(latex2sympy(f"0 < {latex}", normalization_config=None, conversion_config=settings).rhs)
     except Exception:  # it reports a failure to parse as a bare Exception
         return None

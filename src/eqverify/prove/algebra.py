@@ -141,6 +141,7 @@ def partition(monomial: Monomial, chosen: Callable[[Atom], object]) -> tuple[Mon
     return tuple(first), tuple(second)
 
 
+_NOUGHT, _UNIT = fmpq(0), fmpq(1)
 _MOST_PRODUCTS = 100_000
 _MOST_BITS = 100_000
 _HIGHEST_POWER = 64
@@ -149,10 +150,11 @@ _HIGHEST_POWER = 64
 class Poly:
     """Immutable. Its arithmetic knows no relation among atoms: `Context.reduce` applies those."""
 
-    __slots__ = ("_hash", "_indices", "_inside", "terms")
+    __slots__ = ("_atoms", "_hash", "_indices", "_inside", "terms")
 
     def __init__(self, terms: dict[Monomial, fmpq]) -> None:
         self.terms = terms
+        self._atoms: list[Atom] | None = None
         self._hash: int | None = None
         self._inside: frozenset[Atom] | None = None
         self._indices: frozenset[Atom] | None = None
@@ -193,6 +195,9 @@ class Poly:
             return other if self is ONE else self
         if len(self.terms) * len(other.terms) > _MOST_PRODUCTS:
             raise GiveUp("a product is too large")
+        if len(other.terms) == 1:  # distinct monomials stay distinct, so nothing is collected
+            ((right, b),) = other.terms.items()
+            return Poly({times(left, right): a * b for left, a in self.terms.items()})
         terms: dict[Monomial, fmpq] = {}
         for left, a in self.terms.items():
             for right, b in other.terms.items():
@@ -234,7 +239,8 @@ class Poly:
     @property
     def number(self) -> fmpq | None:
         """The value, if this is a constant."""
-        return self.offset if len(self.terms) == (() in self.terms) else None
+        terms = self.terms
+        return terms.get((), _NOUGHT) if len(terms) == (() in terms) else None
 
     @property
     def integer(self) -> int | None:
@@ -253,7 +259,9 @@ class Poly:
     @property
     def atoms(self) -> list[Atom]:
         """Those at the top level, in order."""
-        return sorted({atom for monomial in self.terms for atom, _ in monomial})
+        if self._atoms is None:
+            self._atoms = sorted({atom for monomial in self.terms for atom, _ in monomial})
+        return self._atoms.copy()
 
     @property
     def inside(self) -> frozenset[Atom]:
@@ -315,8 +323,8 @@ def is_whole(monomial: Monomial) -> bool:
     return all(atom.whole and power > 0 for atom, power in monomial)
 
 
-def term(monomial: Monomial, factor: Scalar = 1) -> Poly:
-    return Poly({monomial: fmpq(factor)} if factor else {})
+def term(monomial: Monomial, factor: Scalar = _UNIT) -> Poly:
+    return Poly({monomial: factor if type(factor) is fmpq else fmpq(factor)} if factor else {})
 
 
 def constant(value: Scalar) -> Poly:
@@ -346,7 +354,6 @@ def product(parts: Iterable[Poly]) -> Poly:
     return result
 
 
-_NOUGHT = fmpq(0)
 HALF = fmpq(1, 2)
 ZERO, ONE = constant(0), constant(1)
 

@@ -45,8 +45,8 @@ def signs_given(poly: Poly, known: list[Row], table: Table) -> int:
         if not counts:
             break
         unknown = min(counts, key=lambda monomial: counts[monomial][0] * counts[monomial][1])
-        lower = [row for row in rows if row[0].get(unknown, 0) > 0]
-        upper = [row for row in rows if row[0].get(unknown, 0) < 0]
+        lower = [row for row in rows if unknown in row[0] and row[0][unknown] > 0]
+        upper = [row for row in rows if unknown in row[0] and row[0][unknown] < 0]
         rows = [row for row in rows if unknown not in row[0]]
         if len(lower) * len(upper) <= _MOST_ROWS:
             rows += [_combine(low, high, unknown) for low in lower for high in upper]

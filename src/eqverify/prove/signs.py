@@ -165,9 +165,9 @@ def _stated(context: Context, poly: Poly) -> int:
 
 def _rows(poly: Poly, signs: int) -> Iterator[Row]:
     """The inequalities that say as much. A whole number above 0 is at least 1."""
-    for side, excluded in ((poly, NEGATIVE), (-poly, POSITIVE)):
+    for excluded in (NEGATIVE, POSITIVE):
         if not signs & excluded:
-            strict = not signs & NULL
+            side, strict = poly if excluded == NEGATIVE else -poly, not signs & NULL
             yield (side - 1, False) if strict and side.whole else (side, strict)
 
 
