@@ -9,8 +9,9 @@ import pytest
 from eqverify.core import terms as t
 from eqverify.core.problem import Agreement, Inconclusive, Problem, Refutation
 from eqverify.evaluate import search
+from eqverify.evaluate.searching import Search, prepare
 
-from .claims import evidence
+from .claims import evidence, problem
 
 
 def pairs():
@@ -108,6 +109,33 @@ def test_a_search_does_not_depend_on_earlier_ones():
     assert evidence(claim, context) == first
 
 
-def test_a_sequence_that_cannot_be_continued_refutes_nothing():
-    found = evidence(r"c \le 0", r"x_{t+1} \ge x_t + c ; x_t \le 1000")
-    assert not isinstance(found, Refutation)
+@pytest.mark.parametrize(
+    "context",
+    [
+        r"x_{t+1} \ge x_t + c ; x_t \le 1000",
+        r"x_{t+1}^2 \le x_t^2 - c",
+        r"x_t^2 \le 1 - c t",
+        r"x_{t+1} \le x_t - c - y_t^2 ; x_t \ge 0",
+        r"x_{t+1} := x_t - c ; x_t > 0",
+    ],
+)
+def test_a_sequence_that_cannot_be_continued_refutes_nothing(context):
+    assert not isinstance(evidence(r"c \le 0", context, quick=True), Refutation)
+
+
+@pytest.mark.parametrize(
+    ("claim", "context"),
+    [
+        (r"\lim_{x \to \infty} (x - \lfloor x \rfloor) = 0", ""),
+        (r"\frac{d}{da} \int_0^1 \mathbb{1}(x^2 < a) \, dx = 0", "0 < a < 1"),
+        (r"\min_x (x^2 - 200 e^{-(x - 12)^2}) \ge -1", ""),
+    ],
+)
+def test_an_estimate_is_not_taken_in(claim, context):
+    assert not isinstance(evidence(claim, context, quick=True), Agreement)
+
+
+def test_a_kept_integral_costs_what_it_first_did():
+    searches = [Search(prepare(problem(r"\int_0^a e^{-3x} \, dx \le a")), quick=True) for _ in range(2)]
+    assert searches[0].run() == searches[1].run()
+    assert searches[0].steps == searches[1].steps

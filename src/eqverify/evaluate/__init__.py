@@ -7,7 +7,8 @@ From the bottom up:
 - Terms: `machine` interprets them in `frames`, with `members`, `conditions`, `limits`, `integrals`, `quadrature`,
   `series`, `optima` and `chance`.
 - Points: `construction` makes `points` from `draws`, `integers` and `equations`, as `plans` directs.
-- Verdicts: `searching` tries points, `judging` decides each, and `shrinking` and `display` present a counterexample.
+- Verdicts: `searching` tries points, `judging` and `sequences` decide each, and `shrinking` and `display` present a
+  counterexample.
 - Other uses: `measuring` gives ratios, digits and plots.
 
 A refutation rests only on exact arithmetic and rigorous balls. Anything less, such as a quadrature's error estimate

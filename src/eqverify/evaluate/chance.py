@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
+from math import comb
 from operator import add, mul
 from typing import NamedTuple
 
@@ -106,10 +107,12 @@ class _Scalar:
     high: Scalar
     density: Callable[[Scalar], Scalar]
     moment: Callable[[int], Scalar] | None
-    """None for a law on the integers."""
+    """None for a law with finitely many outcomes."""
+    counted: bool = False
+    """The law is on the integers."""
 
     def typical(self) -> list[Scalar]:
-        if self.moment is None:
+        if self.counted:
             return [fmpq(k) for k in range(4 if type(self.high) is Infinite else min(integer(self.high), 3) + 1)]
         if type(self.high) is not Infinite:
             return [self.low + (self.high - self.low) * fmpq(k, 7) for k in (1, 6)]
@@ -118,6 +121,14 @@ class _Scalar:
 
 def _rising(x: Scalar, k: int) -> Scalar:
     return reduce(mul, (x + j for j in range(k)), ONE)
+
+
+def _poisson(rate: Scalar, order: int) -> Scalar:
+    """A moment, from E[Xⁿ⁺¹] = λ·E[(X + 1)ⁿ]."""
+    moments = [ONE]
+    for n in range(order):
+        moments.append(rate * total(comb(n, k) * moment for k, moment in enumerate(moments)))
+    return moments[-1]
 
 
 def _scalar_law(name: str, a: Scalar, b: Scalar) -> _Scalar:
@@ -139,9 +150,11 @@ def _scalar_law(name: str, a: Scalar, b: Scalar) -> _Scalar:
         case "bernoulli":
             return _scalar_law("binomial", ONE, b)
         case "binomial":
-            return _Scalar(ZERO, a, lambda k: RULES["binom"](a, k) * power(b, k) * power(1 - b, a - k), None)
+            return _Scalar(ZERO, a, lambda k: RULES["binom"](a, k) * power(b, k) * power(1 - b, a - k), None, True)
         case "poisson":
-            return _Scalar(ZERO, Infinite(1), lambda k: divide(power(a, k) * _exp(-a), _gamma(k + 1)), None)
+            return _Scalar(
+                ZERO, Infinite(1), lambda k: divide(power(a, k) * _exp(-a), _gamma(k + 1)), partial(_poisson, a), True
+            )
         case "exponential":
             return _scalar_law("gamma", ONE, b)
         case "gamma":
@@ -239,9 +252,9 @@ def _mean(body: Term, frame: Frame) -> Value:
         def part(x: Scalar) -> Value:
             return each(partial(mul, law.density(x)), over((*chosen, x)))
 
-        if law.moment is None and type(law.high) is Infinite:
+        if law.counted and type(law.high) is Infinite:
             return add_up(part, 0)
-        if law.moment is None:
+        if law.counted:
             return reduce(partial(pairwise, add), (part(fmpq(k)) for k in range(integer(law.high) + 1)))
         kinks = cuts(body, symbol, lambda x: frame.given_outcome(source, assemble([x]))) if len(laws) == 1 else []
         return integrate(part, law.low, law.high, kinks)

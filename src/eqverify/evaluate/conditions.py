@@ -132,7 +132,7 @@ def spread(over: t.Over, frame: Frame) -> Iterator[tuple[Value, Frame]]:
         if low is None:
             low = min(int(symbol.domain == "size"), window if high is None else high)
         if high is None:
-            high = max(window, low + 1) if frame.run.hypothesis else low + frame.run.point.span
+            high = max(window + frame.run.setting.lag, low + 1) if frame.run.hypothesis else low + frame.run.point.span
         frame.run.ledger.spend(2 * max(high - low + 1, 0))
         frames = ((index, frame.at_index(symbol, index)) for index in range(low, high + 1))
     else:

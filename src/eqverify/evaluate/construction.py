@@ -33,6 +33,7 @@ from .structure import degree
 
 _SLACK = Symbol("slack")
 _ODDS = (((1, 2), (1, 2)), ((1, 3), (2, 3)), ((1, 2), (1, 4), (1, 4)), ((1, 7), (2, 7), (4, 7)))
+_RARE = ((1, 1000), (999, 1000))
 
 
 class Aim(NamedTuple):
@@ -56,6 +57,8 @@ class Plan:
 def construct(setting: Setting, plan: Plan, random: Random) -> Point | None:
     dice = Dice(random, plan.style, setting, plan.size)
     odds = _ODDS[dice.below(2) + 2 * (plan.size > 2 and not setting.independent)]
+    if plan.style in ("wide", "narrow", "far"):  # a bound on a moment may fail only where some outcome is rare
+        odds = _RARE
     span = max((plan.size + 1) // max(setting.endless_indices, 1), 1)
     point = Point(dice.member, tuple(fmpq(*pair) for pair in odds), span=span)
     if not integers.choose(setting, point, dice, plan.sizes or _sizes(setting, dice), plan.aim and plan.aim.condition):

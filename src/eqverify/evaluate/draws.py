@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from operator import add, sub
 from random import Random
 from typing import Literal, get_args
@@ -28,11 +29,12 @@ Style = Literal[
     "narrow",
     "ones",
     "zeros",
+    "sparse",
     "far",
     "mixed",
 ]
-"""`tiny` makes ties and zeros common; `constants` stays beside the formula's own numbers; `mixed` gives each symbol
-a style of its own."""
+"""`tiny` makes ties and zeros common, and `sparse` singular matrices; `constants` stays beside the formula's own
+numbers; `mixed` gives each symbol a style of its own."""
 
 _TINY = (0, 1, 1, -1, 2)
 _SMALL = tuple(fmpq(*pair) for pair in ((1, 1), (2, 1), (3, 1), (4, 1), (1, 2), (3, 2)))
@@ -56,7 +58,7 @@ class Dice:
         if self.style != "mixed":
             return self.style
         if symbol not in self.styles:
-            self.styles[symbol] = self.random.choice(get_args(Style)[: 6 if self.setting.analytic else -2])
+            self.styles[symbol] = self.random.choice(get_args(Style)[: 6 if self.setting.analytic else -3])
         return self.styles[symbol]
 
     def member(self, key: Key, rows: int, columns: int) -> Value:
@@ -74,6 +76,8 @@ class Dice:
         style = self.style_of(symbol)
         if symbol.domain == "size" or style in ("positive", "unit", "small"):
             return 1 + self.below(self.largest)
+        if style == "zeros" and self.setting.analytic:
+            return 0
         if style == "constants" and self.setting.constants:
             return int(self.random.choice(self.setting.constants)) + self.below(3) - 1
         spans = {"tiny": (0, 3), "negative": (-5, 5), "wide": (5, 16), "far": (20, 10 ** (2 + self.below(4)))}
@@ -87,6 +91,8 @@ class Dice:
                 return fmpq(_TINY[self.below(len(_TINY))])
             case "ones" | "zeros":
                 return ONE if style == "ones" else ZERO
+            case "sparse":
+                return fmpq((0, 0, 0, 1, 1, -1)[self.below(6)])
             case "far":
                 return self.number("generic") * fmpq(10) ** self.random.choice((2, 3, 4, 6, -4, -8))
             case "small":
@@ -192,6 +198,15 @@ def _nilpotent(dice: Dice, old: Sequence[Value]) -> list[Value]:
     return [matmul(matmul(p, x), pairwise(sub, identity(size(x)[0]), p)) for p, x in pairs]
 
 
+def _shifts(dice: Dice, old: Sequence[Value], cyclic: bool = False) -> list[Value]:
+    """Matrices that send each axis to the next: Aⁿ is the first power to be 0, or I if the last axis wraps round."""
+
+    def shift(rows: int, columns: int) -> Value:
+        return build(rows, columns, lambda i, j: ONE if j == i + 1 or (cyclic and (i, j) == (rows - 1, 0)) else ZERO)
+
+    return [shift(*size(value)) if min(size(value)) > 2 else value for value in old]
+
+
 def _signs(dice: Dice, old: Sequence[Value], other: fmpq = -ONE) -> list[Value]:
     return [each(lambda _: ONE if dice.below(2) else other, value) for value in old]
 
@@ -203,5 +218,7 @@ MOULDS: tuple[Mould, ...] = (
     _projections,
     _reflections,
     _signs,
+    _shifts,
     _nilpotent,
+    partial(_shifts, cyclic=True),
 )

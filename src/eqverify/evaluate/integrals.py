@@ -2,27 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cmp_to_key, lru_cache, partial, reduce
 from itertools import pairwise as neighbours
 from math import inf, prod
 from operator import add, mul, sub
 
-from flint import arb, fmpq, fmpq_mat
+from flint import arb, ctx, fmpq, fmpq_mat
 
 from ..core import terms as t
 from ..core.terms import Symbol, Term
-from ..core.tree import free_symbols, walk
+from ..core.tree import free_symbols, unknowns, walk
 from .arrays import Value, array, cells, each, pairwise, total
-from .frames import Branch, Frame
-from .ledger import Failure, TooCostly, Unsupported, current
+from .frames import Branch, Frame, Run
+from .ledger import Failure, Ledger, TooCostly, Unsupported, current, working
+from .points import Key
 from .quadrature import Integrand, enclose, estimate
-from .scalars import HALF, ONE, ZERO, Infinite, Scalar, divide, floor, is_nought, order, standard
+from .scalars import HALF, ONE, ZERO, Dual, Infinite, Scalar, divide, floor, is_nought, order, standard
+from .setting import Setting
 from .structure import degree, switches
 
 _HIGHEST = 40
 """The highest degree that is integrated exactly."""
+_MOST_KEPT = 64
+_KEPT: dict[Hashable, tuple[Value | Failure, Ledger]] = {}
 
 
 def nodes(count: int) -> list[fmpq]:
@@ -42,6 +47,33 @@ def weighted(weights: Iterable[Scalar], values: Iterable[Value]) -> Value:
 
 
 def integral(term: t.Integral, frame: Frame) -> Value:
+    """A search for a repair meets one integral at one point hundreds of times, so those of plain numbers are kept.
+
+    The steps are charged each time, so that no verdict depends on what was computed before.
+    """
+    run, ledger, symbols = frame.run, current(), unknowns(term)
+    plain = not any(s.shape or s.family or s.arguments is not None or s in run.setting.random for s in symbols)
+    values = tuple((symbol, frame.value(t.Var(symbol))) for symbol in symbols) if plain else ()
+    if not plain or frame.parent or any(type(value) is not fmpq for _, value in values):
+        return _integral(term, frame)
+    key = term, values, ledger.budget, ctx.prec, ledger.tolerance
+    if key not in _KEPT:
+        if len(_KEPT) == _MOST_KEPT:
+            del _KEPT[next(iter(_KEPT))]
+        with working(*key[2:]) as own:
+            point = replace(run.point, values={Key(symbol): value for symbol, value in values}, certified=set())
+            try:
+                _KEPT[key] = _integral(term, Frame(Run(run.rules, Setting(term), point, own))), own
+            except Failure as failure:
+                _KEPT[key] = failure, own
+    found, own = _KEPT[key]
+    ledger.absorb(own)
+    if isinstance(found, Failure):
+        raise found.with_traceback(None)
+    return found
+
+
+def _integral(term: t.Integral, frame: Frame) -> Value:
     low, high, symbol = frame.value(term.low), frame.value(term.high), term.symbol
     shape = tuple(map(frame.integer, symbol.shape)) or (1, 1)
     single = prod(shape) == 1
@@ -108,7 +140,7 @@ def _summits(body: Term, symbol: Symbol, frame: Frame) -> list[Scalar]:
 
 
 def _crossings(gaps: Callable[[Scalar], list[Scalar]]) -> list[Scalar]:
-    """Roughly where curved switches change sign. Splitting there only helps the quadrature; nothing relies on it."""
+    """Roughly where curved switches change sign. Splitting there helps the quadrature; no enclosure relies on it."""
     found = []
     for low, high in neighbours(fmpq(k, 2) for k in range(-40, 41)):
         with suppress(Failure, Branch):
@@ -118,7 +150,11 @@ def _crossings(gaps: Callable[[Scalar], list[Scalar]]) -> list[Scalar]:
                     for _ in range(70):
                         middle = (a + b) / 2
                         a, b = (middle, b) if (standard(gaps(middle)[place]) > 0) == side else (a, middle)
-                    found.append(low if a == low else b)
+                    below, above = gaps(a)[place], gaps(b)[place]
+                    if isinstance(below, Dual):  # a jump that moves with a parameter adds to the derivative
+                        found.append(a - divide(below * (b - a), standard(above - below)))
+                    else:
+                        found.append(low if a == low else b)
     return found
 
 

@@ -20,6 +20,7 @@ from .machine import start
 from .optima import Programme, descend
 from .points import Key, Point
 from .scalars import Infinite, ball, order
+from .sequences import continues
 from .setting import Setting, is_infinity, is_unending
 
 HIGH_PRECISION = 3072
@@ -169,12 +170,10 @@ def meets(setting: Setting, point: Point, budget: int) -> bool:
         frames = [start(setting, point, hypothesis=True, guarded=guarded) for guarded in (True, False)]
         for given in setting.givens:
             endless = bool(setting.windowed) and is_unending(given)
-            if endless and not setting.extends(given):
-                return False
             for atom in instances(given, frames[endless]):
                 if not atom.frame.value(atom.term) or atom.sampled:
                     return False
-        return not (ledger.tied or ledger.estimated)
+        return not (ledger.tied or ledger.estimated) and (not setting.windowed or continues(setting, point))
     return False
 
 

@@ -67,6 +67,13 @@ class Ledger:
         if self.steps > self.budget:
             raise TooCostly
 
+    def absorb(self, other: Ledger) -> None:
+        """Take on the doubts and the work of a part that was computed by itself."""
+        self.tied, self.estimated = self.tied or other.tied, self.estimated or other.estimated
+        if other.digits is not None:
+            self.agreed(other.digits)
+        self.spend(other.steps)
+
     def new_level(self) -> int:
         self.level += 1
         return self.level

@@ -82,7 +82,9 @@ def limit(term: t.Limit, frame: Frame) -> Value:
     # A sequence with no expansion, such as a recurrence's, may still be seen to settle.
     current().estimated = True
     for index in (128, 512):
-        *early, late = (frame.at_index(symbol, target.sign * k).value(body) for k in (index // 2, index - 1, index))
+        between = ZERO if is_counter(symbol) else fmpq(2, 7)  # x − ⌊x⌋ settles on the integers alone
+        places = (index // 2 + between, fmpq(index - 1), fmpq(index))
+        *early, late = (frame.bind(symbol, target.sign * k).value(body) for k in places)
         change = max(magnitude(pairwise(sub, late, value)) for value in early)
         if change <= (magnitude(late) + 1) * 1e-13:
             return widen(late, 4 * change)

@@ -13,11 +13,11 @@ from ..core import terms as t
 from ..core.terms import Shape, Symbol
 from ..core.tree import free_symbols
 from . import chance
-from .arrays import Array, Value, array, build, cells, each, pairwise, rows_of, size, total
+from .arrays import Array, Value, array, build, cells, each, leafwise, pairwise, rows_of, size, total
 from .frames import Frame, Member
 from .ledger import Undefined, Unsupported
 from .points import FLOOR, HORIZON, Key, monomials
-from .scalars import ONE, ZERO, Dual, divide, elementary, integer, is_whole, order
+from .scalars import ONE, ZERO, Dual, divide, elementary, integer, is_whole, order, tame
 
 _DEEP = 24
 """A recurrence that reaches further back than this is filled in from the start, to keep the stack short."""
@@ -197,7 +197,8 @@ def _sequence(symbol: Symbol, rules: Sequence[t.Rule], outer: Frame, inner: Fram
     def member(actual: tuple[Value, ...]) -> Value:
         indices = tuple(map(integer, actual))
         if indices not in known:
-            known[indices] = compute(actual, indices)
+            # An exact value may double in length at each step, and no count of steps would bound the time.
+            known[indices] = leafwise(tame, compute(actual, indices))
         return known[indices]
 
     return member

@@ -18,7 +18,7 @@ from .arrays import Value, array, decompose, magnitude, rows_of, total, widen
 from .conditions import SIGNS, gaps, instances
 from .frames import Frame
 from .ledger import Undefined, Unsupported, Unsure, current
-from .scalars import ONE, ZERO, Dual, Scalar, ball, sign, split
+from .scalars import ONE, ZERO, Dual, Scalar, ball, rational, sign, split
 from .structure import degree
 
 Vector = list[Scalar]
@@ -159,7 +159,9 @@ def descend(programme: Programme, walls: Sequence[_Wall]) -> Vector:
     """The best of several descents. It must end inside the region, at a point where the slope vanishes."""
     current().estimated = True
     tight, ends = [wall for wall in walls if wall.tight], []
-    for start in _STARTS:
+    # A dip that lies far out is likely to be near one of the formula's own numbers.
+    far = [rational(c) * side for c in programme.frame.run.setting.constants if 4 < c < 1000 for side in (1, -1)]
+    for start in (*_STARTS, *far[: 4 * (programme.count == 1)]):
         x = [start * fmpq(i + 3, 2 * programme.count + 1) for i in range(programme.count)]
         with suppress(Undefined, Unsure):
             if tight and (found := _stationary([ZERO] * len(x), rows_of(arrays.identity(len(x))), tight, x)):

@@ -12,7 +12,7 @@ from .conditions import negation
 from .construction import Aim, Plan
 from .draws import Style
 from .setting import Setting
-from .structure import edges, switches
+from .structure import PIECEWISE, edges, switches
 
 _OPENING: tuple[tuple[int, Style], ...] = (
     (3, "generic"),
@@ -34,6 +34,7 @@ _SIZES = (2, 6, 3, 1, 2, 4, 7, 2, 3, 2, 5, 1, 9, 3, 2, 4, 12)
 _STYLES: tuple[Style, ...] = ("tiny", "generic", "mixed", "constants", "small", "positive", "mixed", "wide", "unit")
 EXTREME: tuple[Style, ...] = ("wide", "narrow", "constants", "far", "mixed")
 _AIM_STYLES: tuple[Style, ...] = ("small", "generic", "positive", "narrow")
+_TURNING_STYLES: tuple[Style, ...] = ("wide", "narrow", "constants", "wide", "narrow", "wide")
 _MOST_AIMS = 18
 
 
@@ -114,8 +115,31 @@ def essential(setting: Setting, quick: bool) -> list[Plan]:
     loops = loops and len(setting.counters) > len(setting.sizes)
     if is_piecewise(setting) and not loops:
         plans += [Plan(1 + turn % 2, "far") for turn in range(3 if setting.sizes else 10)]
+    if setting.analytic and setting.unknowns:
+        plans += [Plan(2, style) for style in ("zeros", *_TURNING_STYLES * may_turn(setting))]
+    if any(isinstance(part, t.Apply) and part.function in ("rank", "pinv") for part in walk(setting.claim)):
+        plans += [Plan(2 + turn % 4 // 3, "sparse") for turn in range(60)]
     branches = [] if setting.analytic and len(switches(setting.claim)) < 2 else branch_aims(setting)
     return plans + [Plan(2, next(styles), aim) for aim in branches]
+
+
+def may_turn(setting: Setting) -> bool:
+    """Whether the claim has an inequality or a branch anywhere, even under an integral."""
+    return any(
+        isinstance(part, t.Cases | t.Indicator)
+        or (isinstance(part, t.Rel) and part.operator != "=")
+        or (isinstance(part, t.Apply) and part.function in (*PIECEWISE, "floor", "ceil"))
+        for part in walk(setting.claim)
+    )
+
+
+def long(setting: Setting) -> list[Plan]:
+    """Long sums and vectors, since a bound such as Σ 1/i ≤ 4 holds at every small size."""
+    matrices = any(symbol.shape and t.ONE not in symbol.shape for symbol in setting.unknowns)
+    bounds = any(operator != "=" for operator in _asserted(setting.claim).values())
+    if not (bounds and setting.sizes) or matrices or setting.analytic or setting.windowed or setting.random:
+        return []
+    return [Plan(size, style) for size in (32, 200) for style in ("ones", "positive")]
 
 
 def is_piecewise(setting: Setting) -> bool:

@@ -27,6 +27,7 @@ BUDGET = 120_000
 """Steps for one evaluation. A step takes a few microseconds."""
 _LEISURE = 2500
 """Steps up to which a claim counts as cheap, and gets more points than it needs."""
+_LONG_BUDGET = BUDGET // 12
 _FURTHEST = 40
 """The last member of a sequence on which its hypotheses are enforced."""
 
@@ -151,6 +152,8 @@ class Search:
         # Far out, numbers that differ can agree beyond any precision, as 1 − e⁻ˣ and 1 do.
         if not cleared and not (outcome.tied and plan.style in plans.EXTREME and not plan.aim):
             self.suspicion = "it seems false numerically, but no counterexample could be confirmed with certainty"
+            if setting.windowed:
+                self.suspicion += "; a hypothesis about all members of a sequence may fail beyond those that were tried"
             self.appeals += 1
         return None
 
@@ -184,6 +187,8 @@ class Search:
             return self.steps < self.budget // 4 or len(self.held) < 10
         if self.quick:
             return len(self.held) < 2 or self.steps < _LEISURE // 2
+        if plan.style == "sparse" or (self.setting.analytic and plan.style in ("zeros", *plans.EXTREME)):
+            return self.steps < self.budget
         if plan.size > 3:
             return self.steps < self.budget // (2 * plan.size - 6)
         return len(self.held) < 7 or self.steps < 3 * _LEISURE
@@ -193,8 +198,23 @@ class Search:
             if found := self.visit(plan):
                 return found
             if self.appeals >= 10 or self._is_hopeless():
+                return self.conclusion()
+        return self._at_length() or self.conclusion()
+
+    def _at_length(self) -> Refutation | None:
+        """Large sizes, as far as they are cheap. One that cannot be computed takes nothing from the small ones."""
+        for plan in plans.long(self.setting) if self.held and not self.quick else ():
+            try:
+                with working(_LONG_BUDGET):
+                    point = construct(self.setting, plan, self.random)
+            except Failure:
                 break
-        return self.conclusion()
+            outcome = examine(self.setting, point, _LONG_BUDGET) if point else None
+            if not point or not outcome or isinstance(outcome.failure, TooCostly):
+                break
+            if outcome.truth == "false" and outcome.is_certain and (found := self.pursue(plan, point, outcome)):
+                return found
+        return None
 
     def _is_hopeless(self) -> bool:
         unsupported = sum(not isinstance(failure, Undefined) for failure in self.failures)

@@ -18,6 +18,7 @@ from .scalars import ZERO, Infinite, Scalar, ball, sign, tame
 from .scales import Scale
 
 _COUNTS = (48, 192, 768, 3072)
+_AHEAD = (75, 150, 301, 700, 1501, 10_001)
 _HARMONIC = Scale(fmpq(-1))
 
 
@@ -50,6 +51,8 @@ def _add_up(term: Callable[[Scalar], Value], first: int) -> Value:
             continue
         ledger.estimated = True
         late, earlier = max(map(magnitude, terms[-8:])), max(map(magnitude, terms[count // 2 : count // 2 + 8]))
+        if bound is None and late == 0 and any(magnitude(term(fmpq(first + k))) > 0 for k in _AHEAD if k > count):
+            continue  # a run of zeros, before terms that begin late
         if (late if bound is None else bound) <= scale * (1e-24 if bound is None else 1e-16):
             return widen(total, late * count if bound is None else bound)
         shrinking = late < earlier * 0.95

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from ..core import terms as t
 from ..core.shapes import shape_of
+from ..core.sizes import tidy_size, whole
 from ..core.terms import Symbol, Term
-from ..core.tree import bare, children, for_all, free_symbols, unknowns, walk
+from ..core.tree import bare, for_all, free_symbols, substitute, unknowns, walk
 from .structure import degree
 
 _POSITIVE = {-1: t.ZERO}
@@ -35,10 +36,10 @@ def is_unending(given: Term) -> bool:
     return any(isinstance(p, t.ForAll) and is_counter(p.over.symbol) and is_endless(p.over) for p in walk(given))
 
 
-def _is_pointwise(term: Term, index: Symbol) -> bool:
-    """Whether the index only picks members, and always its own."""
-    own = t.Var(index)
-    return not any(own in children(part) for part in walk(term) if not isinstance(part, t.Var | t.Call))
+def _lag(given: Term) -> int:
+    places = [place for part in walk(given) if isinstance(part, t.Var) for place in part.indices]
+    offsets = (whole(tidy_size(substitute(place, dict.fromkeys(free_symbols(place), t.ZERO)))) for place in places)
+    return max([0, *(-offset for offset in offsets if offset)])
 
 
 def is_infinity(term: Term) -> bool:
@@ -89,6 +90,8 @@ class Setting:
             for symbol in indexed_by(part.body, part.over.symbol)
         )
         """Sequences with a hypothesis about every member."""
+        self.lag = max(map(_lag, filter(is_unending, self.givens)), default=0) if self.windowed else 0
+        """How far an index must run past the window, for a hypothesis about x_{t−1} to reach its last member."""
         series = [part for part in parts if isinstance(part, t.Big) and is_endless(part.over)]
         self.fading = frozenset(s for part in series for s in indexed_by(part.body, part.over.symbol)) - self.windowed
         integrals = [part for part in parts if isinstance(part, t.Integral)]
@@ -110,20 +113,6 @@ class Setting:
         if symbol in self.parameters and not self.random.isdisjoint(free_symbols(term)):
             return inf
         return degree(term, symbol, pieces, not (self.damped or self.rebinds or self.ranges))
-
-    def extends(self, given: Term) -> bool:
-        """Whether members that meet an endless hypothesis so far can be continued for ever.
-
-        They can if it treats each member by itself, or ties them to a sequence that nothing else restricts.
-        """
-        others = {s for other in self.givens if other is not given and is_unending(other) for s in free_symbols(other)}
-        for part in walk(given):
-            if isinstance(part, t.ForAll) and is_endless(part.over):
-                index = part.over.symbol
-                sequences = indexed_by(part.body, index)
-                if not (_is_pointwise(part.body, index) or any(symbol not in others for symbol in sequences)):
-                    return False
-        return True
 
     def free(self, term: Term) -> frozenset[Symbol]:
         """The symbols on which a term's value depends. A mean depends on the parameters of the laws, too."""

@@ -16,7 +16,7 @@ FUNCTION_DEGREE = 5
 """Of the polynomials that stand in for unknown functions."""
 
 _LINEAR = ("trace", "diag", "diagonal", "vec")
-_PIECEWISE = ("abs", "max", "min", "relu", "sign")
+PIECEWISE = ("abs", "max", "min", "relu", "sign")
 
 
 @lru_cache(maxsize=2048)
@@ -57,7 +57,7 @@ def degree(term: Term, symbol: Symbol, pieces: bool = False, calls: bool = False
             return of(base) * times
         case t.Entry(whole_array, indices) if fixed(*indices):
             return of(whole_array)
-        case t.Apply(name, arguments) if name in _LINEAR or (name in _PIECEWISE and cuts(*arguments)):
+        case t.Apply(name, arguments) if name in _LINEAR or (name in PIECEWISE and cuts(*arguments)):
             return max(map(of, arguments))
         case t.Rel(_, left, right) if cuts(left, right):
             return 0

@@ -4,7 +4,7 @@
 constructors keep it in normal form: `elementary`, `sums`, `binders`, `arrays`. The hypotheses live in a `context`, as
 signs and rewrite rules. What does not cancel goes to `deciding`, which splits cases, opens sums and inducts. `matrix`
 reasons about whole arrays instead, and `analysis` removes integrals, limits and series first. Those two share
-`scalars`, their field of coefficients, and `problems`.
+`scalars`, their field of coefficients, and `problems`. If all that fails, `powers` and `laws` restate the claim.
 """
 
 from .prover import prove

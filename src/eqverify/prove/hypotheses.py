@@ -167,15 +167,19 @@ def _for_all(lowering: Lowering, over: t.Over, body: t.Term, guard: Poly) -> Ite
             yield fact
 
 
+def _same_mean(left: t.Term, right: t.Term) -> t.Term:
+    return t.Rel("=", t.Expect(left), t.Expect(right) if any(s.random for s in free_symbols(right)) else right)
+
+
 def _moments(statement: t.Distributed) -> tuple[t.Term, ...]:
-    """What a law says of the first few moments."""
+    """What a law says of the first few moments. Where a parameter is random, that holds only on average."""
     x, (a, *others) = statement.variable, statement.parameters
     b = others[0] if others else t.ONE
     if shape_of(x):
         if statement.law != "normal" or shape_of(a) != shape_of(x) or shape_of(b) != (dimensions(x)[0],) * 2:
             return ()
-        second = t.Rel("=", t.Expect(t.MatMul((x, t.Transpose(x)))), t.Add((b, t.MatMul((a, t.Transpose(a))))))
-        return t.Rel("=", b, t.Transpose(b)), t.Rel("=", t.Expect(x), a), second
+        second = _same_mean(t.MatMul((x, t.Transpose(x))), t.Add((b, t.MatMul((a, t.Transpose(a))))))
+        return t.Rel("=", b, t.Transpose(b)), _same_mean(x, a), second
 
     def power(base: t.Term, k: int) -> t.Term:
         return t.Pow(base, t.number(k))
@@ -207,4 +211,4 @@ def _moments(statement: t.Distributed) -> tuple[t.Term, ...]:
                 return t.Div(steps(a, k), power(b, k))
         return t.Div(steps(a, k), steps(t.Add((a, b)), k))
 
-    return tuple(t.Rel("=", t.Expect(power(x, k)), moment(k)) for k in range(1, _HIGHEST_MOMENT + 1))
+    return tuple(_same_mean(power(x, k), moment(k)) for k in range(1, _HIGHEST_MOMENT + 1))

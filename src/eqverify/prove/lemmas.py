@@ -57,12 +57,13 @@ def _members_of_maxima(context: Context) -> Iterator[Fact]:
 
 
 def _cauchy_schwarz(context: Context, poly: Poly) -> list[Fact]:
-    """E[ab]² ≤ E[a²]·E[b²], for the means of squares in `poly`, and with b = 1."""
+    """E[ab]² ≤ E[a²]·E[b²], for the means of squares in `poly`, and with b = 1; and the same about their means."""
     squares = [atom.args[0].leading for atom in poly.atoms if atom.kind == "mean"]
     roots = [term(raised(square, Fraction(1, 2))) for square in squares if all(power % 2 == 0 for _, power in square)]
+    centred = [root - mean(context, root) for root in roots] if len(roots) == 2 else []
     return [
         Fact(context.reduce(mean(context, a * a) * mean(context, b * b) - mean(context, a * b) ** 2), NONNEGATIVE)
-        for a, b in combinations([ONE, *roots[:_MOST_SQUARES]], 2)
+        for a, b in (*combinations([ONE, *roots[:_MOST_SQUARES]], 2), *combinations(centred, 2))
     ]
 
 

@@ -57,6 +57,8 @@ def _of_scalars(lowering: Lowering, name: str, args: list[Poly]) -> Poly:
             lowering.note(x + 1, NONNEGATIVE)
         case "gamma":
             lowering.note(x, POSITIVE if x.whole else NONZERO)
+            for pole in () if x.has("imaginary") or context.positive(x) else (1, 2):
+                lowering.note(x + pole, NONZERO)
     return special.function(context, name, tuple(args))
 
 

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from ..core import terms as t
 from ..core.problem import Problem, Proof
 from ..core.shapes import shape_of
 from ..core.tree import walk
 from .goals import Goal, Leaf, Record, by_normal_form
+from .laws import written_out
+from .powers import merged
 from .problems import is_analytic
 from .recurrences import unrolled
 
@@ -20,7 +24,17 @@ _WHOLE_ARRAY_FUNCTIONS = ("det", "kron", "vec", "pinv", "rank", "spectral")
 
 def prove(problem: Problem) -> Proof | None:
     """A proof that the claim holds wherever the givens do and it is defined; None if none is found."""
-    return _prove(unrolled(problem), _by_any_method)
+    problem = unrolled(problem)
+    if proof := _prove(problem, _by_any_method):
+        return proof
+    # SymPy is slow to fail, and was either asked already or would be asked about a density that nobody wrote.
+    own_rules = partial(_by_any_method, proposals=False)
+    if (claim := merged(problem.claim)) != problem.claim and (
+        proof := _prove(replace(problem, claim=claim), own_rules)
+    ):
+        return proof
+    means = written_out(problem)
+    return _prove(means, own_rules) if means else None
 
 
 def _prove(problem: Problem, leaf: Leaf) -> Proof | None:
@@ -57,14 +71,14 @@ def _delegated(goal: Goal, claim: t.Term, prover: _Prover, leaf: Leaf) -> bool:
     return proof is not None
 
 
-def _by_any_method(goal: Goal, claim: t.Term) -> bool:
+def _by_any_method(goal: Goal, claim: t.Term, proposals: bool = True) -> bool:
     if _by_algebra(goal, claim):
         return True
     if not any(map(is_analytic, walk(claim))):
         return False
     from .analysis import prove_analysis  # few claims need it, and importing takes time
 
-    return _delegated(goal, claim, prove_analysis, _by_algebra)
+    return _delegated(goal, claim, partial(prove_analysis, proposals=proposals), _by_algebra)
 
 
 def _by_algebra(goal: Goal, claim: t.Term) -> bool:

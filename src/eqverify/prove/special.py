@@ -50,7 +50,7 @@ def gamma(context: Context, x: Poly) -> Poly:
         return constant(factorial(whole - 1))
     if x.number == HALF:
         return elementary.magnitude(context, context.table.atom("pi").poly, Fraction(1, 2))
-    if _steps_down(context, x):
+    if _steps_down(context, x) or (2 <= x.offset < 4 and not context.positive(x) and context.nonzero(x - 1)):
         return context.reduce((x - 1) * gamma(context, x - 1))
     if not context.positive(x) and -_LONGEST_SHIFT < x.offset < 1 and context.nonzero(x):
         return context.reduce(gamma(context, x + 1) * elementary.invert(context, x))

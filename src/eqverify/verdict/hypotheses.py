@@ -8,7 +8,7 @@ from itertools import combinations
 
 from ..core import terms as t
 from ..core.printing import to_latex
-from ..core.problem import Agreement, Problem, Refutation
+from ..core.problem import Agreement, Inconclusive, Problem, Refutation
 from ..core.shapes import dimensions, is_column, shape_of
 from ..core.sizes import count
 from ..core.tree import for_all, unknowns, walk
@@ -102,6 +102,9 @@ def missing_hypothesis(problem: Problem) -> str | None:
     """In words and as a given, the first usual hypothesis under which the claim holds at every sampled point."""
     for words, conditions in _usual(problem.claim):
         stronger = replace(problem, givens=(*problem.givens, *conditions))
-        if not isinstance(search(stronger, quick=True), Refutation) and isinstance(search(stronger), Agreement):
+        match search(stronger, quick=True):
+            case Refutation() | Inconclusive("unsupported"):  # false, or seems so
+                continue
+        if isinstance(search(stronger), Agreement):
             return f"it holds if {words}: " + ", ".join(f"${to_latex(condition)}$" for condition in conditions)
     return None

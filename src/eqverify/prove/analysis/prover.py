@@ -17,7 +17,7 @@ from .expressions import Expressions
 from .limits import is_smooth
 
 
-def prove_analysis(problem: Problem, fallback: Fallback) -> Proof | None:
+def prove_analysis(problem: Problem, fallback: Fallback, proposals: bool = True) -> Proof | None:
     """Prove a relation between scalars that holds an integral, a limit or a series. `fallback` proves the rest."""
     if not all(map(is_real, walk(problem.claim, *problem.givens))):
         return None
@@ -25,8 +25,8 @@ def prove_analysis(problem: Problem, fallback: Fallback) -> Proof | None:
     if not isinstance(claim, t.Rel) or claim.operator == "approx":
         return None
     givens = tuple(part for given in givens for part in conjuncts(given))
-    for proposals in (False, True):
-        attempt = _Attempt(claim, givens, fallback, proposals)
+    for asking in (False, True) if proposals else (False,):
+        attempt = _Attempt(claim, givens, fallback, asking)
         try:
             if proof := attempt.run():
                 return proof
