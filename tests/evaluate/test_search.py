@@ -77,6 +77,11 @@ def test_agreement_says_what_was_tried():
         (r"\int_0^1 \int_0^1 e^{x + y} \, dx \, dy = 3", "", "unsupported"),
         # True only if X and Y are uncorrelated.
         (r"\mathbb{E}[X Y] = 0", r"X \sim \mathcal{N}(0, 1) ; Y \sim \mathcal{N}(0, 1)", "too-few"),
+        (
+            r"\mathbb{E}[X Z] = 0",
+            r"X \sim \mathcal{N}(0, 1) ; Y \sim \mathcal{N}(X, 1) ; Z \sim \mathcal{N}(0, 1)",
+            "too-few",
+        ),
     ],
 )
 def test_the_reason_for_giving_up(claim, context, cause):

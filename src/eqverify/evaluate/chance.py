@@ -18,17 +18,19 @@ from flint import arb, fmpq
 
 from ..core import terms as t
 from ..core.terms import Symbol, Term
-from ..core.tree import bare
+from ..core.tree import bare, free_symbols
 from .arrays import Array, Value, array, build, cells, decompose, each, identity, matmul, pairwise, size, total
 from .frames import Branch, Frame
 from .functions import RULES
 from .integrals import cuts, integrate, interpolation, nodes, weighted
 from .ledger import Undefined, Unsupported
-from .scalars import HALF, ONE, ZERO, Infinite, Scalar, divide, elementary, integer, inverse, power
+from .scalars import HALF, ONE, ZERO, Infinite, Scalar, divide, elementary, integer, inverse, is_nought, power
 from .series import add_up
-from .setting import variable_of
+from .setting import Setting, variable_of
 
 SHARED = "shared"
+_FAR = 12
+"""An outcome in the tail of a law that has one."""
 _exp, _gamma = partial(elementary, "exp"), partial(elementary, "gamma")
 
 
@@ -112,11 +114,16 @@ class _Scalar:
     """The law is on the integers."""
 
     def typical(self) -> list[Scalar]:
+        """Some outcomes that can occur; all of them, if there are at most five."""
         if self.counted:
-            return [fmpq(k) for k in range(4 if type(self.high) is Infinite else min(integer(self.high), 3) + 1)]
+            last = _FAR if type(self.high) is Infinite else integer(self.high)
+            counts = map(fmpq, dict.fromkeys((*range(min(last, 4)), last)))
+            return [k for k in counts if not is_nought(self.density(k))]
         if type(self.high) is not Infinite:
             return [self.low + (self.high - self.low) * fmpq(k, 7) for k in (1, 6)]
-        return [fmpq(-4, 3), fmpq(5, 7)] if type(self.low) is Infinite else [fmpq(2, 7), fmpq(8, 3)]
+        if type(self.low) is Infinite:
+            return [fmpq(-4, 3), fmpq(5, 7), fmpq(_FAR), fmpq(-_FAR)]
+        return [fmpq(2, 7), fmpq(8, 3), fmpq(_FAR)]
 
 
 def _rising(x: Scalar, k: int) -> Scalar:
@@ -205,9 +212,7 @@ def typical(frame: Frame, source: Hashable) -> tuple[list[Value], bool]:
     laws, assemble = _independent_parts(frame, source)
     options = [law.typical() for law in laws]
     picks = [[some[(k + i) % len(some)] for i, some in enumerate(options)] for k in range(len(options[0]))]
-    return [assemble(pick) for pick in picks], len(laws) == 1 and laws[0].moment is None and laws[0].high == len(
-        picks
-    ) - 1
+    return [assemble(pick) for pick in picks], len(laws) == 1 and laws[0].moment is None and laws[0].high < 5
 
 
 def expectation(term: t.Expect, frame: Frame) -> Value:
@@ -255,11 +260,21 @@ def _mean(body: Term, frame: Frame) -> Value:
         if law.counted and type(law.high) is Infinite:
             return add_up(part, 0)
         if law.counted:
-            return reduce(partial(pairwise, add), (part(fmpq(k)) for k in range(integer(law.high) + 1)))
+            possible = (k for k in map(fmpq, range(integer(law.high) + 1)) if not is_nought(law.density(k)))
+            return reduce(partial(pairwise, add), map(part, possible))
         kinks = cuts(body, symbol, lambda x: frame.given_outcome(source, assemble([x]))) if len(laws) == 1 else []
         return integrate(part, law.low, law.high, kinks)
 
     return over(())
+
+
+def _ancestors(setting: Setting, symbol: Symbol) -> list[Symbol]:
+    """The symbols on which a symbol's law depends, directly or through their own laws."""
+    found = [symbol]
+    for known in found:
+        parts = (part for law in setting.laws.get(known, ()) for part in law.statement.parameters)
+        found += [other for other in free_symbols(t.Add(tuple(parts))) if other not in found[1:]]
+    return found[1:]
 
 
 def _note_dependence(frame: Frame, source: Hashable) -> None:
@@ -271,8 +286,7 @@ def _note_dependence(frame: Frame, source: Hashable) -> None:
         if len(pair) == 1:
             stated = pair[0].entry is None and not pair[0].indices
         else:
-            stated = any(symbols <= set(group) for group in setting.independent) or not symbols.isdisjoint(
-                setting.parameters
-            )
+            grouped = any(symbols <= set(group) for group in setting.independent)
+            stated = grouped or any(not symbols.isdisjoint(_ancestors(setting, symbol)) for symbol in symbols)
         if not stated:
             frame.run.ledger.partial = "it holds if the random variables are independent, which is not stated"

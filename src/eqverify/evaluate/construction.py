@@ -56,7 +56,9 @@ class Plan:
 
 def construct(setting: Setting, plan: Plan, random: Random) -> Point | None:
     dice = Dice(random, plan.style, setting, plan.size)
-    odds = _ODDS[dice.below(2) + 2 * (plan.size > 2 and not setting.independent)]
+    # Each independent variable multiplies the number of outcomes, so many of them have only two each.
+    few = not setting.independent or (len(setting.random) < 3 and not any(s.family for s in setting.random))
+    odds = _ODDS[dice.below(2) + 2 * (plan.size > 2 and few)]
     if plan.style in ("wide", "narrow", "far"):  # a bound on a moment may fail only where some outcome is rare
         odds = _RARE
     span = max((plan.size + 1) // max(setting.endless_indices, 1), 1)

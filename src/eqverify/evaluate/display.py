@@ -17,7 +17,7 @@ from .judging import HIGH_PRECISION, Outcome
 from .ledger import working
 from .machine import start
 from .members import dimensions
-from .points import FLOOR, HORIZON, Key, Point, monomials
+from .points import FLOOR, Key, Point, monomials
 from .scalars import Dual, Infinite, Scalar, ball, integer
 from .setting import Setting
 
@@ -167,7 +167,7 @@ def _values(setting: Setting, point: Point, outcome: Outcome) -> Iterator[tuple[
                 name += "(" + ", ".join(rf"\omega_{{{k + 1}}}" for k in key.outcome) + ")"
             yield name, text
         if keys and symbol in setting.fading:
-            yield rf"{to_latex(t.Var(Symbol(symbol.name)))} \text{{ beyond index {HORIZON}}}", "0"
+            yield rf"{to_latex(t.Var(Symbol(symbol.name)))} \text{{ beyond index {setting.horizon}}}", "0"
     if any(key.outcome for key in point.values):
         independent = r" \text{, for each independent variable}" * bool(setting.independent)
         for place, odds in enumerate(point.odds):

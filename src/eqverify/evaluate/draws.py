@@ -113,7 +113,7 @@ class Dice:
         if low is not None and high is not None:
             share = self.random.choice(_SHARES) if self.is_simple else self.number("unit")
             share = {
-                "wide": 1 - share / 50,
+                "wide": 1 - share / 100,
                 "narrow": share / 50,
                 "far": self.random.choice((share / 10**6, 1 - share / 10**6)),
             }.get(style, share)

@@ -16,7 +16,7 @@ from . import chance
 from .arrays import Array, Value, array, build, cells, each, leafwise, pairwise, rows_of, size, total
 from .frames import Frame, Member
 from .ledger import Undefined, Unsupported
-from .points import FLOOR, HORIZON, Key, monomials
+from .points import FLOOR, Key, monomials
 from .scalars import ONE, ZERO, Dual, divide, elementary, integer, is_whole, order, tame
 
 _DEEP = 24
@@ -71,7 +71,7 @@ def _unknown(frame: Frame, symbol: Symbol, actual: tuple[Value, ...]) -> Value:
         return Dual(-1 - setting.unknowns.index(symbol), ZERO, {symbol: ONE})
     count = len(actual) if symbol.arguments is None or symbol in setting.tables else len(symbol.family)
     if symbol in setting.fading and any(
-        order(x, fmpq(HORIZON)) > 0 or order(x, fmpq(-HORIZON)) < 0 for x in actual[:count]
+        order(x, fmpq(setting.horizon)) > 0 or order(x, fmpq(-setting.horizon)) < 0 for x in actual[:count]
     ):
         return build(*dimensions(frame, symbol.shape), lambda i, j: ZERO)
     indices = tuple(map(integer, actual[:count]))

@@ -137,7 +137,8 @@ def long(setting: Setting) -> list[Plan]:
     """Long sums and vectors, since a bound such as Σ 1/i ≤ 4 holds at every small size."""
     matrices = any(symbol.shape and t.ONE not in symbol.shape for symbol in setting.unknowns)
     bounds = any(operator != "=" for operator in _asserted(setting.claim).values())
-    if not (bounds and setting.sizes) or matrices or setting.analytic or setting.windowed or setting.random:
+    grows = setting.sizes or setting.endless_indices
+    if not (bounds and grows) or matrices or setting.analytic or setting.windowed or setting.random:
         return []
     return [Plan(size, style) for size in (32, 200) for style in ("ones", "positive")]
 

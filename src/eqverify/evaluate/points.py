@@ -15,10 +15,6 @@ from .arrays import Value, cells, like
 from .scalars import Scalar
 from .structure import FUNCTION_DEGREE
 
-HORIZON = 8
-"""A sequence that is summed to infinity is zero beyond this index."""
-
-
 FLOOR = fmpq(1, 10)
 """What keeps the stand-in for a density positive."""
 

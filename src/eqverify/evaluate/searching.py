@@ -28,6 +28,7 @@ BUDGET = 120_000
 _LEISURE = 2500
 """Steps up to which a claim counts as cheap, and gets more points than it needs."""
 _LONG_BUDGET = BUDGET // 12
+_ESTIMATED_DIGITS = 13
 _FURTHEST = 40
 """The last member of a sequence on which its hypotheses are enforced."""
 
@@ -249,6 +250,8 @@ class Search:
                 return Inconclusive("too-few", f"it held, but could be computed only up to size {max(sizes)}")
         distinct = {str([cells(value) for value in point.values.values()]) for point, _ in self.held}
         digits = min((outcome.digits for _, outcome in self.held if outcome.digits is not None), default=None)
+        if digits is None and any(outcome.estimated for _, outcome in self.held):
+            digits = _ESTIMATED_DIGITS  # an inequality between estimates did not hold exactly
         return Agreement(len(distinct), (min(sizes), max(sizes)) if sizes else None, digits)
 
 

@@ -60,7 +60,7 @@ def _add_up(term: Callable[[Scalar], Value], first: int) -> Value:
         converges = bound is not None or late < earlier * 0.4 or (shrinking and _alternates(terms[-24:]))
         if converges and (limit := _accelerated(terms)):
             return limit[0]
-        if bound is None and not shrinking and count > _COUNTS[0]:
+        if bound is None and not shrinking and count > _COUNTS[bool(late < earlier)]:
             raise Undefined("a series does not converge")
     raise Unsupported("a series converges too slowly to be summed")
 

@@ -94,6 +94,8 @@ class Setting:
         """How far an index must run past the window, for a hypothesis about x_{t−1} to reach its last member."""
         series = [part for part in parts if isinstance(part, t.Big) and is_endless(part.over)]
         self.fading = frozenset(s for part in series for s in indexed_by(part.body, part.over.symbol)) - self.windowed
+        self.horizon = max([8, *(int(c) + 2 for c in self.constants if c <= 120)])
+        """The sequences that are summed to infinity are zero beyond this index, which no written limit reaches."""
         integrals = [part for part in parts if isinstance(part, t.Integral)]
         self.damped = frozenset(
             symbol

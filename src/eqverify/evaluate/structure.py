@@ -124,6 +124,11 @@ def _own_switches(term: Term) -> Iterator[Switch]:
         case t.Apply("max" | "min", arguments):
             for place, left in enumerate(arguments):
                 yield from ((left, right, ()) for right in arguments[:place])
+        case t.Limit(symbol, _, body) | t.Integral(symbol, _, _, body) | t.Big("sum", t.Over(symbol, _, None), body):
+            # Where a coefficient vanishes, another term may lead, or the whole may cease to converge.
+            for part in walk(body):
+                if isinstance(part, t.Add) and (free := free_symbols(part)) and symbol not in free:
+                    yield part, t.ZERO, ()
 
 
 def _own_edges(term: Term) -> Iterator[Switch]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ..core import terms as t
 from ..core.functions import FUNCTIONS
 from ..core.shapes import is_row, shape_of
+from ..core.tree import walk
 from . import arrays, binders, elementary, special, trigonometry
 from .algebra import ONE, GiveUp, Poly
 from .facts import NONNEGATIVE, NONZERO, POSITIVE
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 def apply(lowering: Lowering, term: t.Apply, i: Poly, j: Poly) -> Poly:
     row = FUNCTIONS[term.function]
+    if term.function == "norm" and t.Const("i") in walk(term):
+        raise GiveUp("xᵀx is no squared norm of a complex vector")
     if row.meaning is not None:
         return lowering.entry(row.meaning(*term.arguments), i, j)
     if row.result != "entrywise":

@@ -38,7 +38,8 @@ def _is_simple(term: Term) -> bool:
 
 def propose(term: Term, positive: Callable[[Symbol], bool]) -> Term | None:
     """A closed form for an integral, a limit or a series."""
-    if not _is_simple(term):
+    # SymPy takes a limit as if no coefficient could vanish, and sampling seldom finds the value at which one does.
+    if not _is_simple(term) or (isinstance(term, t.Limit) and free_symbols(term)):
         return None
     import sympy
 
