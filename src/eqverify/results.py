@@ -69,6 +69,8 @@ class Remark:
     code: str
     message: str
     line: int | None = None
+    cell_line: int | None = None
+    excerpt: Excerpt | None = None
 
 
 @dataclass(frozen=True)

@@ -2,23 +2,38 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
+from ..core.problem import Link
 from ..latex import syntax as s
-from ..meaning import Statement
+from ..meaning import Lint, Statement
 from ..meaning.names import mention_of
 from ..meaning.records import definable
 from ..results import Role
+from ..verdict.clock import Clock
+from ..verdict.edits import Edit
 from .context import Fact, fact_of
 from .judge import judge, try_out
 from .sentences import Stance
+from .sketch import Slip, slips
+from .slips import mended, sign_edit, warning
 from .suspicion import names_notation, relation
 from .trial import Outcome, Trial
 
 
-def check_statement(trial: Trial, statement: Statement, stance: Stance) -> tuple[Role, list[Outcome]]:
-    if not statement.links:
-        return "condition" if statement.role == "claim" else statement.role, []
+@dataclass(frozen=True)
+class Checked:
+    role: Role
+    outcomes: list[Outcome]
+    warnings: list[Lint]
+
+    @property
+    def doubted(self) -> bool:
+        return bool(self.warnings) or any(one.check.verdict == "refuted" for one in self.outcomes)
+
+
+def check_statement(trial: Trial, statement: Statement, stance: Stance) -> Checked:
+    suspects = _suspects(trial, statement) if stance != "denied" else []
     forced = statement.basis == "forced"
     tentative = not forced and (
         stance in ("posed", "denied") or (statement.basis == "unsure" and not _is_estimate(statement))
@@ -29,14 +44,58 @@ def check_statement(trial: Trial, statement: Statement, stance: Stance) -> tuple
         redefining = not forced and link.start in named and statement.basis != "derivative"
         if link.start == statement.start and not forced:
             redefining |= statement.basis == "redefinition" or names_notation(link)
-        if tentative or redefining:
+        edit = next((sign_edit(one) for one in suspects if link.start <= one.sign.start < link.end), None)
+        if edit and outcomes and (carried := _after_repair(trial, outcomes[-1], link, edit)):
+            outcomes.append(carried)
+        elif not (tentative or redefining):
+            outcomes.append(judge(trial, statement, link, edit))
+        elif edit and not redefining and (outcome := judge(trial, statement, link, edit)).repair:
+            outcomes.append(outcome)
+        else:
             reportable = stance in ("plain", "asserted") and not redefining
             outcomes += filter(None, [try_out(trial, statement, link, reportable=reportable)])
-        else:
-            outcomes.append(judge(trial, statement, link))
-    if not outcomes and statement.role == "claim":
-        return "definition" if statement.basis == "redefinition" else "condition", []
-    return statement.role, _bridged(trial, statement, outcomes)
+    outcomes = _bridged(trial, statement, outcomes)
+    role = statement.role
+    if not outcomes and role == "claim":
+        role = "definition" if statement.basis == "redefinition" else "condition"
+    return Checked(role, outcomes, [warning(one) for one in suspects if _is_open(one, statement, outcomes)])
+
+
+def _suspects(trial: Trial, statement: Statement) -> list[Slip]:
+    """A lone equation that is not plainly a claim may be a condition, or a new definition with the opposite sign."""
+    chain = statement.part.node
+    if not isinstance(chain, s.Chain) or (len(chain.sides) < 3 and statement.basis not in ("derivative", "forced")):
+        return []
+    if statement.basis == "forced" and statement.role != "claim":
+        return []
+    passing = {link.right for link in statement.links if trial.passing(link, trial.usual)}
+    if statement.links and len(passing) == len(statement.links):
+        return []
+    settled = [place for place, side in enumerate(chain.sides[1:]) if side.start in passing]
+    found = Clock(trial.options.timeout).attempt(lambda: slips(chain, trial.latex, trial.context.equations, settled))
+    return found or []
+
+
+def _is_open(slip: Slip, statement: Statement, outcomes: list[Outcome]) -> bool:
+    """Whether the engine has neither cleared the link that shows a slip, nor reported a link beside its sign."""
+    right = statement.part.sides[slip.link + 1].start
+    return not any(
+        one.link.start <= slip.sign.start < one.link.end
+        if one.check.verdict == "refuted"
+        else one.holds and one.link.right == right
+        for one in outcomes
+    )
+
+
+def _after_repair(trial: Trial, before: Outcome, link: Link, edit: Edit) -> Outcome | None:
+    """One wrong sign breaks the step out of its line too, and is reported once."""
+    if before.repair is None or before.repair.edit != edit:
+        return None
+    outcome = mended(trial, link, before.scope, edit) or mended(trial, link, trial.usual, edit)
+    if outcome is None:
+        return None
+    message = ", ".join(filter(None, (outcome.check.message, "once the line before is repaired")))
+    return replace(outcome, link=link, check=replace(outcome.check, message=message))
 
 
 def _is_name(side: s.Node) -> bool:

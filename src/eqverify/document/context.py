@@ -19,6 +19,7 @@ from ..meaning import Scope, Statement
 from ..meaning.names import INDEX_LETTERS, Name, items_of, mention_of, mentions
 from ..meaning.phrases import declarations
 from ..meaning.records import head_of
+from .sketch import Equations
 
 FactKind = Literal["declaration", "function", "abbreviation", "value", "condition"]
 """A `function` is defined with arguments and an `abbreviation` without. A `value` such as `n = 10` belongs to one
@@ -92,6 +93,7 @@ class Context:
     def __init__(self) -> None:
         self.section = 0
         self.sentence = 0
+        self.equations = Equations()
         self._count = 0
         self._meanings: defaultdict[str, list[Fact]] = defaultdict(list)
         self._conditions: defaultdict[str, list[Fact]] = defaultdict(list)
@@ -109,6 +111,8 @@ class Context:
 
     def order(self, fact: Fact) -> None:
         fact = self._stamped(fact)
+        for node in items_of(fact.node):
+            self.equations.learn(node)
         for letter in _filed_under(fact):
             self._ordered[letter] = [*self._ordered[letter][-4 * _REMEMBERED :], fact]
 
@@ -121,6 +125,7 @@ class Context:
             table[letter] = [*table[letter][1 - _REMEMBERED :], fact]
 
     def forget(self, names: frozenset[Name]) -> None:
+        self.equations.forget(names)
         for table in (self._meanings, self._conditions, self._ordered):
             for letter, facts in table.items():
                 table[letter] = [

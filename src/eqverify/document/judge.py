@@ -15,18 +15,19 @@ from ..core.problem import Link
 from ..core.tree import free_symbols
 from ..latex import syntax as s
 from ..latex.spelling import spell
-from ..meaning import Scope, Statement
+from ..meaning import Statement
 from ..meaning.names import INDEX_LETTERS
 from ..results import Check
 from ..verdict import check_link
 from ..verdict.clock import Clock
+from ..verdict.edits import Edit
 from ..verdict.hypotheses import missing_hypothesis
 from ..verdict.repairs import Repair
 from .context import Fact
 from .conventions import long_sums
 from .decimals import rounded_numbers
 from .directives import written
-from .slips import repair, sign_repair
+from .slips import mended, repair
 from .suspicion import (
     is_atom,
     is_closed,
@@ -47,8 +48,8 @@ _THROWAWAY = frozenset("abcfghuvxyz")
 """Letters that each section uses in its own way, often saying so only in words."""
 
 
-def judge(whole: Trial, statement: Statement, link: Link) -> Outcome:
-    """The verdict on a link that its author means as a claim."""
+def judge(whole: Trial, statement: Statement, link: Link, suspect: Edit | None = None) -> Outcome:
+    """The verdict on a link that its author means as a claim. `suspect` is an edit that may well mend it."""
     first = whole.check(link, whole.usual)
     if first.holds or first.check.timed_out:
         return first
@@ -60,16 +61,16 @@ def judge(whole: Trial, statement: Statement, link: Link) -> Outcome:
     if sides and (bracketed := long_sums(*sides)) and not _shares_index(claim):
         doubtful = replace(first, check=_unconfirmed(whole, first.check)) if first.check.verdict == "refuted" else first
         return _reworded(whole, bracketed, doubtful, "with each sum running over the terms that use its index")
-    outcome = _examined(whole.narrowed(statement, link), first)
+    outcome = _examined(whole.narrowed(statement, link), first, suspect)
     if outcome.repair is None:
-        inner = insides(*sides) if sides and outcome.check.verdict == "undecided" and not outcome.slip else None
+        inner = insides(*sides) if sides and outcome.check.verdict == "undecided" else None
         return _reworded(whole, inner, outcome, "in the only part where the two sides differ") if inner else outcome
     edit = outcome.repair.edit
     hint = f"it holds {edit.words} ({outcome.repair.verdict})"
     return replace(outcome, check=replace(outcome.check, suggestion=edit.applied(whole.latex), hint=hint))
 
 
-def _examined(trial: Trial, first: Outcome) -> Outcome:
+def _examined(trial: Trial, first: Outcome, suspect: Edit | None) -> Outcome:
     link = first.link
     near, far = _conditions(trial, letters_of(link) or trial.letters)
     if trial.role == "claim" and first.check.verdict == "refuted":
@@ -88,14 +89,16 @@ def _examined(trial: Trial, first: Outcome) -> Outcome:
     plain = [trial.check(*one) for one in credible if not is_opaque(one[0])]
     # A reading whose shapes fit is a likelier one than a clash.
     false = sorted((one for one in plain if one.check.verdict == "refuted"), key=lambda one: not relation(one.link))
-    if (false or first.check.code in _SETTLED_BY_CONTEXT) and (rescued := _rescued(trial, link, near)):
+    if (false or suspect or first.check.code in _SETTLED_BY_CONTEXT) and (rescued := _rescued(trial, link, near)):
         return rescued
+    conditional = [[*trial.meanings, fact] for fact in near]
+    if suspect and (finding := _confirmed(trial, link, suspect, [trusted, lean, bare, everything, *conditional])):
+        return finding
     if false:
         return _weighed(trial, false, far)
     if first.check.verdict == "refuted":
         return replace(first, check=_unconfirmed(trial, first.check))
-    undecided = replace(first, check=_with_directive(trial, first.check))
-    return _signs(trial, undecided, credible[0], [*near, *far]) if credible else undecided
+    return replace(first, check=_with_directive(trial, first.check))
 
 
 def _shares_index(claim: t.Rel | None) -> bool:
@@ -106,14 +109,11 @@ def _shares_index(claim: t.Rel | None) -> bool:
 
 def _reworded(whole: Trial, sides: tuple[s.Node, s.Node], undecided: Outcome, how: str) -> Outcome:
     """Try an equation that would justify the link. Its failure refutes nothing."""
-    link = undecided.link
     trial = replace(whole, latex=" = ".join(f"({spell(node)})" for node in sides), role=None, _read={})
     for inside in trial.readable(trial.usual)[:1]:
         if (outcome := trial.passing(inside, trial.usual)) and outcome.check.code != "rounded":
             message = ", ".join(filter(None, (outcome.check.message, how)))
             return replace(undecided, check=replace(outcome.check, message=message), suspect=False)
-        if trial.fails(inside) and (mended := sign_repair(trial, inside, trial.usual)):
-            return replace(undecided, slip=replace(mended.edit, start=link.right, words="with one sign changed"))
     return undecided
 
 
@@ -122,22 +122,17 @@ def _is_stale(fact: Fact, section: int) -> bool:
     return throwaway and fact.kind != "declaration" and fact.section not in (0, section)
 
 
-def _signs(trial: Trial, undecided: Outcome, reading: tuple[Link, Scope], conditions: list[Fact]) -> Outcome:
-    """A link that cannot be refuted as the text stands may still be one sign away from a proof.
+def _confirmed(trial: Trial, link: Link, edit: Edit, choices: list[list[Fact]]) -> Outcome | None:
+    """The finding, if under some of these facts the link is false as it stands and holds with this edit.
 
-    If the only doubt was whether undeclared names mean what they usually do, that proof removes it.
+    Where the only doubt was whether undeclared names mean what they usually do, that the edit works removes it.
     """
-    link, scope = reading
-    claim = relation(link)
-    if not claim or claim.operator != "=" or is_atom(claim.left) or is_atom(claim.right) or not trial.fails(link):
-        return undecided
-    mended = sign_repair(trial, link, scope)
-    if mended is None or _rescued(trial, link, [fact for fact in conditions if fact.kind != "value"]):
-        return undecided
-    literal = trial.within(replace(scope, prose=False), link)
-    if literal and (outcome := trial.check(*literal)).check.code == "false-claim":
-        return _found(trial, outcome, mended)
-    return replace(undecided, slip=mended.edit)
+    for found in filter(None, (trial.under(facts, link) for facts in dict.fromkeys(map(tuple, choices)))):
+        if holding := mended(trial, *found, edit):
+            literal = trial.within(replace(found[1], prose=False), link) if is_opaque(found[0]) else found
+            if literal and (outcome := trial.check(*literal)).check.code == "false-claim":
+                return _found(trial, outcome, Repair(edit, edit.applied(trial.latex), holding.check.verdict))
+    return None
 
 
 def try_out(trial: Trial, statement: Statement, link: Link, *, reportable: bool) -> Outcome | None:
@@ -210,8 +205,8 @@ def _weighed(trial: Trial, false: list[Outcome], far: list[Fact]) -> Outcome:
         given = usual.partition(": ")[2]
         return replace(first, check=trial.undecided(first.check, "needs-hypothesis", usual, "assume", given))
     for one in {one.link.readings: one for one in hopeful}.values():
-        if mended := repair(trial, one.link, one.scope):
-            return _found(trial, one, mended)
+        if cure := repair(trial, one.link, one.scope):
+            return _found(trial, one, cure)
     return replace(doubtful, suspect=bool(claim and vocabulary(claim.left) == vocabulary(claim.right)))
 
 
@@ -228,10 +223,10 @@ def _may_be_slip(link: Link) -> bool:
     return may_be_identity(claim) and not settled and not rounded_numbers(claim)
 
 
-def _found(trial: Trial, false: Outcome, mended: Repair | None) -> Outcome:
+def _found(trial: Trial, false: Outcome, cure: Repair | None) -> Outcome:
     if trial.options.plots:
         false = replace(false, check=check_link(false.link, replace(trial.options, repairs=False, steps=False)))
-    return replace(false, repair=mended)
+    return replace(false, repair=cure)
 
 
 def _unconfirmed(trial: Trial, check: Check) -> Check:

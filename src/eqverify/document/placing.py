@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -18,13 +19,22 @@ _WIDEST = 400
 """A line may be a whole paragraph, or a whole file. Each check keeps only so much of it."""
 
 
-def _at(check: Check, place: Place, length: int = 1) -> Check:
+def _excerpt(place: Place, length: int) -> Excerpt:
     cut = max(place.column - 1 - _WIDEST // 2, 0) if len(place.excerpt) > _WIDEST else 0
     text, column = place.excerpt[cut : cut + _WIDEST], place.column - cut
-    excerpt = Excerpt(text, column, max(min(length, len(text) - column + 1), 1))
+    return Excerpt(text, column, max(min(length, len(text) - column + 1), 1))
+
+
+def _at(check: Check, place: Place, length: int = 1) -> Check:
+    excerpt = _excerpt(place, length)
     return replace(
         check, line=place.line, column=place.column, cell=place.cell, cell_line=place.cell_line, excerpt=excerpt
     )
+
+
+def _remark(passage: Passage, lint: Lint) -> Remark:
+    place = passage.place(lint.start)
+    return Remark(lint.code, lint.message, place.line, place.cell_line, _excerpt(place, lint.end - lint.start))
 
 
 def _error(error: InputError) -> Check:
@@ -44,6 +54,10 @@ def _check(passage: Passage, found: Outcome | InputError) -> Check:
     # The finding stays on its link's line; the mark moves to the repair only within that line.
     if found.repair and passage.place(found.repair.edit.start).line == passage.place(start).line:
         start, end = found.repair.edit.start, found.repair.edit.end
+    elif found.repair:
+        there = passage.place(found.repair.edit.start)
+        where = f" in line {there.cell_line or there.line}"
+        check = replace(check, hint=re.sub(r" here\b|(?= \(\w+\)$)", where, check.hint or "", count=1))
     return _at(check, passage.place(start), end - start)
 
 
@@ -76,15 +90,7 @@ def _result(passage: Passage, checks: Sequence[Check], options: Options | None =
 def formula_result(
     passage: Passage, found: Sequence[Outcome | InputError], lints: Iterable[Lint], role: Role, options: Options
 ) -> Result:
-    remarks = [Remark(lint.code, lint.message, passage.place(lint.start).line) for lint in lints]
-    for one in found:
-        if isinstance(one, Outcome) and one.slip:
-            place = passage.place(one.slip.start)
-            words = one.slip.words + f" (column {place.column})" * (
-                "here" in one.slip.words or "this" in one.slip.words
-            )
-            message = f"this step cannot be checked as it is, but would be proved {words}"
-            remarks.append(Remark("probable-slip", message, place.line))
+    remarks = [_remark(passage, lint) for lint in lints]
     warnings = tuple(remark for remark in dict.fromkeys(remarks) if remark.code not in passage.ignored)
     return replace(_result(passage, [_check(passage, one) for one in found], options), role=role, warnings=warnings)
 

@@ -4,42 +4,24 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from itertools import count, islice
+from itertools import count
 
 from ..core.problem import Link
 from ..core.terms import Named, Term
-from ..core.tree import canonical, unknowns, walk
-from ..meaning import Scope
+from ..core.tree import unknowns, walk
+from ..meaning import Lint, Scope
 from ..meaning.names import INDEX_LETTERS
 from ..verdict.clock import Clock
-from ..verdict.edits import Side
+from ..verdict.edits import Edit
 from ..verdict.repairs import Repair, find_repair
+from .sketch import Slip
 from .suspicion import is_closed, ranges, relation, vocabulary
-from .trial import Trial
+from .trial import Outcome, Trial
 
 _EFFORT = 12000
 """Subterms that one search may read, so that a large formula is given fewer edits."""
 _FEWEST_EDITS = 16
-_MOST_SIGNS = 12
-_USUAL_SCALARS = frozenset(
-    [
-        r"\alpha",
-        r"\beta",
-        r"\gamma",
-        r"\eta",
-        r"\lambda",
-        r"\mu",
-        r"\rho",
-        r"\sigma",
-        r"\tau",
-        r"a",
-        r"b",
-        r"c",
-        r"k",
-        r"s",
-        r"t",
-    ]
-)
+_USUAL_SCALARS = frozenset(r"\alpha \beta \gamma \eta \lambda \mu \rho \sigma \tau a b c k s t".split())  # noqa: SIM905
 _NAME = re.compile(r"\\[a-zA-Z]+|[^\W\d_]")
 _STRUCTURE = frozenset({r"\frac", r"\left", r"\right", r"\cdot", r"\top", "T", *INDEX_LETTERS})
 
@@ -83,18 +65,27 @@ def _swaps_names(old: str, new: str) -> bool:
     return bool(before - after and after - before)
 
 
-def sign_repair(trial: Trial, link: Link, scope: Scope) -> Repair | None:
-    """One sign whose change makes the link provable, whatever its uninterpreted notation means."""
-    sides = Side(trial.latex, link.right, link.end), Side(trial.latex, link.start, link.right)
-    edits = (edit for side in sides for edit in side.signs() if trial.latex[edit.start : edit.end] in ("+", "-", "−"))
+def sign_edit(slip: Slip) -> Edit:
+    sign = slip.sign
+    if sign.name == "+":
+        return Edit(sign.start, sign.end, "-", "with − here")
+    if slip.leading:
+        return Edit(sign.start, sign.end, "", "without this −")
+    return Edit(sign.start, sign.end, "+", "with + here")
 
-    for edit in islice(edits, _MOST_SIGNS):
-        latex = edit.applied(trial.latex)
-        other = next((one for one in trial.readable(scope, latex) if abs(one.right - link.right) <= 1), None)
-        claim = other and relation(other)
-        # An edit that only makes the two sides alike shows nothing: the text may be using a symmetry.
-        if other and claim and canonical(claim.left) != canonical(claim.right):
-            outcome = trial.passing(other, scope)
-            if outcome and outcome.check.verdict == "proved":
-                return Repair(edit, latex, "proved")
-    return None
+
+def mended(trial: Trial, link: Link, scope: Scope, edit: Edit) -> Outcome | None:
+    """The link's check after an edit of one character, if it then holds."""
+    links = trial.readable(scope, edit.applied(trial.latex))
+    edited = next((one for one in links if abs(one.right - link.right) <= 1), None)
+    return trial.passing(edited, scope) if edited else None
+
+
+def warning(slip: Slip) -> Lint:
+    words = sign_edit(slip).words
+    message = {
+        "algebra": f"this step could not be decided, but it looks false, and its algebra works out {words}",
+        "substitution": f"this step could not be decided, but it follows from the earlier equations only {words}",
+        "copy": f"this step could not be decided, but its other side has the same expression {words}",
+    }[slip.evidence]
+    return Lint("probable-slip", message, slip.sign.start, slip.sign.end)

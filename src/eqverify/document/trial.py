@@ -18,7 +18,6 @@ from ..options import Options
 from ..results import Check, Role
 from ..verdict import check_link, rounding
 from ..verdict.clock import Clock
-from ..verdict.edits import Edit
 from ..verdict.repairs import Repair
 from .context import Context, Fact
 from .decimals import rounded_numbers, rounding_explains
@@ -37,8 +36,6 @@ class Outcome:
     link: Link
     scope: Scope
     repair: Repair | None = None
-    slip: Edit | None = None
-    """Though it is not refuted, this change of sign would make it provable."""
     suspect: bool = False
     """It is false as it stands, between sides that have the same names in them."""
 

@@ -122,18 +122,23 @@ def verify_passage(passage: Passage, ahead: list[Passage], context: Context, opt
         return unreadable_result(passage, reading)
     trial, meant = reading
     outcomes: list[Outcome | InputError] = []
-    roles = []
+    roles: list[Role] = []
+    lints = list(meant.warnings)
     for statement in meant.statements:
-        role, found = check_statement(trial, statement, passage.stance)
-        roles.append(role)
-        outcomes += [statement.error] if statement.error else found
-        for fact in facts_from(statement, found) if passage.stance != "denied" else ():
-            context.learn(fact)
+        checked = check_statement(trial, statement, passage.stance)
+        roles.append(checked.role)
+        lints += checked.warnings
+        outcomes += [statement.error] if statement.error else checked.outcomes
+        if passage.stance != "denied":
+            for fact in facts_from(statement, checked.outcomes):
+                context.learn(fact)
+            if not checked.doubted:
+                context.equations.learn(statement.part.node)
     for origin in zero_origins(parse(trial.latex, trial.macros)):
         with suppress(InputError):
             context.learn(replace(stated_fact(origin, trial.macros, "condition"), subjects=frozenset()))
     role = next((role for role in _TELLING if role in roles), "notation")
-    return formula_result(passage, outcomes, meant.warnings, role, options)
+    return formula_result(passage, outcomes, lints, role, options)
 
 
 def _trial(passage: Passage, context: Context, options: Options, afterwords: Callable[[], list[Fact]]) -> Trial:

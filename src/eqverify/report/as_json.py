@@ -39,7 +39,7 @@ def _result(result: Result, command: str) -> dict[str, Any]:
         "status": result.status,
         "file": result.file,
         "line": result.line,
-        "warnings": [asdict(warning) for warning in result.warnings],
+        "warnings": [{"code": one.code, "message": one.message, "line": one.line} for one in result.warnings],
         "checks": [_check(check) for check in result.checks],
         **_present(result, "latex", "role", "cell", "cell_line", "chapter", "uses", "notes", "supplied"),
         **_present(result, "erratum", "correction", "change", "before", "old_latex", "broken_by"),

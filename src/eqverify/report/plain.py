@@ -150,6 +150,8 @@ class Writer:
         for warning in result.warnings:
             where = wording.place(result) if result.cell or not warning.line else f"{result.file}:{warning.line}"
             yield Line(f"{where}: warning: {self.prose(warning.message)} [{warning.code}]", 0, "undecided")
+            if warning.excerpt:
+                yield from self.excerpt(warning.excerpt, warning.cell_line or warning.line, 2)
 
 
 def joined(lines: Iterable[Line]) -> str:
