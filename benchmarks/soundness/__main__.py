@@ -6,6 +6,7 @@ import argparse
 import json
 import sys
 from collections import Counter
+from collections.abc import Iterator
 
 from eqverify import workers
 from eqverify.options import Options
@@ -27,6 +28,12 @@ def _table(title: str, counts: Counter[tuple[str, str]]) -> None:
         print(f"  {topic:<24}" + "".join(f"{counts[topic, kind]:>15}" for kind in kinds))
 
 
+def _outcomes(seeds: range, jobs: int | None) -> Iterator[object]:
+    tasks = (workers.Task("benchmarks.soundness.trial:trial", (seed,)) for seed in seeds)
+    with workers.Pool() as pool:
+        yield from pool.run(tasks, Options(jobs=jobs))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.soundness", description=__doc__)
     parser.add_argument("--pairs", type=int, default=10_000, help="how many true identities, each with a mutant")
@@ -35,10 +42,9 @@ def main() -> int:
     parser.add_argument("--misses", action="store_true", help="also list true claims not proved, false not refuted")
     arguments = parser.parse_args()
     seeds = range(arguments.first, arguments.first + arguments.pairs)
-    tasks = (workers.Task("benchmarks.soundness.trial:trial", (seed,)) for seed in seeds)
     counts: dict[str, Counter[tuple[str, str]]] = {"true": Counter(), "false": Counter(), "prover": Counter()}
     faults = 0
-    for seed, outcome in zip(seeds, workers.run(tasks, Options(jobs=arguments.jobs)), strict=True):
+    for seed, outcome in zip(seeds, _outcomes(seeds, arguments.jobs), strict=True):
         if (done := seed - seeds.start) % 500 == 499:
             print(f"{done + 1} of {len(seeds)} pairs", file=sys.stderr, flush=True)
         if not isinstance(outcome, Outcome):
