@@ -1,9 +1,10 @@
 """Time whole `verify` processes against the unit `python -c "import sympy"`, side by side in one run.
 
-Nothing is cached between processes. Memory is the peak total of the process and its workers, so this needs Linux.
+No result is cached between processes. Memory is the peak total of a process and its workers, so this needs Linux.
 """
 
 import argparse
+import compileall
 import json
 import os
 import statistics
@@ -14,6 +15,8 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import eqverify
 
 VERIFY = str(Path(sys.executable).with_name("verify"))
 
@@ -102,6 +105,8 @@ def main():
     parser.add_argument("--rounds", type=int, default=5, help="runs of each short command; the median counts")
     parser.add_argument("--only", default="", help="measure only the commands whose name holds this")
     request = parser.parse_args()
+    # Installing compiles a package, as it did SymPy; a checkout may never have been compiled.
+    compileall.compile_dir(Path(eqverify.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         work = [item for item in workloads(Path(folder)) if item[0] == "unit" or request.only in item[0]]
         costs = {name: [] for name, _, _ in work}

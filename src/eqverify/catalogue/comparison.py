@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..meaning import Scope, read_links
 from ..options import Options
 from ..results import Check
-from ..verdict import check_formula
+from ..verdict import check_formula, stopped_check
 from ..workers import Stopped, stage
 from .model import Catalogue, Entry
 from .scopes import Version, reader_of
@@ -28,7 +28,7 @@ def compare_entry(old: Catalogue, new: Catalogue, name: str, options: Options) -
     except InputError as error:
         return Check("claim", "undecided", code=error.code, message=error.message)
     except Stopped as stop:
-        return Check("claim", "undecided", code=stop.cause, message=stop.message, timed_out=True)
+        return stopped_check(stop)
     weakest = Check("claim", "proved", message="every side means what it did")
     for question in questions:
         check = question if isinstance(question, Check) else _asked(*question, options)

@@ -7,9 +7,7 @@ import warnings
 from dataclasses import dataclass
 
 from ..errors import InputError
-
-MAX_BYTES = 100_000
-MAX_DEPTH = 100
+from ..latex.limits import MAX_BYTES, MAX_DEPTH
 
 ATTRIBUTES = ("T", "inv", "transpose", "dot", "norm", "det", "trace", "diff", "subs", "multiply_elementwise", "Half")
 RELATIONS = {"Eq": "=", "Ne": "!=", "Lt": "<", "Le": "<=", "Gt": ">", "Ge": ">="}

@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..meaning import read_formula, read_links
 from ..options import Options
 from ..results import Check, Kind, Remark, Result, status_of
-from ..verdict import check_formula, error_check
+from ..verdict import check_formula, error_check, stopped_check
 from ..workers import Stopped, stage
 from . import sympy_syntax
 from .model import Catalogue, Entry, Property, Text
@@ -81,7 +81,7 @@ class _Run:
         except InputError as error:
             return self.failure(error, kind, title)
         except Stopped as stop:
-            return _stopped(stop, kind, title)
+            return stopped_check(stop, kind, title)
 
     def failure(self, error: InputError, kind: Kind, title: str = "") -> Check:
         check = error_check(error, kind, title)
@@ -173,14 +173,14 @@ class _Run:
         except InputError as error:
             return [self.failure(error, "transcription")]
         except Stopped as stop:
-            return [_stopped(stop, "transcription")]
+            return [stopped_check(stop, "transcription")]
 
     def reread(self, sides: Callable[[], Sides], text: Text) -> list[Check]:
         read = self.staged(sides, "second-reading") if self.options.second_reading else None
         try:
             check = second_opinion(read, self.options) if isinstance(read, Sides) else None
         except Stopped as stop:
-            check = _stopped(stop, "second-reading")
+            check = stopped_check(stop, "second-reading")
         return [replace(check, line=text.line)] if check else []
 
 
@@ -190,10 +190,6 @@ def _unguarding(check: Check) -> Check:
         return check
     message = f"{check.message}, and neither the entry nor what it uses defines that"
     return replace(check, verdict="error", code="undefined-name", message=message, hint=None, excerpt=None)
-
-
-def _stopped(stop: Stopped, kind: Kind, title: str = "") -> Check:
-    return Check(kind, "undecided", code=stop.cause, message=stop.message, timed_out=True, title=title)
 
 
 def _expanded(check: Check, expand: Callable[[str], str]) -> Check:

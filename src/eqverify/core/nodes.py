@@ -14,7 +14,7 @@ from weakref import ref
 
 _N = TypeVar("_N", bound="Node")
 
-_recent: deque[Node] = deque(maxlen=20_000)
+_recent: deque[Node] = deque(maxlen=8_000)
 """Keeps the newest nodes alive, since each pass over a formula builds much the same ones again."""
 
 

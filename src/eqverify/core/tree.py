@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from ..memory import remembered
 from .terms import (
     At,
     Big,
@@ -182,8 +183,9 @@ def free_symbols(term: Node) -> dict[Symbol, None]:
     return found
 
 
+@remembered
 def sizes_of(symbol: Symbol) -> dict[Symbol, None]:
-    """The symbols that a symbol's shape, family and arguments mention."""
+    """The symbols that a symbol's shape, family and arguments mention. The caller must not change them."""
     own = {over.symbol for over in symbol.family}
     parts = [*symbol.shape, *(size for shape in symbol.arguments or () for size in shape)]
     parts += [part for over in symbol.family for part in children(over)]

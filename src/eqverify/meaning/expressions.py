@@ -214,12 +214,13 @@ def _is_deviation(cx: Context, mention: Mention) -> bool:
 
 def _is_exponent(cx: Context, mention: Mention) -> bool:
     """β^{(t − i)} is a power if β is a number elsewhere, and never has a simple index."""
-    (slot, index), base = mention.members[0], replace(mention, members=())
+    slot, index = mention.members[0]
     if slot != "^()" or mention.name.bold or mention.power:
         return False
     if not isinstance(index, s.Sum | s.Product):
         cx.run.learn("numbered", mention.key)
         return False
+    base = replace(mention, members=())
     own = cx.run.knows("numbered", mention.key) or declaration(cx, mention, "space") or matching(cx, Head(mention))
     if own or not (cx.run.knows("number", base.key) or spot(base) in cx.names):
         return False

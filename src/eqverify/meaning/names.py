@@ -78,7 +78,7 @@ class Name:
 
     @cached_property
     def unlabelled(self) -> Name:
-        return replace(self, sub="", sup="")
+        return replace(self, sub="", sup="") if self.sub or self.sup else self
 
     @cached_property
     def unbolded(self) -> Name:
@@ -178,7 +178,7 @@ def mention_of(node: s.Node) -> Mention | None:
             inner = mention_of(base)
             if inner is None or inner.power or (sub and inner.below):
                 return None
-            inner = replace(inner, name=replace(inner.name, primes=inner.name.primes + primes))
+            inner = replace(inner, name=replace(inner.name, primes=inner.name.primes + primes)) if primes else inner
             inner = _with_subscript(inner, sub) if sub else inner
             return _with_superscript(inner, sup) if sup else inner
     return None

@@ -12,6 +12,7 @@ from ..core.terms import TRUE, Symbol, Term
 from ..core.tree import free_symbols, sizes_of, unknowns
 from ..errors import InputError
 from ..latex import syntax as s
+from ..latex.limits import MAX_DEPTH
 from .closing import (
     close_statement,
     closed,
@@ -83,7 +84,8 @@ def solve(task: Task, flips: frozenset[Choice] = frozenset()) -> Outcome:
         except Restart:
             finish = None
         except RecursionError:
-            raise InputError("the formula is nested too deeply to read", "limit", task.source, 0, 1) from None
+            message = f"the formula is nested too deeply to read; the limit is {MAX_DEPTH} deep"
+            raise InputError(message, "limit", task.source, 0, 1) from None
         if finish and not run.outdated:
             _settle(cx)
         if run.outdated:

@@ -34,8 +34,9 @@ class Sizes:
         return self.resolve(Var(self.unknowns[key]))
 
     def resolve(self, size: Term) -> Term:
-        while stale := {symbol: self.values[symbol] for symbol in free_symbols(size) if symbol in self.values}:
-            size = substitute(size, stale)
+        while not self.values.keys().isdisjoint(symbols := free_symbols(size)):
+            stale = {symbol: self.values[symbol] for symbol in symbols if symbol in self.values}
+            size = stale[size.symbol] if isinstance(size, Var) and not size.indices else substitute(size, stale)
         return tidy_size(size)
 
     def opening(self, size: Term) -> Symbol | None:

@@ -36,6 +36,10 @@ def error_check(error: InputError, kind: Kind = "claim", title: str = "") -> Che
     return _placed(check, error.source, error.start or 0, error.end or 0)
 
 
+def stopped_check(stop: Stopped, kind: Kind = "claim", title: str = "") -> Check:
+    return Check(kind, "undecided", code=stop.cause, message=stop.message, timed_out=True, title=title)
+
+
 def check_formula(source: str, read: Reader, options: Options, *, kind: Kind = "claim", title: str = "") -> list[Check]:
     """One check for each link. A repair is offered only if the whole formula then holds."""
     try:
@@ -44,7 +48,7 @@ def check_formula(source: str, read: Reader, options: Options, *, kind: Kind = "
     except InputError as error:
         return [error_check(error, kind, title)]
     except Stopped as stop:
-        return [Check(kind, "undecided", code=stop.cause, message=stop.message, timed_out=True, title=title)]
+        return [stopped_check(stop, kind, title)]
     if title or kind == "property":  # it guards a formula, and is no lesson itself
         options = replace(options, steps=False)
     checks = [check_link(link, options, kind=kind, source=source, read=read, whole=True) for link in links]
