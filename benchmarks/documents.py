@@ -4,7 +4,7 @@ usage: python benchmarks/documents.py [--flips N] [--seed N] DOCUMENT...
 
 A flip changes one + to − or one − to + in the right side of one `=` of a chain of three or more sides. The links are
 drawn from all the chains that parse, whether or not the checker can decide them. A flip is found if its formula gains
-a refuted check at that link or the next.
+a refuted check at that link or the next, and warned of if it gains a `probable-slip` on those lines.
 """
 
 from __future__ import annotations
@@ -60,7 +60,8 @@ def flipped(formula: Formula, offset: int) -> Formula:
 
 def near(site: Site, formula: Formula, result: Result) -> Counter[str]:
     lines = range(formula.place(site.side).line, formula.place(site.following).line + 1)
-    slips = ["slip" for warning in result.warnings if warning.code == "probable-slip"]
+    span = range(lines.start, max(lines.stop, formula.place(max(site.signs)).line + 1))
+    slips = ["slip" for warning in result.warnings if warning.code == "probable-slip" and warning.line in span]
     return Counter([*slips, *(check.verdict for check in result.checks if check.line in lines)])
 
 
@@ -89,6 +90,8 @@ def main() -> None:
         tally.update(f"warnings {warning.code}" for warning in result.warnings)
         for check in (check for check in result.checks if check.verdict == "refuted"):
             print(f"finding {result.file}:{check.line}: {check.read_as} [{check.hint}]")
+        for warning in result.warnings:
+            print(f"warning {result.file}:{warning.line}: {warning.message} [{warning.code}]")
         for site, offset in [(site, offset) for chosen, site, offset in flips if chosen is formula]:
             edited = verify_passage(replace(passage, formula=flipped(formula, offset)), ahead, copy(before), options)
             old, new = near(site, formula, result), near(site, formula, edited)

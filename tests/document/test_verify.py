@@ -229,3 +229,36 @@ def test_a_scalar_after_a_transpose_is_not_out_of_order(run):
 def test_a_transposed_name_may_be_given_by_its_entries(run):
     rows = r"a_{11} & \cdots & a_{1q} \\ \vdots & \ddots & \vdots \\ a_{p1} & \cdots & a_{pq}"
     assert not flagged(run(rf"The data are $$A^\top = \begin{{bmatrix}} {rows} \end{{bmatrix}}$$"))
+
+
+def test_a_warning_marks_its_sign_and_gives_way_to_a_finding(run):
+    (result,) = run("$$c = a (p(x \\mid z) + 1) \\\\\n= a \\, p(x \\mid z) - a$$")
+    (warning,) = result.warnings
+    assert (warning.line, warning.excerpt.text[warning.excerpt.column - 1 :]) == (2, "- a$$")
+    (result,) = run("$$c = a (g(x) + 1) \\\\\n= a \\, g(x) - a$$")
+    assert (flagged([result]), result.warnings) == ([2], ())
+
+
+def test_a_sign_is_found_though_the_repaired_side_repeats_the_one_before(run):
+    assert flagged(run("$$(x-1)^2 = x^2-2x+1 \\\\\n= x^2-2x-1$$")) == [2]
+
+
+def test_a_wrong_sign_outweighs_a_hypothesis_that_would_hide_it(run):
+    text = "$$s = u_i - r (u_i u_i - 1) u_i \\\\\n= u_i + r (u_i^2 - 1) u_i$$"
+    assert flagged(run(text)) == [2]
+
+
+def test_a_wrong_sign_is_found_under_the_condition_that_the_step_uses(run):
+    text = "Suppose that $a + b = 1$.\n\n$$s = a t^2 + b t^2 + t \\\\\n= t^2 - t$$"
+    assert flagged(run(text)) == [4]
+
+
+def test_a_repair_on_another_line_names_that_line(run):
+    text = "$$s = \\begin{pmatrix} a & b \\\\ c & d \\end{pmatrix} \\begin{pmatrix} x \\\\ y \\end{pmatrix} \\\\\n"
+    (check,) = checks(run(text + "= \\begin{pmatrix} a x + c y \\\\ b x + d y \\end{pmatrix}$$"))
+    assert (check.line, check.hint) == (2, "it holds with a transpose in line 1 (proved)")
+
+
+def test_only_a_transpose_or_a_swap_shows_a_clash_of_shapes_to_be_a_slip(run):
+    step = r"\sum_{i=1}^N \phi(x_i) = (\sum_{i=1}^N \phi_1(x_i), \cdots, \sum_{i=1}^N \phi_K(x_i))"
+    assert verdicts(run(rf"Let $\phi(x) = (x, x^2)$. $$s = {step}$$")) == ["undecided"]

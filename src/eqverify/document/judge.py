@@ -27,7 +27,7 @@ from .context import Fact
 from .conventions import long_sums
 from .decimals import rounded_numbers
 from .directives import written
-from .slips import mended, repair
+from .slips import mended, repair, sign_edits
 from .suspicion import (
     is_atom,
     is_closed,
@@ -42,6 +42,8 @@ from .trial import Outcome, Trial
 from .wrappers import insides
 
 _SETTLED_BY_CONTEXT = ("false-claim", "ambiguous")
+_MOST_CONDITIONS = 2
+"""Under which each sign of a false link is tried."""
 _CONSTANTS = frozenset({"e", "i", r"\pi"})
 """A text that has used these as variables may still mean the constants."""
 _THROWAWAY = frozenset("abcfghuvxyz")
@@ -95,7 +97,7 @@ def _examined(trial: Trial, first: Outcome, suspect: Edit | None) -> Outcome:
     if suspect and (finding := _confirmed(trial, link, suspect, [trusted, lean, bare, everything, *conditional])):
         return finding
     if false:
-        return _weighed(trial, false, far)
+        return _weighed(trial, false, conditional[:_MOST_CONDITIONS], far)
     if first.check.verdict == "refuted":
         return replace(first, check=_unconfirmed(trial, first.check))
     return replace(first, check=_with_directive(trial, first.check))
@@ -187,7 +189,7 @@ def _rescued(trial: Trial, link: Link, conditions: list[Fact]) -> Outcome | None
     return None
 
 
-def _weighed(trial: Trial, false: list[Outcome], far: list[Fact]) -> Outcome:
+def _weighed(trial: Trial, false: list[Outcome], conditional: list[list[Fact]], far: list[Fact]) -> Outcome:
     first = false[0]
     claim = relation(first.link)
     problem = next((reading.problem for reading in first.link.readings if reading.problem), None)
@@ -207,6 +209,9 @@ def _weighed(trial: Trial, false: list[Outcome], far: list[Fact]) -> Outcome:
     for one in {one.link.readings: one for one in hopeful}.values():
         if cure := repair(trial, one.link, one.scope):
             return _found(trial, one, cure)
+    for edit in sign_edits(trial, first.link) if conditional else ():
+        if finding := _confirmed(trial, first.link, edit, conditional):
+            return finding
     return replace(doubtful, suspect=bool(claim and vocabulary(claim.left) == vocabulary(claim.right)))
 
 

@@ -12,7 +12,7 @@ from ..core.tree import unknowns, walk
 from ..meaning import Lint, Scope
 from ..meaning.names import INDEX_LETTERS
 from ..verdict.clock import Clock
-from ..verdict.edits import Edit
+from ..verdict.edits import Edit, Side
 from ..verdict.repairs import Repair, find_repair
 from .sketch import Slip
 from .suspicion import is_closed, ranges, relation, vocabulary
@@ -21,6 +21,7 @@ from .trial import Outcome, Trial
 _EFFORT = 12000
 """Subterms that one search may read, so that a large formula is given fewer edits."""
 _FEWEST_EDITS = 16
+_MOST_SIGNS = 8
 _USUAL_SCALARS = frozenset(r"\alpha \beta \gamma \eta \lambda \mu \rho \sigma \tau a b c k s t".split())  # noqa: SIM905
 _NAME = re.compile(r"\\[a-zA-Z]+|[^\W\d_]")
 _STRUCTURE = frozenset({r"\frac", r"\left", r"\right", r"\cdot", r"\top", "T", *INDEX_LETTERS})
@@ -50,9 +51,15 @@ def repair(trial: Trial, link: Link, scope: Scope) -> Repair | None:
         return links if all(vocabulary(old) == vocabulary(new) for old, new in sides) else []
 
     found = find_repair(trial.latex, link, read, Clock(trial.options.timeout), whole=False)
+    if found is None or trial.role == "claim":
+        return found
+    reordered = "swapped" in found.edit.words
+    # Shapes that clash were often only guessed, and any edit that changes the guess would seem to mend them.
+    if claim is None:
+        return found if reordered or "transpose" in found.edit.words else None
     # In dᵀλd a plain λ may have been taken for a vector, and then putting the factors in another order mends nothing.
-    guessed = claim and any(symbol.shape and symbol.name in _USUAL_SCALARS for symbol in unknowns(claim))
-    return None if found and guessed and trial.role != "claim" and "swapped" in found.edit.words else found
+    guessed = any(symbol.shape and symbol.name in _USUAL_SCALARS for symbol in unknowns(claim))
+    return None if guessed and reordered else found
 
 
 def _size(claim: Term) -> int:
@@ -72,6 +79,12 @@ def sign_edit(slip: Slip) -> Edit:
     if slip.leading:
         return Edit(sign.start, sign.end, "", "without this −")
     return Edit(sign.start, sign.end, "+", "with + here")
+
+
+def sign_edits(trial: Trial, link: Link) -> list[Edit]:
+    """Each + and − of a link's right side, turned."""
+    edits = Side(trial.latex, link.right, link.end).signs()
+    return [edit for edit in edits if trial.latex[edit.start : edit.end] in ("+", "-", "−")][:_MOST_SIGNS]
 
 
 def mended(trial: Trial, link: Link, scope: Scope, edit: Edit) -> Outcome | None:

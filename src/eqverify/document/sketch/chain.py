@@ -23,12 +23,12 @@ _MOST_SUBSTITUTIONS = 6
 
 def agree(a: float, b: float) -> bool:
     """Two zeros show nothing: the special case may have made both sides vanish."""
-    return abs(a - b) <= 1e-6 * abs(a) and 1e-30 < abs(a) < math.inf
+    return abs(a - b) <= 1e-5 * abs(a) and 1e-30 < abs(a) < math.inf
 
 
 def differ(a: float, b: float) -> bool:
     """A wrong sign may also leave one side undefined."""
-    return abs(a - b) > 1e-4 * max(abs(a), abs(b)) or math.isnan(a) != math.isnan(b)
+    return abs(a - b) > 1e-3 * max(abs(a), abs(b)) or math.isnan(a) != math.isnan(b)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from ...meaning.names import INDEX_LETTERS, Mention, items_of, mention_of, menti
 from .reading import Reader, constant, label_of
 from .worlds import INFINITY, Spot, Value, World
 
-_STEP = 1e-4
+_STEP = 3e-5
 _GAUSS = ((0.5 - math.sqrt(1 / 12), 0.5), (0.5 + math.sqrt(1 / 12), 0.5))
 _TESTS = {"!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 

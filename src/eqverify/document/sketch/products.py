@@ -248,6 +248,8 @@ def _applied(reader: Reader, factor: s.Node, body: s.Node) -> Value:
     if special := _SPECIAL.get((word.lower(), len(arguments))):
         values = [reader.read(node) for node in arguments]
         return lambda world: special(*[value(world) for value in values])
+    if word in ("P", "Pr") and isinstance(body, s.Chain) and body.relations[0].name != "=":
+        return reader.read(body)
     label = label_of(mention, primes=False) + "()"
     reader.names.append(label)
     spot = reader.spot(replace(mention, power=None), primes=False)

@@ -45,7 +45,7 @@ def slips(chain: s.Chain, source: str, earlier: Equations, settled: Collection[i
             if one.side > link or not (link - 1 in settled or sketch.vouches(link - 1, link, one.sign))
         ]
         if options and link not in found:
-            best = max(options, key=lambda one: _blame(sketch, one, mendings.get(one.link + 1, [])))
+            best = max(options, key=lambda one: _blame(one, mendings.get(one.link + 1, [])))
             found[best.side] = best
     copies = [one for side in range(len(chain.sides)) for one in _miscopied(sketch, side, links, settled)]
     for _, one in sorted(copies, key=lambda pair: (pair[0], pair[1].side), reverse=True):
@@ -55,18 +55,16 @@ def slips(chain: s.Chain, source: str, earlier: Equations, settled: Collection[i
     return [replace(one, leading=any(one.sign is first for first in firsts)) for _, one in sorted(found.items())]
 
 
-def _blame(sketch: Sketch, slip: Slip, following: list[Slip]) -> tuple[bool, ...]:
-    """The likeliest culprit mends the next link too; failing that, it at least does not break it."""
-    right = slip.side > slip.link
-    twice = any(other.sign is slip.sign for other in following)
-    return twice, not (right and sketch.vouches(slip.link + 1, slip.side, slip.sign)), right
+def _blame(slip: Slip, following: list[Slip]) -> tuple[bool, ...]:
+    """The likeliest culprit mends the next link too. Failing that, a line is judged against the one before it."""
+    return any(other.sign is slip.sign for other in following), slip.side > slip.link
 
 
 def _mendings(sketch: Sketch, link: int) -> list[Slip]:
     """The signs whose change makes the link hold, in the most general case that has any."""
     for case in sketch.cases(link):
         # A side that cancels to nothing was written to do so.
-        if differ(case.left, case.right) and case.left and case.right:
+        if not agree(case.left, case.right) and case.left and case.right:
             evidence: Literal["algebra", "substitution"] = "substitution" if case.world.expanded else "algebra"
             signs = [(side, sign) for side in (link + 1, link) for sign in sketch.signs(side)]
             if found := [
@@ -119,7 +117,7 @@ def _miscopied(sketch: Sketch, side: int, links: list[int], settled: Collection[
 
     With the opposite sign, a part of this side would be a part of its neighbour. As it is, it stands nowhere else.
     """
-    beside = [other for other in (side - 1, side + 1) if min(side, other) in links]
+    beside = [other for other in (side - 1, side + 1) if min(side, other) in links and sketch.at(other, World())]
     if not beside or side in settled or side - 1 in settled or not sketch.at(side, World()):
         return
     node, own = sketch.chain.sides[side], sketch.parts(side)
