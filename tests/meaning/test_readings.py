@@ -59,7 +59,7 @@ def test_an_opaque_atom_depends_on_the_index_around_it(readings):
 
 
 def test_in_a_text_an_undefined_name_may_depend_on_anything(readings):
-    claim = r"\frac{\partial L}{\partial w} = x"
+    claim = r"\frac{\partial}{\partial w} (a + b) = x"
     assert not is_opaque(readings(claim)[0])
     assert is_opaque(readings(claim, prose=True)[0])
 

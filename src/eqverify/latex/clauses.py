@@ -18,6 +18,7 @@ from .words import with_plain_thousands
 _After = Literal["", "row", ",", "space"]
 _NEARBY = 30
 """How many items a look-ahead covers, so that a long row takes linear time."""
+_FOR = ("for", "for all")
 _SIGNS = ("product", "sum", "relation", "connective")
 
 
@@ -194,7 +195,7 @@ def _pieces(row: list[Item], branches: bool) -> list[_Draft]:
         elif item.kind == "keyword":
             if before is None and current.keyword is None:
                 current.keyword = item
-            elif before is None and current.keyword and current.keyword.text in ("and", "then", "where", "for"):
+            elif before is None and current.keyword and current.keyword.text in ("and", "then", "where", *_FOR):
                 current.keyword = replace(item, start=current.keyword.start)
             elif before is not None and before.kind == "connective":
                 pieces.append(_Draft(keyword=item))
@@ -213,7 +214,7 @@ def _pieces(row: list[Item], branches: bool) -> list[_Draft]:
 
 def _quantifies(draft: _Draft, drafts: list[_Draft]) -> bool:
     """Whether the row starts with "for all", so that its statement is yet to come."""
-    return is_sign(drafts[0].keyword, "keyword", "for") and (draft is drafts[0] or not drafts[0].states)
+    return is_sign(drafts[0].keyword, "keyword", *_FOR) and (draft is drafts[0] or not drafts[0].states)
 
 
 def _is_punctuation(row: list[Item], at: int) -> bool:
@@ -293,7 +294,7 @@ def _same_list(last: _Draft, piece: _Draft, later: list[_Draft], is_value: bool)
     if "prose" in (last.last.note, piece.first.note) or piece.first.kind in ("relation", "connective"):
         return False
     if not last.states:
-        names = not is_sign(last.keyword, "keyword", "for") and last.first.kind in ("letter", "accent")
+        names = not is_sign(last.keyword, "keyword", *_FOR) and last.first.kind in ("letter", "accent")
         return not _gap(piece) or (names and last.last.kind != "group")
     if piece.states or any(item.note == "prose" for item in piece.items):
         return False

@@ -99,6 +99,10 @@ class Expressions:
         ]
         line = trimmed(grouped(line))
         # `0^+`, `A^{*T}`, `x^{i*}` and `t \to 0+` use signs as marks.
+        # In `y_{i \bullet \bullet}` every dot holds the place of an index.
+        dots = [at for at, item in enumerate(line) if item.text in ("bullet", "cdot") and item.kind == "product"]
+        held = dots if {0, len(line) - 1} & set(dots) else []
+        line = [replace(item, kind="mark") if at in held else item for at, item in enumerate(line)]
         for at in (0, len(line) - 1) if line else ():
             item = replace(line[at], kind="product", text="cdot") if line[at].text == "." else line[at]
             last = at == len(line) - 1
@@ -219,6 +223,16 @@ class Expressions:
                 factor, at = self._decorated(self._deeper(self._atom, [item]), items, at + 1)
             if pending and pending.text == "." and isinstance(factors[-1], s.Number) and item.kind == "number":
                 raise fault(r"this point may be a decimal point or a product; close it up, or write \cdot", pending)
+            if factors and not pending and item.kind == "number" and not item.font:
+                match factors[-1]:
+                    case s.Scripts(base, sub, sup) if not needs_operand(base) and _ends_in_digit(sub, sup, item.start):
+                        raise fault("a script of several digits needs braces, as in x^{10}", item)
+                    case s.Letter(name) if (
+                        item.joined and len(name) == 1 and item.text.isdigit() and factor == s.Number(item.text)
+                    ):
+                        if not is_sign(neighbour(items, at - 1, 1), "group"):  # x1 is x₁, but y1[A] has an indicator
+                            factors[-1] = s.Scripts(factors[-1], factor, **self._span(factors[-1], factor))
+                            continue
             if factors and pending:
                 signs.append(s.Operator(pending.text.replace(".", "cdot"), **self._span(pending)))
             elif factors:
@@ -327,6 +341,10 @@ class Expressions:
         return s.Matrix(tuple(rows), item.text, **self._span(item))
 
 
+def _ends_in_digit(sub: s.Node | None, sup: s.Node | None, end: int) -> bool:
+    return any(isinstance(script, s.Number) and script.end == script.start + 1 == end for script in (sub, sup))
+
+
 def _ends(line: list[Item], at: int) -> bool:
     return line[at + 1].text == "\\\\"
 
@@ -343,7 +361,7 @@ def _inner(items: list[Item], at: int) -> Item:
     """Inside brackets no clause can start, so its keywords are signs or words."""
     item = items[at]
     if item.kind == "keyword":
-        return replace(item, kind="mark", text="forall" if item.text == "for" else item.text)
+        return replace(item, kind="mark", text="forall" if item.text == "for all" else item.text)
     if item.kind == "text" and neighbour(items, at, -1) and neighbour(items, at, 1):
         word = item.text.strip().lower()
         if word in ("and", "or"):

@@ -35,7 +35,7 @@ _TABLES: dict[Kind, dict[str, str]] = {
     "bar": v.BARS,
     "postfix": {"!": "!", r"\%": "%"},
     "not": {r"\neg": "", r"\lnot": ""},
-    "keyword": {r"\forall": "for", r"\therefore": "then", r"\because": "since"},
+    "keyword": {r"\forall": "for all", r"\therefore": "then", r"\because": "since"},
     "&": {"&": "&"},
     "underscore": {r"\_": "_"},
 }

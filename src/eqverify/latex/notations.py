@@ -149,6 +149,7 @@ def common() -> dict[str, Macro]:
             pmatrix=\begin{pmatrix}#1\end{pmatrix} matrix=\begin{matrix}#1\end{matrix} cases=\begin{cases}#1\end{cases}
             """
         ),
+        r"\pmod": template(r"\mod(#1)", 1),
         r"\dd": template(r"\,\mathrm{d}"),
         r"\ifthenelse": Macro((), (Parameter(),) * 3, chooses=True),
         **_conditionals("IfNoValue", NO_VALUE, True),

@@ -271,9 +271,22 @@ class Text(Node):
 
 
 Keyword = Literal[
-    "", "if", "otherwise", "where", "for", "subject to", "and", "or", "iff", "then", "exists", "label", "remark"
+    "",
+    "if",
+    "otherwise",
+    "where",
+    "for",
+    "for all",
+    "subject to",
+    "and",
+    "or",
+    "iff",
+    "then",
+    "exists",
+    "label",
+    "remark",
 ]
-r"""`if` is also "when"; `otherwise` "else"; `where` "with", "given", "let"; `for` "for all", "for each", `\forall`;
+r"""`if` is also "when"; `otherwise` "else"; `where` "with", "given", "let"; `for all` "for each", `\forall`;
 `subject to` "s.t.", "such that"; `then` "so", "hence", "thus", `\therefore`. A `label` leads a row (`1.`,
 `\text{Linear:}`) and a `remark` ends one (`\text{(chain rule)}`); each is one `Text` and states nothing. "Since" is
 `if` before a statement, and otherwise starts a remark."""

@@ -34,7 +34,9 @@ FUNCTIONS = _commands(
     "limsup arg argmax argmin dim ker deg gcd hom Pr Re Im"
 )
 
-BIG_OPERATORS = _commands("sum prod int iint iiint oint bigcup bigcap bigoplus bigotimes bigodot bigwedge bigvee")
+BIG_OPERATORS = _commands(
+    "sum prod int iint iiint oint bigcup bigcap bigoplus bigotimes bigodot bigwedge bigvee coprod bigsqcup biguplus"
+)
 MARKS = {command: command[1:] for command in BIG_OPERATORS} | _names(
     {
         "int": r"\intop \smallint",
@@ -48,6 +50,7 @@ MARKS = {command: command[1:] for command in BIG_OPERATORS} | _names(
         "dots": r"\dots \ldots \cdots \dotsc \dotsb \dotsm \dotsi \dotso \hdots \mathellipsis",
         "vdots": r"\vdots",
         "ddots": r"\ddots \iddots",
+        "angle": r"\angle \measuredangle",
         "exists": r"\exists \exist",
     }
 )

@@ -54,6 +54,9 @@ def _append(items: list[Item], item: Item) -> None:
         item = Item("word", item.text.replace(" ", "").lower(), item.start, item.end, note="operator")
     elif item.kind == "text" and item.text.strip() == "mod":
         item = Item("product", "mod", item.start, item.end)
+    if is_sign(item, "product", "mod") and items and is_sign(items[-1], "open", "("):
+        items.insert(-1, item)  # a (mod n) is a mod (n)
+        return
     items.append(item)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..core import terms as t
 from ..core.functions import FUNCTIONS
@@ -12,9 +13,14 @@ from ..core.sizes import whole
 from ..core.terms import ONE, ZERO, Symbol, Term
 from ..core.tree import free_symbols, fresh, substitute, walk
 from .context import Choice, Clash, Context, Restart, Use
+from .names import Name
 from .unification import Firmness, gap, shifted
 
 _THIN = Choice("doubt", "thin", ("", "with a bold capital read as a single row or column"))
+_THIN_IN_TEXT = replace(_THIN, mode="rescue")
+_LOOSE = Choice("rescue", "loose shapes", ("", "with undeclared letters shaped to fit, and rows broadcast"))
+_COEFFICIENTS = Choice("rescue", "coefficients", ("", "with a small letter after a matrix read as a number"))
+_USUAL_VECTORS = (*"xyzuvwbe", r"\beta", r"\theta", r"\mu", r"\epsilon", r"\varepsilon")
 _LONGEST = 60
 ENTRY = Symbol("u", tag=-1)
 """Stands for any one entry of an array, until the array is put in its place."""
@@ -46,12 +52,23 @@ def clash(cx: Context, what: str, *terms: Term) -> Clash:
     return Clash(f"{what}: " + ", but ".join(describe(cx, term) for term in terms), certain=certain)
 
 
-def agree(cx: Context, left: Term, right: Term) -> bool:
-    """Make two sizes equal if that can be done."""
+def _is_loose(cx: Context) -> bool:
+    """A letter that was broadcast makes no clash, so this reading is also a convention."""
+    return cx.run.flipped(_LOOSE) or cx.run.flipped(replace(_LOOSE, mode="fallback"))
+
+
+def _thins(cx: Context) -> bool:
+    if not cx.prose:
+        return cx.run.flipped(_THIN)
+    return cx.run.flipped(_THIN_IN_TEXT) or _is_loose(cx)
+
+
+def agree(cx: Context, left: Term, right: Term, *, thin: bool = True) -> bool:
+    """Make two sizes equal if that can be done. With `thin`, an undeclared matrix may become a row or a column."""
     sizes = cx.run.sizes
 
     def may_be_one(firmness: Firmness) -> bool:
-        return firmness == Firmness.FREE or (firmness == Firmness.MATRIX and cx.run.flipped(_THIN))
+        return firmness == Firmness.FREE or (firmness == Firmness.MATRIX and thin and _thins(cx))
 
     before = sizes.changes
     if not sizes.unify(left, right, may_be_one):
@@ -64,8 +81,9 @@ def agree(cx: Context, left: Term, right: Term) -> bool:
     return True
 
 
-def same_shape(cx: Context, left: Term, right: Term) -> bool:
-    return all(agree(cx, ours, theirs) for ours, theirs in zip(dimensions(left), dimensions(right), strict=True))
+def same_shape(cx: Context, left: Term, right: Term, *, thin: bool = True) -> bool:
+    pairs = zip(dimensions(left), dimensions(right), strict=True)
+    return all(agree(cx, ours, theirs, thin=thin) for ours, theirs in pairs)
 
 
 def conform(cx: Context, operands: Sequence[Term], what: str) -> list[Term]:
@@ -90,7 +108,8 @@ def _stretched(cx: Context, operand: Term, model: Term) -> Term:
     if isinstance(operand, t.Filled) and operand.kind == "ones":
         return t.Filled("ones", shape_of(model))
     names = [key[0] for key, symbol in cx.run.symbols.items() if symbol in free_symbols(operand)]
-    if not any(cx.run.declared(name, "broadcast") for name in names):
+    loose = cx.prose and is_row(operand) and cx.run.sizes.is_settled(dimensions(model)[0]) and cx.run.flipped(_LOOSE)
+    if not loose and not any(cx.run.declared(name, "broadcast") for name in names):
         return operand
     rows, columns = dimensions(model)
     if is_column(operand) and dimensions(operand)[0] == rows != columns and cx.run.sizes.is_settled(columns):
@@ -126,11 +145,38 @@ def notice_arrays(cx: Context, operands: Sequence[Term]) -> None:
             )
         if is_matrix(model) and any(s.name == "I" and not s.shape for s in free_symbols(operand)):
             cx.run.learn("identity")
+        elif cx.prose and last == t.Const("e") and is_column(model):
+            notice_vector(cx, last)
         elif cx.prose and isinstance(last, t.Var | t.Call):
             cx.run.guesses += 1
             for key, symbol in cx.run.symbols.items():
                 if symbol == last.symbol and not cx.run.declared(key[0], "space"):
                     cx.run.learn("doubtful", key)
+                    if isinstance(last, t.Var) and symbol.domain == "real" and _is_loose(cx):
+                        cx.run.learn("array", key)
+
+
+def notice_vector(cx: Context, term: Term) -> None:
+    """Coefficients come first, so in a text the w of Xw is a vector; and the e of Xᵀe is no constant."""
+    key = cx.run.key_of(term.symbol) if isinstance(term, t.Var) and term.symbol.domain == "real" else None
+    key = (Name("e"), ()) if term == t.Const("e") else key
+    if key is None or shape_of(term) or key[0].letter not in _USUAL_VECTORS or cx.run.declared(key[0], "space"):
+        return
+    if not cx.run.flipped(_COEFFICIENTS):
+        cx.run.learn("letter", key[0])
+        cx.run.learn("array", key)
+
+
+def notice_entry(cx: Context, term: Term, axes: int) -> None:
+    """(AB)ᵢⱼ and (Ax)ᵢ are entries, so their plain letters are arrays."""
+    for part in walk(term):
+        factors = part.factors if isinstance(part, t.Mul) else (part,)
+        keys = [cx.run.key_of(one.symbol) if isinstance(one, t.Var) and not one.indices else None for one in factors]
+        last = axes == 1 and len(keys) > 1 and keys[-2] is not None and keys[-2][0].capital
+        for key in filter(None, keys):
+            array = (axes == 2 or last) and (key[0].capital or (last and key is keys[-1]))
+            if array and cx.run.symbols[key].domain == "real" and not cx.run.declared(key[0], "space"):
+                cx.run.learn("array", key)
 
 
 def add(cx: Context, terms: Sequence[Term]) -> Term:
@@ -153,8 +199,10 @@ def multiply(cx: Context, factors: Sequence[Term]) -> Term:
     scalars: list[Term] = []
     runs: list[list[Term]] = []
     position = 0
-    if any(map(is_matrix, factors)):
+    if any(map(is_matrix, factors)) or (len(factors) > 1 and is_column(factors[-1])):
         notice_identity(cx, factors)
+    if cx.prose and len(factors) > 1 and is_matrix(factors[-2]) and not isinstance(factors[-2], t.Filled):
+        notice_vector(cx, factors[-1])
     for place, factor in enumerate(factors):
         if not shape_of(factor):
             scalars.append(factor)
@@ -226,7 +274,9 @@ def relate(cx: Context, operator: str, left: Term, right: Term) -> t.Rel:
         left = filled(left, shape_of(right))
     if isinstance(right, t.Filled) and right.kind == "ones":
         right = _stretched(cx, right, left)
-    if not same_shape(cx, left, right):
+    # A capital X or Y is often a vector, but Aᵀx = xᵀA is a slip, and no sign that A is one.
+    matrices = any(symbol.entry in ("A", "B", "M") for side in (left, right) for symbol in free_symbols(side))
+    if not same_shape(cx, left, right, thin=cx.prose or not matrices or t.Var in (type(left), type(right))):
         raise clash(cx, "the two sides differ in shape", left, right)
     return t.Rel(operator, left, right)  # type: ignore[arg-type]
 

@@ -16,7 +16,18 @@ from . import algebra
 from .closing import conjunction
 from .context import Context, Lint, Value, spot
 from .definitions import matching
-from .names import INDEX_LETTERS, Known, Mention, is_dots, items_of, mention_of, mentions, simple_name, subscripts
+from .names import (
+    INDEX_LETTERS,
+    Known,
+    Mention,
+    is_dots,
+    items_of,
+    mention_of,
+    mentions,
+    product,
+    simple_name,
+    subscripts,
+)
 from .opaque import opaque
 from .phrases import space
 from .ranges import declared_range, enumerated, implied_range, lower_limit, taken_uses, upper_limit
@@ -74,7 +85,8 @@ def _is_letter(node: s.Node) -> bool:
 def _indices(cx: Context, sub: s.Node, sup: s.Node | None) -> list[_Index] | None:
     found: list[_Index] = []
     waiting: list[s.Node] = []
-    for item, conditional in _items(sub):
+    for worded, conditional in _items(sub):
+        item = _without_all(worded)
         if not isinstance(item, s.Chain | s.Logic | s.Not):
             letters = subscripts(item) if not isinstance(item, s.Brackets) else list(items_of(item.body))
             if not all(map(_is_letter, letters)) or conditional:
@@ -92,6 +104,16 @@ def _indices(cx: Context, sub: s.Node, sup: s.Node | None) -> list[_Index] | Non
             found += new
         waiting = []
     return found + [_Index(letter, high=sup) for letter in waiting]
+
+
+def _without_all(item: s.Node) -> s.Node:
+    """A sum over "all x" is a sum over x."""
+    match item:
+        case s.Product((s.Word("all" | "for all" | "every" | "each") | s.Mark("forall"), *rest)):
+            return product(rest)
+        case s.Chain((first, *others)) if isinstance(first, s.Product):
+            return replace(item, sides=(_without_all(first), *others))
+    return item
 
 
 def _items(sub: s.Node) -> list[tuple[s.Node, bool]]:
@@ -195,7 +217,8 @@ def _nested(cx: Context, operator: str, indices: Sequence[_Index], body: s.Node,
     ):
         return _listed(cx, operator, index, mention, lambda inner: _nested(inner, operator, rest, body, node))
     if mention.name.bold:
-        return opaque(cx, s.Product((node, body), (s.Operator(""),), start=node.start, end=body.end))
+        points = _points(cx, operator, index, mention, lambda inner: _nested(inner, operator, rest, body, node))
+        return points or opaque(cx, s.Product((node, body), (s.Operator(""),), start=node.start, end=body.end))
     low = lower_limit(cx, index.low) if index.low else None
     high = upper_limit(cx, index.high) if index.high else None
     explicit = index.limits is not None or (index.low is not None and index.high is not None)
@@ -231,6 +254,23 @@ def _nested(cx: Context, operator: str, indices: Sequence[_Index], body: s.Node,
     if operator.startswith("arg") and shape_of(term):
         raise algebra.clash(cx, "only numbers can be compared", term)
     return t.Big(operator, t.Over(symbol, low, high, where), term)  # type: ignore[arg-type]
+
+
+def _points(
+    cx: Context, operator: str, index: _Index, mention: Mention, read: Callable[[Context], Term]
+) -> Term | None:
+    """Over the arrays of a set that is not known. They can be numbered, and the sum is still linear."""
+    where = [node for node in (index.among, *index.conditions, index.low, index.high) if node]
+    moving = any(spot(one) in cx.names for node in where for one in mentions(node)) or mention.indices
+    if operator not in ("sum", "prod") or moving or index.limits or spot(mention) in cx.names:
+        return None
+    label = ", ".join(map(spell, where))
+    members = replace(variable(cx, mention, index.among), family=family_of(1), slots=("^()",), sub=label, opaque=True)
+    cx.run.variables.append(members)
+    count = Symbol("N", domain="size", sub=", ".join(filter(None, (mention.shown(), label))), opaque=True)
+    place = Symbol("r", domain="integer", tag=len(cx.bound) + 1)
+    inner = replace(cx, bound=(*cx.bound, place)).binding(mention, Value(t.Var(members, (t.Var(place),)), False))
+    return t.Big("sum" if operator == "sum" else "prod", t.Over(place, ONE, t.Var(count)), read(inner))
 
 
 def _is_continuous(cx: Context, index: _Index, mention: Mention) -> bool:

@@ -8,6 +8,7 @@ from ..core import terms as t
 from ..core.shapes import shape_of
 from ..core.terms import Term
 from ..latex import syntax as s
+from ..latex.spelling import spell
 from .binders import variable
 from .context import Context
 from .derivatives import read_operator
@@ -112,8 +113,11 @@ def _limits(cx: Context, sub: s.Node | None, sup: s.Node | None, letter: s.Node)
     if sub:
         least, greatest = (s.Product((s.Word(word, True), sub), (s.Operator(""),)) for word in ("inf", "sup"))
         return opaque(cx, least), opaque(cx, greatest)
-    name = getattr(letter, "name", "").lstrip("\\")
-    return opaque(cx, s.Word(f"lower limit of {name}")), opaque(cx, s.Word(f"upper limit of {name}"))
+    # The whole range of a variable does not move with a parameter, though d/dx ∫ f dx has an upper limit x.
+    fixed = cx if letter in cx.variables else cx.outermost(cx.source)
+    name = "".join(char if char.isalnum() else " " for char in spell(letter)).split()
+    low, high = (opaque(fixed, s.Word(" ".join((end, "limit of", *name)))) for end in ("lower", "upper"))
+    return low, high
 
 
 def read_limit(cx: Context, operator: s.Node, body: s.Node, whole: s.Node) -> Term:

@@ -12,12 +12,13 @@ from ..core.tree import free_symbols
 from ..latex import syntax as s
 from . import algebra
 from .context import Choice, Context
+from .customs import customary_call
 from .definitions import matching
 from .derivatives import read_primed
 from .ellipses import dotted_items
 from .indices import read_whole
 from .matrices import stacked
-from .names import Known, is_dots, items_of, literal_of, mention_of, product
+from .names import Known, is_dots, items_of, literal_of, mention_of, product, transform
 from .opaque import opaque
 from .probability import read_information
 from .reach import Row, is_order_of_growth, peel, standard_function
@@ -76,6 +77,35 @@ def read_composition(cx: Context, row: Row, place: int) -> tuple[Term, int] | No
     return cx.read(peel(row.factors[place + 1])[1](_known(term, whole))), place + 2
 
 
+def read_combination(cx: Context, row: Row, place: int) -> tuple[Term, int] | None:
+    """(f + g)(x) and (αf)(x): each function in the first brackets takes the argument."""
+    group, brackets = row.factors[place], row.brackets(place + 1)
+    if not isinstance(group, s.Brackets) or group.left != "(" or brackets is None or brackets.left != "(":
+        return None
+
+    def is_function(node: s.Node) -> bool:
+        mention = mention_of(node)
+        if mention is None or mention.power or mention.name.letter not in ("f", "g", "h"):
+            return False
+        known = declaration(cx, mention, "function") or cx.run.knows("function", mention.key)
+        return bool(known or matching(cx, Head(mention, items_of(brackets.body))))
+
+    terms = group.body.terms if isinstance(group.body, s.Sum) else (group.body,)
+    rows = [Row.of(term) for term in terms]
+    if not all(is_function(one.factors[-1]) for one in rows) or (isinstance(brackets.body, s.Sum) and len(terms) > 1):
+        return None
+    if any(sign.name == "circ" for one in rows for sign in one.signs):
+        return None
+
+    def applied(node: s.Node) -> s.Node | None:
+        if is_function(node):
+            return s.Brackets("(", product([node, brackets]), ")", start=node.start, end=node.end)
+        return node if mention_of(node) or isinstance(node, s.Brackets) else None
+
+    term = cx.read(transform(group.body, applied))
+    return cx.read(peel(row.factors[place + 1])[1](_known(term, row.part(place, place + 2)))), place + 2
+
+
 def _called(cx: Context, head: Head, node: s.Node) -> Term:
     mention, arguments = head.mention, head.arguments or ()
     if matching(cx, head):
@@ -106,7 +136,7 @@ def _called(cx: Context, head: Head, node: s.Node) -> Term:
         one.head.mention.key == mention.key for one in cx.scope.definitions.get(mention.name, ()) if not one.literal()
     ) and not cx.definitions(head):
         return opaque(cx, node)  # defined with other arguments, so not to be chosen freely
-    return read_information(cx, head, node) or cx.named(head, node)
+    return customary_call(cx, head) or read_information(cx, head, node) or cx.named(head, node)
 
 
 def read_function(cx: Context, row: Row) -> Term:
@@ -123,6 +153,8 @@ def read_function(cx: Context, row: Row) -> Term:
     term: Term
     if power and literal_of(power) == -1 and name in _INVERSES:
         name, power = _INVERSES[name], None
+    if power and literal_of(power) == -1 and name in ("cot", "sec", "csc", "coth", "sech", "csch", "erf", "softplus"):
+        return opaque(cx, whole)  # an inverse function, not a reciprocal
     if name == "polygamma":
         order = power.body if isinstance(power, s.Brackets) else sub
         term = apply(name, read_whole(cx, order) if order else t.number(scripts.primes), cx.read(nodes[0]))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,8 +14,6 @@ from .algebra import is_fixed
 from .context import Context, Use
 from .names import items_of, mention_of
 from .unification import gap, shifted
-
-_FOR_ALL = re.compile(r"(\\forall|∀|for (all|every|each|any))[\s}\\,;:~]*$")
 
 
 def conjuncts(term: Term) -> list[Term]:
@@ -38,7 +35,8 @@ def free_indices(cx: Context, *terms: Term) -> list[Symbol]:
 
 def is_constraint(cx: Context, term: Term) -> bool:
     """Whether a condition speaks only of indices, as i ≠ j does, and so narrows their ranges."""
-    indexed = any(isinstance(part, t.Entry | t.Call) or getattr(part, "indices", ()) for part in walk(term))
+    parts = (part.label if isinstance(part, t.Named) else part for part in walk(term))
+    indexed = any(isinstance(part, t.Entry | t.Call) or getattr(part, "indices", ()) for part in parts)
     return not indexed and bool(free_indices(cx, term))
 
 
@@ -54,8 +52,6 @@ def read_guards(cx: Context, guards: Sequence[s.Node]) -> tuple[list[Term], list
             conditions += [one for one in conjuncts(cx.condition(guard)) if one != TRUE]
             member = isinstance(guard, s.Chain) and guard.relations[0].name == "in"
             subjects = items_of(guard.sides[0]) if member and isinstance(guard, s.Chain) else ()
-            if not member and isinstance(guard, s.Chain) and _FOR_ALL.search(cx.source[: guard.start][-40:]):
-                subjects = items_of(guard.sides[len(guard.sides) > 2])  # the x of x > 5, or of 0 < x < 1
         terms = [cx.read(subject) for subject in subjects if (one := mention_of(subject)) and not one.name.word]
         letters += [term.symbol for term in terms if isinstance(term, t.Var) and not term.indices]
     return conditions, letters

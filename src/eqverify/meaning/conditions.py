@@ -9,18 +9,20 @@ from ..core import terms as t
 from ..core.functions import apply
 from ..core.shapes import dimensions, is_matrix, shape, shape_of
 from ..core.terms import ONE, TRUE, ZERO, Symbol, Term
-from ..core.tree import free_symbols, substitute
+from ..core.tree import free_symbols, substitute, walk
 from ..latex import syntax as s
 from ..latex.spelling import spell
 from . import algebra
 from .binders import membership
 from .calculus import antiderivative
 from .closing import conjunction
-from .context import Clash, Context
+from .context import Choice, Clash, Context
 from .definitions import matching
+from .dependence import notice_zero
 from .ellipses import progression
+from .habits import split_modulus
 from .indices import read_size
-from .names import Known, is_dots, items_of, mention_of
+from .names import Known, is_dots, items_of, mention_of, mentions
 from .opaque import opaque_condition, read_or_opaque
 from .phrases import phrase, sizes_in, space
 from .probability import distributed
@@ -83,6 +85,10 @@ def read_relation(cx: Context, left: s.Node, sign: s.Operator, right: s.Node) ->
     if name in ("in", "notin") or (name == "=" and isinstance(right, s.Listing | s.Product) and _is_range(right)):
         inside = _each(cx, items_of(left), lambda inner, item: _member(inner, item, right))
         return t.Not(inside) if name == "notin" else inside
+    if name in ("equiv", "=", "not equiv") and (congruence := _congruence(cx, left, name, right)):
+        return congruence
+    if isinstance(left, s.Listing) and name == "=" and any(isinstance(item, s.Number) for item in left.items):
+        raise cx.error("this comma may be a decimal mark; write a point, or {,}", left)
     if isinstance(left, s.Listing) and name in (*_RELATIONS, *_DEFINITE, "sim") and not isinstance(right, s.Listing):
         each = _each(cx, left.items, lambda inner, item: read_relation(inner, item, replace(sign, note=""), right))
         return conjunction([each, _property(cx, left.items, "independent")]) if _is_iid(sign) else each
@@ -100,6 +106,7 @@ def read_relation(cx: Context, left: s.Node, sign: s.Operator, right: s.Node) ->
     if name == "=" and (pair := antiderivative(cx, left, right) or antiderivative(cx, right, left)):
         return algebra.relate(cx, "=", *pair)
     if name in _RELATIONS:
+        notice_zero(cx, left, right)
         return algebra.relate(cx, _RELATIONS[name], read_or_opaque(cx, left), read_or_opaque(cx, right))
     if name in _DEFINITE:
         return _definite(cx, cx.read(left), cx.read(right), *_DEFINITE[name])
@@ -113,6 +120,25 @@ def read_relation(cx: Context, left: s.Node, sign: s.Operator, right: s.Node) ->
     return _unknown(cx, whole, [left])
 
 
+def _congruence(cx: Context, left: s.Node, sign: str, right: s.Node) -> Term | None:
+    """a ≡ b (mod n). With a plain =, the right side may as well be a remainder."""
+    value, modulus = split_modulus(right)
+    if modulus is None:
+        return None
+    bare, own = split_modulus(left)
+    remarks = "with mod read as a remainder", "with mod read as a congruence"
+    if sign == "=" and (own is not None or not cx.run.flipped(Choice("either", "congruence", remarks))):
+        return None
+    sides = (bare if own == modulus else left, value, modulus)
+    for mention in (mention for side in sides for mention in mentions(side) if mention.name.bare):
+        if not mention.indices and not mention.name.word and not mention.name.letter.startswith("\\"):
+            cx.run.learn("letter", mention.name)
+            cx.run.learn("integer", mention.key)
+    ours, theirs, period = map(cx.read, sides)
+    remainder = apply("mod", algebra.add(cx, (ours, t.Neg(theirs))), period)
+    return algebra.relate(cx, "!=" if sign == "not equiv" else "=", remainder, ZERO)
+
+
 def _is_iid(sign: s.Operator) -> bool:
     note = "".join(filter(str.isalpha, sign.note.lower()))
     return "iid" in note or "ind" in note
@@ -122,7 +148,9 @@ def _unknown(cx: Context, node: s.Node, subjects: Sequence[s.Node]) -> Term:
     """A condition that is not interpreted. No value chosen for its subjects is known to meet it."""
     for subject in subjects:
         head = head_of(subject)
-        if head and head.arguments is None:
+        if (head and head.arguments is None) or (
+            isinstance(subject, s.Brackets) and isinstance(subject.body, s.Listing)
+        ):
             for symbol in free_symbols(cx.read(subject)):
                 if (key := cx.run.key_of(symbol)) and symbol.domain == "real":
                     cx.run.learn("doubtful", key)
@@ -176,6 +204,8 @@ def _member(cx: Context, node: s.Node, among: s.Node) -> Term:
     whole = s.Chain((node, among), (s.Operator("in"),), start=node.start, end=among.end)
     term = cx.read(node)
     if found is None:
+        if base_of(among) == s.Letter("C", "bb") and free_symbols(term) and not cx.prose:
+            raise cx.error("variables are real; write a complex one as $a + b i$", among, "unsupported")
         if isinstance(term, t.Var) and term.symbol.domain == "integer" and named:
             return membership(cx, term, among)
         return _unknown(cx, whole, [node])
@@ -220,6 +250,10 @@ def _number_in(cx: Context, term: Term, entries: s.Node, node: s.Node | None) ->
         tests += [t.Rel("<=", limits[0], term)] if limits[0] else []
         return conjunction(tests + ([t.Rel("<=", term, limits[1])] if limits[1] else []))
     match entries:
+        case s.Scripts(s.Letter("Q") as rationals, mark):
+            real = _number_in(cx, term, s.Scripts(s.Letter("R", "bb"), mark), node)
+            unknown = opaque_condition(cx, s.Chain((Known(term), rationals), (s.Operator("in"),)))
+            return conjunction([real, TRUE if _is_rational(term) else unknown])
         case s.Scripts(_, None):
             return TRUE
         case s.Scripts(_, s.Chain((s.Blank(), bound), (s.Operator("<" | "<=" | ">" | ">=" | "!=" as sign),))):
@@ -237,6 +271,11 @@ def _number_in(cx: Context, term: Term, entries: s.Node, node: s.Node | None) ->
             below = TRUE if infinite[1] else algebra.relate(cx, "<=" if right == "]" else "<", term, cx.read(high))
             return conjunction([above, below])
     return _unknown(cx, s.Chain((Known(term), entries), (s.Operator("in"),)), [node] if node else [])
+
+
+def _is_rational(term: Term) -> bool:
+    arithmetic = all(isinstance(part, t.Num | t.Var | t.Add | t.Neg | t.Mul | t.Div) for part in walk(term))
+    return arithmetic and all(symbol.domain in ("integer", "size") for symbol in free_symbols(term))
 
 
 def _signed(cx: Context, node: s.Node) -> list[Term]:
@@ -277,7 +316,7 @@ def _signature(cx: Context, node: s.Chain) -> Term:
 
 def _property(cx: Context, subjects: Sequence[s.Node], word: str) -> Term:
     several = listed(s.Listing(tuple(subjects), ()))
-    if word == "orthogonal" and len(several) > 1 and not all((m := mention_of(x)) and m.name.capital for x in several):
+    if word == "orthogonal" and not all((m := mention_of(x)) and m.name.capital for x in several):
         # Vectors are orthogonal to each other, which is not what is said of matrices.
         return _unknown(cx, s.Listing((*several, s.Word(word)), (s.Operator(","),) * len(several)), several)
     if word not in ("independent", "iid"):

@@ -19,6 +19,7 @@ from ..latex import syntax as s
 from . import algebra, recurrences
 from .context import Choice, Context, Held, Members, Value, spot
 from .definitions import bind, matching, passed
+from .dependence import is_dependent, notice_dependence
 from .lookup import holder_of
 from .names import Known, Mention, items_of, literal_of, mention_of, unbracketed
 from .opaque import opaque
@@ -232,8 +233,23 @@ def read_at_point(cx: Context, row: Row, place: int) -> tuple[Term, int] | None:
 def _derivative(cx: Context, operand: s.Node, variables: Sequence[s.Node], style: Style, node: s.Node) -> Term:
     if not all(map(mention_of, variables)):
         return opaque(cx, node)
+    cx.run.learn("differentiates")
+    name, letters = mention_of(operand), [one for variable in variables if (one := mention_of(variable))]
+    if name and not name.power and all(is_dependent(cx, name, letter, partial=style != "d") for letter in letters):
+        if not name.simple or name.name.bold or not all(letter.simple for letter in letters):
+            return _unknown_derivative(cx, operand, variables, style, node)
+        for variable in variables:
+            notice_dependence(cx, name.name, variable)
     cx, operand = _moved(cx, operand, variables[0], style)
     return _successive(cx, operand, variables, style, node) or opaque(cx, node)
+
+
+def _unknown_derivative(cx: Context, operand: s.Node, variables: Sequence[s.Node], style: Style, node: s.Node) -> Term:
+    """An atom, with the shape of the derivative if that can be told."""
+    known = _successive(cx, operand, variables, style, node)
+    if known is not None and any(isinstance(part, t.Named | t.Call) for part in walk(known)):
+        return known  # the name has a meaning after all, as an entry of something that is defined
+    return opaque(cx, node, shape=shape_of(known) if known else ())
 
 
 def _moved(cx: Context, operand: s.Node, variable: s.Node, style: Style) -> tuple[Context, s.Node]:

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from ..core import terms as t
 from ..core.functions import apply
-from ..core.shapes import is_matrix, shape_of
+from ..core.shapes import is_column, is_matrix, shape_of
 from ..core.terms import ONE, ZERO, Term
 from ..core.tree import free_symbols
 from ..latex import syntax as s
@@ -15,24 +15,23 @@ from ..latex.limits import MAX_DIGITS
 from ..latex.spelling import spell
 from . import algebra
 from .binders import membership
-from .calculus import closes_integral, is_open_integral
 from .conditions import read_cases
 from .context import Choice, Context, Value, spot
+from .customs import customary_binomial
 from .definitions import matching
 from .derivatives import read_fraction, read_operator, sole_variable
-from .ellipses import dotted_sum, nested_sum
 from .indices import read_whole
 from .lookup import entry_of, filled_constant, value_of
 from .matrices import read_matrix, read_tuple
 from .names import (
     Known,
     Mention,
-    is_dots,
     is_index,
     is_usual_index,
     items_of,
     literal_of,
     mention_of,
+    mentions,
     product,
     subscripts,
     unbracketed,
@@ -43,8 +42,13 @@ from .quotations import read_quotation
 from .reach import Row, base_of, is_derivative, kind_of
 from .records import SQUARED, Head
 from .substitutions import read_evaluated
+from .sums import read_sum
 from .survey import transposing
 from .symbols import declaration, is_array
+
+_SMALL_T = Choice("fallback", "transpose", ("", r"with a superscript $t$, $H$ or $\dagger$ read as a transpose"))
+_LENGTH = Choice("rescue", "squared length", ("", "with the square of a vector read as that of its length"))
+_SPECTRAL = Choice("fallback", "spectral", ("", "with the norm of a matrix read as its largest singular value"))
 
 
 def read_expression(cx: Context, node: s.Node) -> Term:
@@ -58,7 +62,7 @@ def read_expression(cx: Context, node: s.Node) -> Term:
         case s.Number():
             return _number(cx, node)
         case s.Sum():
-            return _sum(cx, node)
+            return read_sum(cx, node)
         case s.Frac(numerator, denominator):
             return read_fraction(cx, node) if is_derivative(node) else _fraction(cx, numerator, denominator)
         case s.Scripts():
@@ -138,45 +142,13 @@ def _fraction(cx: Context, numerator: s.Node, denominator: s.Node) -> Term:
     return algebra.divide(cx, cx.read(numerator), cx.read(denominator))
 
 
-def _sum(cx: Context, node: s.Sum) -> Term:
-    if any(sign.name not in ("", "+", "-") for sign in node.signs):
-        if any(sign.name in ("pm", "mp") for sign in node.signs) and not cx.prose:
-            raise cx.error(r"$\pm$ stands for two statements; write them apart", node, "unsupported")
-        return opaque(cx, node)
-    if any(map(is_dots, node.terms)):
-        return dotted_sum(cx, node)
-    if nested := nested_sum(cx, node):
-        return nested
-    for first, term in enumerate(node.terms[:-1]):
-        if isinstance(term, s.Product) and is_open_integral(term):
-            last = next((end for end in range(first + 1, len(node.terms)) if closes_integral(node.terms[end])), None)
-            if last is not None and (joined := _one_integral(node, first, last)):
-                return cx.read(joined)
-    terms = [cx.read(term) for term in node.terms]
-    return algebra.add(
-        cx, [t.Neg(term) if sign.name == "-" else term for sign, term in zip(node.signs, terms, strict=True)]
-    )
-
-
-def _one_integral(node: s.Sum, first: int, last: int) -> s.Node | None:
-    """∫ x + 1 dx, with the brackets that it lacks."""
-    opening, closing = Row.of(node.terms[first]), Row.of(node.terms[last])
-    place = next(place for place, factor in enumerate(opening.factors) if base_of(factor) == s.Mark("int")) + 1
-    if place == len(opening):
-        return None
-    inside = (opening.part(place), *node.terms[first + 1 : last], closing.part(0, len(closing) - 2))
-    body = s.Brackets("(", s.Sum((s.Operator(""), *node.signs[first + 1 : last + 1]), inside), ")")
-    factors = (*opening.factors[:place], body, *closing.factors[-2:])
-    integral = Row(factors, (*opening.signs[: place + 1], s.Operator(""), s.Operator(""))).part(0)
-    signs = (*node.signs[: first + 1], *node.signs[last + 1 :])
-    return replace(node, signs=signs, terms=(*node.terms[:first], integral, *node.terms[last + 1 :]))
-
-
 def _name(cx: Context, mention: Mention, node: s.Node) -> Term:
     plain = mention.plain
     binding = cx.names.get(spot(mention)) if mention.power else None
     if isinstance(binding, Value) and binding.term is not None:
         return binding.term
+    if (special := customary_binomial(cx, mention) or _otherwise_scripted(cx, mention, node)) is not None:
+        return special
     if spot(plain) not in cx.names:
         cx.run.learn("number", plain.key)
         if plain.name.primes and (primed := _primed(cx, plain, node)) is not None:
@@ -204,6 +176,34 @@ def _name(cx: Context, mention: Mention, node: s.Node) -> Term:
         )
     scalar = bool(declaration(cx, plain, "space") or cx.run.knows("scalar", plain.name) or isinstance(term, t.Const))
     return _raised(cx, term, mention.power, node, scalar)
+
+
+def _otherwise_scripted(cx: Context, mention: Mention, node: s.Node) -> Term | None:
+    """Other ways to take a name's scripts: **x**ᵗ as a transpose, and A⁻¹ᵢⱼ as an entry of the inverse."""
+    name = mention.name
+    if mention.members[-1:] == (("^", s.Letter("t")),) and cx.run.flipped(replace(_SMALL_T, mode="rescue")):
+        return algebra.transpose(value_of(cx, Head(replace(mention, members=mention.members[:-1])), node))
+    if len(mention.below) != 2 or not name.capital or mention.members or not all(map(is_usual_index, mention.below)):
+        return None
+    whole = Mention(name)
+    power = mention.power if mention.power and (transposing(mention.power) or literal_of(mention.power) == -1) else None
+    if power or (name.bold and not is_array(cx, whole)):
+        cx.run.learn("entries", name)
+    if (
+        not cx.run.knows("entries", name)
+        or matching(cx, Head(mention.plain))
+        or declaration(cx, mention.plain, "space")
+    ):
+        return None
+    remark = f"with the subscripts of ${name.shown()}$ picking an entry, after any transpose or inverse"
+    if not cx.run.flipped(Choice("fallback", ("entries", name), ("", remark))):
+        return None
+    cx.run.learn("array", whole.key)
+    matrix = value_of(cx, Head(whole), node)
+    if power:
+        return entry_of(cx, _raised(cx, matrix, power, node), mention.below)
+    entry = entry_of(cx, matrix, mention.below)
+    return _raised(cx, entry, mention.power, node) if mention.power else entry
 
 
 def _is_deviation(cx: Context, mention: Mention) -> bool:
@@ -268,8 +268,15 @@ def _raised(cx: Context, base: Term, power: s.Node, node: s.Node, scalar: bool =
             and (scalar or cx.run.knows("number t") or not free_symbols(base))
         )
         if not number:
+            if cx.prose and base == t.Const("e"):
+                algebra.notice_vector(cx, base)
             inverse = base if sign is power else algebra.power(cx, algebra.square(cx, base, "an inverse"), t.Neg(ONE))
             return algebra.transpose(inverse)
+    if shape_of(base) and power in (s.Letter("t"), s.Letter("H"), s.Letter("H", "rm"), s.Mark("dagger")):
+        if cx.run.flipped(_SMALL_T):
+            return t.Transpose(base)
+    elif is_column(base) and power == SQUARED and cx.run.flipped(_LENGTH):
+        return algebra.dot(cx, base, base)
     match power:
         case s.Mark("+" | "dagger") if shape_of(base) and (is_matrix(base) or power == s.Mark("dagger")):
             return apply("pinv", base)
@@ -283,6 +290,9 @@ def _raised(cx: Context, base: Term, power: s.Node, node: s.Node, scalar: bool =
             return t.Pow(base, t.Neg(cx.read(exponent)))
         case s.Mark():
             return opaque(cx, node)
+    if base == t.Neg(ONE):
+        for counted in (one for one in mentions(power) if one.simple and one.name.letter in ("n", "m", "k")):
+            cx.run.learn("integer", counted.key)  # (−1)ⁿ is a sign
     return algebra.power(cx, base, cx.read(power))
 
 
@@ -292,6 +302,8 @@ def _scripted(cx: Context, node: s.Scripts) -> Term:
         return read_evaluated(cx, node)
     if isinstance(base, s.Number) and base.font and base.digits in ("0", "1") and sub:
         term = filled_constant(cx, "zeros" if base.digits == "0" else "ones", sub, node)
+    elif base == s.Number("1") and transposing(sup) and not sub and not cx.run.knows("number t"):
+        term = filled_constant(cx, "ones", None, node)
     elif isinstance(base, s.Brackets) and (base.left == "‖" or (base.left == "|" and sub)):
         term = _norm(cx, base, sub)
     elif isinstance(base, s.Brackets) and _is_tuple(base) and transposing(sup) and not sub:
@@ -334,6 +346,8 @@ def _subscripted(cx: Context, term: Term, sub: s.Node, node: s.Node) -> Term:
     if sub == s.Mark("+"):
         return apply("max", term, ZERO)
     indices = subscripts(sub)
+    if not shape_of(term) and len(indices) <= 2 and all(map(is_usual_index, indices)):
+        algebra.notice_entry(cx, term, len(indices))
     if not shape_of(term) or not all(is_index(index) or isinstance(index, s.Mark) for index in indices):
         return opaque(cx, node)
     if is_matrix(term) and len(indices) == 1 and len(getattr(indices[0], "digits", "")) != 2:
@@ -350,6 +364,8 @@ def _norm(cx: Context, brackets: s.Brackets, kind: s.Node | None) -> Term:
             if key := cx.run.key_of(symbol):
                 cx.run.learn("doubtful", key)
         return opaque(cx, whole) if word == "0" else apply("abs", term)
+    if kind is None and is_matrix(term) and cx.run.flipped(_SPECTRAL):
+        return apply("spectral", term)
     if kind is None or word in ("F", "Fro", "fro"):
         return apply("norm", term)
     if is_matrix(term):
@@ -420,6 +436,9 @@ def _bars(cx: Context, node: s.Brackets) -> Term:
         over = t.Over(index, ONE, size, membership(cx, t.Var(index), node.body))
         del cx.run.uses[start:]
         return t.Big("sum", over, ONE)
+    for matrix in mentions(node.body) if cx.prose else ():
+        if matrix.name.letter in (r"\Sigma", r"\Lambda") and len(matrix.below) < 2 and not is_array(cx, matrix):
+            cx.run.learn("array", matrix.key)
     term = cx.read(node.body)
     if is_matrix(term):
         return apply("det", algebra.square(cx, term, "a determinant"))

@@ -175,8 +175,9 @@ def _settled_below(cx: Context, mention: Mention) -> Mention:
     if not any(is_bound_index(cx, node) for node in below):
         return mention.frozen()
     name = mention.name
-    for node in (node for node, fits in zip(below, fitting, strict=True) if not fits):
-        name = name.labelled(spell(node))
+    places = any(isinstance(node, s.Mark) for node in below)  # yᵢ• is not y•ᵢ
+    for node, fits in zip(below, fitting, strict=True):
+        name = name.labelled(spell(node)) if not fits else name.labelled(r"\circ") if places else name
     return replace(mention, name=name, below=tuple(node for node, fits in zip(below, fitting, strict=True) if fits))
 
 

@@ -10,8 +10,9 @@ from ..core.shapes import dimensions, is_matrix, shape, shape_of
 from ..core.terms import Term
 from ..latex import syntax as s
 from . import algebra
-from .context import Choice, Closure, Context, Members, Value, spot
+from .context import Choice, Clash, Closure, Context, Members, Value, spot
 from .definitions import assembled, expand, expand_closure, matching
+from .dependence import as_function
 from .indices import is_bound_index, is_variable_letter, may_be_index, read_index, read_size, settled, use_members
 from .names import Known, Mention, Name, is_index, is_usual_index, literal_of, mention_of, mentions, product
 from .opaque import opaque
@@ -24,6 +25,8 @@ from .unknown_functions import unknown_call
 
 _CONSTANTS: dict[str, Term] = {"e": t.Const("e"), r"\pi": t.Const("pi"), "i": t.Const("i")}
 _BASIS = (Name("e", "bold"), Name("e", "vec"))
+_BOLD_ENTRIES = Choice("rescue", "bold entries", ("", r"with $\mathbf{x}_i$ read as an entry of $\mathbf{x}$"))
+_ZERO = Choice("fallback", "zero matrix", ("", r"with $\mathbf{O}$ read as a matrix of zeros"))
 _SLICE = (s.Mark(":"), s.Mark("cdot"), s.Mark("*"), s.Mark("bullet"))
 
 
@@ -163,6 +166,8 @@ def _by_its_arguments(cx: Context, mention: Mention, node: s.Node) -> Term | Non
             return value_of(cx, usual, node)
     if found := declaration(cx, mention, "depends"):
         return unknown_call(cx, Head(mention, found.sizes, (",",) * (len(found.sizes) - 1)), node)
+    if dependent := as_function(cx, mention):
+        return unknown_call(cx, dependent, node)
     declared = declaration(cx, mention, "function")
     called: Head | None = cx.run.knows("called", spot(mention)) if declared or cx.varying else None
     if called and (declared or cx.run.knows("function", mention.key)):
@@ -191,12 +196,14 @@ def _constant(cx: Context, head: Head, node: s.Node) -> Term | None:
     if mention.simple and not name.font and name.letter in _CONSTANTS:
         upright = isinstance(name.base, s.Letter) and name.base.font == "rm"
         return _CONSTANTS[name.letter] if upright or name.hint == "constant" or not _is_declared(cx, mention) else None
-    if name.letter not in ("I", r"\delta"):
+    if name.letter not in ("I", "O", r"\delta"):
         return None
     if name == Name(r"\delta") and len(mention.below) == 2 and not declaration(cx, mention, "space"):
         return t.Delta(*(read_index(cx, index) for index in mention.below))
     if mention == Mention(Name("I")) and run.knows("unit") and not _is_declared(cx, mention):
         return t.ONE  # in A A⁻¹ = I, with every letter a number
+    if mention == Mention(Name("O", "bold")) and not _is_declared(cx, mention) and run.flipped(_ZERO):
+        return filled_constant(cx, "zeros", None, node)
     plain = (
         name == Name("I") and not declaration(cx, mention, "space") and (run.knows("identity") or is_array(cx, mention))
     )
@@ -220,6 +227,8 @@ def filled_constant(cx: Context, kind: str, size: s.Node | None, node: s.Node) -
         columns = rows if kind == "identity" else wide
         cx.run.needed += (rows, columns)
     if not shape(rows, columns):
+        if size is None and kind != "zeros" and not cx.prose:
+            raise Clash("an array of ones or an identity matrix is not a number")
         return t.ZERO if kind == "zeros" else t.ONE
     return t.Filled(kind, shape(rows, columns))  # type: ignore[arg-type]
 
@@ -298,7 +307,8 @@ def _entry(cx: Context, array: Head, indices: tuple[s.Node, ...], node: s.Node) 
         return None  # w₀ beside a vector that counts from 1 is a number of its own
     if bold and len(indices) == 1:
         remark = f"with ${written and written.shown()}$ read as an entry of ${array.mention.shown()}$"
-        choice = Choice("either" if cx.prose else "rescue", ("entry", array.mention.key), ("", remark))
+        own = Choice("either", ("entry", array.mention.key), ("", remark))
+        choice = own if cx.prose else _BOLD_ENTRIES
         if is_matrix_name(cx, array.mention) or not cx.run.flipped(choice):
             return None
     defined = matching(cx, array)
@@ -332,6 +342,10 @@ def _member(cx: Context, written: Mention, node: s.Node) -> Term:
     unclear = any(not is_index(label) and not mention_of(label) for label in labels)
     patterns = [index for one in cx.definitions(Head(written)) for index in one.head.mention.below]
     missed = bool(labels) and any(map(is_usual_index, patterns))
+    unclear |= r"\bullet" in written.name.sub
+    called = [one.head.arguments or () for one in cx.scope.definitions.get(written.name, ())]
+    missed |= len(written.below) == 1 and any(len(one) == 1 and is_usual_index(one[0]) for one in called)  # a₂, a(n)
+    missed |= isinstance(written.name.base, s.Word) and written.name.letter in ("Id", "id")
     if unclear or missed or _is_stray(cx, written):
         cx.run.learn("doubtful", mention.key)
     indices = tuple(read_index(cx, index) for index in mention.indices)
@@ -364,10 +378,12 @@ def _basis_vector(cx: Context, mention: Mention, indices: tuple[Term, ...]) -> T
 
 def _row_of_matrix(cx: Context, mention: Mention, indices: tuple[Term, ...], node: s.Node) -> Term | None:
     """By a common convention, the vectors xᵢ are the rows or the columns of X."""
-    if not mention.name.bold or mention.name.capital or len(indices) != 1:
+    name = mention.name
+    if len(indices) != 1 or name.word or not (name.bold or is_array(cx, mention)):
         return None
-    matrix = Mention(mention.name.unbolded.arrays(2)[2]) if not mention.name.word else None
-    if matrix is None or not cx.run.knows("array", matrix.key) or cx.definitions(Head(matrix)):
+    twins = [name] if name.capital else name.unbolded.arrays(2)[2:]
+    matrix = next((Mention(twin) for twin in twins if cx.run.knows("array", (twin, ()))), None)
+    if matrix is None or cx.definitions(Head(matrix)):
         return None
     for axis, word in enumerate(("row", "column")):
         remark = f"with ${mention.shown()}$ read as a {word} of ${matrix.shown()}$"

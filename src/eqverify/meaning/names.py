@@ -187,8 +187,11 @@ def mention_of(node: s.Node) -> Mention | None:
 def _with_subscript(mention: Mention, sub: s.Node) -> Mention:
     if isinstance(sub, s.Brackets) and sub.left == "(" and is_index(sub.body):
         return replace(mention, members=(*mention.members, ("_()", sub.body)))
-    name, below = mention.name, []
-    for item in subscripts(sub):
+    name, below, items = mention.name, [], subscripts(sub)
+    if _is_margin(name, items):
+        places = " ".join(r"\bullet" if isinstance(item, s.Mark) else r"\circ" for item in items)
+        return replace(mention, name=name.labelled(places), below=tuple(i for i in items if not isinstance(i, s.Mark)))
+    for item in items:
         counts = isinstance(item, s.Number) or getattr(item, "name", "") in INDEX_LETTERS
         if isinstance(item, s.Letter | s.Number) and item.font in _BOLD and counts and name.bold:
             item = replace(item, font="")  # \mathbf{x_i} sets the index in bold too
@@ -197,6 +200,14 @@ def _with_subscript(mention: Mention, sub: s.Node) -> Mention:
         else:
             below.append(item)
     return replace(mention, name=name, below=tuple(below))
+
+
+def _is_margin(name: Name, items: list[s.Node]) -> bool:
+    """ȳᵢ• is a mean and n•ⱼ a total, where Aᵢ• is a row. The places of the dots belong to the name."""
+    marks = [item.name for item in items if isinstance(item, s.Mark)]
+    if not marks or name.bold or not set(marks) <= {"bullet", "cdot", "dots"} or any(map(is_dots, items[1:-1])):
+        return False
+    return "bar" in name.accents or name.letter in ("n", "N") or len(items) > 2 or len(marks) > 1 or "dots" in marks
 
 
 def _is_label(item: s.Node) -> bool:

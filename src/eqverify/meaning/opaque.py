@@ -10,7 +10,7 @@ from ..core.terms import Symbol, Term
 from ..errors import InputError
 from ..latex import syntax as s
 from ..latex.spelling import spell
-from .context import Clash, Context, Value, spot
+from .context import Context, Value, spot
 from .indices import read_index
 from .names import Known, is_usual_index, mention_of, mentions, offset_of, transform
 from .survey import survey
@@ -64,8 +64,5 @@ def read_or_opaque(cx: Context, node: s.Node) -> Term:
         return cx.read(node)
     except InputError as error:
         if not cx.prose or error.code == "limit":
-            raise
-    except Clash as clash:
-        if clash.certain:
             raise
     return opaque(cx, node)

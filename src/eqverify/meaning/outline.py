@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ..latex import syntax as s
+from .habits import respelt, shared_bounds
 from .names import INDEX_LETTERS, is_dots, items_of, mention_of, mentions, offset_of, simple_name, transform
 from .phrases import phrase, space
 
@@ -38,19 +39,24 @@ def outline(formula: s.Formula, source: str) -> list[Part]:
     parts: list[Part] = []
     leading: list[s.Node] = []
     keyword, row = "", 0
+    clauses: list[s.Clause] = []
     for clause in _clauses(formula.clauses):
+        merged = shared_bounds(clauses[-1], clause, source) if clauses else None
+        clauses[len(clauses) - bool(merged) :] = [merged or clause]
+    for clause in clauses:
         row += clause.after == "row"
         if clause.keyword in ("label", "remark") or not clause.parts:
             keyword = clause.keyword if clause.keyword in ("where", "subject to") else keyword
             continue
-        node = _content(clause)
-        if clause.keyword in ("where", "subject to", "for", "if"):
-            keyword = clause.keyword
+        node = respelt(_content(clause), source)
+        guards = (node, *_quantified(node)) if clause.keyword == "for all" else (node,)
+        if clause.keyword in ("where", "subject to", "for", "for all", "if"):
+            keyword = clause.keyword.removesuffix(" all")
         elif clause.keyword == "then" or (clause.after == "row" and keyword in ("for", "if")):
             keyword = ""
         beside = bool(parts) and parts[-1].row == row
         if keyword in ("for", "if") and leading and not beside and not clause.keyword:
-            last = clause is formula.clauses[-1]
+            last = clause is clauses[-1]
             keyword = "" if last or not is_range(node) else keyword  # what "for all x," leads up to
         if clause.keyword == "and" and isinstance(node, s.Clause) and parts and mention_of(parts[-1].node):
             subjects = (parts[-1].node, s.Text("and"), *node.parts)
@@ -59,11 +65,11 @@ def outline(formula: s.Formula, source: str) -> list[Part]:
             joined = s.Logic((parts[-1].node, node), (s.Operator(clause.keyword),), start=parts[-1].node.start)
             parts[-1] = replace(parts[-1], node=replace(joined, end=node.end))
         elif keyword in ("for", "if") or (parts and _qualifies(node, parts[-1], beside, keyword)):
-            if parts and (beside or clause is formula.clauses[-1]) and not leading:
+            if parts and (beside or clause is clauses[-1]) and not leading:
                 own = parts[-1].row
-                parts = [replace(part, guards=(*part.guards, node)) if part.row == own else part for part in parts]
+                parts = [replace(part, guards=(*part.guards, *guards)) if part.row == own else part for part in parts]
             else:
-                leading.append(node)
+                leading += guards
         else:
             if isinstance(node, s.Logic) and isinstance(node.operands[0], s.Blank):
                 rest = replace(node, operands=node.operands[1:], connectives=node.connectives[1:])
@@ -72,8 +78,18 @@ def outline(formula: s.Formula, source: str) -> list[Part]:
     if leading and not (parts and parts[-1].guards[: len(leading)] == tuple(leading)):
         # Conditions that nothing follows qualify all that went before, or are all that is said.
         parts = [replace(part, guards=(*part.guards, *leading)) for part in parts]
-        return parts or [Part(node, source, "where") for node in leading]
+        return parts or [
+            Part(node, source, "where") for node in leading if not any(node in _quantified(one) for one in leading)
+        ]
     return parts
+
+
+def _quantified(node: s.Node) -> tuple[s.Node, ...]:
+    """The x of "for all x > 5" or "for all 0 < x < 1", which then is a guard too, as in "for all x"."""
+    if not isinstance(node, s.Chain) or any(sign.name not in _ORDER for sign in node.relations):
+        return ()
+    subject = node.sides[len(node.sides) > 2]
+    return (subject,) if all(map(mention_of, items_of(subject))) else ()
 
 
 def _is_prose(node: s.Node, source: str) -> bool:

@@ -79,9 +79,16 @@ def phrase(parts: tuple[s.Node, ...], source: str) -> tuple[list[Declaration], l
     if not words or _ANY_WORD.sub("", text).strip() or len(formulas) > 1:
         return None
     kinds = [_KINDS[word] for word in words if word in _KINDS]
+    if "square" in words and {"number", "integer"} & set(words):
+        return None
+    if _describes_functions(named, words):
+        return [Declaration(mention, kind, source) for mention in named for kind in ("function", "opaque")], []
     if {"vector", "matrix", "square", "function"} & set(kinds) or set(words) & set(_MATRIX_WORDS):
         kinds = [kind for kind in kinds if kind != "space"]
-    kinds += ["square"] * bool(set(words) & set(_MATRIX_WORDS)) + ["random"] * bool({"independent", "iid"} & set(words))
+    vectors = "orthogonal" in words and "matrix" not in words and not any(one.name.capital for one in named)
+    kinds += ["square"] * bool(set(words) & set(_MATRIX_WORDS) and not vectors) + ["random"] * bool(
+        {"independent", "iid"} & set(words)
+    )
     declarations = [Declaration(mention, kind, source) for mention in named for kind in kinds]
     if formulas:
         sizes = sizes_in(formulas[0])
@@ -90,6 +97,17 @@ def phrase(parts: tuple[s.Node, ...], source: str) -> tuple[list[Declaration], l
         declarations += [Declaration(mention, "space", source, sizes) for mention in named]
     span = {"start": parts[0].start, "end": parts[-1].end}
     return declarations, [Property(tuple(subjects), word, **span) for word in words if word not in _KINDS]
+
+
+def _describes_functions(named: list[Mention], words: list[str]) -> bool:
+    """A symmetric or a positive function is not a matrix or a number of that kind. What is said of it is not used."""
+    letters = {one.name.letter if one.name.bare else "" for one in named}
+    qualities = set(words) - {"function", "real", "scalar", "opaque", "name"}
+    if "function" in words:
+        return bool(qualities - {"vector", "matrix", "entrywise", "elementwise", "random"})
+    if (qualities - {"constant"}) & _KINDS.keys() or {"real", "scalar"} & set(words) or not letters or not qualities:
+        return False
+    return letters <= {"f"} or (letters <= {"f", "g", "h", "k"} and qualities <= set(_MATRIX_WORDS))
 
 
 def _subject(node: s.Node) -> Mention | None:
@@ -117,6 +135,8 @@ def space(node: s.Node) -> tuple[s.Node, tuple[s.Node, ...]] | None:
     base, sub, sup = (node.base, node.sub, node.sup) if isinstance(node, s.Scripts) else (node, None, None)
     if isinstance(base, s.Scripts) and not sub and (inner := space(base)) and sup and not inner[1]:
         return inner[0], sizes_in(sup)
+    if sub == s.Number("0") and sup == s.Mark("+"):
+        sup = s.Chain((s.Blank(), sub), (s.Operator(">="),))
     if isinstance(sup, (s.Mark, s.Chain)):
         sub, sup = sup, None
     sizes = sizes_in(sup) if sup else ()
@@ -186,7 +206,7 @@ def only_declares(node: s.Node) -> bool:
     """Whether nothing is left to assume once a condition's declarations are taken."""
     match node:
         case s.Chain((left, right), (s.Operator("in"),)) if found := space(right):
-            plain = found[0] in [s.Scripts(s.Letter(letter, "bb")) for letter in "RZQ"]
+            plain = found[0] in [s.Scripts(s.Letter(letter, "bb")) for letter in "RZ"]
             return plain and all(mention_of(item) for item in listed(left))
         case s.Chain((_, _, value), (s.Operator(":"), s.Operator("to" | "mapsto"))):
             found = space(value)

@@ -17,7 +17,7 @@ from .names import Known, Mention, Name, items_of, mention_of, product, transfor
 from .opaque import opaque
 from .ranges import implied_range
 from .reach import Row, base_of, peel, statistic
-from .records import Head, head_of
+from .records import SQUARED, Head, head_of
 from .survey import survey
 from .symbols import declaration
 
@@ -33,6 +33,9 @@ _LAWS = {
 }
 _NOISE = ("x", "y", "z", r"\epsilon", r"\varepsilon", r"\xi")
 _FIXED = ("a", "b", "c", "A", "B", "C", "I", "K", "M", "N")
+_SQUARE_INSIDE = Choice("fallback", "mean square", ("", "with the square taken inside the mean"))
+_SCALE = Choice("fallback", "scale", ("", "with the last parameter of the law read as a scale, not a rate"))
+_DEVIATION = Choice("fallback", "deviation", ("", r"with $\sigma$ read as the law's standard deviation"))
 _TEMPLATES = {"Var": r"\operatorname{Var}(#1)", "Cov": r"\operatorname{Cov}(#1, #2)"}
 
 
@@ -54,23 +57,69 @@ def outside_means(node: s.Node) -> list[Name]:
 
 def _is_mean(node: s.Node) -> bool:
     word = node.name if isinstance(node, s.Letter) else node.text.capitalize() if isinstance(node, s.Word) else ""
-    return word in ("E", "V", "Var", "Cov", "Corr")
+    return word in ("E", "V", "D", "Var", "Cov", "Corr")
 
 
 def read_statistic(cx: Context, row: Row) -> Term:
     kind, operator, whole = statistic(cx, row, 0), row.factors[0], row.part(0)
     brackets, wrap = peel(row.factors[1]) if len(row) == 2 else (None, lambda core: core)
+    squared = brackets is not None and row.factors[1] == s.Scripts(brackets, None, SQUARED)
+    if kind == "E" and squared and brackets and isinstance(brackets.body, s.Sum) and cx.run.flipped(_SQUARE_INSIDE):
+        brackets, wrap = peel(s.Brackets("[", row.factors[1], "]"))
     bare = product([operator, brackets]) if brackets else whole
-    nodes = items_of(brackets.body) if brackets else (row.part(1),)
-    plain = not brackets or all(sign.name == "," for sign in getattr(brackets.body, "separators", ()))
+    nodes, condition = _conditioned(brackets.body) if brackets else ((row.part(1),), None)
     scripts = operator if isinstance(operator, s.Scripts) else s.Scripts(operator)
     counts = {"Cov": (1, 2), "Corr": (2,)}.get(kind or "", (1,))
     term = None
-    if plain and len(nodes) in counts and not any(isinstance(node, s.Chain) for node in nodes):
-        term = _over_law(cx, kind, scripts.sub, nodes, bare) if scripts.sub else _statistic(cx, kind, nodes)
+    if len(nodes) in counts and not any(isinstance(node, s.Chain | s.Logic) for node in nodes):
+        if condition is None:
+            term = _over_law(cx, kind, scripts.sub, nodes, bare) if scripts.sub else _statistic(cx, kind, nodes)
+        if term is None and (condition or scripts.sub):
+            term = _reweighted(cx, kind, nodes, scripts.sub, condition, bare)
     known = Known(term or opaque(cx, bare), start=whole.start, end=whole.end)
     raised = s.Scripts(known, None, scripts.sup) if scripts.sup else known
     return cx.read(wrap(raised) if brackets else raised)
+
+
+def _conditioned(body: s.Node) -> tuple[tuple[s.Node, ...], s.Node | None]:
+    """What is averaged, and what follows the bar or the semicolon."""
+    for place, sign in enumerate(body.separators) if isinstance(body, s.Listing) else ():
+        if sign.name != "," and isinstance(body, s.Listing):
+            return body.items[: place + 1], s.Listing((s.Blank(), *body.items[place + 1 :]), body.separators[place:])
+    return items_of(body), None
+
+
+def _reweighted(
+    cx: Context,
+    kind: str | None,
+    nodes: tuple[s.Node, ...],
+    law: s.Node | None,
+    condition: s.Node | None,
+    whole: s.Node,
+) -> Term | None:
+    """A mean under a condition or another law is E[wX]/E[w] for some random weight w, and so is still linear.
+
+    Inside another mean it is not: there E[Y | X] is itself random."""
+    drawn = survey(law.sides[0] if isinstance(law, s.Chain) else law).letters if law else {}
+    if cx.averaging or kind not in ("E", "Var", "Cov") or any(key[0].letter.lower() in drawn for key in cx.names):
+        return None
+    inner = replace(cx, averaging=True)
+    values = [inner.read(node) for node in nodes]
+    for symbol in (symbol for value in values for symbol in free_symbols(value) if symbol.domain == "real"):
+        if isinstance(law, s.Chain) and (key := cx.run.key_of(symbol)) and key[0].letter.lower() in drawn:
+            cx.run.learn("random", key)
+    if not all(_guess_random(cx, value) for value in values) or (kind != "E" and any(map(is_matrix, values))):
+        return None
+    weight = opaque(inner, product([s.Scripts(s.Letter("w"), law), s.Brackets("(", condition or s.Blank(), ")")]))
+
+    def mean(value: Term) -> Term:
+        return t.Div(t.Expect(t.Mul((weight, value))), t.Expect(weight))
+
+    body = values[0]
+    if kind != "E":
+        centred = [t.Add((value, t.Neg(mean(value)))) for value in values]
+        body = algebra.multiply(cx, (centred[0], algebra.transpose(centred[-1])))
+    return t.Named(opaque(cx, whole, shape=shape_of(body)), mean(body))
 
 
 def _over_law(cx: Context, kind: str | None, sub: s.Node, nodes: tuple[s.Node, ...], whole: s.Node) -> Term | None:
@@ -144,8 +193,16 @@ def _guess_random(cx: Context, value: Term) -> bool:
             name.letter in _NOISE and not twin
         )
         estimate = "hat" in name.accents
-        if name.letter in _FIXED or declaration(cx, Mention(name), "random", "constant"):
+        if declaration(cx, Mention(name), "random", "constant"):
             continue
+        if name.letter in _FIXED:
+            # In E[AX] it is a coefficient, but E[AB] = E[A] E[B] is not about constants.
+            alone = all(other[0].letter in _FIXED for other in keys) and not run.knows("outside", name)
+            if alone and name.capital and name.letter not in ("C", "I"):
+                run.learn("random", key)
+            continue
+        if "bar" in name.accents:
+            run.learn("doubtful", key)  # a sample's mean, whose law follows from the sample's
         if not run.knows("outside", name):
             random = usual or estimate or len(keys) == 1
         elif name.letter in ("X", "Y", "Z") and usual and len(keys) > 1 and not declaration(cx, Mention(name), "space"):
@@ -177,6 +234,13 @@ def distributed(cx: Context, subject: s.Node, law: s.Node) -> Term | None:
     if found is None or not isinstance(variable, t.Var):
         return None
     parameters = [cx.read(node) for node in found[1]]
+    # Texts differ on the last parameter, and its letter is the only sign.
+    last = mention_of(found[1][-1])
+    letter = found[0], last.name.letter if last and not last.power and not shape_of(parameters[-1]) else ""
+    if letter in (("exponential", r"\theta"), ("exponential", r"\beta"), ("gamma", r"\theta")):
+        parameters[-1] = t.Div(t.ONE, parameters[-1]) if cx.run.flipped(_SCALE) else parameters[-1]
+    elif letter == ("normal", r"\sigma") and cx.run.flipped(_DEVIATION):
+        parameters[-1] = t.Pow(parameters[-1], TWO)
     if shape_of(variable):
         if found[0] != "normal" or not is_column(variable):
             return None

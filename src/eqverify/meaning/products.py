@@ -13,24 +13,30 @@ from ..latex.spelling import spell
 from . import algebra
 from .binders import read_big
 from .calculus import read_integral, read_limit, with_differentials
-from .calls import read_call, read_composition, read_function
-from .context import Choice, Context
+from .calls import read_call, read_combination, read_composition, read_function
+from .context import Choice, Context, spot
+from .customs import notice_unit
 from .derivatives import read_at_point, read_operator
 from .ellipses import dotted_product
-from .names import is_dots, items_of, literal_of, mention_of
+from .names import Mention, Name, is_dots, items_of, literal_of, mention_of
 from .opaque import opaque
 from .phrases import ENTRYWISE
 from .probability import read_statistic
-from .reach import Row, end_of, is_call, kind_of
+from .reach import Row, base_of, end_of, is_call, kind_of
+from .records import Head
 from .symbols import declaration
 
 _LOOKALIKES: dict[s.Node, str] = {s.Letter(r"\Sigma"): "sum", s.Letter(r"\Pi"): "prod"}
+_VECTORS = Choice("fallback", "dotted vectors", ("", r"with the letters beside $\cdot$ read as vectors"))
+_UNINTERPRETED = {s.Mark(name) for name in ("angle", "coprod", "bigsqcup", "biguplus", "bigcup", "bigcap")}
 
 
 def read_product(cx: Context, node: s.Node) -> Term:
     row = Row.of(node)
     if any(map(is_dots, row.factors)):
         return dotted_product(cx, row, node)
+    if any(base_of(factor) in _UNINTERPRETED for factor in row.factors):
+        return opaque(cx, node)
     row = _composed(cx, with_differentials(row))
     groups: list[tuple[s.Operator, list[Term]]] = []
     place = 0
@@ -39,7 +45,10 @@ def read_product(cx: Context, node: s.Node) -> Term:
             groups.append((row.signs[place], []))
         elif all(isinstance(one, s.Number) and not one.font for one in row.factors[place - 1 : place + 1]):
             raise cx.error("two numbers stand side by side with no sign between them", row.factors[place])
+        else:
+            notice_unit(cx, row.factors[place - 1], row.factors[place])
         special = read_at_point(cx, row, place) or read_composition(cx, row, place) or _mixed_number(cx, row, place)
+        special = special or read_combination(cx, row, place) or _differential(cx, row, place)
         term, place = special or _item(cx, row, place)
         groups[-1][1].append(term)
     value = algebra.multiply(cx, groups[0][1])
@@ -64,6 +73,25 @@ def _mixed_number(cx: Context, row: Row, place: int) -> tuple[Term, int] | None:
     if not cx.run.flipped(Choice("either", "mixed number", remarks)):
         return None
     return t.Add((cx.read(row.factors[place]), cx.read(fraction))), place + 2
+
+
+def _differential(cx: Context, row: Row, place: int) -> tuple[Term, int] | None:
+    """In d(xy) = x dy + y dx, where d always leads something, it may be no number."""
+    mention = mention_of(row.factors[place])
+    if cx.prose or mention is None or mention != Mention(Name("d")):
+        return None
+    after = row.factors[place + 1] if row.beside(place + 1) and not row.signs[place + 1].name else None
+    if after is None or isinstance(getattr(after, "body", None), s.Listing):
+        return None
+    name = mention.name
+    if name in cx.scope.definitions or name in cx.run.scope.declarations:
+        return None
+    if cx.run.knows("number", mention.key) or spot(mention) in cx.names:
+        return None
+    remarks = "with $d$ read as a number", "with $d$ read as a differential"
+    if not cx.run.flipped(Choice("either", "differential", remarks, (r"d \in \mathbb{R}", ""))):
+        return cx.named(Head(mention), row.factors[place]), place + 1
+    return opaque(cx, row.part(place, place + 2)), place + 2
 
 
 def _divides_by_first(cx: Context, sign: s.Operator, node: s.Node) -> bool:
@@ -99,7 +127,9 @@ def _composed(cx: Context, row: Row) -> Row:
 def _item(cx: Context, row: Row, place: int) -> tuple[Term, int]:
     kind, factor = kind_of(cx, row, place), row.factors[place]
     if kind == "operand":
-        return (read_call(cx, row, place), place + 2) if is_call(cx, row, place) else (cx.read(factor), place + 1)
+        if is_call(cx, row, place):
+            return read_call(cx, row, place), place + 2
+        return _factor(cx, factor, bracketed=getattr(row.brackets(place + 1), "left", "") == "("), place + 1
     end = end_of(cx, row, place)
     whole = row.part(place, end)
     if kind == "indicator":
@@ -124,10 +154,29 @@ def _item(cx: Context, row: Row, place: int) -> tuple[Term, int]:
     return read_function(cx, Row.of(whole)), end
 
 
+def _factor(cx: Context, node: s.Node, *, bracketed: bool) -> Term:
+    """The u of u(x + y), read as a factor, does not thereby stand alone: it may still be a function."""
+    mention = mention_of(node)
+    if bracketed and mention and not mention.power and not mention.members and not mention.name.primes and not cx.prose:
+        return cx.named(Head(mention), node)
+    return cx.read(node)
+
+
+def _notice_vectors(cx: Context, operands: tuple[Term, Term]) -> None:
+    """w · x, in a formula that has wᵢ and xᵢ too."""
+    keys = [cx.run.key_of(one.symbol) if isinstance(one, t.Var) and not one.indices else None for one in operands]
+    plain = [key for key in keys if key and not cx.run.declared(key[0], "space") and not key[0].capital]
+    if len(plain) == 2 and all(cx.run.knows("family", (key[0], ("_",))) for key in plain):
+        for key in plain if cx.run.flipped(_VECTORS) else ():
+            cx.run.learn("array", key)
+
+
 def _joined(cx: Context, sign: s.Operator, left: Term, right: Term, node: s.Node) -> Term:
     arrays = bool(shape_of(left) and shape_of(right))
     match sign.name:
         case "cdot" | "bullet":
+            if not arrays:
+                _notice_vectors(cx, (left, right))
             return algebra.dot(cx, left, right)
         case "/" | "oslash":
             return algebra.divide(cx, left, right)

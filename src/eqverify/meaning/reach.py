@@ -12,16 +12,17 @@ from ..latex.spelling import spell
 from ..memory import remembered
 from .context import Choice, Context, Value, spot
 from .definitions import matching
-from .names import Mention, Name, is_index, items_of, mention_of, mentions
+from .names import Mention, Name, is_index, items_of, literal_of, mention_of, mentions
 from .outline import GOALS
 from .records import Head
-from .symbols import declaration
+from .symbols import declaration, is_array
 
 Kind = Literal["big", "integral", "limit", "derivative", "function", "statistic", "indicator", "operand"]
 EXTREMA = {"max": "max", "min": "min", "sup": "max", "inf": "min", "argmax": "argmax", "argmin": "argmin"}
 _STATISTICS = {"e": "E", "var": "Var", "cov": "Cov", "corr": "Corr", "sd": "SD", "std": "SD"}
 _NO_SIGN = s.Operator("")
 _USUAL_FUNCTIONS = frozenset("fghpqFGHLJPQ") | {r"\sigma", r"\phi", r"\varphi", r"\psi", r"\ell", r"\Phi"}
+_PLAIN_MEAN = Choice("fallback", "plain mean", ("", "with a plain $E$ read as a mean, and $V$ or $D$ as a variance"))
 
 
 @dataclass(frozen=True)
@@ -126,17 +127,26 @@ def statistic(cx: Context, row: Row, place: int) -> str | None:
     base, brackets = base_of(row.factors[place]), row.brackets(place + 1)
     if isinstance(base, s.Word):
         return _STATISTICS.get(base.text.lower()) if row.beside(place + 1) and base.text != "e" else None
-    if not isinstance(base, s.Letter) or base.name not in ("E", "V") or not row.beside(place + 1):
+    if not isinstance(base, s.Letter) or base.name not in ("E", "V", "D") or not row.beside(place + 1):
         return None
     word = "E" if base.name == "E" else "Var"
     if base.font == "bb":
-        return word
+        return word if base.name != "D" else None
     name = mention_of(base)
-    if name is None or not brackets or _is_taken(cx, name.name) or cx.run.knows("number", name.key):
+    if name is None or _is_taken(cx, name.name):
         return None
-    capital = any(one.name.capital and not one.name.bold for one in mentions(brackets))
-    squared = brackets.left != "(" and (word == "E" or capital)
-    return word if squared or (word == "E" and (base.font in ("rm", "sf") or capital)) else None
+    operand = brackets or base_of(row.factors[place + 1])
+    capital = any(one.name.capital and not one.name.bold for one in mentions(operand))
+    if brackets and base.name != "D" and not cx.run.knows("number", name.key):
+        spread = any(cx.run.knows("mentioned", Name(other)) for other in ("Var", "Cov", "var", "cov"))
+        if word == "E" and (brackets.left != "(" or base.font in ("rm", "sf") or capital or spread):
+            return word
+        if brackets.left != "(" and capital:
+            return word
+    plain = base.font in ("", "rm") and (word == "E" or row.factors[place] is base)
+    random = capital and (brackets or (word == "E" and getattr(operand, "name", "") in ("X", "Y", "Z")))
+    usual = word == "E" or cx.run.knows("mentioned", Name("E")) or cx.run.knows("mentioned", Name("E", "bb"))
+    return word if plain and usual and (random or (brackets and word == "E")) and cx.run.flipped(_PLAIN_MEAN) else None
 
 
 def _is_indicator(row: Row, place: int) -> bool:
@@ -243,8 +253,14 @@ def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.
     if argument and argument.name == name:
         return False  # x (x)ᵀ
     bare = argument is not None and not argument.power
+    inverse = written.power is not None and literal_of(written.power) == -1
+    if inverse and cx.prose and name.bare and name.letter in ("f", "g", "h", "F", r"\Phi") and not is_array(cx, plain):
+        return True
     if isinstance(name.base, s.Word) and (name.base.operator or (bare and not number)):
         return True
+    if defined and isinstance(body, s.Number) and not written.power and any(mentions(defined[-1].body)):
+        remarks = f"with ${plain.shown()}$ read as a factor", f"with ${plain.shown()}$ read as a function"
+        return run.flipped(Choice("either", ("call", plain.key), remarks))  # y(2), where y = x²
     if defined:
         return bare and not written.power
     usual = name.letter in _USUAL_FUNCTIONS
@@ -280,7 +296,12 @@ def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.
     )
     declarations = shown + r" \text{ is a function}", shown + space
     if not usual and not name.word:
-        return run.flipped(Choice("either", ("call", plain.key), remarks[::-1], declarations[::-1]))
+        # η(y − p) is a product. It is u(x), whose brackets a product would not need, that leaves room for doubt.
+        if bare or isinstance(body, s.Number):
+            run.learn("lone argument", plain.key)
+        return bool(run.knows("lone argument", plain.key)) and run.flipped(
+            Choice("either", ("call", plain.key), remarks[::-1], declarations[::-1])
+        )
     return not run.flipped(Choice("either", ("call", plain.key), remarks, declarations))
 
 

@@ -15,6 +15,7 @@ from .names import Name, mention_of, simple_name
 from .outline import INCREMENT, Part, has_layer, joined_names, layered, letters_of, outline
 from .phrases import declarations, only_declares, phrase
 from .records import Declaration, Definition, Given, Head, definable, head_of, is_standard, mentions_itself
+from .scripts import habits_in, with_habits
 from .survey import survey
 
 if TYPE_CHECKING:
@@ -120,6 +121,7 @@ class Scope:
         """The statements of a formula, and the scope with any names of several letters that it introduces."""
         formula = parse(latex, self.macros)
         words = self.words.union(*(_introduced(clause) for clause in formula.clauses))
+        words = words.union(habits_in(formula, latex, self._owns, prose=self.prose))
         words -= set() if introducing or _LAYER in self.words else {_LAYER}
         delta = Name(INCREMENT)
         own = (
@@ -130,11 +132,15 @@ class Scope:
         increments = [INCREMENT] * (not own and (INCREMENT in latex or "Δ" in latex))
         joined = joined_names(formula, frozenset([*(word for word in words if word in latex), *increments]))
         joined = layered(joined) if _LAYER in words else joined
+        joined = with_habits(joined, latex, words, self._owns)
         assert isinstance(joined, s.Formula)
         parts = outline(joined, latex)
         if not parts and not self.prose:
             raise InputError("there is no formula here", source=latex, start=0, end=len(latex))
         return self if words == self.words else replace(self, words=words), parts
+
+    def _owns(self, name: Name) -> bool:
+        return name in self.definitions or name in self.declarations
 
     def assuming(self, part: Part) -> Scope:
         node, source = part.node, part.source

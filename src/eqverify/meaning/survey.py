@@ -22,6 +22,8 @@ from .names import (
 
 SIZE_LETTERS = ("n", "N", "m", "M", "d", "D", "K")
 _T = Name("T")
+_COEFFICIENTS = (s.Letter(r"\lambda"), s.Letter(r"\eta"), s.Letter(r"\gamma"))
+"""Numbers, even in the middle of xᵀλx."""
 _MATRIX_FUNCTIONS = ("det", "tr", "trace", "rank")
 
 
@@ -125,7 +127,7 @@ def _neighbours(factors: tuple[s.Node, ...], operators: tuple[s.Operator, ...], 
         if sign := transposing(_power(factor)):
             plain = not any(mention.name.bold for mention in _operands(factor))
             reaching = sign == s.Letter("T") if plain else None
-        elif reaching is not None:
+        elif reaching is not None and not (after and factor in _COEFFICIENTS):
             _promote(factor, found.neighbours, reaching, True)
             if not all(mention.name.capital for mention in _operands(factor)) or not _operands(factor):
                 reaching = None

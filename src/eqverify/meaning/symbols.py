@@ -11,11 +11,13 @@ from ..core.shapes import shape
 from ..core.terms import Shape, Slot, Symbol
 from ..core.tree import sizes_of
 from ..latex import syntax as s
-from .context import Context, Value
-from .indices import read_size
+from .context import Choice, Clash, Context, Value
+from .indices import is_variable_letter, read_size
 from .names import Key, Mention, Name, is_usual_index, literal_of, offset_of
 from .records import Declaration
 from .unification import Firmness, shifted
+
+_COLUMNS = Choice("fallback", "observations", ("", "with $X_i$ read as a column"))
 
 
 def declaration(cx: Context, mention: Mention, *kinds: str) -> Declaration | None:
@@ -91,13 +93,28 @@ def shape_for(cx: Context, written: Mention, key: Key, family: Sequence[t.Over])
         return result
     if not written.name.bold and (not is_array(cx, written) or cx.run.knows("size", key)):
         return ()
-    if not is_matrix_name(cx, written):
+    if not is_matrix_name(cx, written) or _is_observation(cx, written):
         return shape(cx.run.sizes.unknown((key, "rows")))
     rows = cx.run.sizes.unknown((key, "rows"), Firmness.MATRIX)
     if declaration(cx, written, "square"):
-        return shape(rows, rows)
+        return _several(cx, written, shape(rows, rows))
     firmness = Firmness.FREE if written.name.hint.endswith("vector") else Firmness.MATRIX
-    return shape(rows, cx.run.sizes.unknown((key, "columns"), firmness))
+    return _several(cx, written, shape(rows, cx.run.sizes.unknown((key, "columns"), firmness)))
+
+
+def _is_observation(cx: Context, written: Mention) -> bool:
+    """In statistics the Xᵢ of Xᵢᵀβ is one observation, a column."""
+    sampled = (
+        written.name.letter in ("X", "Y", "Z") and len(written.indices) == 1 and is_usual_index(written.indices[0])
+    )
+    return sampled and not declaration(cx, written, "matrix", "square") and cx.run.flipped(_COLUMNS)
+
+
+def _several(cx: Context, written: Mention, value: Shape) -> Shape:
+    """An undeclared matrix may turn out to be a row or a column. As a number it would commute with everything."""
+    if not value:
+        raise Clash(f"${written.shown()}$ is an array, and stands where a number is needed", certain=not cx.prose)
+    return value
 
 
 def blank_symbol(cx: Context, name: Name, slots: tuple[Slot, ...], value: Shape, members: int) -> Symbol:
@@ -131,6 +148,7 @@ def symbol_for(cx: Context, written: Mention, key: Key) -> Symbol:
         domain=_domain(cx, written, key),
         random=declared_random or bool(guessed_random),
         opaque=bool(declaration(cx, written, "opaque") or run.knows("doubtful", key))
+        or _is_rate(cx, written)
         or (cx.prose and (declared_random or bool(guessed_random) or _is_doubtful(cx, written, symbol))),
     )
     run.symbols[key], run.keys[symbol] = symbol, key
@@ -157,6 +175,20 @@ def _domain(cx: Context, written: Mention, key: Key) -> t.Domain:
     if cx.run.knows("dimension", key) or (cx.run.knows("size", key) and not whole):
         return "size"
     return "integer" if whole or cx.run.knows("integer", key) else "real"
+
+
+def _is_rate(cx: Context, written: Mention) -> bool:
+    """y′ and ẏ beside a derivative by another letter, and ẏ or yₓ beside a definition of y, may be derivatives."""
+    name = written.name
+    dotted = name.accents in (("dot",), ("ddot",))
+    if dotted or (len(written.below) == 1 and is_variable_letter(written.below[0])):
+        definitions = cx.scope.definitions.get(replace(name, accents=()) if dotted else name, ())
+        if any(dotted or written.below[0] in s.walk(one.body) for one in definitions if not one.head.mention.indices):
+            return True
+    if not (name.primes or {"dot", "ddot"} & set(name.accents)) or declaration(cx, written, "space"):
+        return False
+    base = replace(name, primes=0, accents=()), written.key[1]
+    return bool(cx.run.knows("differentiates")) and not cx.run.knows("continuous", base)
 
 
 def _is_doubtful(cx: Context, written: Mention, symbol: Symbol) -> bool:

@@ -11,6 +11,7 @@ from ..core.tree import free_symbols
 from ..latex import syntax as s
 from . import algebra
 from .context import Choice, Context, Value, spot
+from .customs import is_particular
 from .indices import read_index, settled, use_members
 from .names import Known, Mention, is_index, mention_of
 from .opaque import opaque
@@ -41,7 +42,9 @@ def unknown_call(cx: Context, head: Head, node: s.Node) -> Term:
     below: list[Slot] = ["_"] * len(parameters)
     slots = (*mention.key[1], *below, *head.slots)
     doubtful = bool(run.knows("overloaded", written.key)) or _is_probability(cx, head) or (cx.prose and not declared)
-    doubtful |= written.name.letter in _ACTIVATIONS  # some particular function is meant
+    if is_particular(cx, head) or cx.run.knows("varies", written.name, 0):
+        run.learn("particular", written.key)
+    doubtful |= bool(run.knows("particular", written.key))
     if not parameters and _is_table(cx, head):
         key = (mention.name, slots)
         if doubtful and not declared:
@@ -57,7 +60,9 @@ def unknown_call(cx: Context, head: Head, node: s.Node) -> Term:
         value = shape_for(cx, written, (mention.name, slots), family_of(len(indices)))
         symbol = blank_symbol(cx, mention.name, slots, value, len(indices))
         inputs = _inputs(cx, written, values, len(parameters), bool(value))
-        symbol = replace(symbol, arguments=inputs, opaque=(doubtful and not declared))
+        symbol = replace(
+            symbol, arguments=inputs, opaque=bool((doubtful and not declared) or declaration(cx, written, "opaque"))
+        )
         run.functions[(mention.name, slots), len(values)] = symbol
     run.guesses += symbol.opaque
     return _applied(cx, symbol, values, indices, node, declared=bool(declared and any(declared.inputs)))

@@ -1,0 +1,105 @@
+"""Terms joined by + and −, and the operators that may reach across those signs."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ..core import terms as t
+from ..core.terms import Term
+from ..latex import syntax as s
+from ..latex.spelling import spell
+from . import algebra
+from .calculus import closes_integral, is_open_integral
+from .context import Choice, Context
+from .ellipses import dotted_sum, nested_sum
+from .names import Name, is_dots, mentions
+from .opaque import opaque, read_or_opaque
+from .reach import Row, base_of, bound_letters, extremum, is_derivative
+
+
+def read_sum(cx: Context, node: s.Sum) -> Term:
+    if any(sign.name not in ("", "+", "-") for sign in node.signs):
+        if any(sign.name in ("pm", "mp") for sign in node.signs) and not cx.prose:
+            raise cx.error(r"$\pm$ stands for two statements; write them apart", node, "unsupported")
+        return opaque(cx, node)
+    if any(map(is_dots, (dotted := _with_signed_dots(node)).terms)):
+        return dotted_sum(cx, dotted)
+    if nested := nested_sum(cx, node):
+        return nested
+    for first, term in enumerate(node.terms[:-1]):
+        if isinstance(term, s.Product) and is_open_integral(term):
+            last = next((end for end in range(first + 1, len(node.terms)) if closes_integral(node.terms[end])), None)
+            if last is not None and (joined := _one_integral(node, first, last)):
+                return cx.read(joined)
+        if isinstance(term, s.Product) and (longer := _reaching(cx, node, first)):
+            return cx.read(longer)
+    terms = [read_or_opaque(cx, term) for term in node.terms]
+    return algebra.add(
+        cx, [t.Neg(term) if sign.name == "-" else term for sign, term in zip(node.signs, terms, strict=True)]
+    )
+
+
+def _one_integral(node: s.Sum, first: int, last: int) -> s.Node | None:
+    """∫ x + 1 dx, with the brackets that it lacks."""
+    opening, closing = Row.of(node.terms[first]), Row.of(node.terms[last])
+    place = next(place for place, factor in enumerate(opening.factors) if base_of(factor) == s.Mark("int")) + 1
+    if place == len(opening):
+        return None
+    inside = (opening.part(place), *node.terms[first + 1 : last], closing.part(0, len(closing) - 2))
+    body = s.Brackets("(", s.Sum((s.Operator(""), *node.signs[first + 1 : last + 1]), inside), ")")
+    factors = (*opening.factors[:place], body, *closing.factors[-2:])
+    integral = Row(factors, (*opening.signs[: place + 1], s.Operator(""), s.Operator(""))).part(0)
+    signs = (*node.signs[: first + 1], *node.signs[last + 1 :])
+    return replace(node, signs=signs, terms=(*node.terms[:first], integral, *node.terms[last + 1 :]))
+
+
+def _with_signed_dots(node: s.Sum) -> s.Sum:
+    """a − b ⋯ − z and a + ⋯ z, with the sign that they lack beside the dots."""
+    for place, term in enumerate(node.terms):
+        row = Row.of(term)
+        if len(row) == 1 or sum(map(is_dots, row.factors)) != 1:
+            continue
+        if is_dots(row.factors[-1]) and row.beside(len(row) - 1) and place + 1 < len(node.terms):
+            parts, sign = (row.part(0, len(row) - 1), row.factors[-1]), node.signs[place + 1]
+        elif is_dots(row.factors[0]) and row.beside(1) and place:
+            parts, sign = (row.factors[0], row.part(1)), node.signs[place]
+        else:
+            continue
+        signs = (*node.signs[: place + 1], sign, *node.signs[place + 1 :])
+        return replace(node, signs=signs, terms=(*node.terms[:place], *parts, *node.terms[place + 1 :]))
+    return node
+
+
+def _acted_on(factor: s.Node) -> set[Name]:
+    """The variables of an extremum, a limit, or an operator such as d/dx."""
+    if extremum(factor) or base_of(factor) in (s.Word("lim", True), s.Mark("nabla")):
+        return bound_letters(factor)
+    if isinstance(factor, s.Frac) and is_derivative(factor) and len(Row.of(factor.numerator)) == 1:
+        return {mention.name for mention in mentions(Row.of(factor.denominator).part(1))}
+    return set()
+
+
+def _reaching(cx: Context, node: s.Sum, first: int) -> s.Node | None:
+    """argmin f + g is the argmin of the whole sum. So may be a min, a limit or a derivative, if g has its variable."""
+    row = Row.of(node.terms[first])
+    letters = _acted_on(row.factors[0])
+    if not letters or not row.beside(1):
+        return None
+    end = first + 1
+    while end < len(node.terms) and not any(letters & _acted_on(part) for part in s.walk(node.terms[end])):
+        end += 1
+    uses = any(mention.name in letters for term in node.terms[first + 1 : end] for mention in mentions(term))
+    enclosed = len(row) == 2 and isinstance(row.factors[1], s.Brackets)
+    if (extremum(row.factors[0]) or "").startswith("arg"):
+        reaches = end > first + 1 and (uses or not enclosed)
+    else:
+        remark = f"with ${spell(row.factors[0])}$ applied to the terms after it too"
+        reaches = uses and not enclosed and cx.run.flipped(Choice("fallback", "long reach", ("", remark)))
+    if not reaches:
+        return None
+    start, stop = row.factors[1].start, node.terms[end - 1].end
+    terms = (row.part(1), *node.terms[first + 1 : end])
+    inside = s.Sum((s.Operator(""), *node.signs[first + 1 : end]), terms, start=start, end=stop)
+    whole = Row((row.factors[0], s.Brackets("[", inside, "]", start=start, end=stop)), row.signs[:2]).part(0)
+    signs = (*node.signs[: first + 1], *node.signs[end:])
+    return replace(node, signs=signs, terms=(*node.terms[:first], whole, *node.terms[end:]))
