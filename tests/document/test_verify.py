@@ -262,3 +262,7 @@ def test_a_repair_on_another_line_names_that_line(run):
 def test_only_a_transpose_or_a_swap_shows_a_clash_of_shapes_to_be_a_slip(run):
     step = r"\sum_{i=1}^N \phi(x_i) = (\sum_{i=1}^N \phi_1(x_i), \cdots, \sum_{i=1}^N \phi_K(x_i))"
     assert verdicts(run(rf"Let $\phi(x) = (x, x^2)$. $$s = {step}$$")) == ["undecided"]
+
+
+def test_a_symmetry_is_not_refuted(run):
+    assert flagged(run("The density $g$ is even about $m$, so $$c = g(m - a) = g(m + a)$$")) == []

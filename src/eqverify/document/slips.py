@@ -8,7 +8,7 @@ from itertools import count
 
 from ..core.problem import Link
 from ..core.terms import Named, Term
-from ..core.tree import unknowns, walk
+from ..core.tree import canonical, unknowns, walk
 from ..meaning import Lint, Scope
 from ..meaning.names import INDEX_LETTERS
 from ..verdict.clock import Clock
@@ -91,7 +91,12 @@ def mended(trial: Trial, link: Link, scope: Scope, edit: Edit) -> Outcome | None
     """The link's check after an edit of one character, if it then holds."""
     links = trial.readable(scope, edit.applied(trial.latex))
     edited = next((one for one in links if abs(one.right - link.right) <= 1), None)
-    return trial.passing(edited, scope) if edited else None
+    claim = relation(edited) if edited else None
+    if not edited or not claim:
+        return None
+    # An edit that only makes the two sides alike shows nothing, if the text may be using some function's symmetry.
+    symmetric = any(symbol.family or symbol.arguments is not None for symbol in unknowns(claim))
+    return None if symmetric and canonical(claim.left) == canonical(claim.right) else trial.passing(edited, scope)
 
 
 def warning(slip: Slip) -> Lint:

@@ -137,7 +137,7 @@ def verify_passage(passage: Passage, ahead: list[Passage], context: Context, opt
     for origin in zero_origins(parse(trial.latex, trial.macros)):
         with suppress(InputError):
             context.learn(replace(stated_fact(origin, trial.macros, "condition"), subjects=frozenset()))
-    role = next((role for role in _TELLING if role in roles), "notation")
+    role: Role = next((role for role in _TELLING if role in roles), "notation")
     return formula_result(passage, outcomes, lints, role, options)
 
 
