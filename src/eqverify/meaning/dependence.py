@@ -8,12 +8,12 @@ from itertools import count, takewhile
 
 from ..latex import syntax as s
 from .context import Context, spot
-from .names import Mention, Name, mention_of, mentions
-from .reach import Row, is_derivative
+from .names import Mention, Name, mention_of, mentions, unbracketed
+from .reach import Row, base_of, is_derivative, is_differential
 from .records import Head
 
 _CONSTANTS = ("b", "c")
-_COORDINATES = {Name("x"), Name("y"), Name("z")}
+_COORDINATES = {(Mention(Name(top)), Mention(Name(bottom))) for top in "xy" for bottom in "xyz"}
 
 
 def _is_unexplained(cx: Context, mention: Mention) -> bool:
@@ -28,11 +28,15 @@ def _is_unexplained(cx: Context, mention: Mention) -> bool:
 
 def notice_zero(cx: Context, side: s.Node, other: s.Node) -> None:
     """∂y/∂x = 0 and dk/dx = 0 do say that a letter is independent of another."""
-    if isinstance(other, s.Number) and other.digits == "0" and isinstance(side, s.Frac) and is_derivative(side):
-        mark, *rest = Row.of(side.numerator).factors
-        mention = mention_of(rest[0]) if len(rest) == 1 else None
-        if mention and (mark == s.Mark("partial") or mention.name.letter in ("a", "k", "C")):
-            cx.run.learn("still", mention.key)
+    if not isinstance(other, s.Number) or other.digits != "0":
+        return
+    first, *rest = Row.of(side).factors
+    if isinstance(first, s.Frac) and is_derivative(first):
+        first, *rest = (*Row.of(first.numerator).factors, *rest)
+    mention = mention_of(unbracketed(rest[0])) if len(rest) == 1 else None
+    partial = base_of(first) in (s.Mark("partial"), s.Mark("nabla"))
+    if mention and (partial or (is_differential(first) and mention.name.letter in ("a", "k", "C"))):
+        cx.run.learn("still", mention.key)
 
 
 def is_dependent(cx: Context, operand: Mention, variable: Mention, *, partial: bool) -> bool:
@@ -41,7 +45,7 @@ def is_dependent(cx: Context, operand: Mention, variable: Mention, *, partial: b
     if name.letter.lower() == variable.name.letter.lower() and name.accents == variable.name.accents:
         return False
     constant = name.letter in _CONSTANTS or cx.run.knows("still", operand.key) or cx.run.knows("function", operand.key)
-    coordinates = partial and {name, variable.name} <= _COORDINATES and not cx.run.knows("intermediate", name)
+    coordinates = partial and (operand, variable) in _COORDINATES and not cx.run.knows("intermediate", name)
     constant = constant or coordinates
     return _is_unexplained(cx, operand) and (not constant or bool(_variables(cx, name)))
 

@@ -247,6 +247,7 @@ def _primed(cx: Context, mention: Mention, node: s.Node) -> Term | None:
         return None
     term = value_of(cx, Head(base), node)
     if shape_of(term) and mention.name.primes == 1:
+        cx.run.learn("primed array")
         remarks = f"with ${mention.shown()}$ read as a name", f"with ${mention.shown()}$ read as a transpose"
         return t.Transpose(term) if cx.run.flipped(Choice("either", "prime", remarks)) else None
     if not isinstance(term, t.Named):
@@ -328,7 +329,8 @@ def _is_between(base: s.Brackets, sub: s.Node, sup: s.Node | None) -> bool:
 def _prime_of(cx: Context, term: Term, node: s.Scripts) -> Term:
     bare = replace(node, sup=None)
     if shape_of(term) and node.primes == 1:
-        return t.Transpose(term)
+        # Beside names whose primes are not known to transpose, this one may be a derivative.
+        return opaque(cx, bare, shape=shape_of(term)) if cx.run.knows("primed array") else t.Transpose(term)
     return _by_sole_variable(cx, term, node.base, node.primes, bare)
 
 

@@ -53,12 +53,13 @@ def _slashed_derivative(node: s.Node) -> s.Node | None:
 
 
 def _variation(node: s.Node) -> s.Node | None:
-    """δL/δw as ∂L/∂w."""
+    """δL/δw as ∂L/∂w. δy/δx is as often a ratio of increments."""
     delta, mark = s.Letter(r"\delta"), s.Mark("partial")
     match node:
         case s.Frac(top, s.Product((first, variable)) as bottom) if first == delta and mention_of(variable):
             leading = top.factors[0] if isinstance(top, s.Product) else top
-            if leading == delta:
+            names = [getattr(one, "name", "") for one in s.walk(top) if isinstance(one, s.Letter)][1:2]
+            if leading == delta and all(name.isupper() or name in ("f", r"\ell") for name in names):
                 mark = replace(mark, start=leading.start, end=leading.end)
                 top = replace(top, factors=(mark, *top.factors[1:])) if isinstance(top, s.Product) else mark
                 return replace(node, numerator=top, denominator=replace(bottom, factors=(mark, variable)))

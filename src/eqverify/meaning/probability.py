@@ -82,9 +82,11 @@ def read_statistic(cx: Context, row: Row) -> Term:
 
 
 def _conditioned(body: s.Node) -> tuple[tuple[s.Node, ...], s.Node | None]:
-    """What is averaged, and what follows the bar or the semicolon."""
+    """What is averaged, and what follows the bar. Nothing is made of E[X; A]."""
     for place, sign in enumerate(body.separators) if isinstance(body, s.Listing) else ():
         if sign.name != "," and isinstance(body, s.Listing):
+            if sign.name != "|":
+                return (), None
             return body.items[: place + 1], s.Listing((s.Blank(), *body.items[place + 1 :]), body.separators[place:])
     return items_of(body), None
 

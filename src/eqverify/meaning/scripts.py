@@ -19,7 +19,9 @@ Owned = Callable[[Name], bool]
 
 def habits_in(formula: s.Node, source: str, owned: Owned, *, prose: bool) -> list[str]:
     """The habits that a formula gives away."""
-    found = list(_index_scripts(formula)) if "^" in source and any(sign in source for sign in ("frac", "+")) else []
+    found = (
+        list(_index_scripts(formula, prose)) if "^" in source and any(sign in source for sign in ("frac", "+")) else []
+    )
     return [*found, _PRIME] if _has_primes(source) and _transposes(formula, owned, prose) else found
 
 
@@ -82,7 +84,7 @@ def _transposes(formula: s.Node, owned: Owned, prose: bool) -> bool:
         if owned(name) or name.letter in _FUNCTIONS:
             return False
         if bare == other:
-            return name.bold or name.capital
+            return name.bold or (name.capital and (leads or prose))
         if name.bold:
             return leads and any(one.name.bold for one in mentions(other))
         beside = mention_of(other) if leads and prose and name.letter not in ("s", "a", "t") else None
@@ -136,7 +138,7 @@ def _script_of(node: s.Node) -> tuple[str, int] | None:
     return f"{mention.name.letter}^{step[0].letter}", step[1]
 
 
-def _index_scripts(formula: s.Node) -> Iterator[str]:
+def _index_scripts(formula: s.Node, prose: bool) -> Iterator[str]:
     """Nobody differentiates by a power, or gives xᵢᵗ⁺¹ a value in terms of an xᵢᵗ whose xᵢ is nowhere."""
     for node in s.walk(formula):
         match node:
@@ -148,7 +150,7 @@ def _index_scripts(formula: s.Node) -> Iterator[str]:
             case s.Chain((left, right, *_), (s.Operator("=" | ":=" | "gets"), *_)) if found := _script_of(left):
                 own = [one for one in mentions(right) if found[0].startswith(one.name.letter + "^")]
                 earlier = (found[0], 0) in map(_script_of, s.walk(right))
-                if found[1] == 1 and earlier and isinstance(right, s.Sum) and all(one.power for one in own):
+                if prose and found[1] == 1 and earlier and isinstance(right, s.Sum) and all(one.power for one in own):
                     yield found[0]
 
 

@@ -90,12 +90,10 @@ def _reaching(cx: Context, node: s.Sum, first: int) -> s.Node | None:
         end += 1
     uses = any(mention.name in letters for term in node.terms[first + 1 : end] for mention in mentions(term))
     enclosed = len(row) == 2 and isinstance(row.factors[1], s.Brackets)
-    if (extremum(row.factors[0]) or "").startswith("arg"):
-        reaches = end > first + 1 and (uses or not enclosed)
-    else:
-        remark = f"with ${spell(row.factors[0])}$ applied to the terms after it too"
-        reaches = uses and not enclosed and cx.run.flipped(Choice("fallback", "long reach", ("", remark)))
-    if not reaches:
+    argument = (extremum(row.factors[0]) or "").startswith("arg")
+    possible = end > first + 1 and (uses or argument) and not enclosed
+    remark = f"with ${spell(row.factors[0])}$ applied to the terms after it too"
+    if not (argument and uses) and not (possible and cx.run.flipped(Choice("fallback", "long reach", ("", remark)))):
         return None
     start, stop = row.factors[1].start, node.terms[end - 1].end
     terms = (row.part(1), *node.terms[first + 1 : end])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..core import terms as t
-from ..core.shapes import shape_of
+from ..core.shapes import is_column, shape_of
 from ..core.terms import Slot, Symbol, Term
 from ..core.tree import free_symbols
 from ..latex import syntax as s
@@ -53,6 +53,8 @@ def unknown_call(cx: Context, head: Head, node: s.Node) -> Term:
         use_members(cx, key, indices)
         return t.Var(symbol_for(cx, written, key), indices)
     values = tuple(cx.read(argument) for argument in (*parameters, *arguments))
+    if cx.prose and not declared:
+        _alike(cx, written, values)
     indices = tuple(read_index(cx, index) for index in mention.indices)
     use_members(cx, mention.key, indices)
     symbol = run.functions.get(((mention.name, slots), len(values)))
@@ -66,6 +68,17 @@ def unknown_call(cx: Context, head: Head, node: s.Node) -> Term:
         run.functions[(mention.name, slots), len(values)] = symbol
     run.guesses += symbol.opaque
     return _applied(cx, symbol, values, indices, node, declared=bool(declared and any(declared.inputs)))
+
+
+def _alike(cx: Context, function: Mention, values: tuple[Term, ...]) -> None:
+    """If φ(x) has a vector in it, so has φ(x′), whichever comes first."""
+    for place, value in enumerate(values):
+        fact = ("array input", function.key, len(values), place)
+        key = cx.run.key_of(value.symbol) if isinstance(value, t.Var) and value.symbol.domain == "real" else None
+        if is_column(value):
+            cx.run.learn(*fact)
+        elif key and not key[0].capital and not cx.run.declared(key[0], "space") and cx.run.knows(*fact):
+            cx.run.learn("array", key)
 
 
 def _is_parameter(cx: Context, sub: s.Node) -> bool:
