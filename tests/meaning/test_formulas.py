@@ -57,6 +57,8 @@ def test_a_definition_whose_shapes_clash_has_a_link_that_says_so():
         ("y_i = w x_j", ["one-sided-index"]),
         (r"s = \sum_{i=1}^n x_j", ["unused-index"]),
         (r"y_i = \sum_{j=1}^n w_{ij} x_j", []),
+        (r"\sum_{i=1}^n F(x) = n F(x)", []),
+        (r"A + B = U_k V_k + B", []),
     ],
 )
 def test_warnings(latex, codes):

@@ -14,7 +14,7 @@ _PAIRS = r"""
     ∖ \setminus ≻ \succ ⪰ \succeq ≽ \succeq ≺ \prec ⪯ \preceq ⊥ \perp ⟂ \perp ⊤ \top ⊺ \top → \to ⟶ \to ← \gets
     ↦ \mapsto ⇒ \implies ⟹ \implies ⇐ \impliedby ⇔ \iff ⟺ \iff ↔ \iff ∧ \land ∨ \lor ¬ \neg ∀ \forall ∃ \exists
     ≔ \coloneqq ≜ \triangleq ≝ \triangleq ≐ \doteq ∑ \sum ∏ \prod ∫ \int ∬ \iint ∮ \oint ∂ \partial ∇ \nabla ∞ \infty
-    ∅ \emptyset … \dots ⋯ \dots ⋮ \vdots ⋱ \ddots ′ ' ’ ' ″ '' ‴ ''' † \dagger ‖ \| ∥ \| ∣ \mid ⟨ \langle ⟩ \rangle
+    ∅ \emptyset … \dots ⋯ \dots ⋮ \vdots ⋱ \ddots ′ ' ’ ' ‘ ' ″ '' ‴ ''' † \dagger ‖ \| ∥ \| ∣ \mid ⟨ \langle ⟩ \rangle
     〈 \langle 〉 \rangle ⌊ \lfloor ⌋ \rfloor ⌈ \lceil ⌉ \rceil ⟦ \llbracket ⟧ \rrbracket ° ^\circ ∆ \Delta ℓ \ell
     ℏ \hbar ℎ h ε \epsilon ϵ \epsilon φ \phi ϕ \phi ϑ \vartheta ϱ \varrho ς \varsigma µ \mu ∴ \therefore
     ∵ \because 。 . 、 , ％ \% ½ \frac12 ⅓ \frac13 ⅔ \frac23 ¼ \frac14 ¾ \frac34 ⅕ \frac15 ⅙ \frac16 ⅛ \frac18

@@ -150,6 +150,7 @@ def common() -> dict[str, Macro]:
             """
         ),
         r"\pmod": template(r"\mod(#1)", 1),
+        r"\vdotswithin": template(r"\vdots", 1),
         r"\dd": template(r"\,\mathrm{d}"),
         r"\ifthenelse": Macro((), (Parameter(),) * 3, chooses=True),
         **_conditionals("IfNoValue", NO_VALUE, True),

@@ -20,7 +20,9 @@ from .names import (
     INDEX_LETTERS,
     Known,
     Mention,
+    Name,
     is_dots,
+    is_usual_index,
     items_of,
     mention_of,
     mentions,
@@ -248,12 +250,24 @@ def _nested(cx: Context, operator: str, indices: Sequence[_Index], body: s.Node,
     where = conjunction(tests) if tests else None
     if operator == "sum" and symbol not in free_symbols(term) and not tests and not cx.path and list(mentions(body)):
         message = f"the sum over ${spell(index.letter)}$ never uses its index"
-        data = any(one.indices or (one.name.letter in ("x", "y") and not one.name.accents) for one in mentions(body))
-        if data and mention.name not in survey(body).names:
+        if _lacks_index(cx, body) and mention.name not in survey(body).names:
             cx.run.lints[Lint("unused-index", message, node.start, body.end)] = None
     if operator.startswith("arg") and shape_of(term):
         raise algebra.clash(cx, "only numbers can be compared", term)
     return t.Big(operator, t.Over(symbol, low, high, where), term)  # type: ignore[arg-type]
+
+
+def _lacks_index(cx: Context, body: s.Node) -> bool:
+    """Summing a constant is an ordinary step. It is suspect with another index, or a bare x beside an xᵢ."""
+    if any(is_usual_index(index) for one in mentions(body) for index in one.indices):
+        return True
+    arguments = {mention_of(part.body) for part in s.walk(body) if isinstance(part, s.Brackets)}
+    bare = [one.name for one in mentions(body) if not one.indices and one not in arguments]
+    return any(
+        cx.run.knows("family", (name, ("_",))) or cx.run.knows("members", name.letter, ("^()",))
+        for name in (Name("x"), Name("y"))
+        if name in bare
+    )
 
 
 def _points(

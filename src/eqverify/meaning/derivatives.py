@@ -379,7 +379,8 @@ def _held(cx: Context, mention: Mention, node: s.Node) -> tuple[Context, Term, T
         first = origin(cx, holder.name)
         cx.run.origins[symbol] = algebra.origin_of(cx, value, dimensions(value)[0]) if first is None else first
     variable = inner.named(Head(plain), node)
-    return (inner, variable, value) if isinstance(variable, t.Var | t.Entry) else None
+    root = variable.array if isinstance(variable, t.Entry) else variable
+    return (inner, variable, value) if isinstance(root, t.Var) else None
 
 
 def _held_family(
@@ -394,7 +395,8 @@ def _held_family(
     generic = replace(holder, below=tuple(at[: len(holder.below)]), members=members)
     value = t.Lambda(indices, replace(cx, bound=(*cx.bound, *indices)).named(Head(generic), node))
     inner = replace(cx, names={**cx.names, holder.key: Members(symbol)}, bound=(*cx.bound, symbol))
-    return inner, inner.named(Head(mention), node), value
+    variable = inner.named(Head(mention), node)
+    return (inner, variable, value) if isinstance(getattr(variable, "array", variable), t.Var) else None
 
 
 def _differentiated(cx: Context, body: Term, variable: Term, style: Style, node: s.Node) -> Term:

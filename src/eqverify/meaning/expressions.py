@@ -33,6 +33,7 @@ from .names import (
     mention_of,
     mentions,
     product,
+    simple_name,
     subscripts,
     unbracketed,
 )
@@ -278,6 +279,7 @@ def _raised(cx: Context, base: Term, power: s.Node, node: s.Node, scalar: bool =
             return t.Transpose(base)
     elif is_column(base) and power == SQUARED and cx.run.flipped(_LENGTH):
         return algebra.dot(cx, base, base)
+    cx.run.guesses += cx.prose and is_column(base)  # an author who raises it to a power may not take it for a vector
     match power:
         case s.Mark("+" | "dagger") if shape_of(base) and (is_matrix(base) or power == s.Mark("dagger")):
             return apply("pinv", base)
@@ -337,6 +339,8 @@ def _prime_of(cx: Context, term: Term, node: s.Scripts) -> Term:
 def _by_sole_variable(cx: Context, term: Term, operand: s.Node, order: int, node: s.Node) -> Term:
     """(x²)′. In (eᵘ)′ the letter is a function, and in (uv)′ nothing says what varies."""
     letter = sole_variable(cx, term)
+    if (name := letter and simple_name(letter)) and cx.run.knows("mentioned", replace(name, primes=1)):
+        letter = None
     if letter is None or getattr(letter, "name", "") in ("f", "g", "u", "v", "y") or isinstance(operand, Known):
         return opaque(cx, node)
     mark = s.Letter("d")

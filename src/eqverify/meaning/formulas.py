@@ -19,10 +19,13 @@ from .names import mention_of
 from .outline import Part
 from .passes import Piece, Read, Task
 from .phrases import phrase
+from .reach import base_of, bound_letters
 from .readings import Readings
 from .records import head_of
 from .roles import Basis, Judged, judge, sides_of
 from .scope import Scope
+
+_BIG = (s.Mark("sum"), s.Mark("prod"))
 
 
 @dataclass(frozen=True)
@@ -278,7 +281,10 @@ def _one_sided(readings: Readings, place: int, step: _Step, one: Judged) -> list
     shown = free_symbols(left.label if one.definitions and isinstance(left, t.Named) else left)
     lonely = [index for index in result.indices if index in free_symbols(right) and index not in shown]
     stray = [index for index in shown if index.domain == "integer" and index not in free_symbols(right)]
-    if not shown or not lonely or one.role == "update" or (one.role == "definition" and not stray):
+    # A = Uₖ Σₖ Vₖᵀ is as meant. A slip shows in an index of the left side's own, or in a sum over the same letter.
+    summed = {name.letter for node in s.walk(one.part.node) if base_of(node) in _BIG for name in bound_letters(node)}
+    lonely = [index for index in lonely if stray or (index.name in summed and one.role != "definition")]
+    if not shown or not lonely or one.role == "update":
         return []
     message = f"the index ${to_latex(t.Var(lonely[0]))}$ is free on the right side only"
     return [Lint("one-sided-index", message, step.right, step.end)]

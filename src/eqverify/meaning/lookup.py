@@ -210,6 +210,8 @@ def _constant(cx: Context, head: Head, node: s.Node) -> Term | None:
     if not plain and (name.letter != "I" or name.font not in ("bold", "bb")):
         return None
     if len(mention.below) == 2:
+        if plain and cx.prose:
+            return None  # as often an indicator
         return t.Delta(*(read_index(cx, index) for index in mention.below))
     if found := declaration(cx, mention, "space"):
         return t.Filled("identity", symbol_for(cx, mention, mention.frozen().key).shape) if found.sizes else None
@@ -315,6 +317,8 @@ def _entry(cx: Context, array: Head, indices: tuple[s.Node, ...], node: s.Node) 
     if not defined and len(indices) != 1 + is_matrix_name(cx, array.mention):
         return None
     whole = value_of(cx, array, node)
+    if isinstance(whole, t.Named | t.Entry) and not shape_of(whole):
+        return None  # taking a number for its own entry would drop the index
     if defined and (not shape_of(whole) or len(indices) != 1 + is_matrix(whole)):
         return None
     return _picked(cx, whole, array.mention.name, indices)

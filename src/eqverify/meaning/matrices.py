@@ -13,10 +13,12 @@ from ..latex import syntax as s
 from . import algebra
 from .context import Choice, Context
 from .ellipses import dotted_items
-from .names import is_dots
+from .names import INDEX_LETTERS, is_dots, is_index, mentions
 from .unification import Firmness
 
 _WIDE_ZERO = Choice("rescue", "wide zero", ("", "with a plain 0 read as a block of zeros"))
+_BINOMIAL = Choice("fallback", "binomial", ("", "with a column of two counts read as a binomial coefficient"))
+_COLUMN = Choice("fallback", "binomial", ("", "with a column of two counts read as a vector"))
 _RULES = (s.Mark("|"), s.Mark("-"), s.Blank())
 
 
@@ -58,12 +60,27 @@ def read_matrix(cx: Context, node: s.Matrix) -> Term:
     rows = [row for row in node.rows if not all(cell in _RULES for cell in row)]
     if not rows:
         raise cx.error("this matrix is empty", node)
+    if _is_binomial(cx, node):
+        return cx.read(s.Binom(rows[0][0], rows[1][0], start=node.start, end=node.end))
     if all(len(row) > 2 and row[0] == row[-1] == s.Mark("-") for row in rows if not _is_gap(row)):
         rows = [row if _is_gap(row) else row[1:-1] for row in rows]
     term = _padded(cx, rows, node) or _grid(cx, rows, node)
     if node.bracket == "|":
         return apply("det", algebra.square(cx, term, "a determinant")) if shape_of(term) else term
     return apply("norm", term) if node.bracket == "‖" and shape_of(term) else term
+
+
+def _is_binomial(cx: Context, node: s.Matrix) -> bool:
+    """A column of two counts in round brackets looks just like a binomial coefficient."""
+    if node.bracket != "(" or list(map(len, node.rows)) != [1, 1]:
+        return False
+    cells = [row[0] for row in node.rows]
+    letters = [one.name.letter for cell in cells for one in mentions(cell)]
+    if not all(map(is_index, cells)) or not set(letters) <= {*INDEX_LETTERS, "N", "r", "x"}:
+        return False
+    if not {"n", "m", "N"} & set(letters) or any(one.indices for cell in cells for one in mentions(cell)):
+        return False
+    return not cx.run.flipped(_COLUMN) if cx.prose else cx.run.flipped(_BINOMIAL)
 
 
 def _is_gap(row: Sequence[s.Node]) -> bool:

@@ -15,6 +15,7 @@ from ..memory import remembered
 INDEX_LETTERS = frozenset({"i", "j", "k", "l", "m", "n", "t", r"\ell"})
 """A subscript with one of these is an index unless something says otherwise."""
 _BOLD = {"bf": "bold", "bm": "bold", "bsf": "bold"}
+_VALUES = ("V", "Q", "A", "v", "q", "J", "d")
 _TRANSPOSE_WORDS = ("T", "t", "tr")
 
 
@@ -242,6 +243,9 @@ def subscripts(sub: s.Node) -> list[s.Node]:
 def _with_superscript(mention: Mention, sup: s.Node) -> Mention:
     if mention.name.bare and mention.name.letter == "e" and not mention.below:
         return replace(mention, power=sup)
+    policy = mention_of(sup) if mention.name.letter in _VALUES else None
+    if policy and policy.name.letter == r"\pi":
+        return replace(mention, below=(*mention.below, sup))  # the V^π of a policy is also written V_π
     first, rest = sup, None
     match sup:
         case s.Product((script, power), (s.Operator("" | " "),)) if is_transpose(power) or isinstance(power, s.Number):

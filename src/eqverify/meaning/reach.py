@@ -245,6 +245,7 @@ def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.
     if isinstance(body, s.Listing):
         return (
             not number
+            or (cx.prose and not is_array(cx, plain))
             or bool(defined)
             or name.letter in _USUAL_FUNCTIONS
             or any(sign.name != "," for sign in body.separators)

@@ -81,7 +81,7 @@ def _transposes(formula: s.Node, owned: Owned, prose: bool) -> bool:
         if mention is None:
             return any(is_array(one) and one.name.letter not in _FUNCTIONS for one in mentions(bare))
         name = mention.name
-        if owned(name) or name.letter in _FUNCTIONS:
+        if owned(name) or name.letter in (*_FUNCTIONS, "I"):
             return False
         if bare == other:
             return name.bold or (name.capital and (leads or prose))
@@ -117,7 +117,7 @@ def _transposed(formula: s.Node, owned: Owned) -> s.Node:
         name = mention.name
         function = not name.bold and (name.letter in _FUNCTIONS or _is_argument(after))
         small = not name.bold and not name.capital and (not accompanied or name.letter in (*_STEPS, "s"))
-        return node if owned(name) or function or small else _turned(node, bare)
+        return node if owned(name) or function or small or name.letter == "I" else _turned(node, bare)
 
     def visit(node: s.Node) -> s.Node | None:
         if isinstance(node, s.Product):

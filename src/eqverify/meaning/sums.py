@@ -12,15 +12,17 @@ from . import algebra
 from .calculus import closes_integral, is_open_integral
 from .context import Choice, Context
 from .ellipses import dotted_sum, nested_sum
-from .names import Name, is_dots, mentions
+from .names import Known, Name, is_dots, mentions
 from .opaque import opaque, read_or_opaque
 from .reach import Row, base_of, bound_letters, extremum, is_derivative
 
+_SIGN = t.Var(t.Symbol(r"(\pm 1)", opaque=True))
+
 
 def read_sum(cx: Context, node: s.Sum) -> Term:
+    if any(sign.name in ("pm", "mp") for sign in node.signs):
+        return cx.read(_with_either_sign(cx, node))
     if any(sign.name not in ("", "+", "-") for sign in node.signs):
-        if any(sign.name in ("pm", "mp") for sign in node.signs) and not cx.prose:
-            raise cx.error(r"$\pm$ stands for two statements; write them apart", node, "unsupported")
         return opaque(cx, node)
     if any(map(is_dots, (dotted := _with_signed_dots(node)).terms)):
         return dotted_sum(cx, dotted)
@@ -51,6 +53,19 @@ def _one_integral(node: s.Sum, first: int, last: int) -> s.Node | None:
     integral = Row(factors, (*opening.signs[: place + 1], s.Operator(""), s.Operator(""))).part(0)
     signs = (*node.signs[: first + 1], *node.signs[last + 1 :])
     return replace(node, signs=signs, terms=(*node.terms[:first], integral, *node.terms[last + 1 :]))
+
+
+def _with_either_sign(cx: Context, node: s.Sum) -> s.Sum:
+    """In a text, ± is one unknown sign throughout a formula. It refutes nothing, since signs may not be coupled."""
+    if not cx.prose:
+        raise cx.error(r"$\pm$ stands for two statements; write them apart", node, "unsupported")
+    cx.run.implied[t.OneOf(_SIGN, (t.Neg(t.ONE), t.ONE))] = None
+    signs, terms = list(node.signs), list(node.terms)
+    for place, (sign, term) in enumerate(zip(node.signs, node.terms, strict=True)):
+        if sign.name in ("pm", "mp"):
+            signs[place] = replace(sign, name="+" if sign.name == "pm" else "-")
+            terms[place] = Known(t.Mul((_SIGN, read_or_opaque(cx, term))), start=term.start, end=term.end)
+    return replace(node, signs=tuple(signs), terms=tuple(terms))
 
 
 def _with_signed_dots(node: s.Sum) -> s.Sum:
