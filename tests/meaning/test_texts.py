@@ -21,7 +21,7 @@ def is_proved(readings):
         (r"(X'X)^{-1} X'(X\beta + e) = \beta ± (X'X)^{-1} X'e", []),
         (r"(Y_i + X_i'\beta)^2 = Y_i^2 ± 2 Y_i X_i'\beta + \beta' X_i X_i' \beta", []),
         (
-            r"\sum_{j=1}^b (\bar{y}_{i\bullet} + \bar{y}_{\bullet\bullet}) = b \bar{y}_{i\bullet} ± b \bar{y}_{\cdot\cdot}",
+            r"\sum_{j=1}^b (\bar y_{i\bullet} + \bar y_{\bullet\bullet}) = b \bar y_{i\cdot} ± b \bar y_{\cdot\cdot}",
             [],
         ),
         (r"\frac{\partial}{\partial y_j^k} \sum_{j=1}^l (y_j^k + t_j)^2 = 2 y_j^k ± 2 t_j", []),

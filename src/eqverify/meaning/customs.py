@@ -11,7 +11,7 @@ from ..core.shapes import shape_of
 from ..core.terms import ONE, TWO, Term
 from ..latex import syntax as s
 from .context import Choice, Context
-from .indices import read_whole
+from .indices import read_index, read_whole
 from .names import Mention, Name, is_index, is_usual_index, mention_of
 from .records import Head
 from .symbols import is_array
@@ -114,13 +114,16 @@ def _is_count(node: s.Node) -> bool:
     return is_index(node) and all(part.name in "nmkrijN" for part in s.walk(node) if isinstance(part, s.Letter))
 
 
-def customary_binomial(cx: Context, mention: Mention) -> Term | None:
-    """Cₙᵏ, under the convention that it counts the ways to choose k of n."""
-    if mention.name != Name("C") or mention.power is None or len(mention.below) != 1 or mention.members:
+def customary_pair(cx: Context, mention: Mention) -> Term | None:
+    """Cₙᵏ and δᵢʲ, under the convention that the upper script is no power."""
+    if mention.power is None or len(mention.below) != 1 or mention.name not in (Name("C"), Name(r"\delta")):
         return None
     counts = (mention.below[0], mention.power)
-    if not all(map(_is_count, counts)) or not _is_free(cx, mention.name):
+    if mention.members or not all(map(_is_count, counts)) or not _is_free(cx, mention.name):
         return None
+    if mention.name != Name("C"):
+        kronecker = all(map(is_usual_index, counts)) and _follows(cx, mention.name, "Kronecker's")
+        return t.Delta(*(read_index(cx, one) for one in counts)) if kronecker else None
     if not _follows(cx, mention.name, "a binomial coefficient"):
         return None
     return apply("binom", *(read_whole(cx, one, "natural") for one in counts))

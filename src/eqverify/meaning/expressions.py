@@ -17,7 +17,7 @@ from . import algebra
 from .binders import membership
 from .conditions import read_cases
 from .context import Choice, Context, Value, spot
-from .customs import customary_binomial
+from .customs import customary_pair
 from .definitions import matching
 from .derivatives import read_fraction, read_operator, sole_variable
 from .indices import read_whole
@@ -148,7 +148,7 @@ def _name(cx: Context, mention: Mention, node: s.Node) -> Term:
     binding = cx.names.get(spot(mention)) if mention.power else None
     if isinstance(binding, Value) and binding.term is not None:
         return binding.term
-    if (special := customary_binomial(cx, mention) or _otherwise_scripted(cx, mention, node)) is not None:
+    if (special := customary_pair(cx, mention) or _otherwise_scripted(cx, mention, node)) is not None:
         return special
     if spot(plain) not in cx.names:
         cx.run.learn("number", plain.key)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ..latex import syntax as s
-from .names import Mention, Name, is_transpose, mention_of, mentions, offset_of, transform
+from .names import Mention, Name, is_transpose, literal_of, mention_of, mentions, offset_of, transform
 
 _PRIME = "'"
 _FUNCTIONS = ("f", "g", "h", "F", "G", r"\sigma", r"\phi", r"\varphi", r"\psi", r"\ell", r"\Phi", r"\pi")
@@ -57,7 +57,7 @@ def _is_argument(node: s.Node | None) -> bool:
 
 
 def _rules_out_transposes(formula: s.Node) -> bool:
-    """A formula with another sign for a transpose, a second derivative, or the u′v + uv′ of a product rule."""
+    """A formula with another sign for a transpose, a second derivative, or a rule's u′v + uv′ or A⁻¹A′A⁻¹."""
     scripts = [node for node in s.walk(formula) if isinstance(node, s.Scripts)]
     if any(node.primes > 1 or node.sup == s.Mark("top") for node in scripts):
         return True
@@ -65,7 +65,11 @@ def _rules_out_transposes(formula: s.Node) -> bool:
         return True
     pairs = list(_pairs(formula))
     leading = {(first, right) for left, right in pairs if (first := _unprimed(left)) and first != right}
-    return any((left, _unprimed(right)) in leading for left, right in pairs)
+    inverses = {(node, node.base) for node in scripts if node.sup and literal_of(node.sup) == -1}
+    return any(
+        (left, _unprimed(right)) in leading or ((left, _unprimed(right)) in inverses and (right, left) in pairs)
+        for left, right in pairs
+    )
 
 
 def _transposes(formula: s.Node, owned: Owned, prose: bool) -> bool:
