@@ -30,6 +30,9 @@ def is_proved(readings):
         (r"(\mathbf{H} + \mathbf{b}) \mathbf{W} = \mathbf{H} \mathbf{W} ± \mathbf{b} \mathbf{W}", [ROWS]),
         (r"E[(Y + c)^2 \mid Z] = Var(Y \mid Z) + (E[Y \mid Z] ± c)^2", []),
         (r"E_{z \sim q}[f(z) + 1] + E_{x \sim p}[x] = E_{z \sim q}[f(z)] ± 1 + E_{x \sim p}[x]", []),
+        (r"\log p(z, x; \theta) = \log p(z; \theta) ± \log p(x \mid z; \theta)", []),
+        (r"P(A \cap B) + P(B) = P(B) ± P(B \mid A) P(A)", []),
+        (r"\mathbb{E}[u v + v w] = \mathbb{E}[u v] ± \mathbb{E}[w v]", []),
         (r"\log |\Sigma^{-1}| ± \log |\Sigma| = 0", []),
         (r"x_1 + x_2 \cdots + x_n = 0 ± \sum_{i=1}^n x_i", []),
         (r"\sigma(t) = \frac{1}{1 ± e^{-t}}", []),
@@ -43,8 +46,22 @@ def test_a_step_is_proved_with_its_own_sign_only(readings, claim, given):
     assert not is_proved(readings(claim.replace("±", "-"), given, prose=True))
 
 
-def test_the_place_of_a_dot_is_part_of_the_name(readings):
-    assert not is_proved(readings(r"\sum_{i=1}^n y_{i\bullet} = \sum_{i=1}^n y_{\bullet i}", prose=True))
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        (r"\sum_{i=1}^n y_{i\bullet} = \sum_{i=1}^n y_{\bullet i}", []),
+        (r"p(x \mid y) = p(y \mid x)", []),
+        (r"p(x, y) = p(x) p(y)", []),
+        (r"p(x, y; \theta) = p(x \mid y; \phi) p(y; \theta)", []),
+        (r"q(x' \mid x) q(x) = q(x \mid x') q(x')", []),
+        (r"\sum_x \sum_y x p(x \mid y) = \sum_x \sum_y x p(y \mid x)", []),
+        (r"\sum_x \sum_y x p(x, y) = \sum_x \sum_y y p(x, y)", []),
+        (r"\mathbb{E}[u v] = u v", []),
+        (r"|z|^2 = z^2", [r"z \in \mathbb{C}"]),
+    ],
+)
+def test_the_freer_readings_prove_nothing_false(readings, claim, given):
+    assert not is_proved(readings(claim, given, prose=True))
 
 
 def test_primes_go_on_transposing_once_a_formula_shows_that_they_do():

@@ -52,6 +52,13 @@ def _append(items: list[Item], item: Item) -> None:
         return
     elif item.kind in ("word", "text") and item.text.replace(" ", "").lower() in ("argmax", "argmin"):
         item = Item("word", item.text.replace(" ", "").lower(), item.start, item.end, note="operator")
+    elif (
+        before
+        and before.font == "bb"
+        and (before.text, item.text) in (("C", "ov"), ("V", "ar"))
+        and items[-1] is before
+    ):
+        item = Item("word", items.pop().text + item.text, before.start, item.end, note="operator")
     elif item.kind == "text" and item.text.strip() == "mod":
         item = Item("product", "mod", item.start, item.end)
     if is_sign(item, "product", "mod") and items and is_sign(items[-1], "open", "("):

@@ -11,6 +11,7 @@ from ..core.terms import Term
 from ..core.tree import free_symbols
 from ..latex import syntax as s
 from . import algebra
+from .conditionals import read_probability
 from .context import Choice, Context
 from .customs import customary_call
 from .definitions import matching
@@ -110,6 +111,8 @@ def _called(cx: Context, head: Head, node: s.Node) -> Term:
     mention, arguments = head.mention, head.arguments or ()
     if matching(cx, head):
         return cx.named(head, node)
+    if probability := read_probability(cx, head, node):
+        return probability
     if any(map(is_dots, arguments)) or (is_order_of_growth(mention) and not declaration(cx, mention, "function")):
         return opaque(cx, node)
     if mention.name.primes:

@@ -204,8 +204,11 @@ def _member(cx: Context, node: s.Node, among: s.Node) -> Term:
     whole = s.Chain((node, among), (s.Operator("in"),), start=node.start, end=among.end)
     term = cx.read(node)
     if found is None:
-        if base_of(among) == s.Letter("C", "bb") and free_symbols(term) and not cx.prose:
-            raise cx.error("variables are real; write a complex one as $a + b i$", among, "unsupported")
+        if base_of(among) == s.Letter("C", "bb") and free_symbols(term):
+            if not cx.prose:
+                raise cx.error("variables are real; write a complex one as $a + b i$", among, "unsupported")
+            if (subject := mention_of(node)) and among == base_of(among):
+                cx.run.learn("complex", subject.key)
         if isinstance(term, t.Var) and term.symbol.domain == "integer" and named:
             return membership(cx, term, among)
         return _unknown(cx, whole, [node])

@@ -357,6 +357,9 @@ def _member(cx: Context, written: Mention, node: s.Node) -> Term:
         return vector
     symbol = symbol_for(cx, written, mention.key)
     use_members(cx, mention.key, indices)
+    if cx.prose and cx.run.knows("complex", written.key):
+        real, imaginary = (t.Var(replace(symbol, tag=tag, opaque=True), indices) for tag in (1, 2))
+        return t.Named(t.Var(symbol, indices), t.Add((real, t.Mul((t.Const("i"), imaginary)))))
     return t.Var(symbol, indices)
 
 

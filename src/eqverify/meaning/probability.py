@@ -217,7 +217,12 @@ def _guess_random(cx: Context, value: Term) -> bool:
         if random:
             run.learn("random", key)
     varies = any(symbol.random for symbol in free_symbols(value)) or any(run.facts.get(("random", key)) for key in keys)
-    return varies or all(key[0].letter in _FIXED or run.declared(key[0], "constant") for key in keys)
+    unclear = [key for key in keys if key[0].letter not in _FIXED and not run.declared(key[0], "constant")]
+    if cx.prose and not varies:
+        # What is proved with every letter random holds whichever of them are.
+        for key in unclear:
+            run.learn("random", key)
+    return varies or cx.prose or not unclear
 
 
 def law_of(node: s.Node) -> tuple[str, list[s.Node]] | None:
