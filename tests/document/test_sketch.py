@@ -27,6 +27,7 @@ ALGEBRA = [
     r"c = (u - V b)'(u - V b) = u'u «-» 2 b'V'u + b'V'V b",
     r"c = \arg\max_w 2 g(w) - 2 h(w) = \arg\min_w h(w) «-» g(w)",
     r"c = P(Z > a + b) = 1 «-» P(Z \le b + a)",
+    r"c = 2 g(a) b «-» b \, g(a) \cdot 2 = 0",
     r"c = \log \mathcal{N}(x; m, v) = -\frac{1}{2} \log (2 \pi v) - \frac{(x «-» m)^2}{2 v}",
     r"c = \frac{k}{n} r^{k-1} (1 - \frac{1}{n})^k = k r^{k «-» 1} \frac{(n - 1)^k}{n^{k+1}}",
     r"c = \begin{pmatrix} g(a) (1 - b) \\ b \end{pmatrix} = \begin{pmatrix} g(a) «-» b \, g(a) \\ b \end{pmatrix}",

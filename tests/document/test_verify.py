@@ -266,3 +266,8 @@ def test_only_a_transpose_or_a_swap_shows_a_clash_of_shapes_to_be_a_slip(run):
 
 def test_a_symmetry_is_not_refuted(run):
     assert flagged(run("The density $g$ is even about $m$, so $$c = g(m - a) = g(m + a)$$")) == []
+
+
+def test_a_function_may_go_on_with_any_of_the_meanings_that_were_listed_for_it(run):
+    text = r"Take $s(z) = z^2$, or $s(z) = \max(0, z)$. Then $$h = s(1 + 2) = 9.$$"
+    assert verdicts(run(text)) == ["proved"]

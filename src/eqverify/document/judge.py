@@ -44,6 +44,7 @@ from .wrappers import insides
 _SETTLED_BY_CONTEXT = ("false-claim", "ambiguous")
 _MOST_CONDITIONS = 2
 """Under which each sign of a false link is tried."""
+_MOST_MEANINGS = 4
 _CONSTANTS = frozenset({"e", "i", r"\pi"})
 """A text that has used these as variables may still mean the constants."""
 _THROWAWAY = frozenset("abcfghuvxyz")
@@ -83,7 +84,8 @@ def _examined(trial: Trial, first: Outcome, suspect: Edit | None) -> Outcome:
     # A model such as y = Xβ + ε looks like a definition, so each link is also tried with its names left alone.
     lean = [fact for fact in trusted if fact.kind != "abbreviation"]
     bare = [fact for fact in trusted if fact.kind == "declaration"] if relation(link) else []
-    for facts in (everything, trusted, lean, bare) if not is_opaque(link) else (everything, lean):
+    choices = (everything, trusted, lean, bare) if not is_opaque(link) else (everything, lean)
+    for facts in (*choices, *_older(trusted, letters_of(link))):
         found = trial.under(facts, link) if facts != trial.meanings else None
         if found and (outcome := trial.passing(*found)):
             return outcome
@@ -101,6 +103,15 @@ def _examined(trial: Trial, first: Outcome, suspect: Edit | None) -> Outcome:
     if first.check.verdict == "refuted":
         return replace(first, check=_unconfirmed(trial, first.check))
     return replace(first, check=_with_directive(trial, first.check))
+
+
+def _older(facts: list[Fact], letters: frozenset[str]) -> list[list[Fact]]:
+    """A text that lists several meanings for σ may go on with any of them. The facts, as they were at each."""
+    functions = [
+        fact for fact in facts if fact.kind == "function" and {n.letter.lower() for n in fact.subjects} <= letters
+    ]
+    later = [[new for new in functions if new.subjects == old.subjects and new.order > old.order] for old in functions]
+    return [[fact for fact in facts if fact not in dropped] for dropped in filter(None, later)][:_MOST_MEANINGS]
 
 
 def _shares_index(claim: t.Rel | None) -> bool:

@@ -26,6 +26,10 @@ def agree(a: float, b: float) -> bool:
     return abs(a - b) <= 1e-5 * abs(a) and 1e-30 < abs(a) < math.inf
 
 
+def vanishes(value: float, written: float) -> bool:
+    return abs(value) <= 1e-9 * abs(written) and written != 0
+
+
 def differ(a: float, b: float) -> bool:
     """A wrong sign may also leave one side undefined."""
     return abs(a - b) > 1e-3 * max(abs(a), abs(b)) or math.isnan(a) != math.isnan(b)
@@ -46,11 +50,12 @@ class Sketch:
         fractions = [node for node in s.walk(chain) if isinstance(node, s.Frac) and is_derivative(node)]
         variables = [one for node in fractions for one in variables_of(node) if one and one.power]
         self._reader.numbered.update(map(label_of, variables))
-        self._values, self._substitutions = [], []
+        self._values, self._substitutions, self._fixed = [], [], []
         for side in sides:
-            self._reader.substitutions = {}
+            self._reader.substitutions, self._reader.fixed = {}, set()
             self._values.append(self._reader.read(side))
             self._substitutions.append(self._reader.substitutions)
+            self._fixed.append(frozenset(self._reader.fixed))
         self.signs, self.parts, self.cases = cache(self._signs), cache(self._parts), cache(self._cases)
 
     @property
@@ -89,7 +94,7 @@ class Sketch:
         sizes = [4 if "dots" in features else 2, *[1] * ("samples" not in features)]
         options = [(False, True)[: 1 + (name in features)] for name in ("means", "differentials", "primes")]
         for expanded, size, (laws, differentials, primes) in product(choices, sizes, product(*options)):
-            yield World(0, size, laws, differentials, primes, expanded)
+            yield World(0, size, laws, differentials, primes, expanded, self._fixed[link] | self._fixed[link + 1])
 
     def _cases(self, link: int) -> list[Case]:
         """If the link holds in the most general case, and needs each of its signs there, no other case matters."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -34,9 +34,6 @@ def label_of(mention: Mention, *, primes: bool = True) -> str:
 
 
 def _counts(sub: s.Node) -> bool:
-    mention = mention_of(sub)
-    if mention and mention.name.capital:
-        return mention.name.letter in "KLMNT"
     return is_index(sub) or any(isinstance(part, s.Sum | s.Listing) for part in s.walk(sub))
 
 
@@ -85,7 +82,7 @@ class Reader:
         def note(world: World) -> float:
             result = value(world)
             if world.parts is not None:
-                _note(world.parts, _rounded(result), length)
+                world.note(_rounded(result), length)
             return result
 
         return note
@@ -197,7 +194,7 @@ class Reader:
         count = 2 * (whole and label in _COUNTS)
 
         def free(world: World, here: Spot, label: str) -> float:
-            random = world.outcome is not None and label not in self.fixed
+            random = world.outcome is not None and label not in world.fixed
             return world.drawn(here, world.outcome or 0) if random else world.generic(*here)
 
         def value(world: World) -> float:
@@ -296,7 +293,7 @@ class Reader:
             signed = [(-unit if offset == world.flipped else unit) * term(world) for offset, unit, term in terms]
             if world.parts is not None:
                 for place, length in enumerate(lengths):
-                    _note(world.parts, (place, len(terms), _rounded(signed[place])), length)
+                    world.note((place, len(terms), _rounded(signed[place])), length)
             return sum(signed)
 
         return total
@@ -333,7 +330,3 @@ def _length(node: s.Node) -> int:
 
 def _rounded(value: float) -> float:
     return float(f"{value:.10g}")
-
-
-def _note(parts: dict[Hashable, int], key: Hashable, length: int) -> None:
-    parts[key] = max(parts.get(key, 0), length)

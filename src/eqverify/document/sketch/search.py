@@ -9,7 +9,7 @@ from typing import Literal
 from ...latex import syntax as s
 from ...meaning.names import mention_of, transform
 from ...meaning.reach import base_of
-from .chain import Case, Sketch, agree, differ
+from .chain import Case, Sketch, agree, differ, vanishes
 from .memory import Equations
 from .worlds import World
 
@@ -62,6 +62,8 @@ def _blame(slip: Slip, following: list[Slip]) -> tuple[bool, ...]:
 
 def _mendings(sketch: Sketch, link: int) -> list[Slip]:
     """The signs whose change makes the link hold, in the most general case that has any."""
+    if found := _cancellations(sketch, link):
+        return found
     for case in sketch.cases(link):
         # A side that cancels to nothing was written to do so.
         if not agree(case.left, case.right) and case.left and case.right:
@@ -72,6 +74,17 @@ def _mendings(sketch: Sketch, link: int) -> list[Slip]:
             ]:
                 return found
     return []
+
+
+def _cancellations(sketch: Sketch, link: int) -> list[Slip]:
+    """Before a side that is 0, the signs whose change makes everything cancel."""
+    case = sketch.cases(link)[0]
+    # Under an operator or a function, the special case itself may make things cancel.
+    plain = not any(isinstance(node, s.Mark | s.Word) for node in s.walk(sketch.chain.sides[link]))
+    if case.right != 0 or sketch.has_chain_rule or not plain:
+        return []
+    signs = [sign for sign in sketch.signs(link) if vanishes(sketch.at(link, case.world, sign), case.left)]
+    return [Slip(sign, link, link, "algebra") for sign in signs]
 
 
 def _mends(sketch: Sketch, link: int, case: Case, side: int, sign: s.Operator) -> bool:

@@ -34,6 +34,8 @@ class World:
     """Whether a prime transposes. Otherwise it makes another name."""
     expanded: frozenset[s.Node] = frozenset()
     """The left sides of the earlier equations that are used."""
+    fixed: frozenset[str] = frozenset()
+    """The names that are not random."""
     flipped: int | None = None
     """The offset of the one sign that is read as its opposite."""
     parts: dict[Hashable, int] | None = None
@@ -50,6 +52,10 @@ class World:
         self.steps += steps
         if self.steps > _MOST_STEPS:
             raise TooLong
+
+    def note(self, part: Hashable, length: int) -> None:
+        assert self.parts is not None
+        self.parts[part] = max(self.parts.get(part, 0), length)
 
     def spot(self, label: str, indices: tuple[float, ...]) -> Spot:
         if self.size > 1:
