@@ -15,6 +15,7 @@ from ..latex.macros import Macros
 from ..meaning import Formula, Scope, Statement, read_formula
 from ..meaning.roles import judge
 from ..options import Options
+from ..prove import prove
 from ..results import Check, Role
 from ..verdict import check_link, rounding
 from ..verdict.clock import Clock
@@ -143,13 +144,20 @@ class Trial:
         return outcome if outcome.holds else None
 
     def fails(self, link: Link) -> bool:
+        """Whether a quick look shows that no reading will pass."""
+
         def hopeless(reading: Reading) -> bool:
             if reading.problem is None:
                 return True
             evidence = search(reading.problem, quick=True)
             if isinstance(evidence, Refutation):
                 return not rounding.applies(reading.problem) and not rounded_numbers(reading.problem.claim)
-            return isinstance(evidence, Inconclusive) and evidence.cause in ("no-point", "undefined")
+            if not isinstance(evidence, Inconclusive):
+                return False
+            # A long search could only confirm a counterexample, and with opaque notation that would refute nothing.
+            if evidence.cause == "unsupported" and opaque_part(reading.problem.claim):
+                return prove(reading.problem) is None
+            return evidence.cause in ("no-point", "undefined")
 
         if link.readings not in self._failing:
             usual = next(reading for reading in link.readings if not reading.fallback)
