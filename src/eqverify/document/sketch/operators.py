@@ -46,7 +46,7 @@ def big(reader: Reader, name: str, sub: s.Node | None, sup: s.Node | None, node:
     ]
     bounded = sup is not None and sup != s.Mark("infty")
     reader.sizes.update(label_of(one) for one in (mentions(sup) if sup else ()) if not one.indices)
-    reader.sizes.add("")
+    reader.features.add("sums")
     low, high = reader.read(start) if start else constant(1), reader.read(sup) if sup and bounded else None
     spots, body = [reader.spot(one) for one in names], reader.read(node)
     whole = start is not None or bounded or all(one.name.letter in INDEX_LETTERS for one in names)

@@ -2,25 +2,17 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import cache
+from collections.abc import Callable
 
 from ...latex import syntax as s
-from ...meaning.names import Mention, is_dots, items_of, literal_of, mention_of, mentions, unbracketed
+from ...meaning.names import Mention, is_dots, literal_of, mention_of, unbracketed
 from ...meaning.reach import Row, base_of, differential_at, end_of_integral, extremum, is_derivative, peel
 from . import operators
-from .reading import Reader, constant, label_of
-from .worlds import FUNCTIONS, Value, World
+from .calls import FUNCTIONS, applied, is_call, split_arguments, word_of
+from .reading import Reader, constant
+from .worlds import Value, World
 
 _STATISTICS = {"e": "E", "v": "Var", "var": "Var", "cov": "Cov", "sd": "SD", "std": "SD"}
-_USUAL_FUNCTIONS = frozenset("fghpqFGHLJPQO") | {r"\sigma", r"\phi", r"\psi", r"\ell", r"\Phi", r"\Gamma"}
-_SPECIAL: dict[tuple[str, int], Callable[..., float]] = {
-    ("n", 3): lambda x, mean, spread: math.exp(-((x - mean) ** 2) / spread / 2) / math.sqrt(abs(math.tau * spread)),
-    ("b", 2): lambda a, b: math.gamma(a) * math.gamma(b) / math.gamma(a + b),
-}
-_DENSITIES = frozenset({"p", "P", "q", "Q", "Pr", "f", r"\pi"})
 
 
 def read_product(reader: Reader, node: s.Node) -> Value:
@@ -48,15 +40,10 @@ def read_product(reader: Reader, node: s.Node) -> Value:
     return above[0] if len(above) == 1 and not below else product
 
 
-def _word(node: s.Node) -> str:
-    base = base_of(node)
-    return base.text if isinstance(base, s.Word) else base.name if isinstance(base, s.Letter | s.Mark) else ""
-
-
 def _item(reader: Reader, row: Row, place: int) -> tuple[Value, int]:
     """One operand, or an operator with all that it acts on; and where that ends."""
     factor = row.factors[place]
-    base, word = base_of(factor), _word(factor)
+    base, word = base_of(factor), word_of(factor)
     scripts = factor if isinstance(factor, s.Scripts) else s.Scripts(factor)
     if is_dots(factor):
         return constant(1), place + 1
@@ -86,22 +73,19 @@ def _item(reader: Reader, row: Row, place: int) -> tuple[Value, int]:
         return _mean(reader, row, place, kind)
     if isinstance(base, s.Word) and (base.operator or word.lower() in FUNCTIONS) and not row.brackets(place + 1):
         end = _argument_end(reader, row, place + 1)
-        return reader.scripted(factor, _applied(reader, factor, row.part(place + 1, end))), end
-    if _is_call(reader, row, place):
-        return _with_scripts(reader, row, place, lambda body: _applied(reader, factor, body)), place + 2
+        return reader.scripted(factor, applied(reader, factor, row.part(place + 1, end))), end
+    if is_call(reader, row, place):
+        return _with_scripts(reader, row, place, lambda body: applied(reader, factor, body)), place + 2
     return reader.read(factor), place + 1
 
 
 def _differential(reader: Reader, row: Row, place: int) -> tuple[Value, int]:
     reader.features.add("differentials")
-    end = _argument_end(reader, row, place + 1) if not mention_of(row.factors[place + 1]) else place + 2
-    end = _argument_end(reader, row, place + 1) if isinstance(row.factors[place + 1], s.Word) else end
+    first = row.factors[place + 1]
+    end = place + 2 if mention_of(first) and not isinstance(first, s.Word) else _argument_end(reader, row, place + 1)
     operand = row.part(place + 1, end)
-    change, letter, rest = (
-        operators.derivative(reader, [None], operand),
-        reader.read(row.factors[place]),
-        reader.read(operand),
-    )
+    change = operators.derivative(reader, [None], operand)
+    letter, rest = reader.read(row.factors[place]), reader.read(operand)
     return lambda world: change(world) if world.differentials else letter(world) * rest(world), end
 
 
@@ -129,16 +113,11 @@ def _statistic(row: Row, place: int) -> str | None:
     return _STATISTICS[base.name.lower()] if base.font == "bb" or averaged else None
 
 
-def _split(body: s.Node) -> tuple[Sequence[s.Node], Sequence[s.Node]]:
-    """The arguments before a bar or a semicolon, and those after it."""
-    signs = [sign.name for sign in getattr(body, "separators", ())]
-    cut = next((place + 1 for place, sign in enumerate(signs) if sign in ("|", ";")), len(signs) + 1)
-    return items_of(body)[:cut], items_of(body)[cut:]
-
-
 def _mean(reader: Reader, row: Row, place: int, kind: str) -> tuple[Value, int]:
     if row.brackets(place + 1):
-        return _with_scripts(reader, row, place, lambda body: operators.mean(reader, kind, *_split(body))), place + 2
+        return _with_scripts(
+            reader, row, place, lambda body: operators.mean(reader, kind, *split_arguments(body))
+        ), place + 2
     return operators.mean(reader, kind, [row.part(place + 1)], []), len(row)
 
 
@@ -162,12 +141,12 @@ def variables_of(fraction: s.Frac) -> list[Mention | None]:
 
 def _operand_end(reader: Reader, row: Row, start: int, *, wide: bool) -> int:
     """A derivative takes one bracket or call; or, if `wide`, a product up to the next derivative."""
-    if _word(row.factors[start]) in ("sum", "prod", "int"):
+    if word_of(row.factors[start]) in ("sum", "prod", "int"):
         return len(row)
     end = _argument_end(reader, row, start)
     if not wide or (isinstance(row.factors[start], s.Brackets) and not row.brackets(end)):
         return end
-    while row.beside(end) and not is_derivative(row.factors[end]) and _word(row.factors[end]) != "nabla":
+    while row.beside(end) and not is_derivative(row.factors[end]) and word_of(row.factors[end]) != "nabla":
         end += 1
     return end
 
@@ -177,13 +156,13 @@ def _argument_end(reader: Reader, row: Row, start: int) -> int:
     base = base_of(row.factors[start])
     if isinstance(base, s.Mark):
         return len(row)
-    if _is_call(reader, row, start) or (_statistic(row, start) and row.brackets(start + 1)):
+    if is_call(reader, row, start) or (_statistic(row, start) and row.brackets(start + 1)):
         return start + 2
     if isinstance(base, s.Word) and base.operator and row.beside(start + 1):
         return _argument_end(reader, row, start + 1)
     end = start + 1
     while isinstance(base, s.Letter | s.Number) and end < len(row) and not row.signs[end].name:
-        if not isinstance(base_of(row.factors[end]), s.Letter) or _is_call(reader, row, end):
+        if not isinstance(base_of(row.factors[end]), s.Letter) or is_call(reader, row, end):
             break
         end += 1
     return end
@@ -191,7 +170,7 @@ def _argument_end(reader: Reader, row: Row, start: int) -> int:
 
 def _integral(reader: Reader, row: Row, place: int) -> tuple[Value, int]:
     end = last = end_of_integral(row, place) or len(row)
-    inner = sum(_word(factor) == "int" for factor in row.factors[place + 1 : end])
+    inner = sum(word_of(factor) == "int" for factor in row.factors[place + 1 : end])
     pairs = 0
     while end - 2 * pairs - 2 > place and differential_at(row, end - 2 * pairs - 2):
         pairs += 1
@@ -199,83 +178,3 @@ def _integral(reader: Reader, row: Row, place: int) -> tuple[Value, int]:
     variables = [mention for factor in row.factors[last + 1 : end : 2] if (mention := mention_of(factor))]
     body = reader.read(row.part(place + 1, last)) if last > place + 1 else constant(1)
     return operators.integral(reader, row.factors[place], variables, body), end
-
-
-def _is_call(reader: Reader, row: Row, place: int) -> bool:
-    mention, brackets = mention_of(row.factors[place]), row.brackets(place + 1)
-    if mention is None or brackets is None:
-        return False
-    body, name = brackets.body, mention.name
-    if isinstance(body, s.Listing | s.Chain | s.Logic) or isinstance(name.base, s.Word):
-        return True
-    if mention.power and literal_of(mention.power) != -1:
-        return name.letter in _USUAL_FUNCTIONS and not isinstance(body, s.Sum)
-    if mention_of(body):
-        return True
-    called, alone = _uses(tuple(reader.sides))
-    label = label_of(mention, primes=False)
-    usual = name.letter in _USUAL_FUNCTIONS and not name.bold
-    return brackets.left == "(" and (label in called or (usual and label not in alone))
-
-
-@cache
-def _uses(sides: tuple[s.Node, ...]) -> tuple[frozenset[str], frozenset[str]]:
-    """The names that are surely called somewhere in the chain, and those that stand with no bracket after them."""
-    called, heads = set(), []
-    for row in (Row.of(node) for side in sides for node in s.walk(side) if isinstance(node, s.Product)):
-        for place, factor in enumerate(row.factors):
-            if (mention := mention_of(factor)) and (brackets := row.brackets(place + 1)):
-                heads.append(label_of(mention, primes=False))
-                if isinstance(brackets.body, s.Listing) or (mention_of(brackets.body) and not mention.power):
-                    called.add(heads[-1])
-    every = [label_of(mention, primes=False) for side in sides for mention in mentions(side)]
-    return frozenset(called), frozenset(label for label in every if every.count(label) > heads.count(label))
-
-
-def _applied(reader: Reader, factor: s.Node, body: s.Node) -> Value:
-    mention, word = mention_of(factor), _word(factor)
-    function = FUNCTIONS.get(word if word.startswith("\\") else word.lower())
-    if mention is None:
-        return reader.unknown(word, items_of(body))
-    inverse = mention.power is not None and literal_of(mention.power) != 2
-    if function and not isinstance(body, s.Listing) and not inverse:
-        argument, base = reader.read(body), reader.read(mention.below[0]) if mention.below else None
-        slope = _slope(function, mention.name.primes)
-        if word == "log" and base:
-            return lambda world: slope(argument(world)) / math.log(base(world))
-        return lambda world: slope(argument(world))
-    arguments = items_of(body)
-    if special := _SPECIAL.get((word.lower(), len(arguments))):
-        values = [reader.read(node) for node in arguments]
-        return lambda world: special(*[value(world) for value in values])
-    if word in ("P", "Pr") and isinstance(body, s.Chain) and body.relations[0].name != "=":
-        return reader.read(body)
-    label = label_of(mention, primes=False) + "()"
-    reader.names.append(label)
-    spot = reader.spot(replace(mention, power=None), primes=False)
-    exponent = [reader.read(mention.power)] if inverse and mention.power else []
-    own, given = ([reader.read(node) for node in nodes] for nodes in _split(body))
-    density = mention.name.letter in _DENSITIES and not exponent and (word != "f" or bool(given))
-
-    def value(world: World) -> float:
-        name, indices = here = spot(world)
-        first, *others = [one(world) for one in (*own, *given, *exponent)]
-        if density:
-            # One joint law, of the variables in any order, gives the product rule and Bayes's.
-            marks = [world.generic("variable", [one]) for one in (first, *others)]
-            result = world.generic(name, [*indices, sum(marks)])
-            result /= world.generic(name, [*indices, sum(marks[len(own) :])]) if given else 1
-        else:
-            result = _slope(lambda x: world.generic(name + "()", [*indices, x, *others]), mention.name.primes)(first)
-        if label in world.shifts:
-            result += world.shifts[label] * world.rate((label, (*here[1], first, *others)))
-        return result
-
-    return value
-
-
-def _slope(function: Callable[[float], float], order: int) -> Callable[[float], float]:
-    if not order:
-        return function
-    lower = _slope(function, min(order, 2) - 1)
-    return lambda x: (lower(x + 1e-4) - lower(x - 1e-4)) / 2e-4

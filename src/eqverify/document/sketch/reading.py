@@ -7,17 +7,20 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 
 from ...latex import syntax as s
 from ...latex.spelling import spell
 from ...meaning.names import INDEX_LETTERS, Mention, is_dots, is_index, items_of, mention_of, mentions
+from ...meaning.reach import Row
 from ...meaning.records import head_of
 from ...meaning.survey import transposing
 from .memory import Equations
-from .worlds import INFINITY, Spot, Value, World, logistic
+from .worlds import INFINITY, Spot, TooLong, Value, World, logistic
 
 _DEEPEST_SUBSTITUTION = 3
 _MOST_SUBSTITUTIONS = 40
+_MOST_READS = 20_000
 _CONSTANTS = {"e": math.e, r"\pi": math.pi, "I": 1.0}
 _COUNTS = frozenset("nmNMKT")
 """Greater than 1, so that n − 1 is positive."""
@@ -60,7 +63,20 @@ class Reader:
         """Each name that has been read, in order."""
         self._averaging = False
         self._expanding: list[s.Node] = []
-        self._expansions = 0
+        self._expansions = self._reads = 0
+
+    @cached_property
+    def calls(self) -> tuple[frozenset[str], frozenset[str]]:
+        """The names that are surely called somewhere in the chain, and those that stand with no bracket after them."""
+        called, heads = set(), []
+        for row in (Row.of(node) for side in self.sides for node in s.walk(side) if isinstance(node, s.Product)):
+            for place, factor in enumerate(row.factors):
+                if (mention := mention_of(factor)) and (brackets := row.brackets(place + 1)):
+                    heads.append(label_of(mention, primes=False))
+                    if isinstance(brackets.body, s.Listing) or (mention_of(brackets.body) and not mention.power):
+                        called.add(heads[-1])
+        every = [label_of(mention, primes=False) for side in self.sides for mention in mentions(side)]
+        return frozenset(called), frozenset(label for label in every if every.count(label) > heads.count(label))
 
     @contextmanager
     def averaging(self) -> Iterator[None]:
@@ -69,6 +85,9 @@ class Reader:
         self._averaging = before
 
     def read(self, node: s.Node) -> Value:
+        self._reads += 1
+        if self._reads > _MOST_READS:
+            raise TooLong
         if isinstance(node, s.Product) or isinstance(getattr(node, "numerator", None), s.Product):
             return self.noted(node, self._product(self, node))
         value = self.substituted(node, self.plain(node))
@@ -130,7 +149,7 @@ class Reader:
                 return lambda world: abs(inner(world)) ** (1 / order(world))
             case s.Binom(upper, lower):
                 n, k = self.read(upper), self.read(lower)
-                return lambda w: math.gamma(n(w) + 1) / math.gamma(k(w) + 1) / math.gamma(n(w) - k(w) + 1)
+                return lambda world: _binomial(n(world), k(world))
             case s.Postfix(operand, "!" | "%" as name):
                 inner = self.read(operand)
                 return (lambda world: math.gamma(inner(world) + 1)) if name == "!" else lambda w: inner(w) / 100
@@ -203,7 +222,7 @@ class Reader:
             if result is None:
                 if whole and world.parts is None and label in self.sizes:
                     result = world.size
-                elif whole and world.parts is None and self.sizes and label in self.counters and label in INDEX_LETTERS:
+                elif whole and world.parts is None and self._is_counter(label):
                     result = 1 + (ord(label[-1]) + world.seed) % world.size
                 elif sample and world.parts is None and here[1] in ((), (world.size,)):
                     members = [world.spot(sample, (k + 1,)) for k in range(world.size)]
@@ -221,6 +240,10 @@ class Reader:
             return self.raised(self.substituted(lowered, value), mention.power)
         return self.raised(value, mention.power)
 
+    def _is_counter(self, label: str) -> bool:
+        """Beside a sum, a free index must be one of the values that the sum takes."""
+        return label in self.counters and label in INDEX_LETTERS and bool(self.sizes or "sums" in self.features)
+
     def _is_variable(self, mention: Mention) -> bool:
         """A π that is taken from 1 is a probability."""
         sums = [node for side in self.sides for node in s.walk(side) if isinstance(node, s.Sum)]
@@ -235,7 +258,7 @@ class Reader:
         return lambda world: math.pow(base(world), exponent(world))
 
     def scripted(self, node: s.Node, core: Value) -> Value:
-        """`core`, under the superscript and the factorial that the node has."""
+        """`core`, under the superscript that the node has."""
         if isinstance(node, s.Scripts) and node.sup and not self._limits(node):
             return self.raised(core, node.sup)
         return core
@@ -318,6 +341,10 @@ class Reader:
             return 0 if last is None else sum(term[: world.size - 1]) - sum(term[:last])
 
         return value
+
+
+def _binomial(n: float, k: float) -> float:
+    return math.gamma(n + 1) / math.gamma(k + 1) / math.gamma(n - k + 1)
 
 
 def _indices(node: s.Node) -> list[s.Node]:

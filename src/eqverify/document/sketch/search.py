@@ -11,7 +11,7 @@ from ...meaning.names import mention_of, transform
 from ...meaning.reach import base_of
 from .chain import Case, Sketch, agree, differ, vanishes
 from .memory import Equations
-from .worlds import World
+from .worlds import TooLong, World
 
 _SHORTEST_COPY = 2
 _SHORTEST_INDEXED_COPY = 4
@@ -33,7 +33,10 @@ class Slip:
 
 def slips(chain: s.Chain, source: str, earlier: Equations, settled: Collection[int] = ()) -> list[Slip]:
     """At most one for each side, in order. `settled` are the links that are known to hold."""
-    sketch = Sketch(chain, source, earlier)
+    try:
+        sketch = Sketch(chain, source, earlier)
+    except (TooLong, RecursionError):
+        return []
     links = [link for link in range(len(chain.relations)) if sketch.is_equation(link) and link not in settled]
     mendings = {link: _mendings(sketch, link) for link in links}
     found: dict[int, Slip] = {}

@@ -18,7 +18,7 @@ _MOST_STEPS = 4_000
 
 
 class TooLong(ArithmeticError):
-    """Operators are nested too deeply for a quick look."""
+    """The formula is too large, or its operators are nested too deeply, for a quick look."""
 
 
 @dataclass(slots=True)
@@ -100,17 +100,3 @@ Value = Callable[[World], float]
 
 def logistic(x: float) -> float:
     return 1 / (1 + math.exp(-x))
-
-
-FUNCTIONS: dict[str, Callable[[float], float]] = {
-    **dict.fromkeys(("log", "ln"), lambda x: math.log(abs(x))),
-    **dict.fromkeys(("tr", "trace", "det", "diag", "vec"), lambda x: x),
-    **dict.fromkeys(("sigmoid", "logistic", "expit", r"\sigma"), logistic),
-    **{name: getattr(math, name) for name in ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "erf")},
-    "lg": lambda x: math.log2(abs(x)),
-    "arctan": math.atan,
-    "logit": lambda x: math.log(abs(x / (1 - x))),
-    r"\Gamma": math.gamma,
-    r"\Phi": lambda x: (1 + math.erf(x / math.sqrt(2))) / 2,
-}
-"""σ and Φ may mean something else, but their usual meanings are as good a special case as any."""
