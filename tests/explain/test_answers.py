@@ -15,6 +15,7 @@ CASES: dict[str, tuple[str, list[str], list[str], str]] = {
         [r"L(@w) = \sum_{i=1}^{m} \left( e^{@w^\top @x_i} - y_i @w^\top @x_i \right)"],
         r"\sum_{i=1}^{m} (e^{@w^\top @x_i} - y_i) @x_i",
     ),
+    "e-as-an-exponent": (r"\frac{d}{dx} (e^{e} x \cdot e^{e})", [], [], r"e^{2 e}"),
     "ridge": (
         r"\nabla_{@w} \left( \|@X@w - @y\|_2^2 + \lambda \|@w\|_2^2 \right)",
         [r"@w \in RR^n", r"@X \in RR^{m \times n}", r"@y \in RR^m"],

@@ -16,7 +16,7 @@ from ..core.shapes import dimensions, shape_of
 from ..core.sizes import count, whole
 from ..core.terms import ONE, ZERO, Over, Shape, Term, number
 from ..core.tree import free_symbols, map_children
-from .keys import exponent_of, key
+from .keys import exponent_of, key, with_exponent
 from .layout import Power, arrange, constant, raised
 
 _LARGEST_POWER = 64
@@ -40,9 +40,13 @@ class Product:
     def array(self) -> Term:
         return arrange(Fraction(1), (), self.chain)
 
+    def without(self, place: int) -> Term:
+        """The product, less one of its powers."""
+        return arrange(self.coefficient, self.powers[:place] + self.powers[place + 1 :], self.chain)
+
     def likeness(self) -> tuple[object, ...]:
         """Equal for like terms."""
-        return sorted((key(base), exponent) for base, exponent in self.powers).__repr__(), *map(key, self.chain)
+        return repr(sorted((key(base), exponent) for base, exponent in self.powers)), *map(key, self.chain)
 
 
 def value_of(term: Term) -> Fraction | None:
@@ -62,7 +66,7 @@ def split(term: Term) -> Product:
         if not inner.coefficient:
             return Product()
         unit = replace(inner, coefficient=Fraction(1)).term()
-        return Product(powers=((map_children(term, lambda p: unit if p is exponent else p), inner.coefficient),))
+        return Product(powers=((with_exponent(term, unit), inner.coefficient),))
     match term:
         case t.Num(value):
             return Product(value)

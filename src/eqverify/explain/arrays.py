@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from ..core import terms as t
 from ..core.functions import FUNCTIONS
@@ -164,7 +163,7 @@ def gradient(linear: Term, step: Symbol, weight: Term = ONE) -> Term:
     place = _holder((base for base, _ in product.powers), step)
     if place is not None:
         base = product.powers[place][0]
-        rest = replace(product, powers=product.powers[:place] + product.powers[place + 1 :]).term()
+        rest = product.without(place)
         weight = inner(rest, weight) if shape_of(rest) else mul(weight, rest)
         return (
             _through_chain(base.factors, step, weight) if isinstance(base, t.MatMul) else _through(base, step, weight)

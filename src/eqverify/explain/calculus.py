@@ -196,13 +196,10 @@ class _Work:
 
     def evaluate(self) -> None:
         """Put in the points at which derivatives were asked for."""
-        while True:
-            points = [part for part in shown(self.term) if isinstance(part, t.At) and _is_ready(part)]
-            if not points:
-                return
+        while _ready(self.term):
             for line in simplify(tidy(self.term), self.setting):
                 self.write(line.rule, line.term)
-            points = [part for part in shown(self.term) if isinstance(part, t.At) and _is_ready(part)]
+            points = _ready(self.term)
             values: dict[Term, Term] = {at: _put_in(at, at.body) for at in points}
             rule = together(f"at {equation(t.Var(at.symbol), at.value)}" for at in points if not at.symbol.family)
             self.write(rule or "substitute", swapped(self.term, values))
@@ -232,6 +229,11 @@ def _put_in(at: t.At, term: Term) -> Term:
     if isinstance(term, t.Named):
         return t.Named(substitute(term.label, {at.symbol: at.value}), _put_in(at, term.value))
     return map_children(apart(term, at.value) if isinstance(term, t.Big) else term, lambda part: _put_in(at, part))
+
+
+def _ready(term: Term) -> list[t.At]:
+    """The points that can be put in, since no derivative by their symbol is left."""
+    return [part for part in shown(term) if isinstance(part, t.At) and _is_ready(part)]
 
 
 def _is_ready(at: t.At) -> bool:

@@ -21,7 +21,7 @@ def shown(term: Term) -> Iterator[Term]:
             seen.add(part)
             yield part
             if not isinstance(part, t.Named | t.Recur):
-                pending.extend(reversed(list(children(part))))
+                pending.extend(reversed(children(part)))
 
 
 def shows(term: Term, wanted: Callable[[Term], bool]) -> bool:

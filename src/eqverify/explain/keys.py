@@ -34,6 +34,11 @@ def exponent_of(term: Term) -> Term | None:
     return None
 
 
+def with_exponent(term: Term, exponent: Term) -> Term:
+    """The same power, or exp, with another exponent."""
+    return t.Pow(term.base, exponent) if isinstance(term, t.Pow) else t.Apply("exp", (exponent,))
+
+
 @lru_cache(maxsize=1 << 14)
 def _key(term: Term, bound: _Bound) -> str:
     return blake2b(repr(_description(term, bound)).encode(), digest_size=12).hexdigest()

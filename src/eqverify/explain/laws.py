@@ -30,7 +30,7 @@ from .algebra import (
     value_of,
 )
 from .arrays import apart, entry, in_indices, new_index
-from .keys import exponent_of, key
+from .keys import exponent_of, key, with_exponent
 from .ranges import upward
 from .sums import spread
 
@@ -86,7 +86,7 @@ def exponents(term: Term) -> Term | None:
                 unit = div(part, number(product.coefficient))
                 factors.append(power(power(term.base, unit), product.coefficient))
             case _:
-                factors.append(replace(term, exponent=part) if isinstance(term, t.Pow) else apply("exp", part))
+                factors.append(with_exponent(term, part))
     return mul(*factors)
 
 

@@ -9,9 +9,8 @@ from functools import lru_cache
 from ..core import terms as t
 from ..core.shapes import is_column
 from ..core.terms import ONE, ZERO, Term, number
-from ..core.tree import map_children
 from .ink import shows
-from .keys import exponent_of
+from .keys import exponent_of, with_exponent
 
 Power = tuple[Term, Fraction]
 
@@ -31,8 +30,7 @@ def raised(base: Term, exponent: Fraction) -> Term:
     if exponent == 1:
         return base
     if inner := exponent_of(base):
-        scaled = _scaled(exponent, inner)
-        return map_children(base, lambda part: scaled if part is inner else part)
+        return with_exponent(base, _scaled(exponent, inner))
     return t.Apply("sqrt", (base,)) if exponent == Fraction(1, 2) else t.Pow(base, constant(exponent))
 
 

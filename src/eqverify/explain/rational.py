@@ -156,7 +156,7 @@ def distribute(term: Term) -> Term:
     options = [term]
     for place, (base, exponent) in enumerate(product.powers):
         if isinstance(base, t.Add) and exponent == 1:
-            rest = replace(product, powers=product.powers[:place] + product.powers[place + 1 :]).term()
+            rest = product.without(place)
             options.append(add(*(mul(rest, part) for part in base.terms)))
     return min(options, key=cost)
 

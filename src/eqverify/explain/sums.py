@@ -136,7 +136,7 @@ def contract(term: Term, ranges: Ranges) -> Term:
     over, product = term.over, split(term.body)
     for place, (base, exponent) in enumerate(product.powers):
         if exponent > 0 and (value := _picked(base, over.symbol)):
-            rest = replace(product, powers=product.powers[:place] + product.powers[place + 1 :]).term()
+            rest = product.without(place)
             limits = [(over.low, value), (value, over.high)]
             tests: list[Term] = [t.Rel("<=", a, b) for a, b in limits if a and b and not at_most(a, b, ranges)]
             tests += [substitute(over.where, {over.symbol: value})] if over.where else []
@@ -163,7 +163,7 @@ def sums_first(term: Term) -> Term:
     product = split(term)
     for place, (base, exponent) in enumerate(product.powers):
         if isinstance(base, t.Big) and base.operator == "sum" and exponent == 1:
-            rest = replace(product, powers=product.powers[:place] + product.powers[place + 1 :]).term()
+            rest = product.without(place)
             big = apart(base, rest)
             return replace(big, body=sums_first(mul(rest, big.body)))
     return term
