@@ -94,6 +94,11 @@ def test_latex_in_double_quotes_is_named(tmp_path, latex):
         settings_for(tmp_path)
 
 
+@pytest.mark.parametrize("latex", ["\\begin{aligned}\nu + u &= 2u\n\\end{aligned}", "e^x + e^x = 2\ne^x"])
+def test_a_line_break_that_is_meant_is_no_eaten_command(latex):
+    assert [result.status for result in checked([json.dumps({"claim": latex})])] == ["pass"]
+
+
 def test_a_list_of_claims_is_told_from_a_batch():
     results = checked(["[", '{"claim": "1 = 1"},'])
     assert ["one whole object on each line" in result.checks[0].message for result in results] == [True, True]

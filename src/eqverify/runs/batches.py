@@ -11,8 +11,9 @@ from typing import Any
 from ..errors import InputError
 from .claims import Claim
 
-_EATEN = re.compile(r"\\(?<=[A-Za-z0-9})]\\)(n[eu])(?![A-Za-z])")
-r"""Once decoded, the \ne of "a\ne 0" is a line break and a letter, which the reader of LaTeX would accept."""
+_EATEN = re.compile(r"begin\{[\w*]+\}\\n|\\(?<=[A-Za-z0-9})]\\)(ne(?![_^])|nu)(?![A-Za-z])")
+r"""Once decoded, the \ne of "a\ne 0" is a line break and a letter, which the reader of LaTeX would accept.
+A line break after \begin, or before a power of e, is taken to be meant."""
 
 
 def _strings(record: dict[str, Any], key: str) -> tuple[str, ...]:
@@ -37,8 +38,8 @@ def _record(text: str) -> dict[str, Any]:
     if not isinstance(record, dict):
         raise InputError('each line must be a JSON object, as in {"claim": "1 + 1 = 2"}', "bad-batch-line")
     formulas = json.dumps([record.get(key) for key in ("claim", "given", "define")])
-    if eaten := _EATEN.search(formulas):
-        message = f"JSON turns the \\n of \\{eaten[1]} into a control character; double each backslash of LaTeX"
+    if eaten := next(filter(None, _EATEN.findall(formulas)), None):
+        message = f"JSON turns the \\n of \\{eaten} into a control character; double each backslash of LaTeX"
         raise InputError(message, "control-character")
     return record
 
