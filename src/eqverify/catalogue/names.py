@@ -45,7 +45,7 @@ def visible(*terms: Term) -> Iterator[Term]:
         term = pending.pop()
         yield term
         shown = head(term) or (term.label if isinstance(term, Named) and is_shown(term) else term)
-        pending.extend(reversed(list(children(shown))))
+        pending.extend(reversed(children(shown)))
 
 
 def is_shown(term: Named) -> bool:

@@ -2,6 +2,8 @@
 
 So comparing and hashing cost nothing however large a term is, and what is worked out about a term (its shape, its free
 symbols) serves every place where it occurs. It follows that `is` cannot tell two occurrences apart; use their places.
+A node's hash is its address, so a set of nodes has no fixed order: where order matters, use a dict. And parts that are
+equal count as the same, as 1, True and Fraction(1) do, so each part must be given in the type that its field declares.
 """
 
 from __future__ import annotations

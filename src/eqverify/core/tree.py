@@ -183,6 +183,11 @@ def free_symbols(term: Node) -> dict[Symbol, None]:
     return found
 
 
+def bound_symbols(*terms: Term) -> dict[Symbol, None]:
+    """The symbols that a binder anywhere in these terms gives values to."""
+    return {symbol: None for part in walk(*terms) if (scope := _scope(part)) for symbol in scope[0]}
+
+
 @remembered
 def sizes_of(symbol: Symbol) -> dict[Symbol, None]:
     """The symbols that a symbol's shape, family and arguments mention. The caller must not change them."""
@@ -204,8 +209,7 @@ def unknowns(*terms: Term) -> dict[Symbol, None]:
 
     for term in terms:
         add(free_symbols(term))
-    scopes = [scope for part in walk(*terms) if (scope := _scope(part))]
-    bound = dict.fromkeys(symbol for scope in scopes for symbol in scope[0])
+    bound = bound_symbols(*terms)
     add(size for symbol in bound for size in sizes_of(symbol) if size not in bound)
     return found
 

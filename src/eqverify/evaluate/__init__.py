@@ -5,7 +5,7 @@ From the bottom up:
 - Numbers: `scalars` (exact, balls, derivatives), `germs` and `scales` (expansions), `arrays`, `functions`.
 - Problems: `structure` and `setting` hold what is known before anything is evaluated.
 - Terms: `machine` interprets them in `frames`, with `members`, `conditions`, `limits`, `integrals`, `quadrature`,
-  `series`, `optima` and `chance`.
+  `series`, `optima`, `chance` and `distributions`.
 - Points: `construction` makes `points` from `draws`, `integers` and `equations`, as `plans` directs.
 - Verdicts: `searching` tries points, `judging` and `sequences` decide each, and `shrinking` and `display` present a
   counterexample.

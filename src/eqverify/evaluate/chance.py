@@ -8,30 +8,25 @@ body is a polynomial, and otherwise by a sum or an integral.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
 from functools import partial, reduce
-from math import comb
 from operator import add, mul
 from typing import NamedTuple
 
-from flint import arb, fmpq
+from flint import fmpq
 
 from ..core import terms as t
 from ..core.terms import Symbol, Term
 from ..core.tree import bare, free_symbols
 from .arrays import Array, Value, array, build, cells, decompose, each, identity, matmul, pairwise, size, total
+from .distributions import Distribution, distribution
 from .frames import Branch, Frame
-from .functions import RULES
 from .integrals import cuts, integrate, interpolation, nodes, weighted
 from .ledger import Undefined, Unsupported
-from .scalars import HALF, ONE, ZERO, Infinite, Scalar, divide, elementary, integer, inverse, is_nought, power
+from .scalars import ZERO, Infinite, Scalar, integer, is_nought
 from .series import add_up
 from .setting import Setting, variable_of
 
 SHARED = "shared"
-_FAR = 12
-"""An outcome in the tail of a law that has one."""
-_exp, _gamma = partial(elementary, "exp"), partial(elementary, "gamma")
 
 
 class Source(NamedTuple):
@@ -68,7 +63,7 @@ def lawful(frame: Frame, symbol: Symbol, indices: tuple[int, ...]) -> Value | No
     variable = bare(laws[0].statement.variable)
     if not isinstance(variable, t.Entry):
         return None
-    rows, columns = map(frame.integer, symbol.shape)
+    rows, columns = frame.size(symbol.shape)
 
     def entry(i: int, j: int) -> Scalar:
         place = (i, j) if len(variable.indices) == 2 else (i + j,)
@@ -101,99 +96,21 @@ def _law(frame: Frame, source: Source) -> tuple[t.Distributed, Frame] | None:
     return None
 
 
-@dataclass(frozen=True)
-class _Scalar:
-    """The law of one number."""
-
-    low: Scalar
-    high: Scalar
-    density: Callable[[Scalar], Scalar]
-    moment: Callable[[int], Scalar] | None
-    """None for a law with finitely many outcomes."""
-    counted: bool = False
-    """The law is on the integers."""
-
-    def typical(self) -> list[Scalar]:
-        """Some outcomes that can occur; all of them, if there are at most five."""
-        if self.counted:
-            last = _FAR if type(self.high) is Infinite else integer(self.high)
-            counts = map(fmpq, dict.fromkeys((*range(min(last, 4)), last)))
-            return [k for k in counts if not is_nought(self.density(k))]
-        if type(self.high) is not Infinite:
-            return [self.low + (self.high - self.low) * fmpq(k, 7) for k in (1, 6)]
-        if type(self.low) is Infinite:
-            return [fmpq(-4, 3), fmpq(5, 7), fmpq(_FAR), fmpq(-_FAR)]
-        return [fmpq(2, 7), fmpq(8, 3), fmpq(_FAR)]
-
-
-def _rising(x: Scalar, k: int) -> Scalar:
-    return reduce(mul, (x + j for j in range(k)), ONE)
-
-
-def _poisson(rate: Scalar, order: int) -> Scalar:
-    """A moment, from E[Xⁿ⁺¹] = λ·E[(X + 1)ⁿ]."""
-    moments = [ONE]
-    for n in range(order):
-        moments.append(rate * total(comb(n, k) * moment for k, moment in enumerate(moments)))
-    return moments[-1]
-
-
-def _scalar_law(name: str, a: Scalar, b: Scalar) -> _Scalar:
-    """`a` and `b` are the first and the last parameter. A normal law is centred on zero."""
-    match name:
-        case "normal":
-            scale = inverse(power(2 * arb.pi() * b, HALF))
-            return _Scalar(
-                Infinite(-1),
-                Infinite(1),
-                lambda x: scale * _exp(-divide(x * x, 2 * b)),
-                lambda k: ZERO if k % 2 else _rising(HALF, k // 2) * power(2 * b, fmpq(k // 2)),
-            )
-        case "uniform":
-            height = inverse(b - a)
-            return _Scalar(
-                a, b, lambda x: height, lambda k: (power(b, ONE + k) - power(a, ONE + k)) * height * (ONE / (k + 1))
-            )
-        case "bernoulli":
-            return _scalar_law("binomial", ONE, b)
-        case "binomial":
-            return _Scalar(ZERO, a, lambda k: RULES["binom"](a, k) * power(b, k) * power(1 - b, a - k), None, True)
-        case "poisson":
-            return _Scalar(
-                ZERO, Infinite(1), lambda k: divide(power(a, k) * _exp(-a), _gamma(k + 1)), partial(_poisson, a), True
-            )
-        case "exponential":
-            return _scalar_law("gamma", ONE, b)
-        case "gamma":
-            return _Scalar(
-                ZERO,
-                Infinite(1),
-                lambda x: divide(power(b, a) * power(x, a - 1) * _exp(-b * x), _gamma(a)),
-                lambda k: _rising(a, k) * power(b, fmpq(-k)),
-            )
-    return _Scalar(
-        ZERO,
-        ONE,
-        lambda x: divide(power(x, a - 1) * power(1 - x, b - 1) * _gamma(a + b), _gamma(a) * _gamma(b)),
-        lambda k: divide(_rising(a, k), _rising(a + b, k)),
-    )
-
-
-def _independent_parts(frame: Frame, source: Source) -> tuple[list[_Scalar], Callable[[Sequence[Scalar]], Value]]:
+def _independent_parts(frame: Frame, source: Source) -> tuple[list[Distribution], Callable[[Sequence[Scalar]], Value]]:
     """A member with a law, as a function of independent numbers."""
     found = _law(frame, source)
     if found is None:
         raise Unsupported("only some entries of a random array have a law")
     statement, inner = found
     first, last = inner.value(statement.parameters[0]), inner.value(statement.parameters[-1])
-    rows, columns = map(inner.integer, source.symbol.shape) if source.symbol.shape and not source.entry else (1, 1)
+    rows, columns = (1, 1) if source.entry else inner.size(source.symbol.shape)
     count = rows * columns
 
     def spread(parameter: Value) -> list[Scalar]:
         return parameter.cells if type(parameter) is Array else [parameter] * count
 
     if statement.law != "normal":
-        laws = [_scalar_law(statement.law, a, b) for a, b in zip(spread(first), spread(last), strict=True)]
+        laws = [distribution(statement.law, a, b) for a, b in zip(spread(first), spread(last), strict=True)]
         return laws, lambda xs: array(rows, columns, list(xs))
     factors = decompose(last) if size(last) == (count, count) else (identity(count), spread(last))
     if factors is None:
@@ -202,7 +119,7 @@ def _independent_parts(frame: Frame, source: Source) -> tuple[list[_Scalar], Cal
     def assemble(xs: Sequence[Scalar]) -> Value:
         return pairwise(add, first, array(rows, columns, cells(matmul(factors[0], array(count, 1, list(xs))))))
 
-    return [_scalar_law("normal", ZERO, variance) for variance in factors[1]], assemble
+    return [distribution("normal", ZERO, variance) for variance in factors[1]], assemble
 
 
 def typical(frame: Frame, source: Hashable) -> tuple[list[Value], bool]:
@@ -220,9 +137,9 @@ def expectation(term: t.Expect, frame: Frame) -> Value:
     setting, home = frame.run.setting, frame
     while home.parent and (home.symbols is setting.random or home.symbols.isdisjoint(setting.free(term))):
         home = home.parent
-    if id(term) not in home.memo:
-        home.memo[id(term)] = _mean(term.body, home.given_outcomes({}))
-    return home.memo[id(term)]
+    if term not in home.memo:
+        home.memo[term] = _mean(term.body, home.given_outcomes({}))
+    return home.memo[term]
 
 
 def _mean(body: Term, frame: Frame) -> Value:

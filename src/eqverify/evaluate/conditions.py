@@ -136,7 +136,7 @@ def spread(over: t.Over, frame: Frame) -> Iterator[tuple[Value, Frame]]:
         frame.run.ledger.spend(2 * max(high - low + 1, 0))
         frames = ((index, frame.at_index(symbol, index)) for index in range(low, high + 1))
     else:
-        rows, columns = map(frame.integer, symbol.shape) if symbol.shape else (1, 1)
+        rows, columns = frame.size(symbol.shape)
         ends = [None if end is None else frame.value(end) for end in (over.low, over.high)]
         samples = [
             array(rows, columns, [_REALS[(k + i * (k + 1)) % len(_REALS)] for i in range(rows * columns)])

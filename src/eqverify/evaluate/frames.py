@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 from flint import fmpq
 
 from ..core import terms as t
-from ..core.terms import Symbol, Term
+from ..core.terms import Shape, Symbol, Term
 from .arrays import Value
 from .ledger import Ledger, TooCostly, Unsupported
 from .points import Key, Point
@@ -48,7 +48,8 @@ class Run:
     guarded: bool = False
     """Refuse members of a sequence on which its hypotheses were not enforced."""
     read: dict[Key, Value] = field(default_factory=dict)
-    recent: dict[tuple[int, ...], Value] = field(default_factory=dict)
+    recent: dict[Hashable, Value] = field(default_factory=dict)
+    """The members that are the same at every outcome, by symbol and indices."""
 
 
 class Frame:
@@ -69,10 +70,10 @@ class Frame:
         if kind in _CHEAP:
             return run.rules[kind](term, self)
         home = self.home(run.setting.free(term))
-        found = home.memo.get(id(term))
+        found = home.memo.get(term)
         if found is None:
             run.ledger.spend(1)
-            found = home.memo[id(term)] = run.rules[kind](term, home)
+            found = home.memo[term] = run.rules[kind](term, home)
         return found
 
     def home(self, symbols: frozenset[Symbol]) -> Frame:
@@ -100,6 +101,10 @@ class Frame:
 
     def integer(self, term: Term) -> int:
         return integer(self.value(term))
+
+    def size(self, shape: Shape) -> tuple[int, int]:
+        """Rows and columns, counting a scalar as one by one."""
+        return (self.integer(shape[0]), self.integer(shape[1])) if shape else (1, 1)
 
     def ends(self, over: t.Over) -> tuple[int | None, int | None]:
         """The first and the last integer of a range; None where it is unbounded."""

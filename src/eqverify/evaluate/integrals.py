@@ -75,7 +75,7 @@ def integral(term: t.Integral, frame: Frame) -> Value:
 
 def _integral(term: t.Integral, frame: Frame) -> Value:
     low, high, symbol = frame.value(term.low), frame.value(term.high), term.symbol
-    shape = tuple(map(frame.integer, symbol.shape)) or (1, 1)
+    shape = frame.size(symbol.shape)
     single = prod(shape) == 1
     highest = frame.run.setting.degree(term.body, symbol, single)
     kinks = cuts(term.body, symbol, partial(frame.bind, symbol)) if single else []
@@ -88,7 +88,7 @@ def _integral(term: t.Integral, frame: Frame) -> Value:
 
     def over(chosen: list[Scalar]) -> Value:
         if len(chosen) == prod(shape):
-            return frame.bind(symbol, array(shape[0], shape[1], chosen)).value(term.body)
+            return frame.bind(symbol, array(*shape, chosen)).value(term.body)
         return integrate(lambda x: over([*chosen, x]), low, high, kinks, highest)
 
     return over([])

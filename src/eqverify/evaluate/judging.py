@@ -181,10 +181,8 @@ def certify(setting: Setting, point: Point, found: Outcome, budget: int) -> Outc
     """Look harder at a point where the claim seems false. The result is certainly false only if that is proved."""
     assert found.witness is not None
     place = found.witness.place
-    if not found.is_certain:
-        found = examine(
-            setting, point, budget, found.precision, only=place
-        )  # the doubt may have come from another instance
+    if not found.is_certain:  # the doubt may have come from another instance
+        found = examine(setting, point, budget, found.precision, only=place)
     if found.truth == "false" and found.estimated:
         for tolerance in _TOLERANCES:
             strict = examine(setting, point, budget, tolerance=tolerance, only=place)

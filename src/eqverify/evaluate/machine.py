@@ -76,7 +76,7 @@ def _cases(term: t.Cases, frame: Frame) -> Value:
 
 def _broadcast(value: Value, term: Term, frame: Frame) -> Value:
     shape = () if type(value) is Array else shape_of(term)
-    return build(frame.integer(shape[0]), frame.integer(shape[1]), lambda i, j: value) if shape else value
+    return build(*frame.size(shape), lambda i, j: value) if shape else value
 
 
 def _entry(term: t.Entry, frame: Frame) -> Value:
@@ -85,7 +85,7 @@ def _entry(term: t.Entry, frame: Frame) -> Value:
 
 
 def _filled(term: t.Filled, frame: Frame) -> Value:
-    rows, columns = map(frame.integer, term.shape) if term.shape else (1, 1)
+    rows, columns = frame.size(term.shape)
     if term.kind == "identity":
         return build(rows, columns, lambda i, j: ONE if i == j else ZERO)
     return build(rows, columns, lambda i, j: ONE if term.kind == "ones" else ZERO)

@@ -56,7 +56,7 @@ def read(frame: Frame, symbol: Symbol, actual: tuple[Value, ...]) -> Value:
         return found(actual) if callable(found) else found
     if symbol.arguments is not None or not all(map(is_whole, actual)):
         return _unknown(frame, symbol, actual)
-    name = (id(symbol), *[int(index.p) for index in actual])  # far cheaper to hash than a `Key`
+    name = (symbol, *[int(index.p) for index in actual])
     found = frame.run.recent.get(name)
     if found is None:
         found = _unknown(frame, symbol, actual)
@@ -85,7 +85,7 @@ def _unknown(frame: Frame, symbol: Symbol, actual: tuple[Value, ...]) -> Value:
 
 
 def dimensions(frame: Frame, shape: Shape) -> tuple[int, int]:
-    rows, columns = map(frame.integer, shape) if shape else (1, 1)
+    rows, columns = frame.size(shape)
     if rows < 1 or columns < 1:
         raise Undefined("an array is empty")
     return rows, columns

@@ -43,12 +43,12 @@ class Programme:
         if term.symbol.family or term.symbol.arguments is not None or term.symbol.domain != "real":
             raise Unsupported("an extremum is taken over something other than real numbers")
         self.term, self.frame = term, frame
-        self.shape = tuple(map(frame.integer, term.symbol.shape)) or (1, 1)
+        self.shape = frame.size(term.symbol.shape)
         self.count = prod(self.shape)
         self.side = 1 if term.operator.endswith("min") else -1
 
     def shaped(self, x: Vector) -> Value:
-        return array(self.shape[0], self.shape[1], x)
+        return array(*self.shape, x)
 
     def at(self, x: Vector) -> Frame:
         return self.frame.bind(self.term.symbol, self.shaped(x))

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from ..core import terms as t
 from ..core.shapes import shape_of
-from ..core.sizes import tidy_size, whole
+from ..core.sizes import whole
 from ..core.terms import Symbol, Term
 from ..core.tree import bare, children, free_symbols, opened, walk
 from .arrays import Value, build, size
@@ -20,7 +20,7 @@ from .ledger import Undefined, Unsure, current, working
 from .machine import start
 from .points import Key, Point
 from .scalars import ZERO
-from .setting import Setting, is_counter, is_endless, is_unending
+from .setting import Setting, is_unending, runs_on
 
 
 def continues(setting: Setting, point: Point) -> bool:
@@ -45,15 +45,11 @@ def continues(setting: Setting, point: Point) -> bool:
 
 
 def _indices(given: Term) -> list[Symbol]:
-    return [part.over.symbol for part in walk(given) if isinstance(part, t.ForAll) and _runs_on(part.over)]
-
-
-def _runs_on(over: t.Over) -> bool:
-    return is_counter(over.symbol) and is_endless(over)
+    return [part.over.symbol for part in walk(given) if isinstance(part, t.ForAll) and runs_on(part.over)]
 
 
 def _shift(place: Term, index: Symbol) -> int | None:
-    return whole(tidy_size(t.Add((place, t.Neg(t.Var(index))))))
+    return whole(t.Add((place, t.Neg(t.Var(index)))))
 
 
 def _shifts(term: Term, index: Symbol) -> Iterator[int | None]:
@@ -100,7 +96,7 @@ def _is_solvable(given: Term, restricted: Collection[Symbol]) -> bool:
         if axis is None or any(isinstance(p, t.Recur) and member.symbol in free_symbols(p) for p in others):
             continue
         kin = [part.indices[axis] for part in others if isinstance(part, t.Var) and part.symbol == member.symbol]
-        gaps = [whole(tidy_size(t.Add((member.indices[axis], t.Neg(at))))) for at in kin if at not in (t.ZERO, t.ONE)]
+        gaps = [whole(t.Add((member.indices[axis], t.Neg(at)))) for at in kin if at not in (t.ZERO, t.ONE)]
         if all(gap is not None and gap > 0 for gap in gaps):
             return True
     return False

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..core import terms as t
 from ..core.shapes import shape_of
-from ..core.sizes import tidy_size, whole
+from ..core.sizes import whole
 from ..core.terms import Symbol, Term
 from ..core.tree import bare, for_all, free_symbols, substitute, unknowns, walk
 from .structure import degree
@@ -31,14 +31,19 @@ def is_endless(over: t.Over) -> bool:
     return any(end is None or is_infinity(end) for end in (over.low, over.high))
 
 
+def runs_on(over: t.Over) -> bool:
+    """Whether it passes through infinitely many integers."""
+    return is_counter(over.symbol) and is_endless(over)
+
+
 def is_unending(given: Term) -> bool:
     """Whether it speaks of every member of a sequence."""
-    return any(isinstance(p, t.ForAll) and is_counter(p.over.symbol) and is_endless(p.over) for p in walk(given))
+    return any(isinstance(p, t.ForAll) and runs_on(p.over) for p in walk(given))
 
 
 def _lag(given: Term) -> int:
     places = [place for part in walk(given) if isinstance(part, t.Var) for place in part.indices]
-    offsets = (whole(tidy_size(substitute(place, dict.fromkeys(free_symbols(place), t.ZERO)))) for place in places)
+    offsets = (whole(substitute(place, dict.fromkeys(free_symbols(place), t.ZERO))) for place in places)
     return max([0, *(-offset for offset in offsets if offset)])
 
 
@@ -86,7 +91,7 @@ class Setting:
         self.windowed = frozenset(
             symbol
             for part in walk(*self.givens)
-            if isinstance(part, t.ForAll) and is_counter(part.over.symbol) and is_endless(part.over)
+            if isinstance(part, t.ForAll) and runs_on(part.over)
             for symbol in indexed_by(part.body, part.over.symbol)
         )
         """Sequences with a hypothesis about every member."""
@@ -108,7 +113,7 @@ class Setting:
         self.endless_indices = sum(isinstance(p, t.ForAll) and is_endless(p.over) for p in walk(claim))
         self.rebinds = any(isinstance(part, t.Lambda) for part in parts)
         self.analytic = bool(series or integrals or self.laws) or any(isinstance(p, t.Optimum) for p in parts)
-        self._free: dict[int, tuple[frozenset[Symbol], Term]] = {}
+        self._free: dict[Term, frozenset[Symbol]] = {}
 
     def degree(self, term: Term, symbol: Symbol, pieces: bool = False) -> float:
         """`structure.degree`, knowing how functions are represented, and that a mean depends on its law."""
@@ -118,13 +123,13 @@ class Setting:
 
     def free(self, term: Term) -> frozenset[Symbol]:
         """The symbols on which a term's value depends. A mean depends on the parameters of the laws, too."""
-        known = self._free.get(id(term))
-        if known is None:
+        symbols = self._free.get(term)
+        if symbols is None:
             symbols = frozenset(free_symbols(term))
             if not symbols.isdisjoint(self.random):
                 symbols |= self.parameters
-            known = self._free[id(term)] = symbols, term  # holding the term keeps its id unique
-        return known[0]
+            self._free[term] = symbols
+        return symbols
 
     def _conditions(self, given: Term, overs: tuple[t.Over, ...]) -> Iterator[Term]:
         """Record what is said of chance, and yield everything else."""

@@ -406,14 +406,8 @@ class Table:
         outline = [frozenset([part.skeleton for monomial in arg.terms for part, _ in monomial]) for arg in args]
         skeleton = self.rank(kind if kind == "index" else (kind, head, *outline))
         atom = self.atoms[key] = Atom((skeleton << 24) + len(self.atoms))
-        atom.kind, atom.head, atom.args, atom.bound, atom.skeleton, atom.whole = (
-            kind,
-            head,
-            args,
-            bound,
-            skeleton,
-            whole,
-        )
+        atom.kind, atom.head, atom.args, atom.bound = kind, head, args, bound
+        atom.skeleton, atom.whole = skeleton, whole
         atom.inside = frozenset([atom]).union(*[arg.inside for arg in args], *[index.inside for index in bound])
         own = [atom] if kind == "index" else []
         atom.indices = frozenset(own).union(*[arg.indices for arg in args], *[i.indices for i in bound]) - set(bound)

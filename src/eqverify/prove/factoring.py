@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpq_mpoly_ctx, fmpz
 
-from .algebra import ONE, Atom, Exponent, Monomial, Poly, Table, add, constant, over, partition, raised, term
+from .algebra import Atom, Exponent, Monomial, Poly, Table, add, constant, over, partition, raised, term
 
 if TYPE_CHECKING:
     from .context import Context
@@ -160,19 +160,3 @@ def apart(context: Context, poly: Poly, movable: Callable[[Atom], object] = bool
                 done.append(term(monomial, coefficient))
         poly = context.reduce(add(pending))
     return add([poly, *done]) if done else poly
-
-
-def cancel(context: Context, poly: Poly) -> Poly:
-    """The same fraction in lowest terms."""
-    if not any(atom.kind == "inverse" for atom in poly.atoms):
-        return poly
-    content, factors = factor(context, poly)
-    result = ONE * content
-    for part, power in factors:
-        if part.atom is not None:
-            result *= term(((part.atom, power),))
-        else:
-            result *= (
-                part ** int(power) if power > 0 else context.table.atom("inverse", None, (part,)).poly ** int(-power)
-            )
-    return context.reduce(result)

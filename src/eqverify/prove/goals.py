@@ -10,7 +10,7 @@ from ..core import terms as t
 from ..core.problem import Problem, Proof
 from ..core.shapes import dimensions, shape_of
 from ..core.sizes import whole
-from ..core.tree import free_symbols, reference, substitute, walk
+from ..core.tree import bare, free_symbols, reference, substitute, walk
 from . import hypotheses, lemmas, optima
 from .algebra import GiveUp, Poly, Table
 from .context import Context
@@ -114,7 +114,7 @@ class Goal:
         """Sums, and maxima, over one range are in the same order as their members."""
         if not isinstance(claim, t.Rel) or claim.operator not in ("=", "<=", ">="):
             return False
-        match _plain(claim.left), _plain(claim.right):
+        match bare(claim.left), bare(claim.right):
             case t.Big(operator, over, left), t.Big(other, rival, right) if operator == other:
                 if operator not in ("sum", "max", "min") and claim.operator != "=":
                     return False
@@ -138,15 +138,11 @@ class Goal:
     def by_alternatives(self, claim: t.Term) -> bool:
         """Split a hypothesis that offers a choice."""
         for place, known in enumerate(self.premises):
-            known = _plain(known)
+            known = bare(known)
             rest = replace(self, premises=self.premises[:place] + self.premises[place + 1 :])
             if isinstance(known, t.Or) and known.conditions:
                 return all(rest.assuming(part).prove(claim) for part in known.conditions)
         return False
-
-
-def _plain(term: t.Term) -> t.Term:
-    return _plain(term.value) if isinstance(term, t.Named) else term
 
 
 def by_normal_form(goal: Goal, claim: t.Term) -> bool:

@@ -4,20 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
-from math import comb, prod
 
 from ..core import terms as t
 from ..core.shapes import dimensions, shape_of
 from ..core.tree import free_symbols, fresh, walk
-from . import blocks, ranges
+from . import blocks, laws, ranges
 from .algebra import ONE, GiveUp, Poly, Table, product
 from .context import Context
 from .facts import NONNEGATIVE, NULL, Fact
 from .lowering import RELATIONS, Findings, Lowering, squared_distance
 
 _OPPOSITES = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
-_HIGHEST_MOMENT = 4
 LONGEST_LISTED = 6
 
 
@@ -137,7 +134,7 @@ def _read(lowering: Lowering, condition: t.Term, guard: Poly) -> Iterator[Fact]:
             volume = t.Rel(operator, t.Apply("det", (matrix,)), t.ZERO)
             yield from _facts(lowering, t.And((t.Rel("=", matrix, t.Transpose(matrix)), diagonal, volume)), guard)
         case t.Distributed() if lowering.averaged:
-            yield from _facts(lowering, t.And(_moments(condition)), guard)
+            yield from _facts(lowering, t.And(laws.moments(condition)), guard)
 
 
 def _fact(lowering: Lowering, poly: Poly, signs: int, guard: Poly, left: Poly | None = None) -> Iterator[Fact]:
@@ -165,50 +162,3 @@ def _for_all(lowering: Lowering, over: t.Over, body: t.Term, guard: Poly) -> Ite
     for fact in _facts(inner.bind(over.symbol, index.poly), body, guard):
         if whole or not any(atom.kind in ("reciprocal", "log", "base", "power") for atom in fact.poly.inside):
             yield fact
-
-
-def _same_mean(left: t.Term, right: t.Term) -> t.Term:
-    return t.Rel("=", t.Expect(left), t.Expect(right) if any(s.random for s in free_symbols(right)) else right)
-
-
-def _moments(statement: t.Distributed) -> tuple[t.Term, ...]:
-    """What a law says of the first few moments. Where a parameter is random, that holds only on average."""
-    x, (a, *others) = statement.variable, statement.parameters
-    b = others[0] if others else t.ONE
-    if shape_of(x):
-        if statement.law != "normal" or shape_of(a) != shape_of(x) or shape_of(b) != (dimensions(x)[0],) * 2:
-            return ()
-        second = _same_mean(t.MatMul((x, t.Transpose(x))), t.Add((b, t.MatMul((a, t.Transpose(a))))))
-        return t.Rel("=", b, t.Transpose(b)), _same_mean(x, a), second
-
-    def power(base: t.Term, k: int) -> t.Term:
-        return t.Pow(base, t.number(k))
-
-    def steps(base: t.Term, k: int, step: int = 1) -> t.Term:
-        return t.Mul(tuple(t.Add((base, t.number(j * step))) for j in range(k)))
-
-    def moment(k: int) -> t.Term:
-        # Stirling numbers of the second kind turn factorial moments into plain ones.
-        stirling = {
-            j: t.number(Fraction(sum((-1) ** (j - r) * comb(j, r) * r**k for r in range(j + 1)), prod(range(1, j + 1))))
-            for j in range(1, k + 1)
-        }
-        match statement.law:
-            case "normal":
-                counts = {j: t.number(comb(k, 2 * j) * prod(range(1, 2 * j, 2))) for j in range(k // 2 + 1)}
-                return t.Add(tuple(t.Mul((count, power(b, j), power(a, k - 2 * j))) for j, count in counts.items()))
-            case "uniform":
-                return t.Div(t.Add(tuple(t.Mul((power(a, j), power(b, k - j))) for j in range(k + 1))), t.number(k + 1))
-            case "bernoulli":
-                return a
-            case "binomial":
-                return t.Add(tuple(t.Mul((count, steps(a, j, -1), power(b, j))) for j, count in stirling.items()))
-            case "poisson":
-                return t.Add(tuple(t.Mul((count, power(a, j))) for j, count in stirling.items()))
-            case "exponential":
-                return t.Div(steps(t.ONE, k), power(a, k))
-            case "gamma":
-                return t.Div(steps(a, k), power(b, k))
-        return t.Div(steps(a, k), steps(t.Add((a, b)), k))
-
-    return tuple(_same_mean(power(x, k), moment(k)) for k in range(1, _HIGHEST_MOMENT + 1))

@@ -1,22 +1,25 @@
-"""The mean of a function of one random number with a stated law, as the integral or the sum that defines it."""
+"""What a stated law says of means: the first few moments, and the integral or the sum that defines any other."""
 
 from __future__ import annotations
 
 from dataclasses import replace
+from fractions import Fraction
+from math import comb, prod
 
 from ..core import terms as t
 from ..core.functions import apply
 from ..core.problem import Problem
-from ..core.shapes import shape_of
+from ..core.shapes import dimensions, shape_of
 from ..core.terms import ONE, TWO, ZERO, Symbol, Term
-from ..core.tree import free_symbols, rewrite, substitute, unfold, walk
+from ..core.tree import bound_symbols, free_symbols, rewrite, substitute, unfold, walk
 from .problems import conjuncts, highest_tag
 
 _INFINITY = t.Const("infinity")
+_HIGHEST_MOMENT = 4
 
 
 def written_out(problem: Problem) -> Problem | None:
-    """The problem with such means replaced, and what their laws ask of the parameters given; None if it has none."""
+    """The problem with each mean over one random number written out by its law; None if it has no such mean."""
     laws = {
         given.variable.symbol: given
         for given in conjuncts(t.And(problem.givens))
@@ -38,16 +41,10 @@ def written_out(problem: Problem) -> Problem | None:
     # Under a binder, the symbol of a parameter may stand for something else.
     parameters = {symbol for law in laws.values() for symbol in free_symbols(law)}
     claim = unfold(problem.claim)
-    if any(_binds(part) in parameters for part in walk(claim)):
+    if not parameters.isdisjoint(bound_symbols(claim)):
         return None
     claim = rewrite(claim, rule)
     return Problem(claim, (*problem.givens, *(part for law in used for part in _admissible(law)))) if used else None
-
-
-def _binds(term: Term) -> Symbol | None:
-    if isinstance(term, t.Big | t.Stack | t.ForAll):
-        return term.over.symbol
-    return term.symbol if isinstance(term, t.Integral | t.Limit | t.Optimum | t.At) else None
 
 
 def _is_plain(law: t.Distributed) -> bool:
@@ -108,3 +105,50 @@ def _mean(body: Term, random: Symbol, law: t.Distributed, tag: int) -> Term:
             return t.Integral(symbol, ZERO, _INFINITY, at(x, *density))
     scale = t.Div(apply("gamma", t.Add((a, b))), t.Mul((apply("gamma", a), apply("gamma", b))))
     return t.Integral(symbol, ZERO, ONE, at(x, scale, t.Pow(x, _minus(a, ONE)), t.Pow(_minus(ONE, x), _minus(b, ONE))))
+
+
+def _same_mean(left: Term, right: Term) -> Term:
+    return t.Rel("=", t.Expect(left), t.Expect(right) if any(s.random for s in free_symbols(right)) else right)
+
+
+def moments(statement: t.Distributed) -> tuple[Term, ...]:
+    """What a law says of the first few moments. Where a parameter is random, that holds only on average."""
+    x, (a, *others) = statement.variable, statement.parameters
+    b = others[0] if others else ONE
+    if shape_of(x):
+        if statement.law != "normal" or shape_of(a) != shape_of(x) or shape_of(b) != (dimensions(x)[0],) * 2:
+            return ()
+        second = _same_mean(t.MatMul((x, t.Transpose(x))), t.Add((b, t.MatMul((a, t.Transpose(a))))))
+        return t.Rel("=", b, t.Transpose(b)), _same_mean(x, a), second
+
+    def power(base: Term, k: int) -> Term:
+        return t.Pow(base, t.number(k))
+
+    def steps(base: Term, k: int, step: int = 1) -> Term:
+        return t.Mul(tuple(t.Add((base, t.number(j * step))) for j in range(k)))
+
+    def moment(k: int) -> Term:
+        # Stirling numbers of the second kind turn factorial moments into plain ones.
+        stirling = {
+            j: t.number(Fraction(sum((-1) ** (j - r) * comb(j, r) * r**k for r in range(j + 1)), prod(range(1, j + 1))))
+            for j in range(1, k + 1)
+        }
+        match statement.law:
+            case "normal":
+                counts = {j: t.number(comb(k, 2 * j) * prod(range(1, 2 * j, 2))) for j in range(k // 2 + 1)}
+                return t.Add(tuple(t.Mul((count, power(b, j), power(a, k - 2 * j))) for j, count in counts.items()))
+            case "uniform":
+                return t.Div(t.Add(tuple(t.Mul((power(a, j), power(b, k - j))) for j in range(k + 1))), t.number(k + 1))
+            case "bernoulli":
+                return a
+            case "binomial":
+                return t.Add(tuple(t.Mul((count, steps(a, j, -1), power(b, j))) for j, count in stirling.items()))
+            case "poisson":
+                return t.Add(tuple(t.Mul((count, power(a, j))) for j, count in stirling.items()))
+            case "exponential":
+                return t.Div(steps(ONE, k), power(a, k))
+            case "gamma":
+                return t.Div(steps(a, k), power(b, k))
+        return t.Div(steps(a, k), steps(t.Add((a, b)), k))
+
+    return tuple(_same_mean(power(x, k), moment(k)) for k in range(1, _HIGHEST_MOMENT + 1))

@@ -7,21 +7,7 @@ from dataclasses import replace
 from ..core import terms as t
 from ..core.problem import Problem
 from ..core.shapes import shape_of
-from ..core.tree import for_all, free_symbols, rewrite, root_variable, substitute, walk
-
-
-def _rebound(terms: tuple[t.Term, ...]) -> set[t.Symbol]:
-    """The symbols that a binder gives values to."""
-    found: set[t.Symbol] = set()
-    for part in walk(*terms):
-        match part:
-            case t.Big(over=over) | t.Stack(over=over) | t.ForAll(over=over):
-                found.add(over.symbol)
-            case t.Optimum(symbol=symbol) | t.Integral(symbol=symbol) | t.Limit(symbol=symbol) | t.At(symbol=symbol):
-                found.add(symbol)
-            case t.Lambda(parameters):
-                found.update(parameters)
-    return found
+from ..core.tree import bound_symbols, for_all, free_symbols, rewrite, root_variable, substitute, walk
 
 
 def _varied(terms: tuple[t.Term, ...]) -> list[t.Symbol]:
@@ -81,7 +67,7 @@ def unrolled(problem: Problem) -> Problem:
     systems = list(dict.fromkeys(part.rules for part in walk(*terms) if isinstance(part, t.Recur)))
     if not systems:
         return problem
-    rebound, varied = _rebound(terms), _varied(terms)
+    rebound, varied = set(bound_symbols(*terms)), _varied(terms)
     names: dict[tuple[t.Rule, ...], dict[t.Symbol, t.Symbol]] = {}
     parameters: dict[tuple[t.Rule, ...], tuple[t.Term, ...]] = {}
     for number, rules in enumerate(systems):
