@@ -271,3 +271,9 @@ def test_a_symmetry_is_not_refuted(run):
 def test_a_function_may_go_on_with_any_of_the_meanings_that_were_listed_for_it(run):
     text = r"Take $s(z) = z^2$, or $s(z) = \max(0, z)$. Then $$h = s(1 + 2) = 9.$$"
     assert verdicts(run(text)) == ["proved"]
+
+
+@pytest.mark.parametrize("ending", [r", \quad \text{where } u = p(a \mid b) - 1$$", r"$$ where $u = p(a \mid b) - 1$."])
+def test_a_sketch_uses_what_the_rest_of_the_sentence_defines(run, ending):
+    results = run(r"$$c = 2 \, p(a \mid b) - 2 = -2 u" + ending)
+    assert [warning.code for warning in results[0].warnings] == ["probable-slip"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from dataclasses import dataclass, replace
 
 from ..core.problem import Link
@@ -72,8 +73,12 @@ def _suspects(trial: Trial, statement: Statement) -> list[Slip]:
     if statement.links and len(passing) == len(statement.links):
         return []
     settled = [place for place, side in enumerate(chain.sides[1:]) if side.start in passing]
-    found = Clock(trial.options.timeout).attempt(lambda: slips(chain, trial.latex, trial.context.equations, settled))
-    return found or []
+    equations = copy(trial.context.equations)
+    asides = [part.node for part in trial.usual.parse(trial.latex)[1] if part.keyword == "where"]
+    for node in (*(fact.node for fact in trial.later), *asides):
+        if node != chain:
+            equations.learn(node)
+    return Clock(trial.options.timeout).attempt(lambda: slips(chain, trial.latex, equations, settled)) or []
 
 
 def _is_open(slip: Slip, statement: Statement, outcomes: list[Outcome]) -> bool:
