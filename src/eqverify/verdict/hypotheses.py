@@ -59,8 +59,12 @@ def _ranges(claim: t.Term) -> list[tuple[t.Term, t.Term]]:
     return list(dict.fromkeys(sized))
 
 
-def _usual(claim: t.Term) -> Iterator[_Hypothesis]:
+def _usual(problem: Problem) -> Iterator[_Hypothesis]:
     """Weakest first."""
+    claim = problem.claim
+    # A stated law already says which values a symbol takes, and a search for others is long and vain.
+    laws = [part for part in walk(*problem.givens) if isinstance(part, t.Distributed)]
+    lawful = unknowns(*(law.variable for law in laws))
     real = [s for s in unknowns(claim) if s.domain == "real" and s.arguments is None and not s.opaque][:8]
     square = [s for s in real if s.shape and s.shape[0] == s.shape[-1]]
 
@@ -74,7 +78,7 @@ def _usual(claim: t.Term) -> Iterator[_Hypothesis]:
         yield f"{name(symbol)} is symmetric", (_symmetric(symbol),)
     for symbol in real:
         yield f"{name(symbol)} is positive", (_positive(symbol),)
-        for total in _sums_to_one(symbol, claim):
+        for total in () if symbol in lawful else _sums_to_one(symbol, claim):
             yield f"{name(symbol)} sums to 1", (total,)
     for symbol in square:
         member = _member(symbol)
@@ -90,7 +94,7 @@ def _usual(claim: t.Term) -> Iterator[_Hypothesis]:
     if len(real) > 1:
         yield f"{name(*real)} are positive", tuple(map(_positive, real))
     for symbol in real:
-        if symbol.family and not symbol.shape:
+        if symbol.family and not symbol.shape and symbol not in lawful:
             for words, values in (("0 or 1", (t.ZERO, t.ONE)), ("−1 or 1", (t.Neg(t.ONE), t.ONE))):
                 yield f"{name(symbol)} is {words}", (for_all(symbol.family, t.OneOf(_member(symbol), values)),)
     random = tuple(symbol for symbol in real if symbol.random)
@@ -100,7 +104,7 @@ def _usual(claim: t.Term) -> Iterator[_Hypothesis]:
 
 def missing_hypothesis(problem: Problem) -> str | None:
     """In words and as a given, the first usual hypothesis under which the claim holds at every sampled point."""
-    for words, conditions in _usual(problem.claim):
+    for words, conditions in _usual(problem):
         stronger = replace(problem, givens=(*problem.givens, *conditions))
         match search(stronger, quick=True):
             case Refutation() | Inconclusive("unsupported"):  # false, or seems so
