@@ -124,7 +124,8 @@ def test_loading_does_not_import_the_engine():
 
 
 @pytest.mark.parametrize("quote", ["'", '"', "'''", '"""'])
-def test_a_huge_string_is_refused_at_its_line(quote):
-    with pytest.raises(InputError, match="limit of 100 KB") as caught:
-        parse([("book.toml", f"[[equation]]\nid = 'a'\nlatex = {quote}{'x+' * 200_000}{quote}")])
-    assert (caught.value.code, caught.value.line) == ("limit", 3)
+def test_a_huge_string_opens_whole_and_moves_no_line(quote):
+    note = "x+" * 200_000
+    text = f"[[equation]]\nid = 'a'\nlatex = {quote}{note}{quote}\n[[equation]]\nid = 'b'\nlatex = 'y'"
+    catalogue = parse([("book.toml", text)])
+    assert (catalogue["a"].latex.text, catalogue["b"].latex.line) == (note, 6)

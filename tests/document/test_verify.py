@@ -277,3 +277,14 @@ def test_a_function_may_go_on_with_any_of_the_meanings_that_were_listed_for_it(r
 def test_a_sketch_uses_what_the_rest_of_the_sentence_defines(run, ending):
     results = run(r"$$c = 2 \, p(a \mid b) - 2 = -2 u" + ending)
     assert [warning.code for warning in results[0].warnings] == ["probable-slip"]
+
+
+def test_a_step_that_takes_columns_to_be_orthonormal_is_no_finding(run):
+    assert flagged(run(r"$$B = (V S U^\top U S V^\top)^{-1} V S U^\top = (V S S V^\top)^{-1} V S U^\top$$")) == []
+
+
+def test_a_step_that_fails_only_at_index_zero_names_the_range_that_it_needs(run):
+    step = r"$$c = \int_{-\pi}^{\pi} a_k (\cos kx)^2 \, dx = a_k \pi$$"
+    (check,) = checks(run(step))
+    assert (check.verdict, check.code) == ("undecided", "needs-hypothesis")
+    assert verdicts(run(f"{check.hint.partition('write ')[2]}\n\n{step}")) in (["proved"], ["tested"])

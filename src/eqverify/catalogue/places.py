@@ -1,13 +1,15 @@
-"""Where each key and value of a TOML file stands, which `tomllib` does not tell."""
+"""Where each key and value of a TOML file stands, which `tomllib` does not tell; and the values."""
 
 from __future__ import annotations
 
+import json
 import re
 import tomllib
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 Path = tuple[str | int, ...]
 
+_LONG = 300_000
 _TOKEN = re.compile(
     r"""\#[^\n]*
       | '''(?:[^']++|'(?!''))*+'{3,5} | \"\"\"(?:[^"\\]++|\\.|"(?!""))*+"{3,5}
@@ -28,11 +30,36 @@ def places(text: str) -> dict[Path, Place]:
     return _Scanner(text).scan()
 
 
-def overlong(text: str, most: int) -> int | None:
-    """The line of the first string of more than `most` characters. The text need not be valid TOML."""
-    tokens = _TOKEN.finditer(text) if len(text) > most else ()
-    start = next((one.start() for one in tokens if one.end() - one.start() > most and text[one.start()] in "'\""), None)
-    return None if start is None else text.count("\n", 0, start) + 1
+def values(text: str) -> dict[str, Any]:
+    """What `tomllib.loads` gives. It takes seconds over a string of many megabytes, so those are decoded apart."""
+    long: dict[str, str] = {}
+
+    def lift(token: re.Match[str]) -> str:
+        value = _decoded(token[0]) if token.end() - token.start() > _LONG else None
+        if value is None:
+            return token[0]
+        marker = f"\ue000{len(long)}" + "\n" * token[0].count("\n")
+        long[marker] = value
+        return f"'''{marker}'''"
+
+    def restore(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: restore(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return list(map(restore, value))
+        return long.get(value, value) if isinstance(value, str) else value
+
+    found: dict[str, Any] = tomllib.loads(_TOKEN.sub(lift, text) if len(text) > _LONG else text)
+    return restore(found) if long else found
+
+
+def _decoded(token: str) -> str | None:
+    """A string in double quotes, if JSON has its escapes too. Those in single quotes are quick as they are."""
+    body = f'"{token[3:-3].removeprefix(chr(10))}"' if token.startswith('"""') else token
+    try:
+        return str(json.loads(body, strict=False)) if token[0] == '"' else None
+    except ValueError:
+        return None
 
 
 class _Scanner:

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import re
-import tomllib
 from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InputError
 from .model import Text, nearest
-from .places import Path, Place, overlong, places
+from .places import Path, Place, places, values
 
-_LONGEST_STRING = 300_000
-"""A shorter one costs only its own entry; a longer one would keep `tomllib` busy for seconds."""
 _KINDS = {str: "a string", list: "a list", dict: "a table", bool: "true or false", int: "a whole number"}
 _QUOTING = "LaTeX belongs in single quotes: '...' or '''...'''"
 _ESCAPE = re.compile(
@@ -21,10 +18,8 @@ _ESCAPE = re.compile(
 
 
 def read_table(text: str, file: str) -> Table:
-    if line := overlong(text, _LONGEST_STRING):
-        raise InputError("this string is far longer than a formula's limit of 100 KB", "limit", file=file, line=line)
     try:
-        return Table(tomllib.loads(text), (), file, places(text))
+        return Table(values(text), (), file, places(text))
     except RecursionError:
         raise InputError("this is not valid TOML: it is nested too deeply", "bad-toml", file=file, line=1) from None
     except ValueError as error:

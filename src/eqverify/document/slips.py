@@ -53,6 +53,8 @@ def repair(trial: Trial, link: Link, scope: Scope) -> Repair | None:
     found = find_repair(trial.latex, link, read, Clock(trial.options.timeout), whole=False)
     if found is None or trial.role == "claim":
         return found
+    if "inverse" in found.edit.words and "transpose" in found.edit.words:
+        return None  # the step takes the matrix to be orthogonal
     reordered = "swapped" in found.edit.words
     # Shapes that clash were often only guessed, and any edit that changes the guess would seem to mend them.
     if claim is None:

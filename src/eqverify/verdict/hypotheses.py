@@ -102,13 +102,25 @@ def _usual(problem: Problem) -> Iterator[_Hypothesis]:
         yield f"{name(*random)} are independent", (t.Independent(random),)
 
 
+def _narrowed(problem: Problem) -> Iterator[tuple[_Hypothesis, Problem]]:
+    """Each hypothesis, and the problem under it. A sequence has a member at 0, which a claim is often not meant for."""
+    claim = problem.claim
+    if isinstance(claim, t.ForAll) and claim.over.low == t.ZERO:
+        index = t.Var(claim.over.symbol)
+        later = replace(claim, over=replace(claim.over, low=t.ONE))
+        yield (f"${to_latex(index)}$ counts from 1", (t.Rel(">=", index, t.ONE),)), replace(problem, claim=later)
+    for words, conditions in _usual(problem):
+        yield (words, conditions), replace(problem, givens=(*problem.givens, *conditions))
+
+
 def missing_hypothesis(problem: Problem) -> str | None:
     """In words and as a given, the first usual hypothesis under which the claim holds at every sampled point."""
-    for words, conditions in _usual(problem):
-        stronger = replace(problem, givens=(*problem.givens, *conditions))
+    for (words, conditions), stronger in _narrowed(problem):
         match search(stronger, quick=True):
             case Refutation() | Inconclusive("unsupported"):  # false, or seems so
                 continue
-        if isinstance(search(stronger), Agreement):
+        evidence = search(stronger)
+        # A hypothesis that leaves room for only one term to a sum is no cure.
+        if isinstance(evidence, Agreement) and evidence.sizes != (1, 1):
             return f"it holds if {words}: " + ", ".join(f"${to_latex(condition)}$" for condition in conditions)
     return None
