@@ -11,9 +11,16 @@ from ..core.terms import ONE, TRUE, ZERO, Symbol, Term
 from ..core.tree import free_symbols, fresh, sizes_of, substitute, walk
 from ..latex import syntax as s
 from .algebra import is_fixed
-from .context import Context, Use
+from .context import Choice, Context, Use
 from .names import items_of, mention_of
 from .unification import gap, shifted
+
+_EVERY_ARGUMENT = Choice(
+    "either",
+    "every argument",
+    ("with the given taken at one point", "with the given taken at every point"),
+    ("", r"\dots \text{ for all } x"),
+)
 
 
 def conjuncts(term: Term) -> list[Term]:
@@ -178,19 +185,29 @@ def _is_real_extent(cx: Context, size: Term) -> bool:
     return all(symbol.name != "?" for symbol in free_symbols(cx.run.sizes.resolve(size)))
 
 
-def with_free_arguments(claim: Term, givens: Sequence[Term]) -> list[Term]:
-    """The given p(x) ≥ 0 is about every x, if nothing else speaks of a particular one."""
+def with_free_arguments(cx: Context, claim: Term, givens: Sequence[Term]) -> list[Term]:
+    """The given p(x) ≥ 0 is about every x, if nothing else speaks of a particular one. If only the claim does, and
+    has p at other points too, it may be either."""
     called = [_arguments(given) for given in givens]
     particular = {
         one for given, own in zip(givens, called, strict=True) for one in free_symbols(given) if one not in own
     }
-    particular.update(free_symbols(claim))
     result = []
     for given, own in zip(givens, called, strict=True):
         for symbol in (symbol for symbol in own if symbol not in particular):
-            given = t.ForAll(t.Over(symbol, None, None), given)
+            if symbol not in free_symbols(claim) or _is_general(cx, claim, given):
+                given = t.ForAll(t.Over(symbol, None, None), given)
         result.append(given)
     return result
+
+
+def _is_general(cx: Context, claim: Term, given: Term) -> bool:
+    stated = {part for part in walk(given) if isinstance(part, t.Call)}
+    functions = {call.symbol for call in stated}
+    elsewhere = any(
+        isinstance(part, t.Call) and part.symbol in functions and part not in stated for part in walk(claim)
+    )
+    return elsewhere and not cx.prose and cx.run.flipped(_EVERY_ARGUMENT)
 
 
 def _arguments(term: Term) -> list[Symbol]:

@@ -103,11 +103,18 @@ def customary_call(cx: Context, head: Head) -> Term | None:
     counts = name.letter in ("C", "P")
     if counts and not all(_is_count(one) for one in arguments):
         return None
-    # A text says in words what σ is. A claim by itself has no words, so it must define σ.
-    if (name.letter == r"\sigma" and not cx.prose) or not _follows(cx, name, found[0]):
+    if not (cx.prose or _is_shown(cx, name)) or not _follows(cx, name, found[0]):
         return None
     values = [read_whole(cx, one, "natural") if counts else cx.read(one) for one in arguments]
     return None if len(values) > 1 and any(map(shape_of, values)) else found[1](*values)
+
+
+def _is_shown(cx: Context, name: Name) -> bool:
+    """A text says in words what σ and φ are. A claim has no words: it must define σ, and φ is any feature map or
+    activation unless Φ or π stands beside it."""
+    if name.letter in (r"\phi", r"\varphi"):
+        return any(cx.run.knows("mentioned", Name(other)) for other in (r"\Phi", r"\pi"))
+    return name.letter != r"\sigma"
 
 
 def _is_count(node: s.Node) -> bool:

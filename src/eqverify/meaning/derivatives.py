@@ -309,6 +309,8 @@ def _successive(
     inner = replace(inner, varying=(*inner.varying, variable), variables=(*inner.variables, written))
     body = _successive(inner, operand, rest, style, node, False)
     symbol = root_variable(variable).symbol
+    if style == "nabla" and body is not None and symbol not in free_symbols(body):
+        _notice_entries(cx, symbol, body)
     if body is None or symbol.domain != "real" or (symbol not in free_symbols(body) and _is_suspect(cx, body, restore)):
         return None
     if any(isinstance(part, t.Expect) for part in walk(body)) and cx.run.knows("law", symbol.name):
@@ -328,6 +330,15 @@ def _successive(
     return substitute(term, {symbol: restore})
 
 
+def _notice_entries(cx: Context, variable: Symbol, body: Term) -> None:
+    """The w of a gradient by w of Σ wᵢ² is the vector of the wᵢ."""
+    key = cx.run.key_of(variable)
+    if key and not key[1] and not variable.shape and not cx.run.declared(key[0], "space"):
+        entries = (key[0], ("_",) * (1 + key[0].capital))
+        if any(cx.run.key_of(symbol) == entries for symbol in free_symbols(body)):
+            cx.run.learn("array", key)
+
+
 def _operand(cx: Context, operand: s.Node) -> Term:
     """The f of ∂f/∂x is not a number that stands alone."""
     mention = mention_of(operand)
@@ -339,7 +350,10 @@ def _is_suspect(cx: Context, body: Term, restore: Term | None) -> bool:
     """Whether a derivative that comes out as 0 may only do so because a dependence was never written down."""
     if restore is not None and free_symbols(restore).keys() & free_symbols(body).keys():
         return isinstance(restore, t.Named | t.Lambda)
-    return cx.prose and bool(free_symbols(body))
+    names = [key[0] for symbol in free_symbols(body) if (key := cx.run.key_of(symbol))]
+    functions = (name for name in names if name.letter in ("f", "g") or (name.letter == "y" and "hat" in name.accents))
+    unexplained = any(name not in cx.run.scope.declarations and not name.bold for name in functions)
+    return unexplained or (cx.prose and bool(free_symbols(body)))
 
 
 def _held(cx: Context, mention: Mention, node: s.Node) -> tuple[Context, Term, Term | None] | None:

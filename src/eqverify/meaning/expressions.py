@@ -197,7 +197,9 @@ def _otherwise_scripted(cx: Context, mention: Mention, node: s.Node) -> Term | N
     ):
         return None
     remark = f"with the subscripts of ${name.shown()}$ picking an entry, after any transpose or inverse"
-    if not cx.run.flipped(Choice("fallback", ("entries", name), ("", remark))):
+    # Nobody transposes one entry.
+    certain = transposing(power) and not cx.prose and is_array(cx, whole) and not cx.run.knows("number t")
+    if not certain and not cx.run.flipped(Choice("fallback", ("entries", name), ("", remark))):
         return None
     cx.run.learn("array", whole.key)
     matrix = value_of(cx, Head(whole), node)

@@ -399,5 +399,9 @@ def _row_of_matrix(cx: Context, mention: Mention, indices: tuple[Term, ...], nod
             if is_matrix(whole):
                 line = algebra.entry(cx, whole, (None, indices[0]) if axis else (indices[0], None))
                 vector = replace(line, direction="down") if isinstance(line, t.Stack) else line
+                declared = declaration(cx, mention, "space")
+                own = declared and t.Var(symbol_for(cx, mention, mention.key), indices)
+                if own and not algebra.same_shape(cx, own, line) and not algebra.same_shape(cx, own, vector):
+                    continue
                 return t.Named(t.Var(blank_symbol(cx, *mention.key, shape_of(vector), 1), indices), vector)
     return None

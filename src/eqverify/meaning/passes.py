@@ -160,7 +160,7 @@ def _finished(cx: Context, term: Term, uses: list[Use], guards: list[Term], give
     naturals = [t.Rel(">=", t.Var(one), t.ZERO) for key, one in cx.run.symbols.items() if _is_natural(cx, key, one)]
     implied = [closed(cx, one, [], [], assumed=True) for one in cx.run.implied]
     candidates = dict.fromkeys(
-        [*with_free_arguments(claim, givens), *local, *implied, *naturals, *size_bounds(cx, uses)]
+        [*with_free_arguments(cx, claim, givens), *local, *implied, *naturals, *size_bounds(cx, uses)]
     )
     return Read(claim, term, _relevant(claim, [one for one in candidates if one != TRUE]), tuple(indices))
 

@@ -16,7 +16,13 @@ from .survey import SIZE_LETTERS, Survey, survey
 from .symbols import declaration, is_array
 
 _PLAIN = Choice("rescue", "neighbours")
+_INDEXED = Choice("rescue", "indexed neighbours")
+_SMALL = Choice("rescue", "small matrices")
 _CAPITALS = Choice("rescue", "capitals", ("", "with every undeclared capital read as a matrix"))
+_WHOLES = Choice("fallback", "wholes", ("", "with each letter whose entries are written read as an array"))
+_IDENTITY = Choice("fallback", "identity", ("", "with $I$ read as the identity, and capitals as matrices"))
+_I = Name("I")
+_FUNCTIONS = ("f", "g", "h", "J", "L", r"\ell")
 Surveyed = tuple[Survey, frozenset[Name]]
 """A formula's survey, and its parameters."""
 
@@ -81,7 +87,9 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
     if number_t:
         run.learn("number t")
     declared = any(one.sizes or one.kind != "space" for group in run.scope.declarations.values() for one in group)
-    if any(found.inverts for found, _ in surveys) and not declared and not any(found.linear for found, _ in surveys):
+    scalars = not declared and not any(found.linear for found, _ in surveys)
+    inverts = any(found.inverts for found, _ in surveys)
+    if scalars and inverts and cx.prose:
         run.learn("unit")
     for found, parameters in surveys:
         for mention in (mention for mention in found.bold if mention.indices or mention.name not in parameters):
@@ -98,15 +106,14 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
             run.learn("letter", name)
             run.learn("integer", Mention(name).key)
             run.learn("index", Mention(name).key)
-        arrays = list(found.arrays)
-        if any(_may_be_array(cx, mention) for mention, _ in found.neighbours):
-            choices.append(_PLAIN)
-            arrays += [] if _PLAIN in run.flips else found.neighbours
-        for mention, by_t in arrays:
+        for mention, by_t in _arrays(cx, found, choices):
             power = by_t and number_t and not (cx.prose and not mention.name.letter.startswith("\\"))
             own = mention.name in parameters and not mention.indices
             if not own and not power and _may_be_array(cx, mention):
                 run.learn("array", mention.key)
+    if not cx.prose:
+        choices += _acting(cx, surveys) + _wholes(cx, surveys)
+        choices += _beside_identity(cx, surveys, certain=inverts) if scalars else []
     if any(key[0] == "array" and not key[1][0].bold for key in run.facts if isinstance(key, tuple)):
         run.learn("plain arrays")
         choices.append(_CAPITALS)
@@ -118,6 +125,80 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
         for name in (name for node in nodes for name in outside_means(node)):
             run.learn("outside", name)
     return choices
+
+
+def _arrays(cx: Context, found: Survey, choices: list[Choice]) -> list[tuple[Mention, bool]]:
+    """The plain letters to take for arrays. The choices that this makes are added to the list."""
+    flips = cx.run.flips
+    arrays = [*found.arrays, *([] if cx.prose else found.vectors)]
+    if squares := [one for one in found.squares if _may_be_array(cx, one) and one.name not in cx.scope.definitions]:
+        choices.append(_SMALL)
+        for mention in [] if _SMALL in flips else squares:
+            cx.run.learn("matrix", mention.key)
+            arrays.append((mention, False))
+    if any(_may_be_array(cx, mention) for mention, _ in found.neighbours):
+        # In ‖x − μ‖² = Σ (xᵢ − μ)², only the letter whose entries are written is a vector.
+        keys = {mention.key for mention, _ in found.neighbours}
+        entries = {name for name, slots in found.indexed if slots == ("_",) and (name, slots) not in keys}
+        indexed = [one for one in found.neighbours if one[0].name in entries]
+        choices += [*[_INDEXED] * (0 < len(indexed) < len(found.neighbours)), _PLAIN]
+        arrays += [] if _PLAIN in flips else indexed if _INDEXED in flips else found.neighbours
+    return arrays
+
+
+def _acting(cx: Context, surveys: Sequence[Surveyed]) -> list[Choice]:
+    """The plain A of A**x** is a number, unless its entries are written. That of **x**ᵀA**y** may be either."""
+    choices = []
+    for found, parameters in surveys:
+        for one, enclosed in found.acting:
+            taken = one.name in parameters or one.name in cx.scope.definitions or is_array(cx, one.plain)
+            if taken or not _may_be_array(cx, one.plain):
+                continue
+            if _has_entries(one.name, surveys):
+                cx.run.learn("array", one.key)
+            elif enclosed:
+                shown = one.name.shown()
+                remarks = f"with ${shown}$ read as a number", f"with ${shown}$ read as a matrix"
+                settling = shown + r" \in \mathbb{R}", shown + r" \text{ is a matrix}"
+                choices.append(Choice("either", ("enclosed", one.name), remarks, settling))
+                if choices[-1] in cx.run.flips:
+                    cx.run.learn("array", one.key)
+    return choices
+
+
+def _has_entries(name: Name, surveys: Sequence[Surveyed]) -> bool:
+    wanted = {(name, 2), (Name(name.letter.lower()), 2)} if name.capital else {(name, 1)}
+    return any(wanted & found.entries for found, _ in surveys)
+
+
+def _undeclared(cx: Context, surveys: Sequence[Surveyed]) -> list[Name]:
+    """The plain letters that stand alone, and are not yet known to be arrays or numbers."""
+    names = dict.fromkeys(name for found, parameters in surveys for name in found.alone if name not in parameters)
+    letters = (name for name in names if not name.word and name.letter not in (*SIZE_LETTERS, "T"))
+    mentioned = (Mention(name) for name in letters if name not in cx.scope.definitions)
+    return [one.name for one in mentioned if _may_be_array(cx, one) and not is_array(cx, one)]
+
+
+def _wholes(cx: Context, surveys: Sequence[Surveyed]) -> list[Choice]:
+    """A plain w beside wᵢ is a number of its own, or else the vector that they make up."""
+    if not any(found.entries for found, _ in surveys):
+        return []
+    names = [name for name in _undeclared(cx, surveys) if name.letter not in _FUNCTIONS and _has_entries(name, surveys)]
+    for name in names if _WHOLES in cx.run.flips else ():
+        cx.run.learn("array", Mention(name).key)
+    return [_WHOLES] if names else []
+
+
+def _beside_identity(cx: Context, surveys: Sequence[Surveyed], *, certain: bool) -> list[Choice]:
+    """Beside a plain I, capitals may be matrices. If one of them is inverted, they are."""
+    if not any(_I in found.alone for found, _ in surveys):
+        return []
+    names = [name for name in _undeclared(cx, surveys) if name.capital]
+    if _I not in names or len(names) < 2:
+        return []
+    for name in names if certain or _IDENTITY in cx.run.flips else ():
+        cx.run.learn("array", Mention(name).key)
+    return [] if certain else [_IDENTITY]
 
 
 def _may_be_array(cx: Context, mention: Mention) -> bool:

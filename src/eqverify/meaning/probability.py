@@ -34,6 +34,12 @@ _LAWS = {
 _NOISE = ("x", "y", "z", r"\epsilon", r"\varepsilon", r"\xi")
 _FIXED = ("a", "b", "c", "A", "B", "C", "I", "K", "M", "N")
 _SQUARE_INSIDE = Choice("fallback", "mean square", ("", "with the square taken inside the mean"))
+_SMALL_RANDOM = Choice(
+    "either",
+    "small random",
+    ("with $a$, $b$ and $c$ read as constants", "with them read as random"),
+    (r"a \text{ is constant}", r"a \text{ is random}"),
+)
 _SCALE = Choice("fallback", "scale", ("", "with the last parameter of the law read as a scale, not a rate"))
 _DEVIATION = Choice("fallback", "deviation", ("", r"with $\sigma$ read as the law's standard deviation"))
 _TEMPLATES = {"Var": r"\operatorname{Var}(#1)", "Cov": r"\operatorname{Cov}(#1, #2)"}
@@ -200,7 +206,8 @@ def _guess_random(cx: Context, value: Term) -> bool:
         if name.letter in _FIXED:
             # In E[AX] it is a coefficient, but E[AB] = E[A] E[B] is not about constants.
             alone = all(other[0].letter in _FIXED for other in keys) and not run.knows("outside", name)
-            if alone and name.capital and name.letter not in ("C", "I"):
+            unsure = alone and len(keys) > 1 and not name.capital and not cx.prose
+            if (alone and name.capital and name.letter not in ("C", "I")) or (unsure and run.flipped(_SMALL_RANDOM)):
                 run.learn("random", key)
             continue
         if "bar" in name.accents:

@@ -18,16 +18,18 @@ from .context import Choice, Context, spot
 from .customs import notice_unit
 from .derivatives import read_at_point, read_operator
 from .ellipses import dotted_product
-from .names import Mention, Name, is_dots, items_of, literal_of, mention_of
+from .indices import read_index
+from .names import Known, Mention, Name, is_dots, items_of, literal_of, mention_of
 from .opaque import opaque
 from .phrases import ENTRYWISE
 from .probability import read_statistic
-from .reach import Row, base_of, end_of, is_call, kind_of
+from .reach import Row, base_of, end_of, is_call, kind_of, peel
 from .records import Head
-from .symbols import declaration
+from .symbols import declaration, is_array, is_matrix_name, origin
 
 _LOOKALIKES: dict[s.Node, str] = {s.Letter(r"\Sigma"): "sum", s.Letter(r"\Pi"): "prod"}
 _VECTORS = Choice("fallback", "dotted vectors", ("", r"with the letters beside $\cdot$ read as vectors"))
+_BRACKETED_ENTRY = Choice("fallback", "bracketed entry", ("", r"with $\mathbf{x}(i)$ read as an entry"))
 _UNINTERPRETED = {s.Mark(name) for name in ("angle", "coprod", "bigsqcup", "biguplus", "bigcup", "bigcap")}
 
 
@@ -129,6 +131,8 @@ def _item(cx: Context, row: Row, place: int) -> tuple[Term, int]:
     if kind == "operand":
         if is_call(cx, row, place):
             return read_call(cx, row, place), place + 2
+        if entry := _bracketed_entry(cx, row, place):
+            return entry, place + 2
         return _factor(cx, factor, bracketed=getattr(row.brackets(place + 1), "left", "") == "("), place + 1
     end = end_of(cx, row, place)
     whole = row.part(place, end)
@@ -152,6 +156,23 @@ def _item(cx: Context, row: Row, place: int) -> tuple[Term, int]:
         case "statistic":
             return read_statistic(cx, Row.of(whole)), end
     return read_function(cx, Row.of(whole)), end
+
+
+def _bracketed_entry(cx: Context, row: Row, place: int) -> Term | None:
+    """**x**(i), where **x** also stands alone. Nobody brackets one index to multiply by it."""
+    brackets = row.brackets(place + 1)
+    mention = brackets and brackets.left == "(" and mention_of(row.factors[place])
+    if not brackets or not mention or not mention.simple or mention.power or not is_array(cx, mention):
+        return None
+    indices = items_of(brackets.body)
+    if not all(literal_of(one) or getattr(one, "name", "") in ("i", "j", "k") for one in indices):
+        return None
+    if len(indices) != 1 + is_matrix_name(cx, mention) or not cx.run.flipped(_BRACKETED_ENTRY):
+        return None
+    whole = row.part(place, place + 2)
+    array = cx.read(row.factors[place])
+    entry = algebra.entry(cx, array, [read_index(cx, one) for one in indices], origin(cx, mention.name))
+    return cx.read(peel(row.factors[place + 1])[1](Known(entry, start=whole.start, end=whole.end)))
 
 
 def _factor(cx: Context, node: s.Node, *, bracketed: bool) -> Term:

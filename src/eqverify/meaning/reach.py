@@ -22,6 +22,8 @@ EXTREMA = {"max": "max", "min": "min", "sup": "max", "inf": "min", "argmax": "ar
 _STATISTICS = {"e": "E", "var": "Var", "cov": "Cov", "corr": "Corr", "sd": "SD", "std": "SD"}
 _NO_SIGN = s.Operator("")
 _USUAL_FUNCTIONS = frozenset("fghpqFGHLJPQ") | {r"\sigma", r"\phi", r"\varphi", r"\psi", r"\ell", r"\Phi"}
+_OPERATORS: tuple[Kind, ...] = ("big", "integral", "limit", "derivative", "function", "statistic", "indicator")
+_LONG_LOGARITHM = Choice("fallback", "long logarithm", ("", "with the logarithm taken of all the factors after it"))
 _PLAIN_MEAN = Choice("fallback", "plain mean", ("", "with a plain $E$ read as a mean, and $V$ or $D$ as a variance"))
 
 
@@ -342,7 +344,19 @@ def end_of(cx: Context, row: Row, place: int) -> int:
         return _end_of_derivative(cx, row, place) if row.beside(place + 1) else place + 1
     if not row.beside(place + 1):
         return place + 1
-    return place + 2 if row.brackets(place + 1) else _end_of_argument(cx, row, place)
+    return _end_of_brackets(cx, row, place) if row.brackets(place + 1) else _end_of_argument(cx, row, place)
+
+
+def _end_of_brackets(cx: Context, row: Row, place: int) -> int:
+    """In log (1 − p)(1 − q) and log (2π)ⁿσⁿ, the brackets may only be the first factor's."""
+    if getattr(row.factors[place], "text", "") not in ("log", "ln") or not row.beside(place + 2):
+        return place + 2
+    first, second = row.factors[place + 1 : place + 3]
+    sums = all(isinstance(getattr(one, "body", None), s.Sum) for one in (first, second))
+    runs_on = (sums or isinstance(first, s.Scripts)) and kind_of(cx, row, place + 2) == "operand"
+    if not runs_on or row.signs[place + 2].name or not cx.run.flipped(_LONG_LOGARITHM):
+        return place + 2
+    return _run_end(cx, row, place + 1, _OPERATORS, spaces=False)[-1]
 
 
 def _end_of_big(cx: Context, row: Row, place: int) -> int:
@@ -400,8 +414,7 @@ def _run_end(cx: Context, row: Row, start: int, stops: tuple[Kind, ...], *, spac
 
 def _end_of_argument(cx: Context, row: Row, place: int) -> int:
     """The argument of `sin 2x` or `log p`, written with no brackets."""
-    stops: tuple[Kind, ...] = ("big", "integral", "limit", "derivative", "function", "statistic", "indicator")
-    ends = _run_end(cx, row, place + 1, stops, spaces=False)
+    ends = _run_end(cx, row, place + 1, _OPERATORS, spaces=False)
     atoms = all(
         isinstance(base_of(one), s.Letter | s.Number | s.Accent | s.Root) for one in row.factors[place + 1 : ends[-1]]
     )

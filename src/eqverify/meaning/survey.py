@@ -24,6 +24,7 @@ SIZE_LETTERS = ("n", "N", "m", "M", "d", "D", "K")
 _T = Name("T")
 _COEFFICIENTS = (s.Letter(r"\lambda"), s.Letter(r"\eta"), s.Letter(r"\gamma"))
 """Numbers, even in the middle of xᵀλx."""
+_VECTORS = frozenset("xyzuvw")
 _MATRIX_FUNCTIONS = ("det", "tr", "trace", "rank")
 
 
@@ -38,11 +39,21 @@ class Survey:
     """Plain letters under a transpose, a determinant or a trace; and whether only a plain `T` says so."""
     neighbours: list[tuple[Mention, bool]] = field(default_factory=list)
     """Plain letters that are arrays if that fits: A and x in yᵀAx, and what stands in a norm or beside ⊙."""
+    vectors: list[tuple[Mention, bool]] = field(default_factory=list)
+    """The neighbours that nobody means as numbers, even if only that fits: the y of xᵀy, and the w of ‖Xw − y‖."""
+    squares: list[Mention] = field(default_factory=list)
+    """Small letters that are all that a determinant or a trace is taken of."""
+    acting: list[tuple[Mention, bool]] = field(default_factory=list)
+    """Plain capitals before a bold letter; and whether they also follow a bold row, as in **x**ᵀA**y**."""
+    alone: dict[Name, None] = field(default_factory=dict)
+    """The plain names that stand with no index, outside any index."""
+    entries: set[tuple[Name, int]] = field(default_factory=set)
+    """The plain names whose subscripts are i, j or k, and how many they have."""
     indexed: dict[Key, None] = field(default_factory=dict)
     limits: list[Mention] = field(default_factory=list)
     """Upper limits that are surely sizes: n, or m_B, whose subscript is no index."""
     inverts: bool = False
-    """Whether a capital is raised to the power −1."""
+    """Whether a capital, or an expression with I, is raised to the power −1."""
     references: list[s.Reference] = field(default_factory=list)
     number_t: bool = False
     """Whether T stands anywhere but as a whole superscript."""
@@ -87,6 +98,10 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
             found.linear = True
         if mention.indices:
             found.indexed[mention.key] = None
+            if not mention.members and all(getattr(index, "name", "") in ("i", "j", "k") for index in mention.below):
+                found.entries.add((mention.name, len(mention.below)))
+        elif outside and not mention.name.bold:
+            found.alone[mention.name] = None
         for index in mention.indices:
             _visit(index, found, False)
         if mention.power and not sign:
@@ -98,6 +113,8 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
                 labelled = size.below and all((name := simple_name(index)) and name.capital for index in size.below)
                 if labelled or (size.simple and size.name.letter in SIZE_LETTERS):
                     found.limits.append(size)
+        case s.Scripts(s.Brackets(_, body), None, power) if power and literal_of(power) == -1:
+            found.inverts |= any(one.name == Name("I") for one in mentions(body))
         case s.Reference():
             found.references.append(node)
         case s.Matrix() | s.Mark("nabla"):
@@ -106,8 +123,10 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
             found.linear = True
             for item in items_of(body):
                 _promote(item, found.neighbours, False, True)
+                found.vectors += [(one, False) for one in _mapped(item)]
         case s.Product(factors, operators):
             _neighbours(factors, operators, found)
+            found.acting += _acting(factors)
     for child in s.children(node):
         if not (sign and child is _power(node)):
             _visit(child, found, outside and child is not getattr(node, "sub", None))
@@ -115,10 +134,12 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
 
 def _neighbours(factors: tuple[s.Node, ...], operators: tuple[s.Operator, ...], found: Survey) -> None:
     reaching: bool | None = None
+    between: list[Mention] = []
     for factor, after, gap in zip(factors, (*factors[1:], None), (*operators, s.Operator("")), strict=True):
         if isinstance(factor, s.Word) and factor.text.lower() in _MATRIX_FUNCTIONS and after:
             found.linear = True
             _promote(after, found.arrays, False, False)
+            found.squares += _squares(after)
         if isinstance(factor, s.Word) and factor.text.lower() in ("vec", "diag") and after:
             _promote(after, found.neighbours, False, True)
         if gap.name in ("odot", "otimes") and after:
@@ -126,13 +147,69 @@ def _neighbours(factors: tuple[s.Node, ...], operators: tuple[s.Operator, ...], 
                 _promote(operand, found.neighbours, False, True)
         if sign := transposing(_power(factor)):
             plain = not any(mention.name.bold for mention in _operands(factor))
-            reaching = sign == s.Letter("T") if plain else None
+            reaching, between = sign == s.Letter("T") if plain else None, []
         elif reaching is not None and not (after and factor in _COEFFICIENTS):
             _promote(factor, found.neighbours, reaching, True)
+            if not after and (last := mention_of(factor)) and _is_usual_vector(last):
+                found.vectors += [(last, reaching), *((one, reaching) for one in between if _is_usual_matrix(one))]
+            between += filter(None, [mention_of(factor)])
             if not all(mention.name.capital for mention in _operands(factor)) or not _operands(factor):
                 reaching = None
         if gap.name not in ("", " ", "cdot"):
             reaching = None
+
+
+def _is_usual_vector(mention: Mention) -> bool:
+    return mention.name.letter in _VECTORS and mention.simple and not mention.power and not mention.name.bold
+
+
+def _mapped(node: s.Node) -> list[Mention]:
+    """Both letters of each term such as Xw."""
+    terms = node.terms if isinstance(node, s.Sum) else (node,)
+    pairs = [map(mention_of, one.factors) for one in terms if isinstance(one, s.Product) and len(one.factors) == 2]
+    return [
+        one
+        for matrix, vector in pairs
+        if matrix and vector and _is_usual_matrix(matrix) and _is_usual_vector(vector)
+        for one in (matrix, vector)
+    ]
+
+
+def _is_usual_matrix(mention: Mention) -> bool:
+    name = mention.name
+    return (
+        name.capital and not (mention.indices or name.bold) and name.letter not in (*SIZE_LETTERS, "C", "I", "L", "T")
+    )
+
+
+def _acting(factors: tuple[s.Node, ...]) -> list[tuple[Mention, bool]]:
+    def is_bold(node: s.Node) -> bool:
+        return any(mention.name.bold for mention in _operands(node))
+
+    return [
+        (middle, row is not None and bool(transposing(_power(row))) and is_bold(row))
+        for row, factor, column in zip((None, *factors), factors, factors[1:], strict=False)
+        if (middle := mention_of(factor)) and _is_usual_matrix(middle) and is_bold(column)
+    ]
+
+
+def _squares(node: s.Node) -> list[Mention]:
+    """The letters of det(a + b) or tr(ab). Greek ones, c, k and sizes are coefficients."""
+    letters = list(mentions(node))
+    if any(one.name.capital or one.name.bold or one.name.word or not one.simple for one in letters):
+        return []
+    if not all(
+        isinstance(part, s.Letter | s.Number | s.Sum | s.Product) or getattr(part, "left", "") == "("
+        for part in s.walk(node)
+    ):
+        return []
+    return [one for one in letters if len(one.name.letter) == 1 and one.name.letter not in "cdeiknm"]
+
+
+def _is_inner_product(node: s.Node) -> bool:
+    ends = [mention_of(node.factors[0]), mention_of(node.factors[-1])] if isinstance(node, s.Product) else []
+    small = [one for one in ends if one and not one.name.capital]
+    return len(small) == 2 and is_transpose(small[0].power) and not small[1].power
 
 
 def _operands(node: s.Node) -> list[Mention]:
@@ -154,7 +231,8 @@ def _promote(node: s.Node, found: list[tuple[Mention, bool]], by_t: bool, vector
         case s.Scripts(base, None):
             _promote(base, found, by_t, vectors)
         case s.Sum(_, terms):
-            for term in terms:
+            number = any(map(_is_inner_product, terms))  # and so is the b of wᵀx + b
+            for term in (term for term in terms if not (number and mention_of(term))):
                 _promote(term, found, by_t, vectors)
         case s.Frac(numerator):
             _promote(numerator, found, by_t, False)

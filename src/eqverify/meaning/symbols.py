@@ -50,7 +50,7 @@ def is_matrix_name(cx: Context, mention: Mention) -> bool:
         return len(found.sizes) > 1 and s.Number("1") not in found.sizes
     if found := declaration(cx, mention, "vector", "matrix", "square"):
         return found.kind != "vector"
-    return mention.name.hint.endswith("matrix") or mention.name.capital
+    return mention.name.hint.endswith("matrix") or mention.name.capital or ("matrix", mention.key) in cx.run.facts
 
 
 def origin(cx: Context, name: Name) -> int | None:
@@ -107,7 +107,8 @@ def _is_observation(cx: Context, written: Mention) -> bool:
     sampled = (
         written.name.letter in ("X", "Y", "Z") and len(written.indices) == 1 and is_usual_index(written.indices[0])
     )
-    return sampled and not declaration(cx, written, "matrix", "square") and cx.run.flipped(_COLUMNS)
+    regression = cx.prose or any(("mentioned", Name(r"\beta", font)) in cx.run.facts for font in ("", "bold"))
+    return sampled and regression and not declaration(cx, written, "matrix", "square") and cx.run.flipped(_COLUMNS)
 
 
 def _several(cx: Context, written: Mention, value: Shape) -> Shape:
