@@ -165,6 +165,8 @@ def _at(
         cx.run.origins[symbol] = cx.run.origins[model]
     inner = replace(cx, bound=(*cx.bound, symbol), varying=(*cx.varying, t.Var(symbol)))
     term = call(t.Var(symbol), inner)
+    if own and style == "nabla" and symbol not in free_symbols(term):
+        _notice_entries(cx, model, term)
     for _ in range(order):
         term = _differentiated(cx, term, t.Var(symbol), style, node)
     return substitute(term, {symbol: value}) if own and not model.random else t.At(term, symbol, value)
@@ -334,8 +336,9 @@ def _notice_entries(cx: Context, variable: Symbol, body: Term) -> None:
     """The w of a gradient by w of Σ wᵢ² is the vector of the wᵢ."""
     key = cx.run.key_of(variable)
     if key and not key[1] and not variable.shape and not cx.run.declared(key[0], "space"):
-        entries = (key[0], ("_",) * (1 + key[0].capital))
-        if any(cx.run.key_of(symbol) == entries for symbol in free_symbols(body)):
+        keys = [found for symbol in free_symbols(body) if (found := cx.run.key_of(symbol))]
+        numbered = any(name.sub.isdigit() and name.unlabelled == key[0] for name, _ in keys)
+        if numbered or (key[0], ("_",) * (1 + key[0].capital)) in keys:
             cx.run.learn("array", key)
 
 

@@ -264,12 +264,17 @@ def _without_power(node: s.Node) -> s.Node:
     return replace(node, sup=None) if isinstance(node, s.Scripts) and mention and mention.power else node
 
 
+def _is_number(cx: Context, symbol: t.Symbol) -> bool:
+    key = None if symbol.shape or cx.prose else cx.run.key_of(symbol)
+    return key is not None and bool(cx.run.knows("scalar", key[0]) or cx.run.declared(key[0], "space"))
+
+
 def _raised(cx: Context, base: Term, power: s.Node, node: s.Node, scalar: bool = False) -> Term:
     if sign := transposing(power):
         number = (
             sign == s.Letter("T")
             and not shape_of(base)
-            and (scalar or cx.run.knows("number t") or not free_symbols(base))
+            and (scalar or cx.run.knows("number t") or all(_is_number(cx, one) for one in free_symbols(base)))
         )
         if not number:
             if cx.prose and base == t.Const("e"):

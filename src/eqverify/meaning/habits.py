@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from itertools import pairwise
 
@@ -9,18 +10,41 @@ from ..latex import syntax as s
 from .names import INDEX_LETTERS, is_index, items_of, mention_of, product, transform
 
 _DIFFERENTIALS = (s.Mark("partial"), s.Letter("d"), s.Letter("d", "rm"))
+_TYPED = re.compile(r"\d x \d|(?<!\\)log(2|10)\(")
 _STATING = ("=", "!=", "<", "<=", ">", ">=")
 
 
 def respelt(node: s.Node, source: str) -> s.Node:
     node = transform(node, _slashed_derivative) if "/" in source else node
     node = transform(node, _variation) if r"\delta" in source else node
+    node = transform(node, lambda part: _typed(part, source)) if _TYPED.search(source) else node
     node = _with_subscripts(node) if "[" in source else node
     return _with_implications(_with_modulus(node)) if isinstance(node, s.Chain) else node
 
 
 def _joined(factors: tuple[s.Node, ...], signs: tuple[s.Operator, ...]) -> s.Node:
     return s.Product(factors, signs, start=factors[0].start, end=factors[-1].end) if signs else factors[0]
+
+
+def _typed(node: s.Node, source: str) -> s.Node | None:
+    """28 x 28 and log2(8), as they are typed on a keyboard."""
+    if not isinstance(node, s.Product):
+        return None
+    factors, signs = node.factors, node.operators
+    for place, (left, middle, right) in enumerate(zip(factors, factors[1:], factors[2:], strict=False)):
+        number = isinstance(right, s.Number) or getattr(right, "base", None) == s.Number("10")
+        merged: tuple[tuple[s.Node, ...], tuple[s.Operator, ...]]
+        if isinstance(left, s.Number) and number and source[left.end : right.start] == " x ":
+            merged = (left, right), (s.Operator("times"),)
+        elif source[left.start : right.start] in ("log2", "log10") and isinstance(right, s.Brackets):
+            merged = (s.Scripts(left, middle, start=left.start, end=middle.end), right), (s.Operator(""),)
+        else:
+            continue
+        rest = _joined(
+            (*factors[:place], *merged[0], *factors[place + 3 :]), (*signs[:place], *merged[1], *signs[place + 2 :])
+        )
+        return transform(rest, lambda part: _typed(part, source))
+    return None
 
 
 def _is_differential(node: s.Node) -> bool:

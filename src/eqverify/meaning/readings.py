@@ -11,6 +11,7 @@ from ..core.problem import Problem, Reading
 from ..errors import InputError
 from .context import Choice, Clash, Lint
 from .passes import Outcome, Read, Task, solve
+from .sums import LONG_SUM
 
 _MOST_READINGS = 16
 _MOST_FALLBACKS = 8
@@ -52,9 +53,15 @@ class Readings:
                     return [*[(flips, result)] * (choice.mode == "doubt"), (flips | {choice}, other)]
         return [(flips, result)]
 
+    def _is_idle(self, place: int, flips: Flips) -> bool:
+        """A sum is taken to run on only to bind a stray index. If that stays free, it was meant to be."""
+        keys = [choice.key for choice in flips if isinstance(choice.key, tuple) and choice.key[0] == LONG_SUM]
+        result = self.solve(flips).results[place]
+        return isinstance(result, Read) and any(index.name in key[1] for key in keys for index in result.indices)
+
     def _plausible(self, place: int) -> list[tuple[Flips, Result]]:
         """A reading whose shapes clash is not what the author meant, if there is one whose shapes agree."""
-        groups = [self._rescued(place, flips) for flips in self.variants]
+        groups = [self._rescued(place, flips) for flips in self.variants if not self._is_idle(place, flips)]
         sound = [group for group in groups if len(group) == 1 and isinstance(group[0][1], Read)]
         clashing = [group for group in groups if isinstance(group[0][1], Clash)]
         clashing.sort(key=lambda group: (len(group) == 1, getattr(group[0][1], "certain", True)))

@@ -10,12 +10,14 @@ from ..latex import syntax as s
 from ..latex.spelling import spell
 from . import algebra
 from .calculus import closes_integral, is_open_integral
-from .context import Choice, Context
+from .context import Choice, Context, spot
 from .ellipses import dotted_sum, nested_sum
-from .names import Known, Name, is_dots, mentions
+from .names import Known, Mention, Name, is_dots, mentions
 from .opaque import opaque, read_or_opaque
 from .reach import Row, base_of, bound_letters, extremum, is_derivative
+from .survey import survey
 
+LONG_SUM = "long sum"
 _SIGN = t.Var(t.Symbol(r"(\pm 1)", opaque=True))
 
 
@@ -97,6 +99,8 @@ def _acted_on(factor: s.Node) -> set[Name]:
 def _reaching(cx: Context, node: s.Sum, first: int) -> s.Node | None:
     """argmin f + g is the argmin of the whole sum. So may be a min, a limit or a derivative, if g has its variable."""
     row = Row.of(node.terms[first])
+    if longer := _running_on(cx, node, first):
+        return longer
     letters = _acted_on(row.factors[0])
     if not letters or not row.beside(1):
         return None
@@ -110,9 +114,37 @@ def _reaching(cx: Context, node: s.Sum, first: int) -> s.Node | None:
     remark = f"with ${spell(row.factors[0])}$ applied to the terms after it too"
     if not (argument and uses) and not (possible and cx.run.flipped(Choice("fallback", "long reach", ("", remark)))):
         return None
-    start, stop = row.factors[1].start, node.terms[end - 1].end
-    terms = (row.part(1), *node.terms[first + 1 : end])
+    return _enclosing(node, first, end, 0)
+
+
+def _running_on(cx: Context, node: s.Sum, first: int) -> s.Node | None:
+    """Σᵢ aᵢ + bᵢ stops at the plus, unless its author left out the brackets."""
+    row = Row.of(node.terms[first])
+    place = next((place for place, one in enumerate(row.factors[:-1]) if base_of(one) == s.Mark("sum")), None)
+    if place is None or (place and isinstance(row.factors[place - 1], s.Word)):
+        return None
+    letters = {name for name in bound_letters(row.factors[place]) if spot(Mention(name)) not in cx.names}
+    end = first + 1
+    for later in range(first + 1, len(node.terms)):
+        if any(base_of(part) == s.Mark("sum") for part in s.walk(node.terms[later])):
+            break
+        end = later + 1 if letters & survey(node.terms[later]).names.keys() else end
+    if end == first + 1:
+        return None
+    remarks = "with the sum ending at the next sign", "with the later terms that have its index inside the sum"
+    key = (LONG_SUM, frozenset(name.letter for name in letters))
+    choice = Choice("fallback" if cx.prose else "either", key, remarks)
+    return _enclosing(node, first, end, place) if cx.run.flipped(choice) else None
+
+
+def _enclosing(node: s.Sum, first: int, end: int, place: int) -> s.Sum:
+    """With brackets from the operator at this place of the first term, up to the end."""
+    row = Row.of(node.terms[first])
+    start, stop = row.factors[place + 1].start, node.terms[end - 1].end
+    terms = (row.part(place + 1), *node.terms[first + 1 : end])
     inside = s.Sum((s.Operator(""), *node.signs[first + 1 : end]), terms, start=start, end=stop)
-    whole = Row((row.factors[0], s.Brackets("[", inside, "]", start=start, end=stop)), row.signs[:2]).part(0)
+    whole = Row(
+        (*row.factors[: place + 1], s.Brackets("[", inside, "]", start=start, end=stop)), row.signs[: place + 2]
+    ).part(0)
     signs = (*node.signs[: first + 1], *node.signs[end:])
     return replace(node, signs=signs, terms=(*node.terms[:first], whole, *node.terms[end:]))
