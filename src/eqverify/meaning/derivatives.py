@@ -313,7 +313,11 @@ def _successive(
     symbol = root_variable(variable).symbol
     if style == "nabla" and body is not None and symbol not in free_symbols(body):
         _notice_entries(cx, symbol, body)
-    if body is None or symbol.domain != "real" or (symbol not in free_symbols(body) and _is_suspect(cx, body, restore)):
+    if (
+        body is None
+        or symbol.domain != "real"
+        or (symbol not in free_symbols(body) and _is_suspect(cx, body, symbol, restore))
+    ):
         return None
     if any(isinstance(part, t.Expect) for part in walk(body)) and cx.run.knows("law", symbol.name):
         return None  # the variable may move the law that the mean is taken over
@@ -349,12 +353,16 @@ def _operand(cx: Context, operand: s.Node) -> Term:
     return cx.named(Head(mention), operand) if plain and mention else cx.read(operand)
 
 
-def _is_suspect(cx: Context, body: Term, restore: Term | None) -> bool:
+def _is_suspect(cx: Context, body: Term, variable: Symbol, restore: Term | None) -> bool:
     """Whether a derivative that comes out as 0 may only do so because a dependence was never written down."""
     if restore is not None and free_symbols(restore).keys() & free_symbols(body).keys():
         return isinstance(restore, t.Named | t.Lambda)
-    names = [key[0] for symbol in free_symbols(body) if (key := cx.run.key_of(symbol))]
-    functions = (name for name in names if name.letter in ("f", "g") or (name.letter == "y" and "hat" in name.accents))
+    keys, own = [key for symbol in free_symbols(body) if (key := cx.run.key_of(symbol))], cx.run.key_of(variable)
+    if own and own[0] not in cx.run.scope.declarations and (own[0], () if own[1] else ("_",)) in keys:
+        return True  # wᵢ may be an entry of w
+    functions = (
+        name for name, _ in keys if name.letter in ("f", "g") or (name.letter == "y" and "hat" in name.accents)
+    )
     unexplained = any(name not in cx.run.scope.declarations and not name.bold for name in functions)
     return unexplained or (cx.prose and bool(free_symbols(body)))
 

@@ -26,6 +26,7 @@ from .matrices import read_matrix, read_tuple
 from .names import (
     Known,
     Mention,
+    Name,
     is_index,
     is_usual_index,
     items_of,
@@ -276,7 +277,7 @@ def _raised(cx: Context, base: Term, power: s.Node, node: s.Node, scalar: bool =
             and not shape_of(base)
             and (scalar or cx.run.knows("number t") or all(_is_number(cx, one) for one in free_symbols(base)))
         )
-        if not number:
+        if not number or any(one.head.arguments for one in cx.scope.definitions.get(Name("T"), ())):
             if cx.prose and base == t.Const("e"):
                 algebra.notice_vector(cx, base)
             inverse = base if sign is power else algebra.power(cx, algebra.square(cx, base, "an inverse"), t.Neg(ONE))

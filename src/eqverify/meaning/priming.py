@@ -83,7 +83,8 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
                 run.learn("array", one.mention.key)
     for given in run.scope.givens.values():
         _compared(cx, given.node)
-    number_t = any(found.number_t for found, _ in surveys) or bool(run.scope.declarations.get(Name("T")))
+    declared_t = any(one.kind != "function" for one in run.scope.declarations.get(Name("T"), ()))
+    number_t = declared_t or any(found.number_t for found, _ in surveys)
     if number_t:
         run.learn("number t")
     declared = any(one.sizes or one.kind != "space" for group in run.scope.declarations.values() for one in group)
@@ -94,7 +95,7 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
     for found, parameters in surveys:
         for mention in (mention for mention in found.bold if mention.indices or mention.name not in parameters):
             run.learn("array", mention.key)
-    choices = []
+    choices: list[Choice] = []
     for found, parameters in surveys:
         for name in found.names:
             run.learn("mentioned", name)
@@ -130,7 +131,8 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
 def _arrays(cx: Context, found: Survey, choices: list[Choice]) -> list[tuple[Mention, bool]]:
     """The plain letters to take for arrays. The choices that this makes are added to the list."""
     flips = cx.run.flips
-    arrays = [*found.arrays, *([] if cx.prose else found.vectors)]
+    certain = [one for one in found.vectors if not cx.prose and ("letter", one[0].name) not in cx.run.facts]
+    arrays = [*found.arrays, *certain]
     if squares := [one for one in found.squares if _may_be_array(cx, one) and one.name not in cx.scope.definitions]:
         choices.append(_SMALL)
         for mention in [] if _SMALL in flips else squares:

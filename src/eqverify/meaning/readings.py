@@ -8,6 +8,7 @@ from itertools import combinations
 
 from ..core import terms as t
 from ..core.problem import Problem, Reading
+from ..core.tree import free_symbols, walk
 from ..errors import InputError
 from .context import Choice, Clash, Lint
 from .passes import Outcome, Read, Task, solve
@@ -104,10 +105,24 @@ def _identity(result: Result) -> object:
     return (result.term, result.givens) if isinstance(result, Read) else str(result)
 
 
+def _unsummed(result: Read) -> str:
+    """Einstein's convention is not followed, since a missing Σ is a common slip. An author who meant it is told."""
+    if not result.indices or not isinstance(result.open, t.Rel):
+        return ""
+    sides = result.open.left, result.open.right
+    for index in result.indices:
+        having = [side for side in sides if index in free_symbols(side)]
+        for part in walk(having[0]) if len(having) == 1 else ():
+            if isinstance(part, t.Mul) and sum(index in free_symbols(one) for one in part.factors) > 1:
+                return rf"with no sum over the repeated index ${index.name}$ (for one, write $\sum_{{{index.name}}}$)"
+    return ""
+
+
 def _reading(result: Result, told: Sequence[Choice], flips: Flips, *, fallback: bool) -> Reading:
     remark = " and ".join(filter(None, (choice.remarks[choice in flips] for choice in told)))
     declaration = next(filter(None, (choice.declarations[choice in flips] for choice in told)), "")
     if isinstance(result, Read):
+        remark = remark or _unsummed(result)
         return Reading(Problem(result.term, result.givens), "", remark, declaration, fallback)
     if isinstance(result, Clash) and result.certain:
         return Reading(None, str(result), remark, declaration)

@@ -126,7 +126,9 @@ def _running_on(cx: Context, node: s.Sum, first: int) -> s.Node | None:
     letters = {name for name in bound_letters(row.factors[place]) if spot(Mention(name)) not in cx.names}
     end = first + 1
     for later in range(first + 1, len(node.terms)):
-        if any(base_of(part) == s.Mark("sum") for part in s.walk(node.terms[later])):
+        if any(
+            base_of(part) in (s.Mark("sum"), s.Mark("prod")) or extremum(part) for part in s.walk(node.terms[later])
+        ):
             break
         end = later + 1 if letters & survey(node.terms[later]).names.keys() else end
     if end == first + 1:

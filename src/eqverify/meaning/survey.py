@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from ..latex import syntax as s
 from ..memory import remembered
@@ -56,7 +57,7 @@ class Survey:
     """Whether a capital, or an expression with I, is raised to the power −1."""
     references: list[s.Reference] = field(default_factory=list)
     number_t: bool = False
-    """Whether T stands anywhere but as a whole superscript."""
+    """Whether T stands anywhere but as a whole superscript, or as a function."""
     linear: bool = False
     """Whether there is any notation of linear algebra."""
 
@@ -128,8 +129,19 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
             _neighbours(factors, operators, found)
             found.acting += _acting(factors)
     for child in s.children(node):
-        if not (sign and child is _power(node)):
+        if isinstance(node, s.Product) and _is_statistic(node, child):
+            found.names[_T] = found.letters["t"] = None
+        elif not (sign and child is _power(node)):
             _visit(child, found, outside and child is not getattr(node, "sub", None))
+
+
+def _is_statistic(node: s.Product, factor: s.Node) -> bool:
+    """Whether the factor is the T of T(y), which is no number."""
+    if not isinstance(factor, s.Letter) or factor != s.Letter("T"):
+        return False
+    after = next((right for left, right in pairwise(node.factors) if left is factor), None)
+    after = after.base if isinstance(after, s.Scripts) else after
+    return isinstance(after, s.Brackets) and after.left == "(" and all(map(mention_of, items_of(after.body)))
 
 
 def _neighbours(factors: tuple[s.Node, ...], operators: tuple[s.Operator, ...], found: Survey) -> None:
@@ -170,7 +182,7 @@ def _mapped(node: s.Node) -> list[Mention]:
     return [
         one
         for matrix, vector in pairs
-        if matrix and vector and _is_usual_matrix(matrix) and _is_usual_vector(vector)
+        if matrix and vector and _is_usual_matrix(matrix) and matrix.name.letter in "AWX" and _is_usual_vector(vector)
         for one in (matrix, vector)
     ]
 
