@@ -17,6 +17,7 @@ from .symbols import declaration, is_array
 
 _PLAIN = Choice("rescue", "neighbours")
 _INDEXED = Choice("rescue", "indexed neighbours")
+_TRAILING = Choice("rescue", "trailing numbers")
 _SMALL = Choice("rescue", "small matrices")
 _CAPITALS = Choice("rescue", "capitals", ("", "with every undeclared capital read as a matrix"))
 _WHOLES = Choice("fallback", "wholes", ("", "with each letter whose entries are written read as an array"))
@@ -133,6 +134,10 @@ def _arrays(cx: Context, found: Survey, choices: list[Choice]) -> list[tuple[Men
     flips = cx.run.flips
     certain = [one for one in found.vectors if not cx.prose and ("letter", one[0].name) not in cx.run.facts]
     arrays = [*found.arrays, *certain]
+    trailing = [last for first, last in found.endings if any(first.key == one.key for one, _ in arrays)]
+    if any(_may_be_array(cx, mention) for mention in trailing):
+        choices.append(_TRAILING)
+        arrays = [one for one in arrays if _TRAILING not in flips or one[0] not in trailing]
     if squares := [one for one in found.squares if _may_be_array(cx, one) and one.name not in cx.scope.definitions]:
         choices.append(_SMALL)
         for mention in [] if _SMALL in flips else squares:

@@ -23,7 +23,7 @@ from .names import (
 
 SIZE_LETTERS = ("n", "N", "m", "M", "d", "D", "K")
 _T = Name("T")
-_COEFFICIENTS = (s.Letter(r"\lambda"), s.Letter(r"\eta"), s.Letter(r"\gamma"))
+_COEFFICIENTS = (s.Letter(r"\lambda"), s.Letter(r"\eta"), s.Letter(r"\gamma"), s.Letter("c"))
 """Numbers, even in the middle of xᵀλx."""
 _VECTORS = frozenset("xyzuvw")
 _MATRIX_FUNCTIONS = ("det", "tr", "trace", "rank")
@@ -42,6 +42,8 @@ class Survey:
     """Plain letters that are arrays if that fits: A and x in yᵀAx, and what stands in a norm or beside ⊙."""
     vectors: list[tuple[Mention, bool]] = field(default_factory=list)
     """The neighbours that nobody means as numbers, even if only that fits: the y of xᵀy, and the w of ‖Xw − y‖."""
+    endings: list[tuple[Mention, Mention]] = field(default_factory=list)
+    """The two small letters that end a transposed product. In (xy)ᵀ either one may be the number."""
     squares: list[Mention] = field(default_factory=list)
     """Small letters that are all that a determinant or a trace is taken of."""
     acting: list[tuple[Mention, bool]] = field(default_factory=list)
@@ -86,6 +88,7 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
     if sign:
         found.linear = True
         _promote(node, found.arrays, sign == s.Letter("T"), True)
+        found.endings += _ending(node)
     if mention := mention_of(node):
         found.names[mention.name] = None
         found.number_t |= mention.name == _T and mention.simple
@@ -169,6 +172,13 @@ def _neighbours(factors: tuple[s.Node, ...], operators: tuple[s.Operator, ...], 
                 reaching = None
         if gap.name not in ("", " ", "cdot"):
             reaching = None
+
+
+def _ending(node: s.Node) -> list[tuple[Mention, Mention]]:
+    body = unbracketed(node.base) if isinstance(node, s.Scripts) else None
+    pair = map(mention_of, body.factors[-2:]) if isinstance(body, s.Product) else ()
+    small = [one for one in pair if one and not one.name.capital and not one.power]
+    return list(pairwise(small))
 
 
 def _is_usual_vector(mention: Mention) -> bool:
