@@ -288,3 +288,9 @@ def test_a_step_that_fails_only_at_index_zero_names_the_range_that_it_needs(run)
     (check,) = checks(run(step))
     assert (check.verdict, check.code) == ("undecided", "needs-hypothesis")
     assert verdicts(run(f"{check.hint.partition('write ')[2]}\n\n{step}")) in (["proved"], ["tested"])
+
+
+def test_a_repair_that_rests_on_a_guessed_function_must_be_proved(run):
+    text = r"Let $f : \mathbb{R} \to \mathbb{R}$ and $F : \mathbb{R} \to \mathbb{R}$. Then $$D = "
+    text += r"\lim_{h \to 0} \frac{F(f + h \eta) - F(f)}{h} = \frac{d F(f + h \eta)}{dh} \bigg|_{h=0}$$"
+    assert flagged(run(text)) == []

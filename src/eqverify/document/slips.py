@@ -55,6 +55,8 @@ def repair(trial: Trial, link: Link, scope: Scope) -> Repair | None:
         return found
     if "inverse" in found.edit.words and "transpose" in found.edit.words:
         return None  # the step takes the matrix to be orthogonal
+    if found.verdict != "proved" and (claim is None or any(one.arguments is not None for one in unknowns(claim))):
+        return None  # what a function that is only named stands for was guessed, and a few points prove no guess
     reordered = "swapped" in found.edit.words
     # Shapes that clash were often only guessed, and any edit that changes the guess would seem to mend them.
     if claim is None:
