@@ -148,6 +148,9 @@ def _agreed(readings: list[Reading], clock: Clock) -> tuple[Reading, Decision]:
     # A reading whose shapes clash is not what the author meant, if another one fits.
     plausible = [reading for reading in readings if reading.problem is not None] or readings[:1]
     outcomes = [(reading, _one(reading, clock)) for reading in plausible]
+    if len(outcomes) == 1 and outcomes[0][1].verdict != "undecided":
+        reading, decision = outcomes[0]
+        return reading, replace(decision, message=", ".join(filter(None, (decision.message, reading.remark))))
     if all(decision.holds for _, decision in outcomes):
         return max(outcomes, key=lambda outcome: outcome[1].verdict == "tested")
     if len({decision.verdict for _, decision in outcomes}) == 1:
