@@ -294,3 +294,43 @@ def test_a_repair_that_rests_on_a_guessed_function_must_be_proved(run):
     text = r"Let $f : \mathbb{R} \to \mathbb{R}$ and $F : \mathbb{R} \to \mathbb{R}$. Then $$D = "
     text += r"\lim_{h \to 0} \frac{F(f + h \eta) - F(f)}{h} = \frac{d F(f + h \eta)}{dh} \bigg|_{h=0}$$"
     assert flagged(run(text)) == []
+
+
+@pytest.mark.parametrize(
+    ("step", "cause"),
+    [
+        (r"H = \log 8 = 3", "base 2"),
+        (r"\log(0.75) \approx -0.415", "base 2"),
+        (r"c = \log(2^{n+1}) = n + 1", "base 2"),
+        (r"\log(1000) = 3", "base 10"),
+        (r"\sin(30) = 0.5", "degrees"),
+        (r"\frac{30}{120} \times 100 = 25\%", "percent"),
+        (r"0.1 + 0.2 = 0.30000000000000004", "rounded"),
+        (r"5/6 = 0.8", "rounded"),
+        (r"365/7 = 52", "rounded"),
+        (r"10^6 / 3 = 333{,}000", "rounded"),
+    ],
+)
+def test_a_common_habit_is_named_and_is_no_finding(run, step, cause):
+    (check,) = checks(run(f"$${step}$$"))
+    assert check.verdict == "undecided"
+    assert cause in check.message
+
+
+@pytest.mark.parametrize("step", [r"\ln 8 = 3", r"\log 8 = 4", "5/6 = 0.9", r"12 \cdot 12 = 140", "365/7 = 53"])
+def test_no_habit_excuses_a_wrong_value(run, step):
+    assert flagged(run(f"$${step}$$")) == [1]
+
+
+@pytest.mark.parametrize(
+    ("latex", "codes"),
+    [
+        (r"\sum_{i=1}^n w_i (x_i - m) = \sum_{i=1}^n w_i x_i - w_i m", []),
+        (r"S = \sum_{i=1}^k \sum_{j=1}^{n_i} (m_i - m)^2", []),
+        (r"p_j - q_j = p_K - q_K", []),
+        (r"S = \sum_{i=1}^n x_j", ["unused-index"]),
+        (r"y_i = w x_j", ["one-sided-index"]),
+    ],
+)
+def test_an_index_draws_a_warning_only_where_it_looks_mistyped(run, latex, codes):
+    assert [warning.code for warning in run(f"$${latex}$$")[0].warnings] == codes

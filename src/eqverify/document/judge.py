@@ -27,6 +27,7 @@ from .context import Fact
 from .conventions import long_sums
 from .decimals import rounded_numbers
 from .directives import written
+from .habits import habit_of
 from .slips import mended, repair, sign_edits
 from .suspicion import (
     is_atom,
@@ -205,6 +206,10 @@ def _weighed(trial: Trial, false: list[Outcome], conditional: list[list[Fact]], 
     claim = relation(first.link)
     problem = next((reading.problem for reading in first.link.readings if reading.problem), None)
     doubtful = replace(first, check=_unconfirmed(trial, first.check))
+    text = trial.latex[first.link.start : first.link.end]
+    if problem and (habit := Clock(trial.options.timeout).attempt(lambda: habit_of(problem, text))):
+        check = trial.undecided(first.check, "unconfirmed", habit.message, "ignore", "")
+        return replace(first, check=replace(check, hint=f"to settle it, write {habit.cure}"))
     if claim and is_closed(claim):
         return _found(trial, first, repair(trial, first.link, first.scope)) if _is_arithmetic(claim) else doubtful
     hopeful = [one for one in false if _may_be_slip(one.link)]

@@ -44,7 +44,7 @@ _DENIAL = re.compile(
     r"\b(?:mistakes?|mistaken(?:ly)?|wrong(?:ly)?|incorrect(?:ly)?|erroneous(?:ly)?|fallacy|absurd|nonsense|tempting"
     r"|contradict\w+|impossible|(?:is|are) (?:\w+ )?false|true or false"
     r"|(?:not|n't) (?:\w+ )?(?:true|hold|the case|have|mean"
-    r"|imply|follow|correct)|mod|modulo|boolean|floating.point)\b|错误|矛盾",
+    r"|imply|follow|correct)|mod|modulo|boolean|floating.point|in (?:binary|base \w+)|integer division)\b|错误|矛盾",
     re.IGNORECASE,
 )
 _POSING = re.compile(

@@ -11,14 +11,14 @@ from pathlib import Path
 from ..errors import InputError
 from ..latex.macros import NO_MACROS, Macros
 from ..latex.parser import parse
-from ..meaning import Formula, read_formula
+from ..meaning import Formula, Lint, read_formula
 from ..meaning.names import mentions
 from ..options import Options
 from ..results import Result, Role
 from ..verdict.clock import Clock
 from .chains import check_statement, facts_from
 from .context import Context, Fact, FactKind, letters_in, stated_fact
-from .conventions import sample_means, spelt_out_vectors, zero_origins
+from .conventions import long_sums, sample_means, spelt_out_vectors, zero_origins
 from .directives import Directive
 from .extract import extract
 from .extract.pieces import Piece
@@ -123,7 +123,7 @@ def verify_passage(passage: Passage, ahead: list[Passage], context: Context, opt
     trial, meant = reading
     outcomes: list[Outcome | InputError] = []
     roles: list[Role] = []
-    lints = list(meant.warnings)
+    lints = [lint for lint in meant.warnings if not _is_explained(lint, meant)]
     for statement in meant.statements:
         checked = check_statement(trial, statement, passage.stance)
         roles.append(checked.role)
@@ -139,6 +139,12 @@ def verify_passage(passage: Passage, ahead: list[Passage], context: Context, opt
             context.learn(replace(stated_fact(origin, trial.macros, "condition"), subjects=frozenset()))
     role: Role = next((role for role in _TELLING if role in roles), "notation")
     return formula_result(passage, outcomes, lints, role, options)
+
+
+def _is_explained(lint: Lint, formula: Formula) -> bool:
+    """An index only seems free where a sum runs on over later terms, with no brackets."""
+    sides = [side for one in formula.statements for side in one.part.sides if side.start == lint.start]
+    return lint.code == "one-sided-index" and any(long_sums(side, side) for side in sides)
 
 
 def _trial(passage: Passage, context: Context, options: Options, afterwords: Callable[[], list[Fact]]) -> Trial:

@@ -250,7 +250,9 @@ def _nested(cx: Context, operator: str, indices: Sequence[_Index], body: s.Node,
     where = conjunction(tests) if tests else None
     if operator == "sum" and symbol not in free_symbols(term) and not tests and not cx.path and list(mentions(body)):
         message = f"the sum over ${spell(index.letter)}$ never uses its index"
-        if _lacks_index(cx, body) and mention.name not in survey(body).names:
+        # A sum over the nᵢ members of group i may well have a body that is the same for all of them.
+        grouped = index.high is not None and any(one.indices for one in mentions(index.high))
+        if _lacks_index(cx, body) and mention.name not in survey(body).names and not grouped:
             cx.run.lints[Lint("unused-index", message, node.start, body.end)] = None
     if operator.startswith("arg") and shape_of(term):
         raise algebra.clash(cx, "only numbers can be compared", term)

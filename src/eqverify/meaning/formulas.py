@@ -284,7 +284,8 @@ def _one_sided(readings: Readings, place: int, step: _Step, one: Judged) -> list
     # A = Uₖ Σₖ Vₖᵀ is as meant. A slip shows in an index of the left side's own, or in a sum over the same letter.
     summed = {name.letter for node in s.walk(one.part.node) if base_of(node) in _BIG for name in bound_letters(node)}
     lonely = [index for index in lonely if stray or (index.name in summed and one.role != "definition")]
-    if not shown or not lonely or one.role == "update":
+    lonely = [index for index in lonely if not index.name.isupper()]  # a last member, such as p_K
+    if not shown or not lonely or one.role == "update" or isinstance(right, t.Var):
         return []
     message = f"the index ${to_latex(t.Var(lonely[0]))}$ is free on the right side only"
     return [Lint("one-sided-index", message, step.right, step.end)]

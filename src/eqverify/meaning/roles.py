@@ -123,6 +123,8 @@ def _naming(scope: Scope, part: Part, node: s.Chain) -> Judged | None:
         return None
     if name.bare and head.mention.simple and name.letter in ("e", r"\pi") and _is_closed(node.sides[1]) and sign == "=":
         return None
+    if is_standard(name) and head.arguments and all(map(_is_closed, node.sides)) and sign == "=" and not part.keyword:
+        return None  # sin(30) = 0.5 gives a value of a function that has a meaning already
     again = any(one.key == head.mention.key for one in mentions(found[0].body))
     if head.arguments and again and sign == "=" and not is_stepping(found[0]):
         return None  # f(x) = f(0) + ... and p(a, b) = p(a | b) p(b) say something about f and p
