@@ -334,3 +334,23 @@ def test_no_habit_excuses_a_wrong_value(run, step):
 )
 def test_an_index_draws_a_warning_only_where_it_looks_mistyped(run, latex, codes):
     assert [warning.code for warning in run(f"$${latex}$$")[0].warnings] == codes
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Setting it to zero, $$0 = 2 a (b - y) = a (b - y)$$",
+        "Setting it to zero, $$0 = -a (b - y) = a (b - y)$$",
+        "Up to a constant factor, $$g = 2 (w - t) x = (w - t) x$$",
+        r"For large $n$, $$s = \frac{n-1}{n} v = v$$",
+        "Since $P$ is a projection, $$r = (1 - P)(1 - P) y = (1 - P) y$$",
+    ],
+)
+def test_a_step_that_the_text_takes_loosely_is_no_finding(run, text):
+    results = run(text)
+    assert (flagged(results), [warning for result in results for warning in result.warnings]) == ([], [])
+
+
+@pytest.mark.parametrize("lead", ["Setting it to zero, $$0", "Up to a constant factor, $$g"])
+def test_a_wrong_sign_is_found_even_there(run, lead):
+    assert flagged(run(lead + " = 2 a (b - y) = 2 a b + 2 a y$$")) == [1]

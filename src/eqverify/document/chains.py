@@ -6,6 +6,8 @@ from copy import copy
 from dataclasses import dataclass, replace
 
 from ..core.problem import Link
+from ..core.tree import unknowns
+from ..evaluate import ratio
 from ..latex import syntax as s
 from ..meaning import Lint, Statement
 from ..meaning.names import mention_of
@@ -55,6 +57,8 @@ def check_statement(trial: Trial, statement: Statement, stance: Stance) -> Check
         else:
             reportable = stance in ("plain", "asserted") and not redefining
             outcomes += filter(None, [try_out(trial, statement, link, reportable=reportable)])
+    if not forced and _ends_in_zero(statement):
+        outcomes = [one for one in outcomes if not _is_rescaled(trial, one)]
     outcomes = _bridged(trial, statement, outcomes)
     role = statement.role
     if not outcomes and role == "claim":
@@ -114,8 +118,25 @@ def _is_estimate(statement: Statement) -> bool:
     node = statement.part.node
     if not isinstance(node, s.Chain) or len(node.sides) < 3:
         return False
-    ends = (node.sides[0], node.relations[0]), (node.sides[-1], node.relations[-1])
-    return s.Operator("=") in node.relations and (s.Number("0"), s.Operator("=")) not in ends
+    return s.Operator("=") in node.relations and not _ends_in_zero(statement)
+
+
+def _ends_in_zero(statement: Statement) -> bool:
+    node = statement.part.node
+    if not isinstance(node, s.Chain):
+        return False
+    return (s.Number("0"), s.Operator("=")) in (
+        (node.sides[0], node.relations[0]),
+        (node.sides[-1], node.relations[-1]),
+    )
+
+
+def _is_rescaled(trial: Trial, outcome: Outcome) -> bool:
+    """What is set to 0 may be multiplied by any constant on the way."""
+    problem = outcome.link.readings[0].problem
+    if outcome.check.verdict != "refuted" or problem is None or not unknowns(problem.claim):
+        return False
+    return bool(Clock(trial.options.timeout).attempt(lambda: ratio(problem)))
 
 
 def _bridged(trial: Trial, statement: Statement, outcomes: list[Outcome]) -> list[Outcome]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Stance = Literal["plain", "asserted", "posed", "denied"]
-"""`asserted`: "show that". `posed`: "solve", "assume", "if". `denied`: "it is a mistake to think that"."""
+"""`asserted`: "show that". `posed`: "solve", "if", "up to a constant". `denied`: "it is a mistake to think that"."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,12 @@ _POSING = re.compile(
     r"|find (?:all|every|each|an?|the))\b|假设|满足|如果|若",
     re.IGNORECASE,
 )
+_LOOSENING = re.compile(
+    r"\b(?:up to (?:an? )?(?:\w+ )?(?:constants?|factors?)|ignoring|dropping|neglecting|omitting|to first order"
+    rf"|for (?:very |sufficiently )?(?:large|small) {_SLOT}|idempotent|is (?:an? )?(?:\w+ )?projection)|忽略|省略",
+    re.IGNORECASE,
+)
+"""The sentence warns that its steps are not exact, or rest on a property that is not interpreted."""
 _CONCLUDING = re.compile(
     r"\b(?:then|we|so|thus|hence|therefore|gives?|yields?|follows|becomes?|is|are|equals)\b|[则得有]|那么",
     re.IGNORECASE,
@@ -136,6 +142,8 @@ def _running_text(passage: Sequence[str | Slot]) -> str:
 def _stance(lead: str) -> Stance:
     if _ASSERTING.search(lead):
         return "asserted"
+    if _LOOSENING.search(lead):
+        return "posed"
     cues = list(_POSING.finditer(lead))
     return "posed" if cues and not _CONCLUDING.search(lead, cues[-1].end()) else "plain"
 

@@ -100,6 +100,9 @@ def _mends(sketch: Sketch, link: int, case: Case, side: int, sign: s.Operator) -
     # Every path of a chain rule has the same value here, so a sum over paths is a multiple of the derivative.
     if sketch.has_chain_rule and any(agree(case.right, paths * case.left) for paths in range(2, 6)):
         return False
+    # What is set to 0 may be negated on the way.
+    if s.Number("0") in sketch.chain.sides and agree(case.left, -case.right):
+        return False
     # Sides that are alike but for that sign are more likely stating a symmetry.
     if _opposite(own, sign) == other:
         return False
