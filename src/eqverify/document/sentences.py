@@ -58,7 +58,7 @@ _LOOSENING = re.compile(
     rf"|for (?:very |sufficiently )?(?:large|small) {_SLOT}|idempotent|is (?:an? )?(?:\w+ )?projection)|忽略|省略",
     re.IGNORECASE,
 )
-"""The sentence warns that its steps are not exact, or rest on a property that is not interpreted."""
+"""The sentence warns that its next formula is not exact, or rests on a property that is not interpreted."""
 _CONCLUDING = re.compile(
     r"\b(?:then|we|so|thus|hence|therefore|gives?|yields?|follows|becomes?|is|are|equals)\b|[则得有]|那么",
     re.IGNORECASE,
@@ -142,7 +142,7 @@ def _running_text(passage: Sequence[str | Slot]) -> str:
 def _stance(lead: str) -> Stance:
     if _ASSERTING.search(lead):
         return "asserted"
-    if _LOOSENING.search(lead):
+    if any(not _NUMBERED.search(lead, cue.end()) for cue in _LOOSENING.finditer(lead)):
         return "posed"
     cues = list(_POSING.finditer(lead))
     return "posed" if cues and not _CONCLUDING.search(lead, cues[-1].end()) else "plain"
