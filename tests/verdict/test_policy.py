@@ -122,3 +122,10 @@ def test_conditions_of_being_defined_are_listed():
 def test_a_repair_does_not_empty_a_sum():
     [check] = checked(r"\sum_{i=1}^n (x_i - c) = 0")
     assert (check.verdict, check.suggestion) == ("refuted", None)
+
+
+def test_a_repeated_index_is_mentioned_only_where_the_claim_is_refuted():
+    [false] = checked(r"\mathbf{a}^T \mathbf{b} = a_i b_i")
+    [true] = checked(r"a_i b_i - b_i a_i = 0")
+    assert (false.verdict, true.verdict) == ("refuted", "proved")
+    assert ["repeated index" in check.message for check in (false, true)] == [True, False]

@@ -33,6 +33,8 @@ class Reading:
     """The given that would select it."""
     fallback: bool = False
     """A convention, such as the transposed layout: if the claim holds this way it passes, and says so."""
+    caveat: str = ""
+    """A convention that was not followed, to be mentioned if the claim is refuted."""
 
 
 @dataclass(frozen=True)

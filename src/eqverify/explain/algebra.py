@@ -58,7 +58,7 @@ def summands(term: Term) -> tuple[Term, ...]:
     return term.terms if isinstance(term, t.Add) else () if term == ZERO else (term,)
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 11)
 def split(term: Term) -> Product:
     """The term as a product. Sums stay whole, as factors."""
     if (exponent := exponent_of(term)) and not shape_of(term):
@@ -263,7 +263,7 @@ def sub(left: Term, right: Term) -> Term:
     return add(left, neg(right))
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 9)
 def negated(term: Term) -> Term:
     """The negative, with the sign taken into each term of a sum."""
     return add(*map(neg, summands(term)))
@@ -294,7 +294,7 @@ def broadcast(term: Term, shape: Shape) -> Term:
     return t.Filled("zeros", shape) if term == ZERO else mul(term, t.Filled("ones", shape))
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 9)
 def transpose(term: Term) -> Term:
     product = split(term)
     return replace(product, chain=tuple(_transposed(link) for link in reversed(product.chain))).term()
@@ -413,7 +413,7 @@ def is_closed(term: Term) -> bool:
     return isinstance(term, t.Named | t.Recur | t.Var | t.Num | t.Derivative | t.Filled)
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 11)
 def tidy(term: Term) -> Term:
     if is_closed(term):
         return term

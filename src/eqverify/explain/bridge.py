@@ -54,7 +54,7 @@ def everywhere(law: laws.Law, term: Term) -> Term:
     return upward(term, lambda part, _: law(part) or part)
 
 
-@lru_cache(maxsize=1 << 10)
+@lru_cache(maxsize=1 << 8)
 def form(term: Term) -> str:
     """Equal for terms that differ only in how a product is laid out, or in where its minus sign stands."""
 

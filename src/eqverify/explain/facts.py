@@ -91,7 +91,7 @@ def _summed_vector(term: t.Big) -> Term | None:
     return None if isinstance(vector := gathered(over, term.body), t.Stack) else vector
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 9)
 def _instance(fact: Fact, values: tuple[Term, ...]) -> Fact:
     at = {over.symbol: value for over, value in zip(fact.overs, values, strict=True)}
     return Fact((), tidy(substitute(fact.pattern, at)), substitute(fact.result, at), fact.rule)

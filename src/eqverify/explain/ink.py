@@ -35,7 +35,7 @@ def mentions(term: Term) -> int:
     return mentions(term.body) if isinstance(term, t.Big) else sum(map(mentions, children(term)))
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 11)
 def cost(term: Term) -> int:
     """Roughly the ink that the term takes."""
     if exponent := exponent_of(term):

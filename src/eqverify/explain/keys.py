@@ -39,7 +39,7 @@ def with_exponent(term: Term, exponent: Term) -> Term:
     return t.Pow(term.base, exponent) if isinstance(term, t.Pow) else t.Apply("exp", (exponent,))
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 11)
 def _key(term: Term, bound: _Bound) -> str:
     return blake2b(repr(_description(term, bound)).encode(), digest_size=12).hexdigest()
 

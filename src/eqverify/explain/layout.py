@@ -63,7 +63,7 @@ def _is_tall(term: Term) -> bool:
     return shows(term, lambda part: isinstance(part, t.Div | t.Big | t.Derivative | t.Cases | t.Integral))
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 11)
 def arrange(coefficient: Fraction, powers: tuple[Power, ...], chain: tuple[Term, ...]) -> Term:
     if not coefficient:
         return ZERO

@@ -129,7 +129,7 @@ def positive_first(term: Term) -> Term:
     return t.Add((terms[lead], *terms[:lead], *terms[lead + 1 :])) if lead else term
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 9)
 def lowest_terms(term: Term) -> tuple[Term, ...]:
     """The term over one denominator with common factors cancelled: factored, then with the numerator expanded."""
     try:

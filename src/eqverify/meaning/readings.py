@@ -122,8 +122,7 @@ def _reading(result: Result, told: Sequence[Choice], flips: Flips, *, fallback: 
     remark = " and ".join(filter(None, (choice.remarks[choice in flips] for choice in told)))
     declaration = next(filter(None, (choice.declarations[choice in flips] for choice in told)), "")
     if isinstance(result, Read):
-        remark = remark or _unsummed(result)
-        return Reading(Problem(result.term, result.givens), "", remark, declaration, fallback)
+        return Reading(Problem(result.term, result.givens), "", remark, declaration, fallback, _unsummed(result))
     if isinstance(result, Clash) and result.certain:
         return Reading(None, str(result), remark, declaration)
     unknown = t.Var(t.Symbol(r"\text{(shapes that are not declared)}", opaque=True))

@@ -150,7 +150,8 @@ def _agreed(readings: list[Reading], clock: Clock) -> tuple[Reading, Decision]:
     outcomes = [(reading, _one(reading, clock)) for reading in plausible]
     if len(outcomes) == 1 and outcomes[0][1].verdict != "undecided":
         reading, decision = outcomes[0]
-        return reading, replace(decision, message=", ".join(filter(None, (decision.message, reading.remark))))
+        said = decision.message, reading.remark, "" if decision.holds else reading.caveat
+        return reading, replace(decision, message=", ".join(filter(None, said)))
     if all(decision.holds for _, decision in outcomes):
         return max(outcomes, key=lambda outcome: outcome[1].verdict == "tested")
     if len({decision.verdict for _, decision in outcomes}) == 1:

@@ -20,7 +20,7 @@ def serve(first: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what an interrupt means
     sys.setrecursionlimit(12_000)  # a formula may nest 100 deep, at some dozens of calls a level
     sys.set_int_max_str_digits(0)
-    gc.set_threshold(50_000, 20, 100)  # terms form no cycles, so frequent collections find nothing
+    gc.set_threshold(50_000, 10, 4)  # terms form no cycles, so frequent collections find little
     channel = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     with suppress(Exception):  # the task that needs it will meet the same fault, and report it
