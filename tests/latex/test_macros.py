@@ -14,6 +14,7 @@ from eqverify.latex.parser import parse
         (r"\newcommand{\pd}[2]{\frac{\partial #1}{\partial #2}}", r"\pd{}x", r"\frac{\partial}{\partial x}"),
         (r"\newcommand*\S[1][i]{\sum_{#1}}", r"\S \S[k]", r"\sum_i \sum_k"),
         (r"\def\pair#1,#2;{#2 - #1}", r"\pair a b,c;", "c - a b"),
+        (r"\newcommand{VL}[1]{\|#1\|}", r"\VL{w}", r"\|w\|"),
         (r"\def\1{\bm{1}}", r"\1", r"\bm{1}"),
         (r"\def\ab{a + b}", r"\frac\ab c + x_\ab", r"\frac{a + b}{c} + x_{a + b}"),
         (r"\def\a{1} \let\b\a \def\a{2}", r"\a + \b", "2 + 1"),

@@ -90,8 +90,10 @@ def _result(passage: Passage, checks: Sequence[Check], options: Options | None =
 def formula_result(
     passage: Passage, found: Sequence[Outcome | InputError], lints: Iterable[Lint], role: Role, options: Options
 ) -> Result:
-    remarks = [_remark(passage, lint) for lint in lints]
-    warnings = tuple(remark for remark in dict.fromkeys(remarks) if remark.code not in passage.ignored)
+    remarks: dict[tuple[str, int | None], Remark] = {}
+    for remark in (_remark(passage, lint) for lint in lints):
+        remarks.setdefault((remark.message, remark.line), remark)
+    warnings = tuple(remark for remark in remarks.values() if remark.code not in passage.ignored)
     return replace(_result(passage, [_check(passage, one) for one in found], options), role=role, warnings=warnings)
 
 

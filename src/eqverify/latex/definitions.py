@@ -39,6 +39,8 @@ def _body(tokens: list[Token], parameters: int) -> tuple[str | int, ...]:
 
 def _name(stream: Stream, command: Token) -> str:
     name = stream.name(command)
+    if name.isascii() and name.isalpha() and "def" not in command.text and command.text != r"\let":
+        return "\\" + name  # MathJax needs no backslash here
     if not name.startswith("\\") or len(name) < 2:
         raise fault(f"{command.text} must be followed by the name of a command", command)
     return name
