@@ -327,6 +327,7 @@ def test_no_habit_excuses_a_wrong_value(run, step):
     [
         (r"\sum_{i=1}^n w_i (x_i - m) = \sum_{i=1}^n w_i x_i - w_i m", []),
         (r"S = \sum_{i=1}^k \sum_{j=1}^{n_i} (m_i - m)^2", []),
+        (r"S = \sum_{i=1}^n \log \sum_{j=1}^k a_j", []),
         (r"p_j - q_j = p_K - q_K", []),
         (r"S = \sum_{i=1}^n x_j", ["unused-index"]),
         (r"y_i = w x_j", ["one-sided-index"]),
@@ -343,6 +344,7 @@ def test_an_index_draws_a_warning_only_where_it_looks_mistyped(run, latex, codes
         "Setting it to zero, $$0 = -a (b - y) = a (b - y)$$",
         "Up to a constant factor, $$g = 2 (w - t) x = (w - t) x$$",
         r"For large $n$, $$s = \frac{n-1}{n} v = v$$",
+        r"For one sample, $$s = \sum_{j=1}^n w_j x_j = \boldsymbol{w}^T \boldsymbol{x_i}$$",
         "Since $P$ is a projection, $$r = (1 - P)(1 - P) y = (1 - P) y$$",
     ],
 )

@@ -89,7 +89,7 @@ def test_limits(latex: str, cause: str) -> None:
 
 
 @pytest.mark.parametrize(
-    "definition", [r"\newcommand{\a}{#1}", r"\newcommand{a}{b}", r"\def\a{", r"\newcommand\a[x]{}"]
+    "definition", [r"\newcommand{\a}{#1}", r"\newcommand{a+}{b}", r"\def\a{", r"\newcommand\a[x]{}"]
 )
 def test_bad_definitions(definition: str) -> None:
     with pytest.raises(InputError) as raised:

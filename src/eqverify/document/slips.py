@@ -8,7 +8,7 @@ from itertools import count
 
 from ..core.problem import Link
 from ..core.terms import Named, Term
-from ..core.tree import canonical, unknowns, walk
+from ..core.tree import canonical, free_symbols, unknowns, walk
 from ..meaning import Lint, Scope
 from ..meaning.names import INDEX_LETTERS
 from ..verdict.clock import Clock
@@ -48,7 +48,7 @@ def repair(trial: Trial, link: Link, scope: Scope) -> Repair | None:
         if claim and edited and not set(ranges(links[place])) <= set(ranges(link)):
             return []  # it may hold only because a range has become empty
         sides = ((claim.left, edited.left), (claim.right, edited.right)) if claim and edited else ()
-        return links if all(vocabulary(old) == vocabulary(new) for old, new in sides) else []
+        return links if all(_names(old) == _names(new) for old, new in sides) else []
 
     found = find_repair(trial.latex, link, read, Clock(trial.options.timeout), whole=False)
     if found is None or trial.role == "claim":
@@ -64,6 +64,11 @@ def repair(trial: Trial, link: Link, scope: Scope) -> Repair | None:
     # In dᵀλd a plain λ may have been taken for a vector, and then putting the factors in another order mends nothing.
     guessed = any(symbol.shape and symbol.name in _USUAL_SCALARS for symbol in unknowns(claim))
     return None if guessed and reordered else found
+
+
+def _names(side: Term) -> tuple[object, ...]:
+    """A text may write x for the xᵢ at hand, so an edit that takes one for the other swaps names too."""
+    return vocabulary(side), {symbol.name for symbol in free_symbols(side) if symbol.family}
 
 
 def _size(claim: Term) -> int:

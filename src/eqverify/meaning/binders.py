@@ -33,7 +33,7 @@ from .names import (
 from .opaque import opaque
 from .phrases import space
 from .ranges import declared_range, enumerated, implied_range, lower_limit, taken_uses, upper_limit
-from .reach import base_of, extremum
+from .reach import base_of, bound_letters, extremum
 from .records import Head
 from .survey import survey
 from .symbols import blank_symbol, declaration, family_of, origin, shape_for
@@ -260,8 +260,10 @@ def _nested(cx: Context, operator: str, indices: Sequence[_Index], body: s.Node,
 
 
 def _lacks_index(cx: Context, body: s.Node) -> bool:
-    """Summing a constant is an ordinary step. It is suspect with another index, or a bare x beside an xᵢ."""
-    if any(is_usual_index(index) for one in mentions(body) for index in one.indices):
+    """Summing a constant is an ordinary step. It is suspect with another free index, or a bare x beside an xᵢ."""
+    inner = {name for node in s.walk(body) if isinstance(base_of(node), s.Mark) for name in bound_letters(node)}
+    indices = [index for one in mentions(body) for index in one.indices if is_usual_index(index)]
+    if any(not inner & set(survey(index).names) for index in indices):
         return True
     arguments = {mention_of(part.body) for part in s.walk(body) if isinstance(part, s.Brackets)}
     bare = [one.name for one in mentions(body) if not one.indices and one not in arguments]
