@@ -43,6 +43,11 @@ class Pair:
     topic: str
     true: Claim
     false: Claim
+    identity: tuple[Tree, Tree, frozenset[str]]
+
+    def is_mislabelled(self) -> bool:
+        """Whether a long search by the oracle finds the identity false. A law can fail where two ties coincide."""
+        return not all(comparisons(*self.identity, Random(0), 1500))
 
 
 class BrokenLaw(Exception):
@@ -161,4 +166,4 @@ def pair(seed: int) -> Pair:
         for _ in range(6 if len(agreements) >= 3 else 0):
             mutant = _mutant(left, right, hypotheses, rng)
             if not all(comparisons(*mutant, rng, 12)):
-                return Pair(topic, _claim(left, right, hypotheses), _claim(*mutant))
+                return Pair(topic, _claim(left, right, hypotheses), _claim(*mutant), (left, right, hypotheses))

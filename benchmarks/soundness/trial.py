@@ -22,7 +22,7 @@ class Outcome:
     seed: int
     pair: Pair
     true: str
-    """The verdict on the true claim, or `internal-error`."""
+    """The verdict on the true claim, `internal-error`, or `mislabelled` if the oracle confirms a refutation."""
     false: str
     prover: str
     """What the prover alone made of the false claim: `proved`, `proposed`, `no proof`, `stopped` or `unread`."""
@@ -58,4 +58,6 @@ def _prover(claim: Claim) -> str:
 
 def trial(seed: int) -> Outcome:
     claims = pair(seed)
-    return Outcome(seed, claims, _verdict(claims.true), _verdict(claims.false), _prover(claims.false))
+    true = _verdict(claims.true)
+    true = "mislabelled" if true == "refuted" and claims.is_mislabelled() else true
+    return Outcome(seed, claims, true, _verdict(claims.false), _prover(claims.false))

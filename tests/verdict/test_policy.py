@@ -129,3 +129,9 @@ def test_a_repeated_index_is_mentioned_only_where_the_claim_is_refuted():
     [true] = checked(r"a_i b_i - b_i a_i = 0")
     assert (false.verdict, true.verdict) == ("refuted", "proved")
     assert ["repeated index" in check.message for check in (false, true)] == [True, False]
+
+
+def test_a_counterexample_at_a_join_breaks_no_listed_assumption():
+    slope = r"\begin{cases} 1 & \text{if } 1 \le x \le b \\ 0 & \text{otherwise} \end{cases}"
+    [check] = checked(r"\frac{\partial}{\partial x} \max(1, \min(b, x)) = " + slope)
+    assert (check.verdict, check.counterexample.values, check.assumptions) == ("refuted", {"b": "1", "x": "1"}, ())

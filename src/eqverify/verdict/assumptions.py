@@ -38,7 +38,7 @@ def _sign(term: t.Term) -> int:
     return 0
 
 
-def _conditions(term: t.Term) -> Iterator[t.Term]:
+def _conditions(term: t.Term, smooth: bool) -> Iterator[t.Term]:
     match term:
         case t.Div(_, bottom):
             yield t.Rel("!=", bottom, t.ZERO)
@@ -52,7 +52,7 @@ def _conditions(term: t.Term) -> Iterator[t.Term]:
             yield t.Rel("!=", apply("det", matrix), t.ZERO)
         case t.Apply(name, arguments) if domain := FUNCTIONS[name].domain:
             yield domain(*arguments)
-        case t.Derivative(body, variable):
+        case t.Derivative(body, variable) if smooth:
             symbol = root_variable(variable).symbol
             for part in walk(body):
                 if isinstance(part, t.Apply) and symbol in free_symbols(part):
@@ -76,8 +76,11 @@ def _evident(condition: t.Term, givens: tuple[t.Term, ...]) -> bool:
     return not free_symbols(condition)
 
 
-def assumptions(problem: Problem, relied_on: tuple[t.Term, ...] = ()) -> tuple[str, ...]:
-    """The givens, then the conditions of being defined that do not go without saying."""
-    found = [condition for part in walk(problem.claim) for condition in _conditions(part)]
+def assumptions(problem: Problem, relied_on: tuple[t.Term, ...] = (), *, refuted: bool = False) -> tuple[str, ...]:
+    """The givens, then the conditions of being defined that do not go without saying.
+
+    A counterexample may lie where pieces join, if the derivative exists there all the same. So those are not excluded.
+    """
+    found = [condition for part in walk(problem.claim) for condition in _conditions(part, smooth=not refuted)]
     needed = [condition for condition in (*found, *relied_on) if not _evident(condition, problem.givens)]
     return tuple(dict.fromkeys(map(to_latex, (*problem.givens, *needed))))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from ..core.printing import to_latex
 from ..core.problem import Link, Problem, Reading
@@ -80,7 +81,8 @@ def check_link(
         hint=decision.hint,
     )
     if problem is not None:
-        shown = clock.attempt(lambda: (to_latex(problem.claim), assumptions(problem, decision.assumptions)), floor=1)
+        listed = partial(assumptions, problem, decision.assumptions, refuted=decision.verdict == "refuted")
+        shown = clock.attempt(lambda: (to_latex(problem.claim), listed()), floor=1)
         check = replace(check, read_as=shown[0], assumptions=shown[1]) if shown else check
         check = replace(check, term=problem.claim if options.keep_terms else None)
     if source is not None:
