@@ -35,6 +35,7 @@ ALGEBRA = [
 QUIET = [
     r"c = L(w) = L(-w)",
     r"c = P(Z < -a) = P(Z > a)",
+    r"\sum_{i=1}^n u_i = p + p + \cdots + p = n p",
     r"c = E[(U + W)^2] = E[U^2] + E[W^2]",
     r"c = \int_{-1}^0 g(w) dw + \int_0^1 g(w) dw = \int_{-1}^0 g(w) dw - \int_{-1}^0 g(w) dw = 0",
     r"c = \mathcal{N}(m, t^{-1}) = h(m, t)",

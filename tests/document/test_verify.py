@@ -356,3 +356,9 @@ def test_a_step_that_the_text_takes_loosely_is_no_finding(run, text):
 @pytest.mark.parametrize("lead", ["Setting it to zero, $$0", "Up to a constant factor, $$g"])
 def test_a_wrong_sign_is_found_even_there(run, lead):
     assert flagged(run(lead + " = 2 a (b - y) = 2 a b + 2 a y$$")) == [1]
+
+
+@pytest.mark.parametrize("bar", [r"\mid", "|"])
+def test_a_sign_may_name_an_outcome(run, bar):
+    (result,) = run(rf"$$c = P(+ {bar} D) (1 + P(D {bar} -)) = P(+ {bar} D) + P(D {bar} -) P(+ {bar} D)$$")
+    assert (verdicts([result]), result.warnings) == (["proved"], ())

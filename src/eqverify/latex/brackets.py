@@ -141,6 +141,8 @@ def _paired(run: list[Item]) -> list[Item]:
     readings = _search(run, separators=False) or _search(run, separators=True)
     if readings is None:
         bar = next(item for item in run if item.kind == "bar")
+        if bar.note == r"\mid":
+            raise fault("something is missing beside this |", bar)
         raise fault(f"this {bar.text} has no partner", bar, "unclosed-bracket")
     levels: list[list[Item]] = [[]]
     openers: list[Item] = []
@@ -201,6 +203,7 @@ def _readings(run: list[Item], at: int, opened: tuple[str, ...], last: _Reading 
     else:
         after_operand = before is not None and before.kind in ENDINGS
     dot = is_sign(before, "product", "cdot", "bullet")
+    outcome = at == 1 and run[0].kind == "sum"  # the + of P(+ | D)
     forms = [(bar.text, 1)]
     if bar.text == "|" and at + 1 < len(run) and is_sign(run[at + 1], "bar", "|"):
         forms.insert(0, ("‖", 2))
@@ -209,7 +212,7 @@ def _readings(run: list[Item], at: int, opened: tuple[str, ...], last: _Reading 
     for text, width in forms:
         after = neighbour(run, at + width - 1, 1)
         starts = after is not None and (after.kind in OPERANDS or after.kind in ("bar", "sum", "not", "product"))
-        parts = (after_operand or dot) and starts and not opened
+        parts = (after_operand or dot or outcome) and starts and not opened
         if parts and bar.note in (r"\mid", r"\parallel"):
             yield _Reading("separator", text, at, width)
         if starts and bar.note not in (r"\rvert", r"\rVert"):

@@ -322,10 +322,13 @@ class Reader:
         return total
 
     def _omitted(self, terms: Sequence[s.Node], place: int) -> Value:
-        """What the dots of a₁ + a₂ + ⋯ + aₙ stand for: the last term, with each value between for its n."""
+        """What the dots of a₁ + a₂ + ⋯ + aₙ stand for: the last term, with each value between for its n.
+
+        Where there is no such pattern, they stand for some number that is not known.
+        """
         ends = [one for last in terms[place + 1 : place + 2] for index in _indices(last) for one in mentions(index)]
         if not place or not ends or is_dots(terms[place - 1]):
-            return constant(0)
+            return self.unknown("dots", [])
         letter = label_of(ends[0])
         self.sizes.add(letter)
         self.features.add("dots")
@@ -338,7 +341,7 @@ class Reader:
             term = [world.given({here: k}, general) for k in range(1, max(world.size, 4))]
             last = next((k + 1 for k, one in enumerate(term) if math.isclose(one, shown)), None)
             # If more terms are written than there are, the difference takes them away again.
-            return 0 if last is None else sum(term[: world.size - 1]) - sum(term[:last])
+            return world.generic("dots") if last is None else sum(term[: world.size - 1]) - sum(term[:last])
 
         return value
 
