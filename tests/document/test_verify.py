@@ -362,3 +362,18 @@ def test_a_wrong_sign_is_found_even_there(run, lead):
 def test_a_sign_may_name_an_outcome(run, bar):
     (result,) = run(rf"$$c = P(+ {bar} D) (1 + P(D {bar} -)) = P(+ {bar} D) + P(D {bar} -) P(+ {bar} D)$$")
     assert (verdicts([result]), result.warnings) == (["proved"], ())
+
+
+def test_a_list_may_be_a_row_or_a_column(run):
+    text = r"Let $\mathbb{1}=[1, 1]^\top$ be a vector of ones. Its transpose is $\mathbb{1}^\top=[1, 1]$."
+    assert flagged(run(text)) == []
+
+
+def test_a_brace_may_only_gather_rows(run):
+    (result,) = run(r"$\Big\lbrace \begin{eqnarray*} 1 + 1 &=& 2 \\ 2 + 2 &=& 4 \end{eqnarray*}$")
+    assert (verdicts([result]), result.warnings) == (["proved", "proved"], ())
+
+
+def test_leanpub_mathematics_is_read(run):
+    results = run("Let {$$}a = 2 b{/$$} here.\n\n{$$}c = a + a = 5 b{/$$}\n")
+    assert (len(results), flagged(results)) == (2, [3])

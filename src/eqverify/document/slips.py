@@ -9,6 +9,8 @@ from itertools import count
 from ..core.problem import Link
 from ..core.terms import Named, Term
 from ..core.tree import canonical, free_symbols, unknowns, walk
+from ..latex import syntax as s
+from ..latex.parser import parse
 from ..meaning import Lint, Scope
 from ..meaning.names import INDEX_LETTERS
 from ..verdict.clock import Clock
@@ -60,10 +62,18 @@ def repair(trial: Trial, link: Link, scope: Scope) -> Repair | None:
     reordered = "swapped" in found.edit.words
     # Shapes that clash were often only guessed, and any edit that changes the guess would seem to mend them.
     if claim is None:
-        return found if reordered or "transpose" in found.edit.words else None
+        telling = reordered or "transpose" in found.edit.words
+        return found if telling and not _has_tuple(trial, link) else None
     # In dᵀλd a plain λ may have been taken for a vector, and then putting the factors in another order mends nothing.
     guessed = any(symbol.shape and symbol.name in _USUAL_SCALARS for symbol in unknowns(claim))
     return None if guessed and reordered else found
+
+
+def _has_tuple(trial: Trial, link: Link) -> bool:
+    """Nothing says whether [1, 1] is a row or a column."""
+    nodes = [node for node in s.walk(parse(trial.latex, trial.macros)) if link.start <= node.start < link.end]
+    called = {id(factor) for node in nodes if isinstance(node, s.Product) for factor in node.factors[1:]}
+    return any(isinstance(n, s.Brackets) and isinstance(n.body, s.Listing) and id(n) not in called for n in nodes)
 
 
 def _names(side: Term) -> tuple[object, ...]:

@@ -62,6 +62,7 @@ def _with_tables(items: list[Item]) -> list[Item]:
         before = found[-1] if found else None
         after = items[at] if at < len(items) else None
         body = item.parts[0]
+        braced = is_sign(before, "open", "{") and not any(is_sign(later, "close", "}") for later in items[at:])
         if item.text in v.CASES:
             found.append(replace(item, kind="cases"))
         elif v.MATRICES.get(item.text):
@@ -70,11 +71,13 @@ def _with_tables(items: list[Item]) -> list[Item]:
             found[-1] = replace(item, kind="cases", start=before.start, end=after.end)
             at += 1
         elif item.text in v.ALIGNMENTS and not (_encloses(before, after) and _is_column(body)):
+            if braced and not any(is_sign(inner, "close", "}") for inner in body):
+                found.pop()  # it only gathers the rows
             found += _with_tables(body)
         elif before and after and _encloses(before, after):
             found[-1] = replace(item, kind="matrix", text=before.text, start=before.start, end=after.end)
             at += 1
-        elif is_sign(before, "open", "{") and not any(is_sign(later, "close", "}") for later in items[at:]):
+        elif braced:
             found[-1] = replace(item, kind="cases", start=found[-1].start)
         elif (states(body) and "|" not in item.note) or item.text == "subarray":
             found += _with_tables(body)

@@ -1,4 +1,4 @@
-"""Markdown in the dialects of GitHub, Jupyter, MyST, Quarto and Jekyll. Code is not mathematics."""
+"""Markdown in the dialects of GitHub, Jupyter, MyST, Quarto, Jekyll and Leanpub. Code is not mathematics."""
 
 from __future__ import annotations
 
@@ -27,6 +27,7 @@ _EVENT = re.compile(
       | (?P<include>\{{\{{<[ ]*include[ ]+(?P<file>[^\n>]{{1,500}}?)[ ]*>\}}\}})
       | (?P<markup>\]\([^\s()]{{0,2000}}\)|</?[a-zA-Z][a-zA-Z0-9]*(?:[ ][^<>$\n]{{0,2000}})?/?>|https?://[^\s$]+
             |\{{%[^\n%]{{0,500}}%\}})
+      | (?P<leanpub>\{{\$\$\}})
       | (?P<code>(?P<role>\{{[\w:-]{{1,30}}\}}|:\w{{1,30}}:|\$)?(?P<ticks>`+))
       | (?P<dollar>\$\$?)
       | (?P<bracket>\\\\?[(\[])
@@ -245,6 +246,14 @@ class _File:
         if event["role"] == "$" and self._text.startswith("$", closer.end()):
             return self._formula(event.end(), closer.start(), closer.end() + 1, display=False)
         return closer.end()
+
+    def _on_leanpub(self, event: re.Match[str]) -> int:
+        end = self._find("{/$$}", event.end())
+        if end < 0:
+            return self._unclosed(event, event[0])
+        resume = end + len("{/$$}")
+        alone = not (self._line_before(event.start()) + self._text[resume : self._line_end(resume)]).strip()
+        return self._formula(event.end(), end, resume, display=alone)
 
     def _on_dollar(self, event: re.Match[str]) -> int:
         return self._double_dollar(event) if event[0] == "$$" else self._single_dollar(event)
