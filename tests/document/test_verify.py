@@ -268,9 +268,14 @@ def test_a_symmetry_is_not_refuted(run):
     assert flagged(run("The density $g$ is even about $m$, so $$c = g(m - a) = g(m + a)$$")) == []
 
 
-def test_a_function_may_go_on_with_any_of_the_meanings_that_were_listed_for_it(run):
+def test_an_example_may_use_any_of_the_meanings_that_were_listed_for_a_function(run):
     text = r"Take $s(z) = z^2$, or $s(z) = \max(0, z)$. Then $$h = s(1 + 2) = 9.$$"
-    assert verdicts(run(text)) == ["proved"]
+    assert [(check.verdict, check.code) for check in checks(run(text))] == [("undecided", "ambiguous")]
+
+
+def test_the_derivative_of_an_earlier_definition_is_wrong_for_the_later_one(run):
+    text = "Let $J(w) = w^2$.\n\n# Penalty\n\nNow $J(w) = 3 w^2$, so\n$$\\frac{dJ}{dw} = 2 w$$"
+    assert flagged(run(text)) == [6]
 
 
 @pytest.mark.parametrize("ending", [r", \quad \text{where } u = p(a \mid b) - 1$$", r"$$ where $u = p(a \mid b) - 1$."])

@@ -2,7 +2,7 @@
 
 `extract` cuts a file into formulas and prose. `verify` walks them in order: `sentences` and `directives` say what the
 author has stated, `context` remembers it, and `judge` decides whether a false link is a mistake or a condition.
-Importing this package is cheap; the engine loads with `verify`, in a worker.
+`sketch` points it at suspect signs. Importing this package is cheap; the engine loads with `verify`, in a worker.
 """
 
 from .discovery import find_documents

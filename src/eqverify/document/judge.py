@@ -85,8 +85,7 @@ def _examined(trial: Trial, first: Outcome, suspect: Edit | None) -> Outcome:
     # A model such as y = Xβ + ε looks like a definition, so each link is also tried with its names left alone.
     lean = [fact for fact in trusted if fact.kind != "abbreviation"]
     bare = [fact for fact in trusted if fact.kind == "declaration"] if relation(link) else []
-    choices = (everything, trusted, lean, bare) if not is_opaque(link) else (everything, lean)
-    for facts in (*choices, *_older(trusted, letters_of(link))):
+    for facts in (everything, trusted, lean, bare) if not is_opaque(link) else (everything, lean):
         found = trial.under(facts, link) if facts != trial.meanings else None
         if found and (outcome := trial.passing(*found)):
             return outcome
@@ -107,7 +106,7 @@ def _examined(trial: Trial, first: Outcome, suspect: Edit | None) -> Outcome:
 
 
 def _older(facts: list[Fact], letters: frozenset[str]) -> list[list[Fact]]:
-    """A text that lists several meanings for σ may go on with any of them. The facts, as they were at each."""
+    """A text that lists several meanings for σ may use any of them. The facts, as they were at each."""
     functions = [
         fact for fact in facts if fact.kind == "function" and {n.letter.lower() for n in fact.subjects} <= letters
     ]
@@ -211,6 +210,10 @@ def _weighed(trial: Trial, false: list[Outcome], conditional: list[list[Fact]], 
         check = trial.undecided(first.check, "unconfirmed", habit.message, "ignore", "")
         return replace(first, check=replace(check, hint=f"to settle it, write {habit.cure}"))
     if claim and is_closed(claim):
+        older = (trial.under(facts, first.link) for facts in _older(trial.meanings, letters_of(first.link)))
+        if any(found and trial.passing(*found) for found in older):
+            message = "it holds only with an earlier definition of its function"
+            return replace(first, check=trial.undecided(first.check, "ambiguous", message, "define", "..."))
         return _found(trial, first, repair(trial, first.link, first.scope)) if _is_arithmetic(claim) else doubtful
     hopeful = [one for one in false if _may_be_slip(one.link)]
     if not hopeful:

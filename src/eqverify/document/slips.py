@@ -53,20 +53,23 @@ def repair(trial: Trial, link: Link, scope: Scope) -> Repair | None:
         return links if all(_names(old) == _names(new) for old, new in sides) else []
 
     found = find_repair(trial.latex, link, read, Clock(trial.options.timeout), whole=False)
-    if found is None or trial.role == "claim":
-        return found
+    return found if found and (trial.role == "claim" or _is_telling(trial, link, found)) else None
+
+
+def _is_telling(trial: Trial, link: Link, found: Repair) -> bool:
+    """Some edits work for other reasons than that they undo a slip."""
+    claim = relation(link)
     if "inverse" in found.edit.words and "transpose" in found.edit.words:
-        return None  # the step takes the matrix to be orthogonal
+        return False  # the step takes the matrix to be orthogonal
     if found.verdict != "proved" and (claim is None or any(one.arguments is not None for one in unknowns(claim))):
-        return None  # what a function that is only named stands for was guessed, and a few points prove no guess
+        return False  # what a function that is only named stands for was guessed, and a few points prove no guess
     reordered = "swapped" in found.edit.words
     # Shapes that clash were often only guessed, and any edit that changes the guess would seem to mend them.
     if claim is None:
-        telling = reordered or "transpose" in found.edit.words
-        return found if telling and not _has_tuple(trial, link) else None
+        return (reordered or "transpose" in found.edit.words) and not _has_tuple(trial, link)
     # In dᵀλd a plain λ may have been taken for a vector, and then putting the factors in another order mends nothing.
     guessed = any(symbol.shape and symbol.name in _USUAL_SCALARS for symbol in unknowns(claim))
-    return None if guessed and reordered else found
+    return not (guessed and reordered)
 
 
 def _has_tuple(trial: Trial, link: Link) -> bool:
