@@ -118,3 +118,8 @@ def test_a_document_that_could_not_be_checked_at_all_does_not_succeed(tmp_path, 
         (tmp_path / name).write_text(text)
     report = Report("doc", verify_document(str(tmp_path / next(iter(files))), QUIET))
     assert ([result.checks[0].code for result in report], report.exit_code) == ([code], 2)
+
+
+def test_a_line_break_in_a_setting_may_be_meant(tmp_path):
+    (tmp_path / "pyproject.toml").write_text('[tool.eqverify]\ndefine = ["f(x) = x +\\ne^x"]')
+    assert settings_for(tmp_path).define == ("f(x) = x +\ne^x",)

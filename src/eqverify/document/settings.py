@@ -18,8 +18,8 @@ ROLES: tuple[Role, ...] = get_args(Role)
 NOTATIONS = ("dl", "ml")
 
 _LISTS = ("declare", "assume", "define", "macros", "notation", "ignore", "exclude")
-_EATEN = re.compile(r"[\b\f\r]|\t[a-z]|\n(?:abla|eq|ot|otin|eg|ewcommand)(?![A-Za-z])")
-"""A line break before a lone e, u or i may be meant, so only whole commands count."""
+_EATEN = re.compile(r"[\b\f\r]|\t[a-z]|\n(?:abla|eq|ot|otin|eg|ewcommand)(?![A-Za-z])|(?<=[\w)}])\n[eu] ")
+"""A line break before a lone e or u may be meant, unless it would join two operands."""
 
 
 @dataclass(frozen=True)
