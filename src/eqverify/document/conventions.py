@@ -8,6 +8,7 @@ from dataclasses import replace
 from ..latex import syntax as s
 from ..latex.spelling import spell
 from ..meaning.names import Name, mention_of, mentions, transform
+from ..meaning.reach import enclosed
 
 
 def sample_means(formula: s.Node) -> Iterator[str]:
@@ -55,8 +56,8 @@ def zero_origins(formula: s.Node) -> Iterator[str]:
             yield rf"{spell(vector)} \text{{ counts from 0}}"
 
 
-def long_sums(left: s.Node, right: s.Node) -> tuple[s.Node, s.Node] | None:
-    """Σᵢ aᵢ + bᵢ often means Σᵢ (aᵢ + bᵢ). The two sides with such brackets put in, if that changes them."""
+def long_sums(side: s.Node) -> s.Node:
+    """Σᵢ aᵢ + bᵢ often means Σᵢ (aᵢ + bᵢ). The side with such brackets put in."""
 
     def extend(node: s.Node) -> s.Node | None:
         if not isinstance(node, s.Sum):
@@ -66,20 +67,11 @@ def long_sums(left: s.Node, right: s.Node) -> tuple[s.Node, s.Node] | None:
             for place, factor in enumerate(factors[:-1]):
                 index = _index(factor)
                 users = [k for k in range(first + 1, len(node.terms)) if index and _uses(node.terms[k], index)]
-                if users and isinstance(term, s.Product):
-                    rest = replace(term, factors=factors[place + 1 :], operators=term.operators[place + 1 :])
-                    opening = rest if rest.operators else rest.factors[0]
-                    end = users[-1] + 1
-                    body = s.Sum(
-                        (s.Operator(""), *node.signs[first + 1 : end]), (opening, *node.terms[first + 1 : end])
-                    )
-                    total = s.Product((*factors[: place + 1], s.Brackets("(", body, ")")), term.operators[: place + 1])
-                    terms = (*node.terms[:first], total, *node.terms[end:])
-                    return transform(s.Sum((*node.signs[: first + 1], *node.signs[end:]), terms), extend)
+                if users:
+                    return transform(enclosed(node, first, place, users[-1] + 1), extend)
         return None
 
-    sides = transform(left, extend), transform(right, extend)
-    return None if sides == (left, right) else sides
+    return transform(side, extend)
 
 
 def _index(node: s.Node) -> s.Node | None:

@@ -39,7 +39,7 @@ from .suspicion import (
     relation,
     vocabulary,
 )
-from .trial import Outcome, Trial
+from .trial import Outcome, Trial, unsettled
 from .wrappers import insides
 
 _SETTLED_BY_CONTEXT = ("false-claim", "ambiguous")
@@ -62,7 +62,7 @@ def judge(whole: Trial, statement: Statement, link: Link, suspect: Edit | None =
     claim = relation(link)
     if not (claim and claim.operator == "=") or whole.role == "claim":
         sides = None
-    if sides and (bracketed := long_sums(*sides)) and not _shares_index(claim):
+    if sides and (bracketed := (long_sums(sides[0]), long_sums(sides[1]))) != sides and not _shares_index(claim):
         doubtful = replace(first, check=_unconfirmed(whole, first.check)) if first.check.verdict == "refuted" else first
         return _reworded(whole, bracketed, doubtful, "with each sum running over the terms that use its index")
     outcome = _examined(whole.narrowed(statement, link), first, suspect)
@@ -207,8 +207,7 @@ def _weighed(trial: Trial, false: list[Outcome], conditional: list[list[Fact]], 
     doubtful = replace(first, check=_unconfirmed(trial, first.check))
     text = trial.latex[first.link.start : first.link.end]
     if problem and (habit := Clock(trial.options.timeout).attempt(lambda: habit_of(problem, text))):
-        check = trial.undecided(first.check, "unconfirmed", habit.message, "ignore", "")
-        return replace(first, check=replace(check, hint=f"to settle it, write {habit.cure}"))
+        return replace(first, check=unsettled(first.check, "unconfirmed", habit.message, habit.cure))
     if claim and is_closed(claim):
         older = (trial.under(facts, first.link) for facts in _older(trial.meanings, letters_of(first.link)))
         if any(found and trial.passing(*found) for found in older):

@@ -190,5 +190,10 @@ class Trial:
         return check
 
     def undecided(self, check: Check, code: str, message: str, verb: str, argument: str) -> Check:
-        hint = f"to settle it, write {written(self.file, verb, argument)}"
-        return replace(check, verdict="undecided", code=code, message=message, hint=hint, counterexample=None)
+        return unsettled(check, code, message, written(self.file, verb, argument))
+
+
+def unsettled(check: Check, code: str, message: str, cure: str) -> Check:
+    """The check as undecided, with what to write to settle it."""
+    hint = f"to settle it, write {cure}"
+    return replace(check, verdict="undecided", code=code, message=message, hint=hint, counterexample=None)

@@ -144,7 +144,7 @@ def verify_passage(passage: Passage, ahead: list[Passage], context: Context, opt
 def _is_explained(lint: Lint, formula: Formula) -> bool:
     """An index only seems free where a sum runs on over later terms, with no brackets."""
     sides = [side for one in formula.statements for side in one.part.sides if side.start == lint.start]
-    return lint.code == "one-sided-index" and any(long_sums(side, side) for side in sides)
+    return lint.code == "one-sided-index" and any(long_sums(side) != side for side in sides)
 
 
 def _trial(passage: Passage, context: Context, options: Options, afterwords: Callable[[], list[Fact]]) -> Trial:

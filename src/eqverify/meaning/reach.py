@@ -57,6 +57,21 @@ class Row:
         return peel(self.factors[place])[0] if self.beside(place) else None
 
 
+def enclosed(node: s.Sum, first: int, place: int, end: int, tail: int = 0, pair: str = "()") -> s.Sum:
+    """With the brackets that an operator lacks. It stands at this place of term `first`, and they reach up to term
+    `end`, less the last `tail` factors: the dx of ∫ x + 1 dx."""
+    opening, closing = Row.of(node.terms[first]), Row.of(node.terms[end - 1])
+    cut, blank = len(closing) - tail, s.Operator("")
+    terms = (opening.part(place + 1), *node.terms[first + 1 : end - 1], closing.part(0, cut))
+    start, stop = terms[0].start, terms[-1].end
+    inside = s.Sum((blank, *node.signs[first + 1 : end]), terms, start=start, end=stop)
+    body = s.Brackets(pair[0], inside, pair[1], start=start, end=stop)
+    factors = (*opening.factors[: place + 1], body, *closing.factors[cut:])
+    whole = Row(factors, (*opening.signs[: place + 2], *[blank] * tail)).part(0)
+    signs = (*node.signs[: first + 1], *node.signs[end:])
+    return replace(node, signs=signs, terms=(*node.terms[:first], whole, *node.terms[end:]))
+
+
 def base_of(node: s.Node) -> s.Node:
     return node.base if isinstance(node, s.Scripts) else node
 

@@ -14,7 +14,7 @@ from .context import Choice, Context, spot
 from .ellipses import dotted_sum, nested_sum
 from .names import Known, Mention, Name, is_dots, mentions
 from .opaque import opaque, read_or_opaque
-from .reach import Row, base_of, bound_letters, extremum, is_derivative
+from .reach import Row, base_of, bound_letters, enclosed, extremum, is_derivative
 from .survey import survey
 
 LONG_SUM = "long sum"
@@ -45,16 +45,9 @@ def read_sum(cx: Context, node: s.Sum) -> Term:
 
 def _one_integral(node: s.Sum, first: int, last: int) -> s.Node | None:
     """∫ x + 1 dx, with the brackets that it lacks."""
-    opening, closing = Row.of(node.terms[first]), Row.of(node.terms[last])
-    place = next(place for place, factor in enumerate(opening.factors) if base_of(factor) == s.Mark("int")) + 1
-    if place == len(opening):
-        return None
-    inside = (opening.part(place), *node.terms[first + 1 : last], closing.part(0, len(closing) - 2))
-    body = s.Brackets("(", s.Sum((s.Operator(""), *node.signs[first + 1 : last + 1]), inside), ")")
-    factors = (*opening.factors[:place], body, *closing.factors[-2:])
-    integral = Row(factors, (*opening.signs[: place + 1], s.Operator(""), s.Operator(""))).part(0)
-    signs = (*node.signs[: first + 1], *node.signs[last + 1 :])
-    return replace(node, signs=signs, terms=(*node.terms[:first], integral, *node.terms[last + 1 :]))
+    opening = Row.of(node.terms[first])
+    place = next(place for place, factor in enumerate(opening.factors) if base_of(factor) == s.Mark("int"))
+    return enclosed(node, first, place, last + 1, tail=2) if place + 1 < len(opening) else None
 
 
 def _with_either_sign(cx: Context, node: s.Sum) -> s.Sum:
@@ -108,13 +101,13 @@ def _reaching(cx: Context, node: s.Sum, first: int) -> s.Node | None:
     while end < len(node.terms) and not any(letters & _acted_on(part) for part in s.walk(node.terms[end])):
         end += 1
     uses = any(mention.name in letters for term in node.terms[first + 1 : end] for mention in mentions(term))
-    enclosed = len(row) == 2 and isinstance(row.factors[1], s.Brackets)
+    bracketed = len(row) == 2 and isinstance(row.factors[1], s.Brackets)
     argument = (extremum(row.factors[0]) or "").startswith("arg")
-    possible = end > first + 1 and (uses or argument) and not enclosed
+    possible = end > first + 1 and (uses or argument) and not bracketed
     remark = f"with ${spell(row.factors[0])}$ applied to the terms after it too"
     if not (argument and uses) and not (possible and cx.run.flipped(Choice("fallback", "long reach", ("", remark)))):
         return None
-    return _enclosing(node, first, end, 0)
+    return enclosed(node, first, 0, end, pair="[]")
 
 
 def _running_on(cx: Context, node: s.Sum, first: int) -> s.Node | None:
@@ -136,17 +129,4 @@ def _running_on(cx: Context, node: s.Sum, first: int) -> s.Node | None:
     remarks = "with the sum ending at the next sign", "with the later terms that have its index inside the sum"
     key = (LONG_SUM, frozenset(name.letter for name in letters))
     choice = Choice("fallback" if cx.prose else "either", key, remarks)
-    return _enclosing(node, first, end, place) if cx.run.flipped(choice) else None
-
-
-def _enclosing(node: s.Sum, first: int, end: int, place: int) -> s.Sum:
-    """With brackets from the operator at this place of the first term, up to the end."""
-    row = Row.of(node.terms[first])
-    start, stop = row.factors[place + 1].start, node.terms[end - 1].end
-    terms = (row.part(place + 1), *node.terms[first + 1 : end])
-    inside = s.Sum((s.Operator(""), *node.signs[first + 1 : end]), terms, start=start, end=stop)
-    whole = Row(
-        (*row.factors[: place + 1], s.Brackets("[", inside, "]", start=start, end=stop)), row.signs[: place + 2]
-    ).part(0)
-    signs = (*node.signs[: first + 1], *node.signs[end:])
-    return replace(node, signs=signs, terms=(*node.terms[:first], whole, *node.terms[end:]))
+    return enclosed(node, first, place, end, pair="[]") if cx.run.flipped(choice) else None

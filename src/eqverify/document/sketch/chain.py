@@ -45,7 +45,7 @@ class Case:
 class Sketch:
     def __init__(self, chain: s.Chain, source: str, earlier: Equations) -> None:
         self.chain, self._source = chain, source
-        sides = [bracketed((long_sums(side, s.Blank()) or (side,))[0]) for side in chain.sides]
+        sides = [bracketed(long_sums(side)) for side in chain.sides]
         self._reader = Reader(sides, earlier, read_product)
         fractions = [node for node in s.walk(chain) if isinstance(node, s.Frac) and is_derivative(node)]
         variables = [one for node in fractions for one in variables_of(node) if one and one.power]
@@ -56,7 +56,7 @@ class Sketch:
             self._values.append(self._reader.read(side))
             self._substitutions.append(self._reader.substitutions)
             self._fixed.append(frozenset(self._reader.fixed))
-        self.signs, self.parts, self.cases = cache(self._signs), cache(self._parts), cache(self._cases)
+        self.signs, self.parts, self.cases = cache(self._signs), cache(self.parts_with), cache(self._cases)
 
     @property
     def has_chain_rule(self) -> bool:
@@ -79,11 +79,10 @@ class Sketch:
         signs = [sign for node in sums for sign in node.signs if sign.name in ("+", "-")]
         return [sign for sign in signs if self._source[sign.start : sign.end] in ("+", "-", "−")][:_MOST_SIGNS]
 
-    def _parts(self, side: int, flipped: int | None = None) -> dict[Hashable, int]:
+    def parts_with(self, side: int, flipped: s.Operator | None = None) -> dict[Hashable, int]:
         """The length of each part, by its value; and of each term, by its place in its sum and its value."""
         found: dict[Hashable, int] = {}
-        if 0 <= side < len(self._values):
-            self.at(side, World(parts=found), None if flipped is None else self.signs(side)[flipped])
+        self.at(side, World(parts=found), flipped)
         return found
 
     def _worlds(self, link: int) -> Iterator[World]:

@@ -50,9 +50,10 @@ def slips(chain: s.Chain, source: str, earlier: Equations, settled: Collection[i
         if options and link not in found:
             best = max(options, key=lambda one: _blame(one, mendings.get(one.link + 1, [])))
             found[best.side] = best
-    copies = [one for side in range(len(chain.sides)) for one in _miscopied(sketch, side, links, settled)]
+    sides = range(len(chain.sides)) if len(chain.sides) > 2 else ()
+    copies = [one for side in sides for one in _miscopied(sketch, side, links, settled)]
     for _, one in sorted(copies, key=lambda pair: (pair[0], pair[1].side), reverse=True):
-        if len(chain.sides) > 2 and not found.keys() & {one.side - 1, one.side, one.side + 1}:
+        if not found.keys() & {one.side - 1, one.side, one.side + 1}:
             found[one.side] = one
     firsts = [node.signs[0] for node in s.walk(chain) if isinstance(node, s.Sum)] if found else []
     return [replace(one, leading=any(one.sign is first for first in firsts)) for _, one in sorted(found.items())]
@@ -142,8 +143,8 @@ def _miscopied(sketch: Sketch, side: int, links: list[int], settled: Collection[
     node, own = sketch.chain.sides[side], sketch.parts(side)
     elsewhere = {part for other in range(len(sketch.chain.sides)) if other != side for part in sketch.parts(other)}
     sums = [one for one in s.walk(node) if isinstance(one, s.Sum)]
-    for number, sign in enumerate(sketch.signs(side)):
-        changed = sketch.parts(side, number)
+    for sign in sketch.signs(side):
+        changed = sketch.parts_with(side, sign)
         gained, lost = changed.keys() - own.keys(), own.keys() - changed.keys()
         copied = [gained & sketch.parts(other).keys() for other in beside]
         if not any(copied) or any(isinstance(part, float) for part in lost & elsewhere):
