@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Literal
 
 _FONT = r"\\(?:math(?:bf|cal|bb|rm|sf|it)|boldsymbol|bm|vec|hat|bar|tilde|text|operatorname\*?)"
 _GREEK = (
@@ -33,6 +34,12 @@ _SIBLINGS = {
 }
 
 
+EditKind = Literal[
+    "value", "sign", "relation", "number", "transpose", "inverse", "exponent", "index", "symbol", "function",
+    "factor", "order", "term",
+]  # fmt: skip
+
+
 @dataclass(frozen=True)
 class Edit:
     start: int
@@ -40,6 +47,7 @@ class Edit:
     text: str
     words: str
     """What changes, as it follows "it holds"."""
+    kind: EditKind = "value"
 
     def applied(self, source: str) -> str:
         before, after = source[: self.start], source[self.end :]
@@ -132,26 +140,28 @@ class Side:
                 body = rf"\left({body}\right)"
             elif body[0].isdigit() and factor != "-":
                 body = rf"\cdot {body}"
-            yield Edit(start, end, factor + " " * (factor != "-") + body, words)
+            yield Edit(start, end, factor + " " * (factor != "-") + body, words, "sign" if factor == "-" else "factor")
 
     def signs(self) -> Iterator[Edit]:
         for row, _ in self.rows:
             for place, piece in enumerate(row):
                 if piece.kind == "sign" and self.text(piece) == "+":
-                    yield Edit(piece.start, piece.end, "-", "with − here")
+                    yield Edit(piece.start, piece.end, "-", "with − here", "sign")
                 elif piece.kind == "sign":
-                    yield Edit(piece.start, piece.end, "+" * bool(place), "with + here" if place else "without this −")
+                    yield Edit(
+                        piece.start, piece.end, "+" * bool(place), "with + here" if place else "without this −", "sign"
+                    )
                 elif piece.kind == "relation":
-                    yield Edit(piece.start, piece.end, _OPPOSITE[self.text(piece)], "the other way round")
+                    yield Edit(piece.start, piece.end, _OPPOSITE[self.text(piece)], "the other way round", "relation")
         for row, script in self.rows:
             terms = self._terms(row)
             if len(terms) == 2 and row[0].kind != "sign" and self.text(row[len(terms[0])]) == "-" and script != "_":
                 first, second = (self.source[term[0].start : term[-1].last] for term in terms)
-                yield Edit(row[0].start, row[-1].last, f"{second} - {first}", "with this difference reversed")
+                yield Edit(row[0].start, row[-1].last, f"{second} - {first}", "with this difference reversed", "sign")
         yield from self.scaled("-", "with the opposite sign")
         for row, script in self.rows[1:]:
             if row and row[0].kind != "sign" and script != "_":
-                yield Edit(row[0].start, row[0].start, "-", "with a − here")
+                yield Edit(row[0].start, row[0].start, "-", "with a − here", "sign")
 
     def _terms(self, row: tuple[_Piece, ...]) -> list[list[_Piece]]:
         terms: list[list[_Piece]] = [[]]
@@ -169,7 +179,13 @@ class Side:
                 for new in dict.fromkeys((value + 1, value - 1, value * 2, value // 2)):
                     if new >= 0 and new != value:
                         bare = script and new > 9 and self.source[piece.start - 1] in "^_"
-                        yield Edit(piece.start, piece.end, f"{{{new}}}" if bare else str(new), f"with {new} for {old}")
+                        yield Edit(
+                            piece.start,
+                            piece.end,
+                            f"{{{new}}}" if bare else str(new),
+                            f"with {new} for {old}",
+                            "number",
+                        )
 
     def transposes(self) -> Iterator[Edit]:
         for piece, script in self.pieces:
@@ -177,58 +193,78 @@ class Side:
                 continue
             upper = next((attached for attached in piece.scripts if attached.kind == "^"), None)
             if upper is None:
-                yield Edit(piece.last, piece.last, self.transpose, "with a transpose here")
-                yield Edit(piece.last, piece.last, "^{-1}", "with an inverse here")
+                yield Edit(piece.last, piece.last, self.transpose, "with a transpose here", "transpose")
+                yield Edit(piece.last, piece.last, "^{-1}", "with an inverse here", "inverse")
             elif _TRANSPOSE.fullmatch(self.text(upper)):
-                yield Edit(upper.start, upper.end, "", "without this transpose")
-                yield Edit(upper.start, upper.end, "^{-1}", "with an inverse for this transpose")
+                yield Edit(upper.start, upper.end, "", "without this transpose", "transpose")
+                yield Edit(upper.start, upper.end, "^{-1}", "with an inverse for this transpose", "inverse")
             else:
                 if re.fullmatch(r"\^\{\s*-\s*1\s*\}", self.text(upper)):
-                    yield Edit(upper.start, upper.end, f"^{{-{self.transpose[1:]}}}", "with this inverse transposed")
-                yield Edit(piece.start, piece.last, f"({self.whole(piece)}){self.transpose}", "with a transpose here")
+                    yield Edit(
+                        upper.start,
+                        upper.end,
+                        f"^{{-{self.transpose[1:]}}}",
+                        "with this inverse transposed",
+                        "transpose",
+                    )
+                yield Edit(
+                    piece.start,
+                    piece.last,
+                    f"({self.whole(piece)}){self.transpose}",
+                    "with a transpose here",
+                    "transpose",
+                )
 
     def exponents(self) -> Iterator[Edit]:
         """Powers, and the limits of sums, which are written alike."""
         for piece, script in self.pieces:
             base = piece.kind in ("symbol", "group") or self.text(piece) in ("|", r"\|", r"\rVert", r"\rvert")
             if base and script != "_" and all(s.kind != "^" for s in piece.scripts):
-                yield Edit(piece.last, piece.last, "^2", "with a square here")
+                yield Edit(piece.last, piece.last, "^2", "with a square here", "exponent")
             for attached in piece.scripts:
                 if _TRANSPOSE.fullmatch(self.text(attached)) or not attached.inner:
                     continue
                 if attached.kind == "^" and piece.kind != "other":
-                    yield Edit(attached.start, attached.end, "", "without this exponent")
+                    yield Edit(attached.start, attached.end, "", "without this exponent", "exponent")
                 content = self.source[attached.inner[0].start : attached.inner[-1].last]
                 if not content.isdigit():
                     options = [content + "+1", content + "-1", re.sub(r"\s*[-+]\s*1\s*$", "", content)]
                     for new in options[::-1]:
                         if new != content:
                             words = f"with ${new}$ for ${content}$"
-                            yield Edit(attached.start, attached.end, f"{attached.kind}{{{new}}}", words)
+                            yield Edit(
+                                attached.start,
+                                attached.end,
+                                f"{attached.kind}{{{new}}}",
+                                words,
+                                "exponent" if attached.kind == "^" else "index",
+                            )
 
     def symbols(self, *, in_scripts: bool) -> Iterator[Edit]:
         for piece, script in self.pieces:
             old = self.text(piece)
             if old in _SIBLINGS and not in_scripts:
-                yield Edit(piece.start, piece.end, _SIBLINGS[old], f"with ${_SIBLINGS[old]}$ for ${old}$")
+                yield Edit(piece.start, piece.end, _SIBLINGS[old], f"with ${_SIBLINGS[old]}$ for ${old}$", "function")
             if piece.kind == "symbol" and bool(script) == in_scripts and old != "T":
                 for new in self.names:
                     if new not in (old, "T") and _style(new) == _style(old):
-                        yield Edit(piece.start, piece.end, new, f"with ${new}$ for ${old}$")
+                        yield Edit(
+                            piece.start, piece.end, new, f"with ${new}$ for ${old}$", "index" if script else "symbol"
+                        )
 
     def factors(self, sizes: Sequence[str]) -> Iterator[Edit]:
         terms = [term for row, script in self.rows if script != "_" for term in self._terms(row)]
         for term in terms:
             for place, piece in enumerate(term):
                 if len(term) > 1 and piece.kind in ("number", "symbol", "group"):
-                    yield Edit(piece.start, piece.last, "", f"without the factor ${self.whole(piece)}$")
+                    yield Edit(piece.start, piece.last, "", f"without the factor ${self.whole(piece)}$", "factor")
                 elif self.text(piece).endswith("frac") and len(term) > place + 3:
                     end = term[place + 2].last
-                    yield Edit(piece.start, end, "", f"without the factor ${self.source[piece.start : end]}$")
+                    yield Edit(piece.start, end, "", f"without the factor ${self.source[piece.start : end]}$", "factor")
         for factor in ("2", r"\frac{1}{2}", *sizes, *(rf"\frac{{1}}{{{size}}}" for size in sizes)):
             for term in terms:
                 glue = r" \cdot " if term[0].kind == "number" else " "
-                yield Edit(term[0].start, term[0].start, factor + glue, f"with a factor ${factor}$ here")
+                yield Edit(term[0].start, term[0].start, factor + glue, f"with a factor ${factor}$ here", "factor")
 
     def orders(self) -> Iterator[Edit]:
         for row, _ in self.rows:
@@ -236,7 +272,7 @@ class Side:
                 fraction = place > 0 and self.text(row[place - 1]).endswith("frac")
                 if {a.kind, b.kind} <= ({"braces"} if fraction else {"symbol", "group"}):
                     text = self.whole(b) + (self.source[a.last : b.start] or " ") + self.whole(a)
-                    yield Edit(a.start, b.last, text, "with these two swapped")
+                    yield Edit(a.start, b.last, text, "with these two swapped", "order")
 
     def terms(self) -> Iterator[Edit]:
         for row, script in self.rows:
@@ -244,10 +280,10 @@ class Side:
                 continue
             for place, piece in enumerate(row[:-1]):
                 if piece.kind == "sign" and place and (rest := self._terms(row[place:])):
-                    yield Edit(piece.start, rest[0][-1].last, "", "without this term")
+                    yield Edit(piece.start, rest[0][-1].last, "", "without this term", "term")
             glue = " " if row[0].kind == "sign" else " + "
-            yield Edit(row[0].start, row[0].start, "1" + glue, "with a term 1 here")
-            yield Edit(row[-1].last, row[-1].last, " - 1", "with a term −1 here")
+            yield Edit(row[0].start, row[0].start, "1" + glue, "with a term 1 here", "term")
+            yield Edit(row[-1].last, row[-1].last, " - 1", "with a term −1 here", "term")
 
 
 def _style(name: str) -> bool:
