@@ -76,7 +76,7 @@ def _own_arguments(name: str, command: argparse.ArgumentParser) -> None:
 def _common_arguments(name: str, command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("--format", choices=_FORMATS, default="text", metavar="FORMAT", help=f"{', '.join(_FORMATS)} (default: text)")
-    add("--output", metavar="FILE", help="write the report to this file")
+    add("--output", metavar="FILE", help="write the report to this file; - is stdout")
     if name != "doc":
         add("--catalogue", metavar="PATH", help="a file or folder (default: ./equations, else the built-in one)")
     if name != "list":
@@ -136,6 +136,8 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     request = parser.parse_args([words[0], *_shielded(words[1:])] if words[0] in ("check", "derive") else words)
     if request.command == "check" and (request.latex is None) == (request.batch is None):
         commands["check"].error("give either a CLAIM or --batch FILE")
+    if request.output == "-":
+        request.output = None
     if request.watch and request.format != "text" and not request.output:
         commands["all"].error(f"--watch with --format {request.format} needs --output FILE")
     return request

@@ -18,6 +18,7 @@ from ..report import Report, write
 from ..report.wording import counted, visible
 from ..results import Result
 from ..workers import Pool
+from .inputs import protect_inputs
 from .progress import tracked
 
 if TYPE_CHECKING:
@@ -128,6 +129,7 @@ def _watch(request: Namespace, options: Options, pool: Pool) -> Iterator[str]:
 
 
 def execute(request: Namespace) -> int:
+    protect_inputs(request)
     options = _options(request)
     sys.stdout = sys.stdout or StringIO()  # whoever closed it wants only the exit code
     with Pool() as pool:

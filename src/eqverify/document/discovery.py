@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from ..errors import InputError
 from ..files import read_text
+from .extract import extract
 from .settings import settings_for
 
 SUFFIXES = (".tex", ".md", ".markdown", ".qmd", ".rmd", ".ipynb")
@@ -38,6 +40,16 @@ def find_documents(paths: Iterable[str | Path]) -> list[Path]:
                 covered.add(part)
                 pending.extend(_included(part, root.parent) if part != root else includes[root])
     return list(found.values())
+
+
+def files_read(document: Path) -> list[Path]:
+    """Every file that checking this document reads: its parts, its macros and its settings."""
+    files = [document]
+    with suppress(InputError):  # it is reported when the document is checked
+        files += extract(document).files
+    with suppress(InputError):
+        files += filter(None, [settings_for(document.parent).file])
+    return files
 
 
 def _named(path: Path) -> list[Path]:

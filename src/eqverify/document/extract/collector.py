@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ...errors import InputError
-from ...files import MAX_FILE_BYTES, read_text
+from ...files import MAX_FILE_BYTES
 from ...latex.limits import MAX_BYTES, MAX_DEPTH
 from ...latex.macros import Macros
 from ...latex.vocabulary import INVISIBLE
 from .pieces import Fault, Formula, Piece, Prose, Source
 from .scanning import DEFINER, HIDDEN, blanked, definition_end
+from .shelf import Shelf
 
 _MAX_INCLUDES = 2_000
 _MAX_FORMULA = MAX_BYTES + 1
@@ -23,7 +24,8 @@ _PARAGRAPH = re.compile(r"\n[ \t]*\n")
 
 
 class Collector:
-    def __init__(self, path: Path, macros: Macros) -> None:
+    def __init__(self, path: Path, macros: Macros, shelf: Shelf) -> None:
+        self.shelf = shelf
         self.pieces: list[Piece] = []
         self.macros = macros
         self.included: set[Path] = set()
@@ -83,7 +85,7 @@ class Collector:
                 self.pieces.append(Fault(source, at, "limit", f"the includes pass the limits of {limits}"))
         else:
             try:
-                text = read_text(path)
+                text = self.shelf.read(path)
             except InputError as error:
                 self.add(Fault(source, at, "missing-include", f"{path.name}: {error.message}"))
                 return

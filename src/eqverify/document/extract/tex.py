@@ -59,8 +59,9 @@ class _Project:
 def read_tex(source: Source, collector: Collector) -> None:
     project = _Project(collector, Path(source.file).parent)
     if root := root_of(source):
-        outer = Collector(Path(root.file), collector.macros)
+        outer = Collector(Path(root.file), collector.macros, collector.shelf)
         outer.quiet = True
+        collector.shelf.get(Path(root.file))
         main = _Project(outer, Path(root.file).parent, until=os.path.realpath(source.file))
         main.read(root)
         collector.macros = outer.macros
