@@ -10,8 +10,8 @@ from ..core.tree import unknowns
 from ..evaluate import ratio
 from ..latex import syntax as s
 from ..meaning import Lint, Statement
-from ..meaning.names import mention_of
-from ..meaning.records import definable
+from ..notation.names import mention_of
+from ..notation.records import definable
 from ..results import Role
 from ..verdict.clock import Clock
 from ..verdict.edits import Edit

@@ -16,9 +16,9 @@ from ..errors import InputError
 from ..latex import syntax as s
 from ..latex.macros import Macros
 from ..meaning import Scope, Statement
-from ..meaning.names import INDEX_LETTERS, Name, items_of, mention_of, mentions
-from ..meaning.phrases import declarations
-from ..meaning.records import head_of
+from ..notation.names import INDEX_LETTERS, Name, items_of, mention_of, mentions
+from ..notation.phrases import declarations
+from ..notation.records import head_of
 from .sketch import Equations
 
 FactKind = Literal["declaration", "function", "abbreviation", "value", "condition"]
@@ -64,14 +64,14 @@ def fact_of(statement: Statement, *, defining: bool) -> Fact:
         if head is not None:
             numeric = not any(mentions(node.sides[-1]))
             kind: FactKind = "function" if head.arguments else "value" if numeric else "abbreviation"
-            return Fact(kind, lambda scope: scope.take(statement), node, letters, frozenset({head.mention.name}))
+            return Fact(kind, statement.added_to, node, letters, frozenset({head.mention.name}))
     bounds = isinstance(node, s.Chain) and node.relations[0].name not in ("in", ":", "sim")
     if isinstance(node, s.Chain) and node.relations[0].name == "in":  # a set that has only a name declares nothing
         bounds = not declarations(node, statement.part.source) and any(mentions(node.sides[1]))
     if statement.basis == "declaration" and not bounds:
         subjects = frozenset(found.name for item in items_of(first) if (found := mention_of(item)))
-        return Fact("declaration", lambda scope: scope.adopt(statement), node, letters, subjects)
-    return Fact("condition", lambda scope: scope.adopt(statement), node, letters, frozenset())
+        return Fact("declaration", lambda scope: scope.assuming(statement.part), node, letters, subjects)
+    return Fact("condition", lambda scope: scope.assuming(statement.part), node, letters, frozenset())
 
 
 def stated_fact(latex: str, macros: Macros, kind: FactKind) -> Fact:

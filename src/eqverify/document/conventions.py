@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from ..latex import syntax as s
 from ..latex.spelling import spell
-from ..meaning.names import Name, mention_of, mentions, transform
-from ..meaning.reach import enclosed
+from ..notation.names import Name, mention_of, mentions
+from ..notation.rows import enclosed
 
 
 def sample_means(formula: s.Node) -> Iterator[str]:
@@ -68,10 +68,10 @@ def long_sums(side: s.Node) -> s.Node:
                 index = _index(factor)
                 users = [k for k in range(first + 1, len(node.terms)) if index and _uses(node.terms[k], index)]
                 if users:
-                    return transform(enclosed(node, first, place, users[-1] + 1), extend)
+                    return s.transform(enclosed(node, first, place, users[-1] + 1), extend)
         return None
 
-    return transform(side, extend)
+    return s.transform(side, extend)
 
 
 def _index(node: s.Node) -> s.Node | None:

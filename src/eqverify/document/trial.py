@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..evaluate import search
 from ..latex.macros import Macros
 from ..meaning import Formula, Scope, Statement, read_formula
-from ..meaning.roles import judge
+from ..notation.roles import assign_roles
 from ..options import Options
 from ..prove import prove
 from ..results import Check, Role
@@ -74,7 +74,7 @@ class Trial:
     def read(self) -> Formula:
         """What claims nothing is read only for its faults, so the definitions that it uses need not be expanded."""
         scope, parts = self.usual.parse(self.latex)
-        roles = judge(scope, parts, self.role)[0]
+        roles = assign_roles(scope, parts, self.role)[0]
         if all(one.role != "claim" and len(one.part.sides) < 3 and not one.part.keyword for one in roles):
             declared = self.scope([fact for fact in self.meanings if fact.kind == "declaration"])
             formula = read_formula(self.latex, replace(declared, words=scope.words), self.role)

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..latex.macros import NO_MACROS, Macros
 from ..latex.parser import parse
 from ..meaning import Formula, Lint, read_formula
-from ..meaning.names import mentions
+from ..notation.names import mentions
 from ..options import Options
 from ..results import Result, Role
 from ..verdict.clock import Clock

@@ -6,7 +6,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..latex import syntax as s
-from ..meaning.reach import base_of
+from ..notation.rows import base_of
 
 _BINDERS = ("sum", "prod", "int", "max", "min", "argmax", "argmin", "sup", "inf")
 

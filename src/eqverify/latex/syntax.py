@@ -12,9 +12,9 @@ Sizes (`\left`, `\big`), styles, colours, labels, tags, `\limits` and `\underbra
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, fields
-from typing import Literal
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal
 
 from ..memory import remembered
 
@@ -334,3 +334,17 @@ def walk(node: Node) -> Iterator[Node]:
         current = pending.pop()
         yield current
         pending += children(current)[::-1]
+
+
+def transform(node: Node, change: Callable[[Node], Node | None]) -> Node:
+    """The tree with each outermost node for which `change` has an answer replaced by that answer."""
+
+    def visit(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(visit, value))
+        if not isinstance(value, Node):
+            return value
+        return change(value) or replace(value, **{f.name: visit(getattr(value, f.name)) for f in fields(value)})
+
+    changed: Node = visit(node)
+    return changed

@@ -4,9 +4,9 @@ A `Scope` holds declarations, definitions and hypotheses as syntax. Each stateme
 (`passes`), until its names and sizes are settled; ambiguous notation gives several readings (`readings`).
 """
 
-from .context import Lint
+from ..notation.scope import Scope
 from .formulas import Expression, Formula, Side, Statement, read_expression, read_formula, read_links, read_sides
-from .scope import Scope
+from .state.context import Lint
 
 __all__ = [
     "Expression",

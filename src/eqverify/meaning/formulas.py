@@ -12,18 +12,18 @@ from ..core.terms import Term
 from ..core.tree import free_symbols
 from ..errors import InputError
 from ..latex import syntax as s
+from ..notation.names import mention_of
+from ..notation.outline import Part
+from ..notation.phrases import phrase
+from ..notation.records import head_of
+from ..notation.roles import Basis, Judged, assign_roles, sides_of
+from ..notation.rows import base_of, bound_letters
+from ..notation.scope import Scope
 from ..results import Role
-from .conditions import read_relation
-from .context import Clash, Lint
-from .names import mention_of
-from .outline import Part
+from .operators.conditions import read_relation
 from .passes import Piece, Read, Task
-from .phrases import phrase
-from .reach import base_of, bound_letters
 from .readings import Readings
-from .records import head_of
-from .roles import Basis, Judged, judge, sides_of
-from .scope import Scope
+from .state.context import Clash, Lint
 
 _BIG = (s.Mark("sum"), s.Mark("prod"))
 
@@ -64,6 +64,13 @@ class Statement:
     error: InputError | None
     part: Part = field(repr=False)
     words: frozenset[str] = field(repr=False)
+
+    def added_to(self, scope: Scope) -> Scope:
+        """The scope with this statement: as a definition if it is or replaces one, and otherwise as a hypothesis."""
+        defining = self.role == "definition" or self.basis == "redefinition"
+        scope = replace(scope, words=scope.words | self.words)
+        found = scope.definitions_of(self.part) if defining else []
+        return scope.with_definitions(found) if found else scope.assuming(self.part)
 
 
 @dataclass(frozen=True)
@@ -124,7 +131,7 @@ def _with_asides(latex: str, scope: Scope) -> tuple[Scope, list[Part]]:
         if isinstance(part.node, s.Clause) and not phrase(part.node.parts, latex):
             raise _fail("these words cannot be read as mathematics", part)
         if part.keyword:
-            definitions = judge(scope, [part], None)[0][0].definitions
+            definitions = assign_roles(scope, [part], None)[0][0].definitions
             scope = scope.with_definitions(definitions) if definitions else scope.assuming(part)
     main = [part for part in parts if not part.keyword]
     if not main:
@@ -179,7 +186,7 @@ def _is_filled(node: s.Node) -> bool:
 def read_sides(latex: str, scope: Scope, role: Role | None = None) -> list[Side]:
     """Every side of every statement in reading order, read together so that they agree on their symbols."""
     scope, parts = scope.parse(latex)
-    judged, after = judge(scope, parts, role)
+    judged, after = assign_roles(scope, parts, role)
     places = [
         (number, one, place, side)
         for number, one in enumerate(judged, 1)
@@ -207,7 +214,7 @@ def read_sides(latex: str, scope: Scope, role: Role | None = None) -> list[Side]
 def read_formula(latex: str, scope: Scope, role: Role | None = None) -> Formula:
     """A formula of a catalogue or a document. `role`, if given, is that of each main statement."""
     scope, parts = scope.parse(latex)
-    judged, after = judge(scope, parts, role)
+    judged, after = assign_roles(scope, parts, role)
     statements: list[Statement] = []
     warnings: list[Lint] = []
     for one in judged:
@@ -259,9 +266,9 @@ def _examine(scope: Scope, one: Judged) -> tuple[list[Link], list[Lint]]:
         *(lint for place, step in enumerate(steps) for lint in _one_sided(readings, place, step, one)),
     ]
     if naming and not sound:
-        shapes = links.pop()
-        if all(reading.problem is None for reading in shapes.readings):
-            links.insert(0, shapes)
+        fit = links.pop()
+        if all(reading.problem is None for reading in fit.readings):
+            links.insert(0, fit)
     return links, lints
 
 

@@ -13,7 +13,15 @@ from ..core.tree import free_symbols, sizes_of, unknowns
 from ..errors import InputError
 from ..latex import syntax as s
 from ..latex.limits import MAX_DEPTH
-from .closing import (
+from ..notation.names import Key, Name
+from ..notation.records import Definition
+from ..notation.scope import Scope
+from ..notation.survey import SIZE_LETTERS, survey
+from .names.lookup import is_single_entry, value_of
+from .operators.conditions import read_condition
+from .operators.expressions import read_expression
+from .priming import prime, reachable
+from .state.closing import (
     close_statement,
     closed,
     conjuncts,
@@ -21,19 +29,11 @@ from .closing import (
     is_constraint,
     read_guards,
     size_bounds,
-    wish_ranges,
+    suggest_sizes,
     with_free_arguments,
 )
-from .conditions import read_condition
-from .context import Choice, Clash, Context, Grammar, Lint, Restart, Run, Use
-from .expressions import read_expression
-from .lookup import is_single_entry, value_of
-from .names import Key, Name
-from .priming import prime, reachable
-from .records import Definition
-from .scope import Scope
-from .survey import SIZE_LETTERS, survey
-from .unification import Sizes, gap
+from .state.context import Choice, Clash, Context, Grammar, Lint, Restart, Run, Use
+from .state.sizes import Sizes, gap
 
 _GRAMMAR = Grammar(read_expression, read_condition, value_of)
 _MOST_PASSES = 30
@@ -108,7 +108,7 @@ def _pass(
         guards, failure = [], failure or problem
     del run.uses[:]
     attempts = [_attempt(cx, piece) for piece in task.pieces]
-    wish_ranges(cx, run.uses, guards)
+    suggest_sizes(cx, run.uses, guards)
 
     def finish() -> tuple[Read | Clash | InputError, ...]:
         if failure is not None:
@@ -189,10 +189,10 @@ def _ties(given: Term) -> set[Symbol]:
 
 
 def _settle(cx: Context) -> None:
-    """Give the sizes that nothing has decided the values that they wish for, or else letters of their own."""
+    """Give the sizes that nothing has decided their default values, or else letters of their own."""
     run, sizes = cx.run, cx.run.sizes
     wanted: dict[Symbol, Term] = {}
-    for size, value in run.wishes:
+    for size, value in run.default_sizes:
         if (symbol := sizes.opening(size)) and (gap(value, wanted.get(symbol, value)) or 0) >= 0:
             wanted[symbol] = value
     for symbol, value in wanted.items():

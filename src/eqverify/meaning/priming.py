@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..latex import syntax as s
-from .context import Choice, Context, spot
-from .names import Mention, Name, items_of, mention_of, mentions, simple_name
-from .probability import outside_means
-from .quotations import find_entry, quoted
-from .records import Definition
-from .scope import Entry, Scope
-from .survey import SIZE_LETTERS, Survey, survey
-from .symbols import declaration, is_array
+from ..notation.names import Mention, Name, items_of, mention_of, mentions, simple_name
+from ..notation.records import Definition
+from ..notation.scope import Entry, Scope
+from ..notation.survey import SIZE_LETTERS, Survey, survey
+from .names.quotations import find_entry, quoted
+from .names.symbols import declaration, is_array
+from .operators.probability import outside_means
+from .state.context import Choice, Context, spot
 
 _PLAIN = Choice("rescue", "neighbours")
 _INDEXED = Choice("rescue", "indexed neighbours")

@@ -10,9 +10,9 @@ from ..core import terms as t
 from ..core.problem import Problem, Reading
 from ..core.tree import free_symbols, walk
 from ..errors import InputError
-from .context import Choice, Clash, Lint
+from .operators.sums import LONG_SUM
 from .passes import Outcome, Read, Task, solve
-from .sums import LONG_SUM
+from .state.context import Choice, Clash, Lint
 
 _MOST_READINGS = 16
 _MOST_FALLBACKS = 8

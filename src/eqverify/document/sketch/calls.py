@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ...latex import syntax as s
-from ...meaning.names import items_of, literal_of, mention_of
-from ...meaning.reach import Row, base_of
+from ...notation.names import items_of, literal_of, mention_of
+from ...notation.rows import Row, base_of
 from .reading import Reader, label_of
 from .worlds import Value, World, logistic
 

@@ -9,7 +9,7 @@ from functools import cache
 from itertools import product
 
 from ...latex import syntax as s
-from ...meaning.reach import is_derivative
+from ...notation.rows import is_derivative
 from ..conventions import long_sums
 from .memory import Equations
 from .products import read_product, variables_of

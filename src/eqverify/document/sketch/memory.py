@@ -6,8 +6,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from ...latex import syntax as s
-from ...meaning.names import Name, mention_of, mentions
-from ...meaning.records import Head, definable
+from ...notation.names import Name, mention_of, mentions
+from ...notation.records import Head, definable
 
 _REMEMBERED = 200
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ...latex import syntax as s
-from ...meaning.names import Mention, is_dots, literal_of, mention_of, unbracketed
-from ...meaning.reach import Row, base_of, differential_at, end_of_integral, extremum, is_derivative, peel
+from ...notation.names import Mention, is_dots, literal_of, mention_of, unbracketed
+from ...notation.rows import Row, base_of, differential_at, end_of_integral, extremum, is_derivative, peel
 from . import operators
 from .calls import FUNCTIONS, applied, is_call, split_arguments, word_of
 from .reading import Reader, constant

@@ -11,10 +11,10 @@ from functools import cached_property
 
 from ...latex import syntax as s
 from ...latex.spelling import spell
-from ...meaning.names import INDEX_LETTERS, Mention, is_dots, is_index, items_of, mention_of, mentions
-from ...meaning.reach import Row
-from ...meaning.records import head_of
-from ...meaning.survey import transposing
+from ...notation.names import INDEX_LETTERS, Mention, is_dots, is_index, items_of, mention_of, mentions
+from ...notation.records import head_of
+from ...notation.rows import Row
+from ...notation.survey import transposing
 from .memory import Equations
 from .worlds import INFINITY, Spot, TooLong, Value, World, logistic
 

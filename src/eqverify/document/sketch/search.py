@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ...latex import syntax as s
-from ...meaning.names import mention_of, transform
-from ...meaning.reach import base_of
+from ...notation.names import mention_of
+from ...notation.rows import base_of
 from .chain import Case, Sketch, agree, differ, vanishes
 from .memory import Equations
 from .worlds import TooLong, World
@@ -118,7 +118,7 @@ def _opposite(side: s.Node, sign: s.Operator) -> s.Node:
             return node.terms[0]
         return replace(sign, name="+" if sign.name == "-" else "-") if node is sign else None
 
-    return transform(side, change)
+    return s.transform(side, change)
 
 
 def _is_in_index(side: s.Node, sign: s.Operator) -> bool:

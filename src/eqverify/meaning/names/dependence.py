@@ -1,0 +1,87 @@
+"""The y of dy/dx, where nothing says what y is. Nobody differentiates a constant so, and taking y for one would make
+every chain rule 0 = 0, the false ones too. It is some particular function, which can cancel but refutes nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import count, takewhile
+
+from ...latex import syntax as s
+from ...notation.names import Mention, Name, mention_of, mentions, unbracketed
+from ...notation.records import Head
+from ...notation.rows import Row, base_of, is_derivative, is_differential
+from ..state.context import Context, spot
+
+_CONSTANTS = ("b", "c")
+_COORDINATES = {(Mention(Name(top)), Mention(Name(bottom))) for top in "xy" for bottom in "xyz"}
+
+
+def _is_unexplained(cx: Context, mention: Mention) -> bool:
+    name = mention.name
+    if name in cx.scope.definitions or spot(mention) in cx.names or mention.key in cx.names:
+        return False
+    kinds = {one.kind for one in cx.run.scope.declarations.get(name, ())}
+    equations = (given.equation for given in cx.run.scope.givens.values())
+    given = any(one and one.head.mention.name == name for one in equations)
+    return not given and not kinds & {"function", "depends", "constant"} and name not in (Name("e"), Name(r"\pi"))
+
+
+def notice_zero(cx: Context, side: s.Node, other: s.Node) -> None:
+    """∂y/∂x = 0 and dk/dx = 0 do say that a letter is independent of another."""
+    if not isinstance(other, s.Number) or other.digits != "0":
+        return
+    first, *rest = Row.of(side).factors
+    if isinstance(first, s.Frac) and is_derivative(first):
+        first, *rest = (*Row.of(first.numerator).factors, *rest)
+    mention = mention_of(unbracketed(rest[0])) if len(rest) == 1 else None
+    partial = base_of(first) in (s.Mark("partial"), s.Mark("nabla"))
+    if mention and (partial or (is_differential(first) and mention.name.letter in ("a", "k", "C"))):
+        cx.run.learn("still", mention.key)
+
+
+def is_dependent(cx: Context, operand: Mention, variable: Mention, *, partial: bool) -> bool:
+    """Whether a name that is differentiated all by itself must be a function of the variable."""
+    name = operand.name
+    if name.letter.lower() == variable.name.letter.lower() and name.accents == variable.name.accents:
+        return False
+    constant = name.letter in _CONSTANTS or cx.run.knows("still", operand.key) or cx.run.knows("function", operand.key)
+    coordinates = partial and (operand, variable) in _COORDINATES and not cx.run.knows("intermediate", name)
+    constant = constant or coordinates
+    return _is_unexplained(cx, operand) and (not constant or bool(_variables(cx, name)))
+
+
+def notice_dependence(cx: Context, name: Name, variable: s.Node) -> None:
+    known = _variables(cx, name)
+    mention = mention_of(variable)
+    cx.run.learn("intermediate", mention and mention.name)
+    if variable not in known and not (mention and name in _sources(cx, mention.name)):
+        cx.run.learn("varies", name, len(known), value=variable)
+
+
+def _variables(cx: Context, name: Name) -> list[s.Node]:
+    return list(takewhile(bool, (cx.run.knows("varies", name, place) for place in count())))
+
+
+def _sources(cx: Context, name: Name) -> set[Name]:
+    """Every name that this one depends on, by a derivative or through definitions."""
+    found: set[Name] = set()
+    pending = [name]
+    while pending:
+        new = set(_direct(cx, pending.pop())) - found
+        found |= new
+        pending += new
+    return found
+
+
+def _direct(cx: Context, name: Name) -> Iterator[Name]:
+    for node in (*_variables(cx, name), *(one.body for one in cx.scope.definitions.get(name, ()))):
+        yield from (mention.name for mention in mentions(node))
+
+
+def as_function(cx: Context, mention: Mention) -> Head | None:
+    """The call that a dependent name stands for. With dy/du, du/dx and dy/dx, it is y(u): x acts through u."""
+    variables = _variables(cx, mention.name) if mention.simple else []
+    names = {one: found.name for one in variables if (found := mention_of(one))}
+    indirect = {source for name in names.values() for source in _sources(cx, name) if source != name}
+    arguments = tuple(one for one, name in names.items() if name not in indirect)
+    return Head(mention, arguments, (",",) * (len(arguments) - 1)) if arguments else None

@@ -1,0 +1,407 @@
+"""What a name means where it stands: a bound value, a definition, an entry of an array, a constant or a symbol."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ...core import terms as t
+from ...core.shapes import dimensions, is_matrix, shape, shape_of
+from ...core.terms import Term
+from ...latex import syntax as s
+from ...notation.names import Known, Mention, Name, is_index, is_usual_index, literal_of, mention_of, mentions, product
+from ...notation.phrases import sizes_in
+from ...notation.records import Head
+from ...notation.survey import survey
+from ..state import shapes
+from ..state.context import Choice, Clash, Closure, Context, Members, Value, spot
+from ..state.sizes import Firmness
+from .definitions import assembled, expand, expand_closure, matching
+from .dependence import as_function
+from .indices import is_bound_index, is_variable_letter, may_be_index, read_index, read_size, settled, use_members
+from .opaque import opaque
+from .symbols import blank_symbol, declaration, is_array, is_matrix_name, origin, symbol_for
+from .unknown_functions import unknown_call
+
+_CONSTANTS: dict[str, Term] = {"e": t.Const("e"), r"\pi": t.Const("pi"), "i": t.Const("i")}
+_BASIS = (Name("e", "bold"), Name("e", "vec"))
+_BOLD_ENTRIES = Choice("rescue", "bold entries", ("", r"with $\mathbf{x}_i$ read as an entry of $\mathbf{x}$"))
+_ZERO = Choice("fallback", "zero matrix", ("", r"with $\mathbf{O}$ read as a matrix of zeros"))
+_SLICE = (s.Mark(":"), s.Mark("cdot"), s.Mark("*"), s.Mark("bullet"))
+
+
+def value_of(cx: Context, head: Head, node: s.Node) -> Term:
+    """The meaning of a name, or of a call of it. Any power is the caller's business."""
+    mention = head.mention
+    found = _bound(cx, head, node)
+    if found is not None:
+        return found
+    if head.arguments is not None or mention.indices:
+        return _unbound(cx, head, node)
+    key = (mention.name, cx.scope, cx.varying)
+    if key not in cx.run.letters:
+        term = _unbound(cx, head, node)
+        if not isinstance(term, t.Var) or term.symbol is not cx.run.symbols.get(mention.key):
+            return term
+        cx.run.letters[key] = term
+    return cx.run.letters[key]
+
+
+def _unbound(cx: Context, head: Head, node: s.Node) -> Term:
+    mention = head.mention
+    definitions = matching(cx, head)
+    if definitions and not (all(one.literal() for one in definitions) and is_single_entry(cx, definitions[0].head)):
+        return expand(cx, head, definitions, node)
+    if partial := _as_partial(cx, head, node):
+        return cx.read(partial)
+    if head.arguments is None and (found := _by_its_arguments(cx, mention, node)) is not None:
+        return found
+    if (found := assembled(cx, head, node)) is not None or (found := _constant(cx, head, node)) is not None:
+        return found
+    for array, indices in arrays_of(cx, head):
+        if (found := _entry(cx, array, indices, node)) is not None:
+            return found
+    if head.arguments is not None:
+        return unknown_call(cx, head, node)
+    return _member(cx, mention, node)
+
+
+def is_single_entry(cx: Context, head: Head) -> bool:
+    """Whether a definition such as `x_0 = 1` gives one value of something larger, and so is a hypothesis about it."""
+    if not any(literal_of(index) is not None for index in head.mention.indices):
+        return True
+    slots = tuple(slot for slot, _ in head.mention.members)
+    known = cx.run.knows("family", head.mention.key) or cx.run.knows("members", head.mention.name.letter, slots)
+    return bool(known) or any(_has_entry(cx, array, indices) for array, indices in arrays_of(cx, head))
+
+
+def holder_of(cx: Context, mention: Mention) -> Mention:
+    """The array that this is an entry of, or else the name itself."""
+    head = Head(mention)
+    if spot(mention) in cx.names or mention.key in cx.names:
+        return mention
+    for array, _ in _candidates(head) if not mention.name.bold else ():
+        binding = cx.names.get(spot(array.mention))
+        whole = binding.term if isinstance(binding, Value) else None
+        if whole is not None and shape_of(whole) and (mention.below or not _is_family(cx, mention)):
+            return array.mention
+    if matching(cx, head) or (mention.name.bold and len(mention.below) < 2):
+        return mention
+    return next((array.mention for array, indices in arrays_of(cx, head) if _has_entry(cx, array, indices)), mention)
+
+
+def _bound(cx: Context, head: Head, node: s.Node) -> Term | None:
+    mention = head.mention
+    exact = cx.names.get(spot(mention))
+    if isinstance(exact, Value):
+        if head.arguments is not None or exact.term is None:
+            return _through(cx, exact, head, Mention(mention.name), node) if exact.alias else exact.term
+        return exact.term
+    match cx.names.get(mention.key):
+        case Members(symbol):
+            # The members keep the range that their definition gives them.
+            value_of(replace(cx, names={key: one for key, one in cx.names.items() if key != mention.key}), head, node)
+            return t.Var(symbol, tuple(read_index(cx, index) for index in mention.indices))
+        case Closure() as closure:
+            return expand_closure(cx, head, closure, node)
+    if not cx.names or not mention.indices or (not mention.name.bold and is_array(cx, mention)):
+        return None
+    for array, indices in _candidates(head):
+        binding = cx.names.get(spot(array.mention))
+        same = array.mention.name == mention.name
+        if isinstance(binding, Value) and binding.term is not None and shape_of(binding.term):
+            fits = len(indices) == 1 + is_matrix(binding.term) and not (same and mention.name.bold)
+            if fits and head.arguments is None and (mention.below or not _is_family(cx, mention)):
+                return _picked(cx, binding.term, array.mention.name, indices)
+        elif isinstance(binding, Value) and binding.alias and same:
+            running = array.mention.simple and all(is_bound_index(cx, index) for index in indices)
+            if running and binding.sequence:
+                return _through(cx, binding, head, mention, node)
+    return None
+
+
+def _is_family(cx: Context, mention: Mention) -> bool:
+    """Whether x⁽ⁱ⁾ has a bold twin that is a whole vector, so that it cannot be an entry of **x**."""
+    return any(_in_use(cx, Head(replace(mention, name=twin))) for twin in mention.name.arrays(1))
+
+
+def _through(cx: Context, binding: Value, head: Head, scripted: Mention, node: s.Node) -> Term:
+    """A parameter that is called or indexed is whatever name was passed for it, called or indexed likewise."""
+    assert binding.alias is not None and binding.caller is not None
+    alias = replace(
+        binding.alias,
+        below=(*binding.alias.below, *(Known(read_index(cx, index)) for index in scripted.below)),
+        members=(*binding.alias.members, *((slot, Known(read_index(cx, one))) for slot, one in scripted.members)),
+    )
+    arguments = head.arguments and tuple(Known(cx.read(argument)) for argument in head.arguments)
+    caller = replace(binding.caller, bound=cx.bound, varying=cx.varying, source=cx.source)
+    return value_of(caller, Head(alias, arguments, head.separators), node)
+
+
+def _as_partial(cx: Context, head: Head, node: s.Node) -> s.Node | None:
+    """f_x, where f(x, y) is defined, as the fraction that it abbreviates."""
+    mention = head.mention
+    functions = [one.head for one in cx.scope.definitions.get(mention.name, ()) if not one.head.mention.indices]
+    if (
+        not mention.below
+        or mention.members
+        or not any(set(mention.below) <= set(one.arguments or ()) for one in functions)
+    ):
+        return None
+    mark, order = s.Mark("partial"), s.Number(str(len(mention.below)))
+    below = product([part for letter in mention.below for part in (mark, letter)])
+    fraction = s.Frac(product([s.Scripts(mark, None, order), mention.name.base]), below, start=node.start, end=node.end)
+    if not mention.name.bare or head.arguments is None:
+        return fraction if mention.name.bare else None
+    return product([fraction, node.factors[-1]]) if isinstance(node, s.Product) else None
+
+
+def _by_its_arguments(cx: Context, mention: Mention, node: s.Node) -> Term | None:
+    """A function with no arguments written has its usual ones: the f of ∂f/∂x."""
+    for definition in reversed(cx.scope.definitions.get(mention.name, ())):
+        usual = replace(definition.head, mention=mention)
+        if usual.arguments and not definition.literal() and matching(cx, usual):
+            if declaration(cx, mention, "space") or (cx.prose and not cx.varying and not _is_cost(definition.head)):
+                return None  # σ the deviation, beside σ(t) the function
+            return value_of(cx, usual, node)
+    if found := declaration(cx, mention, "depends"):
+        return unknown_call(cx, Head(mention, found.sizes, (",",) * (len(found.sizes) - 1)), node)
+    if dependent := as_function(cx, mention):
+        return unknown_call(cx, dependent, node)
+    declared = declaration(cx, mention, "function")
+    called: Head | None = cx.run.knows("called", spot(mention)) if declared or cx.varying else None
+    if called and (declared or cx.run.knows("function", mention.key)):
+        return unknown_call(cx, called, node)
+    if declared and cx.varying:
+        variables = tuple(Known(variable) for variable in dict.fromkeys(cx.varying))
+        cx.run.learn("called", spot(mention), value=Head(mention, cx.variables))
+        return unknown_call(cx, Head(mention, variables), node)
+    return None
+
+
+def _is_cost(head: Head) -> bool:
+    return head.mention.name.capital or head.mention.name.word or head.mention.name.letter in ("f", r"\ell")
+
+
+def _is_declared(cx: Context, mention: Mention) -> bool:
+    own = cx.run.scope.declarations.get(mention.name, ())
+    return any(one.mention.key == mention.key for one in own) or bool(cx.run.knows("letter", mention.name))
+
+
+def _constant(cx: Context, head: Head, node: s.Node) -> Term | None:
+    mention, run = head.mention, cx.run
+    name = mention.name
+    if head.arguments is not None or mention.members or name.accents or name.primes or name.sub or name.sup:
+        return None
+    if mention.simple and not name.font and name.letter in _CONSTANTS:
+        upright = isinstance(name.base, s.Letter) and name.base.font == "rm"
+        return _CONSTANTS[name.letter] if upright or name.hint == "constant" or not _is_declared(cx, mention) else None
+    if name.letter not in ("I", "O", r"\delta"):
+        return None
+    if name == Name(r"\delta") and len(mention.below) == 2 and not declaration(cx, mention, "space"):
+        return t.Delta(*(read_index(cx, index) for index in mention.below))
+    if mention == Mention(Name("I")) and run.knows("unit") and not _is_declared(cx, mention):
+        return t.ONE  # in A A⁻¹ = I, with every letter a number
+    if mention == Mention(Name("O", "bold")) and not _is_declared(cx, mention) and run.flipped(_ZERO):
+        return filled_constant(cx, "zeros", None, node)
+    plain = (
+        name == Name("I") and not declaration(cx, mention, "space") and (run.knows("identity") or is_array(cx, mention))
+    )
+    if not plain and (name.letter != "I" or name.font not in ("bold", "bb")):
+        return None
+    if len(mention.below) == 2:
+        if plain and cx.prose:
+            return None  # as often an indicator
+        return t.Delta(*(read_index(cx, index) for index in mention.below))
+    if found := declaration(cx, mention, "space"):
+        return t.Filled("identity", symbol_for(cx, mention, mention.frozen().key).shape) if found.sizes else None
+    return filled_constant(cx, "identity", mention.below[0] if mention.below else None, node)
+
+
+def filled_constant(cx: Context, kind: str, size: s.Node | None, node: s.Node) -> Term:
+    """An identity, zero or all-ones array, of the size written on it or else of the size that fits."""
+    if size is not None:
+        sizes = [read_size(cx, part, dimension=True) for part in sizes_in(size)]
+        rows, columns = sizes[0], sizes[-1] if len(sizes) > 1 or kind == "identity" else t.ONE
+    else:
+        rows = cx.run.sizes.unknown((cx.place(node), "rows"), Firmness.FREE if kind == "zeros" else Firmness.MATRIX)
+        wide = cx.run.sizes.unknown((cx.place(node), "columns"), Firmness.FREE) if kind == "zeros" else t.ONE
+        columns = rows if kind == "identity" else wide
+        cx.run.needed += (rows, columns)
+    if not shape(rows, columns):
+        if size is None and kind != "zeros" and not cx.prose:
+            raise Clash("an array of ones or an identity matrix is not a number")
+        return t.ZERO if kind == "zeros" else t.ONE
+    return t.Filled(kind, shape(rows, columns))  # type: ignore[arg-type]
+
+
+def _candidates(head: Head) -> list[tuple[Head, tuple[s.Node, ...]]]:
+    """Each way to take a name's last subscripts as picking an entry of an array."""
+    memo = head.mention.__dict__ if head.arguments is None else {}
+    if "_candidates" not in memo:
+        memo["_candidates"] = list(_ways(head))
+    found: list[tuple[Head, tuple[s.Node, ...]]] = memo["_candidates"]
+    return found
+
+
+def _ways(head: Head) -> Iterator[tuple[Head, tuple[s.Node, ...]]]:
+    mention = head.mention
+    below = mention.below
+    if len(below) == 1 and isinstance(below[0], s.Number) and len(below[0].digits) == 2 and below[0].digits.isdigit():
+        yield from _splits(head, (*(s.Number(digit) for digit in below[0].digits),), (2,))
+    yield from _splits(head, below, (1, 2))
+    if len(mention.members) == 1 and not below and not mention.name.bold:
+        for name in mention.name.arrays(1):
+            yield replace(head, mention=Mention(name)), (mention.members[0][1],)
+
+
+def _splits(head: Head, below: tuple[s.Node, ...], counts: Sequence[int]) -> Iterator[tuple[Head, tuple[s.Node, ...]]]:
+    mention = head.mention
+    for count in (count for count in reversed(counts) if count <= len(below)):
+        for name in (mention.name, *mention.name.arrays(count)):
+            yield replace(head, mention=replace(mention, name=name, below=below[:-count])), below[-count:]
+
+
+def _in_use(cx: Context, head: Head) -> bool:
+    mention = head.mention
+    if head.arguments is not None and not (cx.definitions(head) or declaration(cx, mention, "function")):
+        return mention.name.bold and bool(cx.run.knows("function", mention.key))
+    return bool(is_array(cx, mention) or matching(cx, head) or mention.key in cx.names)
+
+
+def arrays_of(cx: Context, head: Head) -> Iterator[tuple[Head, tuple[s.Node, ...]]]:
+    """The arrays in use of which this may be an entry."""
+    mention = head.mention
+    if not mention.indices or any(one.mention.key == mention.key for one in cx.run.declared(mention.name, "name")):
+        return
+    if cx.run.knows("label", spot(mention)):
+        return
+    whole = declaration(cx, mention, "space")
+    if (whole and whole.sizes) or (not mention.name.bold and cx.run.knows("array", mention.key)):
+        return
+    for array, indices in _candidates(head):
+        if not _in_use(cx, array) or (not mention.below and _is_family(cx, mention)):
+            continue
+        if not all(index in _SLICE or may_be_index(cx, index) or _is_letter(index, indices) for index in indices):
+            continue
+        if any(mention.key in survey(one.body).indexed for one in cx.definitions(array)):
+            continue  # the array is made of these, not they of it
+        yield array, indices
+
+
+def _is_letter(index: s.Node, indices: Sequence[s.Node]) -> bool:
+    return len(indices) == 2 and is_index(index) and not any(getattr(one, "name", "") in ("x", "h") for one in indices)
+
+
+def _has_entry(cx: Context, array: Head, indices: Sequence[s.Node]) -> bool:
+    first = origin(cx, array.mention.name)
+    return all(
+        (literal := literal_of(index)) is None or literal >= (1 if first is None else first) for index in indices
+    )
+
+
+def _entry(cx: Context, array: Head, indices: tuple[s.Node, ...], node: s.Node) -> Term | None:
+    written = mention_of(node.factors[0] if isinstance(node, s.Product) else node)
+    bold = written is not None and written.name.bold
+    if written and not written.below and len(written.members) == 1 and array.mention.simple:
+        cx.run.learn("entry slot", array.mention.name, value=written.members[0][0])
+    if not _has_entry(cx, array, indices):
+        return None  # w₀ beside a vector that counts from 1 is a number of its own
+    if bold and len(indices) == 1:
+        remark = f"with ${written and written.shown()}$ read as an entry of ${array.mention.shown()}$"
+        own = Choice("either", ("entry", array.mention.key), ("", remark))
+        choice = own if cx.prose else _BOLD_ENTRIES
+        if is_matrix_name(cx, array.mention) or not cx.run.flipped(choice):
+            return None
+    defined = matching(cx, array)
+    if not defined and len(indices) != 1 + is_matrix_name(cx, array.mention):
+        return None
+    whole = value_of(cx, array, node)
+    if isinstance(whole, t.Named | t.Entry) and not shape_of(whole):
+        return None  # taking a number for its own entry would drop the index
+    if defined and (not shape_of(whole) or len(indices) != 1 + is_matrix(whole)):
+        return None
+    return _picked(cx, whole, array.mention.name, indices)
+
+
+def _picked(cx: Context, array: Term, name: Name, indices: Sequence[s.Node]) -> Term:
+    terms = [None if index in _SLICE else read_index(cx, index) for index in indices]
+    return shapes.entry(cx, array, terms, origin(cx, name))
+
+
+def entry_of(cx: Context, array: Term, indices: Sequence[s.Node]) -> Term:
+    """An entry of an expression."""
+    if is_matrix(array) and len(indices) == 1 and len(digits := getattr(indices[0], "digits", "")) == 2:
+        indices = [s.Number(digit) for digit in digits]
+    return shapes.entry(cx, array, [None if index in _SLICE else read_index(cx, index) for index in indices])
+
+
+def _member(cx: Context, written: Mention, node: s.Node) -> Term:
+    mention = settled(cx, written)
+    labels = [label for label in written.below if label not in mention.below]
+    moving = [label for label in labels if not is_variable_letter(label)]
+    bound = any(spot(inner) in cx.names for label in moving for inner in mentions(label))
+    if bound and not cx.run.knows("label", spot(written)):
+        return opaque(cx, node)  # x_{1:t} and the like change with what is bound
+    unclear = any(not is_index(label) and not mention_of(label) for label in labels)
+    patterns = [index for one in cx.definitions(Head(written)) for index in one.head.mention.below]
+    missed = bool(labels) and any(map(is_usual_index, patterns))
+    unclear |= r"\bullet" in written.name.sub
+    called = [one.head.arguments or () for one in cx.scope.definitions.get(written.name, ())]
+    missed |= len(written.below) == 1 and any(len(one) == 1 and is_usual_index(one[0]) for one in called)  # a₂, a(n)
+    missed |= isinstance(written.name.base, s.Word) and written.name.letter in ("Id", "id")
+    if unclear or missed or _is_stray(cx, written):
+        cx.run.learn("doubtful", mention.key)
+    indices = tuple(read_index(cx, index) for index in mention.indices)
+    if (vector := _row_of_matrix(cx, mention, indices, node) or _basis_vector(cx, mention, indices)) is not None:
+        return vector
+    symbol = symbol_for(cx, written, mention.key)
+    use_members(cx, mention.key, indices)
+    if cx.prose and cx.run.knows("complex", written.key):
+        real, imaginary = (t.Var(replace(symbol, tag=tag, opaque=True), indices) for tag in (1, 2))
+        return t.Named(t.Var(symbol, indices), t.Add((real, t.Mul((t.Const("i"), imaginary)))))
+    return t.Var(symbol, indices)
+
+
+def _is_stray(cx: Context, mention: Mention) -> bool:
+    """A plain Aᵢ beside a matrix A may be its row or its column."""
+    if len(mention.below) != 1 or mention.name.bold or not is_usual_index(mention.below[0]):
+        return False
+    whole = replace(mention, below=())
+    return is_array(cx, whole) and not is_array(cx, mention)
+
+
+def _basis_vector(cx: Context, mention: Mention, indices: tuple[Term, ...]) -> Term | None:
+    """By another convention, **e**ᵢ has a 1 in place i and zeros elsewhere."""
+    if mention.name not in _BASIS or mention.key[1] != ("_",):
+        return None
+    if not cx.run.flipped(Choice("fallback", "basis", ("", r"with $\mathbf{e}_i$ read as a standard basis vector"))):
+        return None
+    symbol = symbol_for(cx, mention, mention.key)
+    length, place = dimensions(t.Var(symbol, indices))[0], shapes.index_symbol(*indices)
+    shapes.use(cx, indices[0], t.ONE, length)
+    return t.Named(t.Var(symbol, indices), t.Stack(t.Over(place, t.ONE, length), t.Delta(t.Var(place), indices[0])))
+
+
+def _row_of_matrix(cx: Context, mention: Mention, indices: tuple[Term, ...], node: s.Node) -> Term | None:
+    """By a common convention, the vectors xᵢ are the rows or the columns of X."""
+    name = mention.name
+    if len(indices) != 1 or name.word or not (name.bold or is_array(cx, mention)):
+        return None
+    twins = [name] if name.capital else name.unbolded.arrays(2)[2:]
+    matrix = next((Mention(twin) for twin in twins if cx.run.knows("array", (twin, ()))), None)
+    if matrix is None or cx.definitions(Head(matrix)):
+        return None
+    for axis, word in enumerate(("row", "column")):
+        remark = f"with ${mention.shown()}$ read as a {word} of ${matrix.shown()}$"
+        if cx.run.flipped(Choice("fallback", (word, mention.key), ("", remark))):
+            whole = value_of(cx, Head(matrix), node)
+            if is_matrix(whole):
+                line = shapes.entry(cx, whole, (None, indices[0]) if axis else (indices[0], None))
+                vector = replace(line, direction="down") if isinstance(line, t.Stack) else line
+                declared = declaration(cx, mention, "space")
+                own = declared and t.Var(symbol_for(cx, mention, mention.key), indices)
+                if own and not shapes.same_shape(cx, own, line) and not shapes.same_shape(cx, own, vector):
+                    continue
+                return t.Named(t.Var(blank_symbol(cx, *mention.key, shape_of(vector), 1), indices), vector)
+    return None

@@ -1,0 +1,256 @@
+"""The state of a reading.
+
+What a name is may only become clear after its first use: `n` is a size because a later sum ends there. So a formula is
+read in passes. A `Run` remembers what was learnt, and a pass that learnt nothing it had asked about is the last.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from ...core.terms import Rule, Slot, Symbol, Term, Var
+from ...core.tree import free_symbols
+from ...errors import InputError
+from ...latex import syntax as s
+from ...notation.names import Key, Mention, Name
+from ...notation.records import Declaration, Definition, Head
+from ...notation.scope import Scope
+from .sizes import Sizes
+
+_MOST_STEPS = 150_000
+
+
+class Clash(Exception):
+    """Shapes that cannot agree. It is `certain` unless a guess at a shape may be to blame."""
+
+    def __init__(self, message: str, *, certain: bool = True) -> None:
+        super().__init__(message)
+        self.certain = certain
+
+
+class Restart(Exception):
+    """Something was learnt that makes the rest of this pass pointless."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A point where the notation can be taken another way.
+
+    `either`: both ways are readings. `fallback`: the other way is a convention that passes if it holds. `rescue`: the
+    other way is taken if the usual one clashes. `doubt`: likewise, but the clash remains a reading.
+    """
+
+    mode: Literal["either", "fallback", "rescue", "doubt"]
+    key: Hashable
+    remarks: tuple[str, str] = field(default=("", ""), compare=False)
+    declarations: tuple[str, str] = field(default=("", ""), compare=False)
+
+
+@dataclass(frozen=True)
+class Use:
+    """An index stands where only these values make sense. A sequence has no range of its own, so there it is `soft`."""
+
+    symbol: Symbol
+    low: Term | None
+    high: Term | None
+    soft: bool = False
+
+
+@dataclass(frozen=True)
+class Lint:
+    code: str
+    message: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Value:
+    """What a name is bound to. `alias` is the name that was passed for it, whose indexed forms it then has."""
+
+    term: Term | None
+    parameter: bool = True
+    alias: Mention | None = None
+    caller: Context | None = field(default=None, compare=False)
+    sequence: bool = False
+    """Whether the parameter is only ever indexed. In K(x) = Σ (x − xᵢ)², the xᵢ are not the argument's."""
+
+
+@dataclass(frozen=True)
+class Members:
+    """Stands for a defined family while a derivative is taken by one of its members."""
+
+    symbol: Symbol
+
+
+@dataclass(frozen=True)
+class Closure:
+    """A family's new value after an update, to be read where the update stood."""
+
+    definition: Definition
+    context: Context
+
+
+@dataclass(frozen=True)
+class Held:
+    """Stands for one member of a recurrence while a derivative is taken by it."""
+
+    indices: tuple[Term, ...]
+    term: Term
+
+
+Binding = Value | Members | Held | Closure
+Spot = tuple[Name, tuple[s.Node, ...], tuple[tuple[Slot, s.Node], ...], s.Node | None]
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """The three ways into the reader, which all its parts need and none can import."""
+
+    expression: Callable[[Context, s.Node], Term]
+    condition: Callable[[Context, s.Node], Term]
+    name: Callable[[Context, Head, s.Node], Term]
+
+
+class Run:
+    def __init__(self, scope: Scope, source: str, flips: frozenset[Choice], grammar: Grammar) -> None:
+        self.scope = scope
+        self.source = source
+        self.flips = flips
+        self.grammar = grammar
+        self.facts: dict[Hashable, Any] = {}
+        self.spellings: dict[Name, Name] = {}
+        self.sizes = Sizes()
+        self.steps = 0
+        self.begin()
+
+    def begin(self) -> None:
+        self.asked: set[Hashable] = set()
+        self.outdated = False
+        self.choices: dict[Choice, None] = {}
+        self.symbols: dict[Key, Symbol] = {}
+        self.variables: list[Symbol] = []
+        """The arrays that are bound, whose sizes need names too."""
+        self.origins: dict[Symbol, int] = {}
+        self.expansions: dict[Hashable, tuple[Term, list[Use], int]] = {}
+        self.uses: list[Use] = []
+        self.ranges: dict[Symbol, tuple[Term | None, Term | None]] = {}
+        self.default_sizes: list[tuple[Term, Term]] = []
+        """Sizes, each with the value that it should have if nothing decides it."""
+        self.entries: list[tuple[Term, int]] = []
+        """Lengths of vectors, each with a literal index that was used on it."""
+        self.needed: list[Term] = []
+        self.implied: dict[Term, None] = {}
+        """Hypotheses that the notation itself brings."""
+        self.letters: dict[Hashable, Term] = {}
+        """The plain names that have been looked up."""
+        self.keys: dict[Symbol, Key] = {}
+        self.functions: dict[tuple[Key, int], Symbol] = {}
+        self.constraints: list[Term] = []
+        """Givens that speak only of indices."""
+        self.lints: dict[Lint, None] = {}
+        self.guesses = 0
+        """How many times something was left uninterpreted."""
+
+    def knows(self, *fact: Hashable) -> Any:
+        value = self.facts.get(fact)
+        if value is None:
+            self.asked.add(fact)
+        return value
+
+    def learn(self, *fact: Hashable, value: Any = True) -> None:
+        if fact not in self.facts:
+            self.facts[fact] = value
+            self.outdated |= fact in self.asked
+
+    def flipped(self, choice: Choice) -> bool:
+        self.choices[choice] = None
+        return choice in self.flips
+
+    def key_of(self, symbol: Symbol) -> Key | None:
+        return self.keys.get(symbol)
+
+    def declared(self, name: Name, kind: str) -> list[Declaration]:
+        return [one for one in self.scope.declarations.get(name, ()) if one.kind == kind]
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """Where in a formula the reader is."""
+
+    run: Run
+    scope: Scope
+    """For definitions only: a quoted entry has its own."""
+    source: str
+    names: Mapping[Key | Spot, Binding] = field(default_factory=dict)
+    """By `spot` for one spelling, by `Key` for a whole family."""
+    bound: tuple[Symbol, ...] = ()
+    expanding: tuple[Definition, ...] = ()
+    path: tuple[int, ...] = ()
+    """The uses of definitions that led here."""
+    rules: dict[Key, list[Rule]] | None = None
+    """Inside a recurrence: the rules gathered so far."""
+    varying: tuple[Term, ...] = ()
+    """The variables of the derivatives that are being taken."""
+    variables: tuple[s.Node, ...] = ()
+    """The same as they were written."""
+    averaging: bool = False
+
+    @property
+    def prose(self) -> bool:
+        return self.run.scope.prose
+
+    def read(self, node: s.Node) -> Term:
+        self.run.steps += 1
+        if self.run.steps > _MOST_STEPS:
+            raise self.error(f"the formula grows past the limit of {_MOST_STEPS:,} parts as it is read", node, "limit")
+        return self.run.grammar.expression(self, node)
+
+    def condition(self, node: s.Node) -> Term:
+        return self.run.grammar.condition(self, node)
+
+    def named(self, head: Head, node: s.Node) -> Term:
+        return self.run.grammar.name(self, head, node)
+
+    def error(self, message: str, node: s.Node, code: str = "unreadable") -> InputError:
+        return InputError(message, code, self.source, node.start, node.end)
+
+    def binding(self, mention: Mention, value: Binding) -> Context:
+        return replace(self, names={**self.names, spot(mention): value})
+
+    def introduce(self, mention: Mention, symbol: Symbol) -> tuple[Context, Symbol]:
+        """Bind a name to a symbol that nothing in reach can be mistaken for."""
+        taken = set(self.bound)
+        for value in self.names.values():
+            if isinstance(value, Value) and value.term is not None:
+                taken.update(free_symbols(value.term))
+        while symbol in taken:
+            symbol = replace(symbol, tag=symbol.tag + 1)
+        self.run.variables += [symbol] if symbol.shape else []
+        inner = self.binding(mention, Value(Var(symbol), parameter=False))
+        return replace(inner, bound=(*self.bound, symbol)), symbol
+
+    def outermost(self, source: str) -> Context:
+        """The context of a declaration, where nothing is bound."""
+        return Context(self.run, self.scope, source)
+
+    def place(self, node: s.Node) -> Hashable:
+        """Tells one occurrence of a node from every other, in the same way in each pass."""
+        return self.source, node.start, node.end, self.path
+
+    def definitions(self, head: Head) -> list[Definition]:
+        """The definitions with this head's name, index places and number of arguments."""
+        return [
+            one
+            for one in self.scope.definitions.get(head.mention.name, ())
+            if one.head.mention.key == head.mention.key
+            and one.head.arity == head.arity
+            and ("|" in one.head.separators) == ("|" in head.separators)
+            and (one.head.arguments == head.arguments or not (self.prose and one.head.is_density()))
+        ]
+
+
+def spot(mention: Mention) -> Spot:
+    return mention.name, mention.below, mention.members, mention.power

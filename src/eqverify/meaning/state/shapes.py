@@ -1,0 +1,382 @@
+"""Operations on terms that check their operands' shapes, and settle unknown sizes on the way."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...core import terms as t
+from ...core.functions import FUNCTIONS
+from ...core.printing import to_latex
+from ...core.shapes import dimensions, is_column, is_matrix, is_row, shape_of
+from ...core.sizes import whole
+from ...core.terms import ONE, ZERO, Symbol, Term
+from ...core.tree import free_symbols, fresh, substitute, walk
+from ...notation.names import Name
+from .context import Choice, Clash, Context, Restart, Use
+from .sizes import Firmness, gap, shifted
+
+_THIN = Choice("doubt", "thin", ("", "with a bold capital read as a single row or column"))
+_THIN_IN_TEXT = replace(_THIN, mode="rescue")
+_LOOSE = Choice("rescue", "loose shapes", ("", "with undeclared letters shaped to fit, and rows broadcast"))
+_COEFFICIENTS = Choice("rescue", "coefficients", ("", "with a small letter after a matrix read as a number"))
+_USUAL_VECTORS = (*"xyzuvwbe", r"\beta", r"\theta", r"\mu", r"\epsilon", r"\varepsilon")
+_LONGEST = 60
+ENTRY = Symbol("u", tag=-1)
+"""Stands for any one entry of an array, until the array is put in its place."""
+
+
+def describe(cx: Context, term: Term) -> str:
+    """`$A$ is $m × n$`, for a message."""
+    text = to_latex(term)
+    subject = f"${text}$" if len(text) <= _LONGEST else "the expression"
+    if not shape_of(term):
+        return f"{subject} is a scalar"
+    sizes = [cx.run.sizes.resolve(size) for size in dimensions(term)]
+    rows, columns = (f"({to_latex(size)})" if isinstance(size, t.Add) else to_latex(size) for size in sizes)
+    return rf"{subject} is ${rows} \times {columns}$"
+
+
+def clash(cx: Context, what: str, *terms: Term) -> Clash:
+    """In a text, only declared shapes can clash: a plain letter may be a matrix there, and a bold one a row."""
+    symbols = [symbol for term in terms for symbol in free_symbols(term) if symbol.domain == "real"]
+    declared = {symbol for key, symbol in cx.run.symbols.items() if cx.run.declared(key[0], "space")}
+    certain = not cx.prose or (
+        all(map(shape_of, terms))
+        and all(one in declared or (not one.shape and not one.name.isupper()) for one in symbols)
+    )
+    # Where arrays are written with plain letters, any undeclared letter may be one.
+    loose = [one for one in symbols if one not in declared and not one.shape]
+    if cx.run.knows("plain arrays") and any(one.name.isupper() or not all(map(shape_of, terms)) for one in loose):
+        certain = False
+    return Clash(f"{what}: " + ", but ".join(describe(cx, term) for term in terms), certain=certain)
+
+
+def _is_loose(cx: Context) -> bool:
+    """A letter that was broadcast makes no clash, so this reading is also a convention."""
+    return cx.run.flipped(_LOOSE) or cx.run.flipped(replace(_LOOSE, mode="fallback"))
+
+
+def _may_be_row_or_column(cx: Context) -> bool:
+    if not cx.prose:
+        return cx.run.flipped(_THIN)
+    return cx.run.flipped(_THIN_IN_TEXT) or _is_loose(cx)
+
+
+def agree(cx: Context, left: Term, right: Term, *, thin: bool = True) -> bool:
+    """Make two sizes equal if that can be done. With `thin`, an undeclared matrix may become a row or a column."""
+    sizes = cx.run.sizes
+
+    def may_be_one(firmness: Firmness) -> bool:
+        return firmness == Firmness.FREE or (firmness == Firmness.MATRIX and thin and _may_be_row_or_column(cx))
+
+    before = sizes.changes
+    if not sizes.unify(left, right, may_be_one):
+        return False
+    bound = list(sizes.values.items())[len(sizes.values) - (sizes.changes - before) :]
+    if any(symbol in cx.bound for _, value in bound for symbol in free_symbols(value)):
+        raise Clash("a size that differs from member to member must be declared", certain=False)
+    if any(value == ONE for _, value in bound):
+        raise Restart  # what was taken for a matrix is a vector, and the terms built so far do not know it
+    return True
+
+
+def same_shape(cx: Context, left: Term, right: Term, *, thin: bool = True) -> bool:
+    pairs = zip(dimensions(left), dimensions(right), strict=True)
+    return all(agree(cx, ours, theirs, thin=thin) for ours, theirs in pairs)
+
+
+def conform(cx: Context, operands: Sequence[Term], what: str) -> list[Term]:
+    """Operands of an entrywise operation: scalars, and arrays of one shape."""
+    result = list(operands)
+    arrays = [operand for operand in result if shape_of(operand)]
+    if not arrays:
+        return result
+    model = next((array for array in arrays if is_matrix(array)), arrays[0])
+    for place, operand in enumerate(result):
+        if shape_of(operand) and operand is not model:
+            result[place] = operand = _stretched(cx, operand, model)
+            if not same_shape(cx, model, operand):
+                raise clash(cx, what, *((model, operand) if result.index(model) < place else (operand, model)))
+    return result
+
+
+def _stretched(cx: Context, operand: Term, model: Term) -> Term:
+    """A vector that is declared to broadcast is repeated on every row of a matrix."""
+    if not is_matrix(model) or is_matrix(operand):
+        return operand
+    if isinstance(operand, t.Filled) and operand.kind == "ones":
+        return t.Filled("ones", shape_of(model))
+    names = [key[0] for key, symbol in cx.run.symbols.items() if symbol in free_symbols(operand)]
+    loose = cx.prose and is_row(operand) and cx.run.sizes.is_settled(dimensions(model)[0]) and cx.run.flipped(_LOOSE)
+    if not loose and not any(cx.run.declared(name, "broadcast") for name in names):
+        return operand
+    rows, columns = dimensions(model)
+    if is_column(operand) and dimensions(operand)[0] == rows != columns and cx.run.sizes.is_settled(columns):
+        return t.MatMul((operand, t.Filled("ones", (ONE, columns))))
+    return t.MatMul((t.Filled("ones", (rows, ONE)), operand if is_row(operand) else t.Transpose(operand)))
+
+
+def notice_identity(cx: Context, operands: Sequence[Term]) -> None:
+    """Beside an array, a plain I is the identity."""
+    for operand in operands:
+        while isinstance(operand, t.Neg | t.Mul):
+            operand = operand.operand if isinstance(operand, t.Neg) else operand.factors[-1]
+        if isinstance(operand, t.Var) and operand.symbol.name == "I" and not operand.symbol.shape:
+            cx.run.learn("identity")
+
+
+def notice_arrays(cx: Context, operands: Sequence[Term]) -> None:
+    """Beside a matrix, a plain I is the identity; and in a text, an undeclared letter beside an array is one."""
+    model = next((operand for operand in operands if shape_of(operand)), None)
+    if model is None:
+        return
+    for operand in operands:
+        if shape_of(operand):
+            continue
+        last = operand
+        while isinstance(last, t.Neg | t.Mul | t.Div):
+            last = (
+                last.operand
+                if isinstance(last, t.Neg)
+                else last.factors[-1]
+                if isinstance(last, t.Mul)
+                else last.numerator
+            )
+        if is_matrix(model) and any(s.name == "I" and not s.shape for s in free_symbols(operand)):
+            cx.run.learn("identity")
+        elif cx.prose and last == t.Const("e") and is_column(model):
+            notice_vector(cx, last)
+        elif cx.prose and isinstance(last, t.Var | t.Call):
+            cx.run.guesses += 1
+            for key, symbol in cx.run.symbols.items():
+                if symbol == last.symbol and not cx.run.declared(key[0], "space"):
+                    cx.run.learn("doubtful", key)
+                    if isinstance(last, t.Var) and symbol.domain == "real" and _is_loose(cx):
+                        cx.run.learn("array", key)
+
+
+def notice_vector(cx: Context, term: Term) -> None:
+    """Coefficients come first, so in a text the w of Xw is a vector; and the e of Xᵀe is no constant."""
+    key = cx.run.key_of(term.symbol) if isinstance(term, t.Var) and term.symbol.domain == "real" else None
+    key = (Name("e"), ()) if term == t.Const("e") else key
+    if key is None or shape_of(term) or key[0].letter not in _USUAL_VECTORS or cx.run.declared(key[0], "space"):
+        return
+    if not cx.run.flipped(_COEFFICIENTS):
+        cx.run.learn("letter", key[0])
+        cx.run.learn("array", key)
+
+
+def notice_entry(cx: Context, term: Term, axes: int) -> None:
+    """(AB)ᵢⱼ and (Ax)ᵢ are entries, so their plain letters are arrays."""
+    for part in walk(term):
+        factors = part.factors if isinstance(part, t.Mul) else (part,)
+        keys = [cx.run.key_of(one.symbol) if isinstance(one, t.Var) and not one.indices else None for one in factors]
+        last = axes == 1 and len(keys) > 1 and keys[-2] is not None and keys[-2][0].capital
+        for key in filter(None, keys):
+            array = (axes == 2 or last) and (key[0].capital or (last and key is keys[-1]))
+            if array and cx.run.symbols[key].domain == "real" and not cx.run.declared(key[0], "space"):
+                cx.run.learn("array", key)
+
+
+def add(cx: Context, terms: Sequence[Term]) -> Term:
+    if len(terms) == 1:
+        return terms[0]
+    notice_arrays(cx, terms)
+    return t.Add(tuple(conform(cx, terms, "these cannot be added")))
+
+
+def entrywise(cx: Context, left: Term, right: Term) -> Term:
+    return t.Mul(tuple(conform(cx, (left, right), "these cannot be multiplied entry by entry")))
+
+
+def divide(cx: Context, top: Term, bottom: Term) -> Term:
+    return t.Div(*conform(cx, (top, bottom), "these cannot be divided entry by entry"))
+
+
+def multiply(cx: Context, factors: Sequence[Term]) -> Term:
+    """Factors side by side. A row and the column that follows it close to a scalar wherever they stand: A xᵀy."""
+    scalars: list[Term] = []
+    runs: list[list[Term]] = []
+    position = 0
+    if any(map(is_matrix, factors)) or (len(factors) > 1 and is_column(factors[-1])):
+        notice_identity(cx, factors)
+    if cx.prose and len(factors) > 1 and is_matrix(factors[-2]) and not isinstance(factors[-2], t.Filled):
+        notice_vector(cx, factors[-1])
+    for place, factor in enumerate(factors):
+        if not shape_of(factor):
+            scalars.append(factor)
+            continue
+        if not runs:
+            position = len(scalars)
+        closes = runs and is_row(factor) and any(map(is_column, factors[place + 1 :]))
+        if runs and not (closes and dimensions(runs[-1][-1])[1] != ONE):
+            if not agree(cx, dimensions(runs[-1][-1])[1], dimensions(factor)[0]):
+                raise clash(cx, "these cannot be multiplied", _chained(runs[-1]), factor)
+            runs[-1].append(factor)
+        else:
+            runs.append([factor])
+        if not shape_of(closed := _chained(runs[-1])):
+            scalars.append(closed)
+            runs.pop()
+    if len(runs) > 1:
+        raise clash(cx, "these cannot be multiplied", _chained(runs[0]), runs[1][0])
+    if runs:
+        scalars.insert(position, _chained(runs[0]))
+    return scalars[0] if len(scalars) == 1 else t.Mul(tuple(scalars))
+
+
+def _chained(run: Sequence[Term]) -> Term:
+    return run[0] if len(run) == 1 else t.MatMul(tuple(run))
+
+
+def dot(cx: Context, left: Term, right: Term) -> Term:
+    if is_column(left) and is_column(right):
+        return multiply(cx, (t.Transpose(left), right))
+    if is_row(left) and is_row(right):
+        return multiply(cx, (left, t.Transpose(right)))
+    product = multiply(cx, (left, right))
+    if isinstance(product, t.Mul) and isinstance(product.factors[0], t.Mul) and not shape_of(product):
+        return t.Mul((*product.factors[0].factors, *product.factors[1:]))
+    return product
+
+
+def transpose(term: Term) -> Term:
+    return t.Transpose(term) if shape_of(term) else term
+
+
+def square(cx: Context, term: Term, what: str) -> Term:
+    if not agree(cx, *dimensions(term)):
+        raise clash(cx, f"only a square matrix has {what}", term)
+    return term
+
+
+def power(cx: Context, base: Term, exponent: Term) -> Term:
+    if not is_matrix(base) or shape_of(exponent):
+        return t.Pow(*conform(cx, (base, exponent), "a power is taken entry by entry"))
+    if exponent == t.Neg(ONE):
+        return t.Inverse(square(cx, base, "an inverse"))
+    return t.MatPow(square(cx, base, "powers"), exponent)
+
+
+def filled(term: Term, shape: t.Shape) -> Term:
+    """A scalar repeated over an array."""
+    return t.Filled("zeros", shape) if term == ZERO else t.Mul((term, t.Filled("ones", shape)))
+
+
+def relate(cx: Context, operator: str, left: Term, right: Term) -> t.Rel:
+    """A number compares with every entry of an array, but equals none; 0 is the exception."""
+    notice_arrays(cx, (left, right))
+    ordered = operator not in ("=", "!=", "approx")
+    if shape_of(left) and not shape_of(right) and (ordered or right == ZERO):
+        right = filled(right, shape_of(left))
+    elif shape_of(right) and not shape_of(left) and (ordered or left == ZERO):
+        left = filled(left, shape_of(right))
+    if isinstance(right, t.Filled) and right.kind == "ones":
+        right = _stretched(cx, right, left)
+    # A capital X or Y is often a vector, but Aᵀx = xᵀA is a slip, and no sign that A is one.
+    matrices = any(symbol.entry in ("A", "B", "M") for side in (left, right) for symbol in free_symbols(side))
+    if not same_shape(cx, left, right, thin=cx.prose or not matrices or t.Var in (type(left), type(right))):
+        raise clash(cx, "the two sides differ in shape", left, right)
+    return t.Rel(operator, left, right)  # type: ignore[arg-type]
+
+
+def use(cx: Context, index: Term, low: Term | None, high: Term | None, *, soft: bool = False) -> None:
+    """Note the range that an index must stay in, if it is one symbol, perhaps shifted."""
+    symbols = list(free_symbols(index))
+    if len(symbols) == 1 and not symbols[0].family and (step := gap(index, t.Var(symbols[0]))) is not None:
+        cx.run.uses.append(Use(symbols[0], low and shifted(low, -step), high and shifted(high, -step), soft))
+
+
+def span_of(cx: Context, index: Term) -> tuple[Term | None, Term | None] | None:
+    """The lowest and highest values of an index that a sum with limits binds."""
+    symbols = [symbol for symbol in free_symbols(index) if symbol in cx.bound]
+    if len(symbols) != 1 or symbols[0] not in cx.run.ranges or (step := gap(index, t.Var(symbols[0]))) is None:
+        return None
+    low, high = cx.run.ranges[symbols[0]]
+    return low and shifted(low, step), high and shifted(high, step)
+
+
+def is_fixed(size: Term | None) -> bool:
+    """Whether a limit is made of sizes and numbers alone."""
+    return size is not None and all(symbol.domain == "size" and not symbol.family for symbol in free_symbols(size))
+
+
+def origin_of(cx: Context, array: Term, length: Term) -> int:
+    """An expression counts its entries as the vectors of the same length in it do."""
+    lengths = {cx.run.sizes.resolve(length)}
+    found = [
+        cx.run.origins[symbol]
+        for symbol in free_symbols(array)
+        if symbol in cx.run.origins and lengths & set(map(cx.run.sizes.resolve, symbol.shape))
+    ]
+    return min(found, default=1)
+
+
+def entry(cx: Context, array: Term, indices: Sequence[Term | None], origin: int | None = None) -> Term:
+    """An entry; or a row or a column, where one of two indices is None."""
+    if not shape_of(array):
+        return array
+    rows, columns = dimensions(array)
+    lengths = [rows, columns] if len(indices) == 2 else [columns if is_row(array) else rows]
+    if len(indices) > 2 or (len(indices) == 1 and is_matrix(array)):
+        raise Clash(f"{describe(cx, array)}, and has no entry with {len(indices)} indices", certain=False)
+    origins = [origin_of(cx, array, length) if origin is None else origin for length in lengths]
+    for index, length, first in zip(indices, lengths, origins, strict=True):
+        if index is None:
+            continue
+        use(cx, index, t.number(first), shifted(length, first - 1))
+        span = span_of(cx, index)
+        if span and span[1] is not None and is_fixed(span[1]):
+            cx.run.default_sizes.append((length, shifted(span[1], 1 - first)))
+        elif (literal := whole(index)) is not None:
+            cx.run.entries.append((length, literal + 1 - first))
+    if None not in indices:
+        return t.Entry(array, tuple(index for index in indices if index), tuple(origins))
+    axis = list(indices).index(None)
+    running = index_symbol(array, *filter(None, indices))
+    whole_entry = t.Entry(array, tuple(index or t.Var(running) for index in indices), tuple(origins))
+    over = t.Over(running, t.number(origins[axis]), shifted(lengths[axis], origins[axis] - 1))
+    return t.Stack(over, whole_entry, "across" if axis else "down")
+
+
+def index_symbol(*beside: Term) -> Symbol:
+    """An index that is free in none of these."""
+    taken = [symbol for term in beside for symbol in free_symbols(term)]
+    letter = next((letter for letter in "kjilr" if all(symbol.name != letter for symbol in taken)), "k")
+    symbol = Symbol(letter, domain="integer")
+    return fresh(symbol, taken) if symbol in taken else symbol
+
+
+def each_entry(scalar: Term, values: dict[Symbol, Term]) -> Term:
+    """A scalar formula applied to arrays of one shape, entry by entry."""
+    moving = [part for part in walk(scalar) if values.keys() & free_symbols(part).keys()]
+    direct = (t.Add, t.Neg, t.Mul, t.Div, t.Pow, t.Named, t.Var)
+    model = next(iter(values.values()))
+    if moving and all(isinstance(part, direct) or _is_entrywise(part) for part in moving):
+        return substitute(scalar, values)
+    if not moving:
+        return filled(scalar, shape_of(model))
+    rows, columns = dimensions(model)
+    down = index_symbol(scalar, *values.values())
+    across = index_symbol(scalar, *values.values(), t.Var(down))
+    at = tuple(t.Var(index) for index, size in ((down, rows), (across, columns)) if size != ONE)
+    body = substitute(scalar, {symbol: t.Entry(array, at, (1,) * len(at)) for symbol, array in values.items()})
+    body = body if columns == ONE else t.Stack(t.Over(across, ONE, columns), body, "across")
+    return body if rows == ONE else t.Stack(t.Over(down, ONE, rows), body, "down")
+
+
+def _is_entrywise(term: Term) -> bool:
+    return isinstance(term, t.Apply) and FUNCTIONS[term.function].result == "entrywise"
+
+
+def total(array: Term, operator: str = "sum") -> Term:
+    """A sum or an extremum over all entries."""
+    rows, columns = dimensions(array)
+    down = index_symbol(array)
+    across = index_symbol(array, t.Var(down))
+    axes = [t.Over(index, ONE, size) for index, size in ((down, rows), (across, columns)) if size != ONE]
+    body: Term = t.Entry(array, tuple(t.Var(over.symbol) for over in axes), (1,) * len(axes))
+    for over in reversed(axes):
+        body = t.Big(operator, over, body)  # type: ignore[arg-type]
+    return body

@@ -1,0 +1,181 @@
+"""Authors' other spellings of standard notation, put in the standard form before anything is read."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from itertools import pairwise
+
+from ..latex import syntax as s
+from .names import INDEX_LETTERS, is_index, items_of, mention_of, product
+
+_DIFFERENTIALS = (s.Mark("partial"), s.Letter("d"), s.Letter("d", "rm"))
+_TYPED = re.compile(r"\d x \d|(?<!\\)log(2|10)\(")
+_STATING = ("=", "!=", "<", "<=", ">", ">=")
+
+
+def respelt(node: s.Node, source: str) -> s.Node:
+    node = s.transform(node, _slashed_derivative) if "/" in source else node
+    node = s.transform(node, _variation) if r"\delta" in source else node
+    node = s.transform(node, lambda part: _typed(part, source)) if _TYPED.search(source) else node
+    node = _with_subscripts(node) if "[" in source else node
+    return _with_implications(_with_modulus(node)) if isinstance(node, s.Chain) else node
+
+
+def _joined(factors: tuple[s.Node, ...], signs: tuple[s.Operator, ...]) -> s.Node:
+    return s.Product(factors, signs, start=factors[0].start, end=factors[-1].end) if signs else factors[0]
+
+
+def _typed(node: s.Node, source: str) -> s.Node | None:
+    """28 x 28 and log2(8), as they are typed on a keyboard."""
+    if not isinstance(node, s.Product):
+        return None
+    factors, signs = node.factors, node.operators
+    for place, (left, middle, right) in enumerate(zip(factors, factors[1:], factors[2:], strict=False)):
+        number = isinstance(right, s.Number) or getattr(right, "base", None) == s.Number("10")
+        merged: tuple[tuple[s.Node, ...], tuple[s.Operator, ...]]
+        if isinstance(left, s.Number) and number and source[left.end : right.start] == " x ":
+            merged = (left, right), (s.Operator("times"),)
+        elif source[left.start : right.start] in ("log2", "log10") and isinstance(right, s.Brackets):
+            merged = (s.Scripts(left, middle, start=left.start, end=middle.end), right), (s.Operator(""),)
+        else:
+            continue
+        rest = _joined(
+            (*factors[:place], *merged[0], *factors[place + 3 :]), (*signs[:place], *merged[1], *signs[place + 2 :])
+        )
+        return s.transform(rest, lambda part: _typed(part, source))
+    return None
+
+
+def _is_differential(node: s.Node) -> bool:
+    raised = isinstance(node, s.Scripts) and not node.sub and not node.primes
+    return (node.base if raised and isinstance(node, s.Scripts) else node) in _DIFFERENTIALS
+
+
+def _slashed_derivative(node: s.Node) -> s.Node | None:
+    """dy/dx, ∂²f/∂x∂y and d/dx as fractions."""
+    if not isinstance(node, s.Product):
+        return None
+    factors, signs = node.factors, node.operators
+    for slash in (place for place, sign in enumerate(signs) if sign.name == "/"):
+        end = slash + 1
+        while end + 1 < len(factors) and factors[end] in _DIFFERENTIALS and mention_of(factors[end + 1]):
+            if signs[end].name.strip() or (end > slash + 1 and factors[end] != s.Mark("partial")):
+                break
+            end += 2
+        first = slash
+        while first and not _is_differential(factors[first]) and not signs[first - 1].name.strip():
+            first -= 1
+        if end > slash + 1 and _is_differential(factors[first]):
+            # The second ∂ of ∂y/∂u ∂u/∂x starts another derivative.
+            end = slash + 3 if factors[first] in _DIFFERENTIALS else end
+            top, bottom = product(factors[first : slash + 1]), product(factors[slash + 1 : end])
+            fraction = s.Frac(top, bottom, start=top.start, end=bottom.end)
+            rest = _joined((*factors[:first], fraction, *factors[end:]), (*signs[:first], *signs[end - 1 :]))
+            return s.transform(rest, _slashed_derivative)
+    return None
+
+
+def _variation(node: s.Node) -> s.Node | None:
+    """δL/δw as ∂L/∂w. δy/δx is as often a ratio of increments."""
+    delta, mark = s.Letter(r"\delta"), s.Mark("partial")
+    match node:
+        case s.Frac(top, s.Product((first, variable)) as bottom) if first == delta and mention_of(variable):
+            leading = top.factors[0] if isinstance(top, s.Product) else top
+            names = [getattr(one, "name", "") for one in s.walk(top) if isinstance(one, s.Letter)][1:2]
+            if leading == delta and all(name.isupper() or name in ("f", r"\ell") for name in names):
+                mark = replace(mark, start=leading.start, end=leading.end)
+                top = replace(top, factors=(mark, *top.factors[1:])) if isinstance(top, s.Product) else mark
+                return replace(node, numerator=top, denominator=replace(bottom, factors=(mark, variable)))
+    return None
+
+
+def _bracketed_index(factor: s.Node, after: s.Node) -> tuple[s.Letter, s.Brackets] | None:
+    brackets = after.base if isinstance(after, s.Scripts) and not after.sub else after
+    if (
+        not isinstance(factor, s.Letter)
+        or not isinstance(brackets, s.Brackets)
+        or brackets.left + brackets.right != "[]"
+    ):
+        return None
+    operator = factor.font not in ("", "bf", "bm") or factor.name in ("E", "V", "P", "H", "I", "d", *INDEX_LETTERS)
+    return None if operator or not all(map(is_index, items_of(brackets.body))) else (factor, brackets)
+
+
+def _with_subscripts(node: s.Node) -> s.Node:
+    """x[n] and A[i, j] as entries. Nobody brackets one letter to multiply by it; x[n + 1] then follows suit."""
+    products = [part for part in s.walk(node) if isinstance(part, s.Product)]
+    pairs = (_bracketed_index(*pair) for one in products for pair in pairwise(one.factors))
+    indexed = {
+        letter
+        for letter, brackets in filter(None, pairs)
+        if all(getattr(item, "name", "") in INDEX_LETTERS for item in items_of(brackets.body))
+    }
+
+    def change(part: s.Node) -> s.Node | None:
+        for place, sign in enumerate(part.operators) if isinstance(part, s.Product) else ():
+            assert isinstance(part, s.Product)
+            after = part.factors[place + 1]
+            found = _bracketed_index(part.factors[place], after)
+            if found and found[0] in indexed and not sign.name:
+                base, power = replace(found[0], font=""), getattr(after, "sup", None)
+                entry = s.Scripts(base, found[1].body, power, start=base.start, end=after.end)
+                factors = (*part.factors[:place], entry, *part.factors[place + 2 :])
+                return s.transform(_joined(factors, (*part.operators[:place], *part.operators[place + 1 :])), change)
+        return None
+
+    return s.transform(node, change) if indexed else node
+
+
+def shared_bounds(first: s.Clause, second: s.Clause, source: str) -> s.Clause | None:
+    """0 < a, b < 1 bounds both letters on both sides."""
+    if second.keyword or second.after != "," or "quad" in source[first.end : second.start]:
+        return None
+    match first.parts, second.parts:
+        case (s.Chain((s.Number() | s.Sum() as low, name), (below,)),), (s.Chain((names, high), (above,)),):
+            items = (*items_of(name), *items_of(names))
+            if {below.name, above.name} <= {"<", "<="} and all(map(mention_of, items)):
+                listing = s.Listing(items, (s.Operator(","),) * (len(items) - 1), start=name.start, end=names.end)
+                chain = s.Chain((low, listing, high), (below, above), start=low.start, end=high.end)
+                return replace(first, parts=(chain,), end=second.end)
+    return None
+
+
+def split_modulus(side: s.Node) -> tuple[s.Node, s.Node | None]:
+    """`a + b mod n` as a + b and n."""
+    if isinstance(side, s.Sum):
+        last, modulus = split_modulus(side.terms[-1])
+        return (replace(side, terms=(*side.terms[:-1], last)) if modulus else side), modulus
+    for place, sign in enumerate(side.operators) if isinstance(side, s.Product) else ():
+        if sign.name == "mod" and isinstance(side, s.Product):
+            value = _joined(side.factors[: place + 1], side.operators[:place])
+            return value, _joined(side.factors[place + 1 :], side.operators[place + 1 :])
+    return side, None
+
+
+def _with_modulus(chain: s.Chain) -> s.Chain:
+    """In a ≡ b = c (mod n), the modulus belongs to every link."""
+    modulus = split_modulus(chain.sides[-1])[1]
+    if modulus is None or len(chain.sides) < 3 or s.Operator("equiv") not in chain.relations:
+        return chain
+    if any(sign.name not in ("equiv", "=") for sign in chain.relations):
+        return chain
+    middle = (
+        _joined((s.Brackets("(", side, ")", start=side.start, end=side.end), modulus), (s.Operator("mod"),))
+        for side in chain.sides[1:-1]
+    )
+    relations = tuple(replace(sign, name="equiv") for sign in chain.relations)
+    return replace(chain, sides=(chain.sides[0], *middle, chain.sides[-1]), relations=relations)
+
+
+def _with_implications(chain: s.Chain) -> s.Node:
+    """An arrow between two statements, as in 2x = 4 → x = 2, says "implies"."""
+    names = [sign.name for sign in chain.relations]
+    if len(names) < 3 or len(names) % 2 == 0 or set(names[1::2]) != {"to"} or not set(names[::2]) <= set(_STATING):
+        return chain
+    statements = tuple(
+        s.Chain((left, right), (sign,), start=left.start, end=right.end)
+        for left, sign, right in zip(chain.sides[::2], chain.relations[::2], chain.sides[1::2], strict=True)
+    )
+    arrows = tuple(replace(sign, name="implies") for sign in chain.relations[1::2])
+    return s.Logic(statements, arrows, start=chain.start, end=chain.end)

@@ -1,0 +1,41 @@
+"""Whether a definition steps from one member of its sequence to the next."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..latex import syntax as s
+from .names import is_index, items_of, mention_of, mentions, offset_of
+from .records import Definition, Head
+
+
+def heads_in(node: s.Node) -> Iterator[Head]:
+    """Each name in the node, and again with the bracket that follows it, if one does."""
+    yield from map(Head, mentions(node))
+    for part in s.walk(node):
+        if isinstance(part, s.Product):
+            for factor, after in zip(part.factors, part.factors[1:], strict=False):
+                brackets = after.base if isinstance(after, s.Scripts) else after
+                if (mention := mention_of(factor)) and isinstance(brackets, s.Brackets) and brackets.left == "(":
+                    yield Head(mention.plain, items_of(brackets.body))
+
+
+def places_of(head: Head) -> tuple[s.Node, ...]:
+    return *head.mention.indices, *(head.arguments or ())
+
+
+def is_stepping(definition: Definition) -> bool:
+    own = definition.head
+    if definition.literal():
+        return False
+    if any((found := offset_of(place)) and found[1] for place in places_of(own)):
+        return True
+    letters = {found[0] for place in places_of(own) if (found := offset_of(place))}
+    for head in heads_in(definition.body):
+        same = head.mention.key == own.mention.key and head.arity == own.arity
+        if same and any(map(is_index, own.mention.indices)) and head.mention.indices != own.mention.indices:
+            return True
+        places = places_of(head) if same or own.mention.indices else ()
+        if any((found := offset_of(place)) and found[1] and found[0] in letters for place in places):
+            return True
+    return False
