@@ -27,7 +27,33 @@ class Step:
     rule: str
     latex: str
     verdict: Verdict | None = None
-    """Whether this line equals the one above; None on the first line."""
+    """Whether this line follows as its rule says; None on a line that only names what is worked on."""
+    relation: str = "="
+    """The LaTeX that joins it to the line above: `=`, `\\iff` between equations, or nothing if it starts afresh."""
+    node: int | None = None
+    """Its place among the nodes of its check's graph, if it works on one of them."""
+
+
+@dataclass(frozen=True)
+class GraphNode:
+    """A quantity in a computation."""
+
+    latex: str
+    definition: str | None = None
+    """What it is computed as; None for an input."""
+    value: str | None = None
+    """Its number, if the inputs have numbers."""
+    slope: str | None = None
+    """The output's derivative by it, as the derivation gives it; None if the derivation does not pass through it."""
+
+
+@dataclass(frozen=True)
+class Graph:
+    """The computation that a derivation sweeps through. Each node comes after those it is computed from."""
+
+    nodes: tuple[GraphNode, ...]
+    edges: tuple[tuple[int, int], ...]
+    """(from, to) as places in `nodes`, in the direction of the computation."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +128,7 @@ class Check:
     plot: Plot | None = None
     term: Any = field(default=None, compare=False, repr=False)
     """The claim as the engine holds it, when the caller asked to keep it. Not part of the public interface."""
+    graph: Graph | None = None
 
     def to_sympy(self) -> Any:
         """The claim, as it was read, as a SymPy relation."""

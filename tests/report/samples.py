@@ -27,7 +27,7 @@ MIXED = [
 
 def hostile(text):
     formula = rf"x = \text{{{text}}}"
-    steps = (Step("", formula), Step(text, formula + " + 0"))
+    steps = (Step("", formula, relation=""), Step(text, formula + " + 0"))
     check = Check("claim", "refuted", formula, "false-claim", text, (formula,), steps=steps, suggestion=formula)
     warnings = (Remark("odd", text, 1),)
     return Result(

@@ -6,7 +6,7 @@ import json
 from dataclasses import asdict
 from typing import Any, TextIO
 
-from ..results import STATUSES, Check, Result
+from ..results import STATUSES, Check, Result, Step
 from .model import VERDICTS, Report
 
 SCHEMA = 1
@@ -14,6 +14,11 @@ SCHEMA = 1
 
 def _present(source: object, *names: str) -> dict[str, Any]:
     return {name: getattr(source, name) for name in names if getattr(source, name)}
+
+
+def _step(step: Step) -> dict[str, Any]:
+    node = {} if step.node is None else {"node": step.node}
+    return {"rule": step.rule, "latex": step.latex, **_present(step, "verdict"), "relation": step.relation, **node}
 
 
 def _check(check: Check) -> dict[str, Any]:
@@ -25,10 +30,11 @@ def _check(check: Check) -> dict[str, Any]:
         "message": "; ".join(filter(None, (check.message, check.hint))),
         "assumptions": check.assumptions,
         "timed_out": check.timed_out,
-        "steps": [{"rule": step.rule, "latex": step.latex, **_present(step, "verdict")} for step in check.steps],
+        "steps": [_step(step) for step in check.steps],
         "counterexample": check.counterexample and asdict(check.counterexample),
         "suggestion": check.suggestion,
         **_present(check, "title", "misprint", "line", "column", "cell", "cell_line"),
+        **({"graph": asdict(check.graph)} if check.graph else {}),
     }
 
 

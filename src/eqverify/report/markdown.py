@@ -51,8 +51,8 @@ class Markdown:
 
     def steps(self, check: Check) -> str:
         rows = [
-            "| " + self.inline(r"\displaystyle " + "= " * bool(number) + step.latex) + f" | {self.prose(step.rule)} |"
-            for number, step in enumerate(check.steps)
+            "| " + self.inline(r"\displaystyle " + wording.joined(step)) + f" | {self.prose(step.rule)} |"
+            for step in check.steps
         ]
         return "\n".join(["| Step | Rule |", "|:--|:--|", *rows])
 

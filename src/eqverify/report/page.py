@@ -54,7 +54,8 @@ def _figure(plot: Plot) -> str:
 def _derivation(check: Check) -> Iterator[str]:
     yield '<div class="derivation" tabindex="0" role="group" aria-label="Derivation; step with the arrow keys"><ol>'
     for number, step in enumerate(check.steps):
-        shown = "= " + marked(check.steps[number - 1].latex, step.latex) if number else step.latex
+        above = check.steps[number - 1].latex
+        shown = f"{step.relation} {marked(above, step.latex)}" if step.relation else step.latex
         rule = _prose(step.rule) + " (tested)" * (step.verdict == "tested")
         yield f'<li class="step">{_formula(step.latex, shown)}<span class="rule">{rule}</span></li>'
     yield (

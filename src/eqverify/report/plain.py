@@ -65,9 +65,9 @@ class Writer:
         yield from (Line(self.prose(sentence), indent) for sentence in wording.evidence(check))
 
     def steps(self, check: Check, indent: int) -> Iterator[Line]:
-        for number, step in enumerate(check.steps):
+        for step in check.steps:
             rule = self.prose(step.rule) + " (tested)" * (step.verdict == "tested")
-            yield Line("= " * bool(number) + self.math(step.latex), indent, note=rule)
+            yield Line(f"{self.math(step.relation).strip()} {self.math(step.latex)}".lstrip(), indent, note=rule)
 
     def assuming(self, check: Check) -> Iterator[Line]:
         if check.assumptions:

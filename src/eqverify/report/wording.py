@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ..results import STATUSES, Check, Counterexample, Result
+from ..results import STATUSES, Check, Counterexample, Result, Step
 from .model import VERDICTS, Report, substantial, worsened
 
 _MATH = re.compile(r"\\\$|\$((?:\\.|[^$\\])+)\$", re.DOTALL)
@@ -66,6 +66,11 @@ def outcome(check: Check) -> str:
 def point(example: Counterexample, left: str = "the left side", right: str = "the right side") -> str:
     values = ", ".join(f"${name} = {value}$" for name, value in example.values.items())
     return f"at {values}: " * bool(values) + f"{left} is ${example.left}$, and {right} is ${example.right}$"
+
+
+def joined(step: Step) -> str:
+    """A step's LaTeX, after the sign that joins it to the line above."""
+    return f"{step.relation} {step.latex}".lstrip()
 
 
 def evidence(check: Check) -> Iterator[str]:

@@ -31,7 +31,7 @@ def derivation(
     lines = clock.attempt(lambda: derive(term, givens, goal, overs), 0.5)
     if not lines:
         return None
-    steps = [Step(lines[0].rule, to_latex(lines[0].term))]
+    steps = [Step(lines[0].rule, to_latex(lines[0].term), relation="")]
     previous = lines[0].term
     rules: list[str] = []
     for line in lines[1:]:
