@@ -106,7 +106,7 @@ def _pass(
         guards = read_guards(cx, task.guards)[0]
     except (InputError, Clash) as problem:
         guards, failure = [], failure or problem
-    del run.uses[:]
+    run.uses.clear()
     attempts = [_attempt(cx, piece) for piece in task.pieces]
     suggest_sizes(cx, run.uses, guards)
 
@@ -119,11 +119,11 @@ def _pass(
 
 
 def _attempt(cx: Context, piece: Piece) -> tuple[Term, list[Use]] | Clash | InputError:
-    start, guesses = len(cx.run.uses), cx.run.guesses
+    start, unsure = len(cx.run.uses), cx.run.unsure_shapes
     try:
         return piece(cx), cx.run.uses[start:]
     except Clash as clash:
-        clash.certain &= cx.run.guesses == guesses
+        clash.certain &= cx.run.unsure_shapes == unsure
         return clash
     except InputError as error:
         return error
@@ -166,7 +166,7 @@ def _finished(cx: Context, term: Term, uses: list[Use], guards: list[Term], give
 
 
 def _is_natural(cx: Context, key: Key, symbol: Symbol) -> bool:
-    counted = ("natural", key) in cx.run.facts and symbol.domain == "integer" and not symbol.family
+    counted = key in cx.facts.natural and symbol.domain == "integer" and not symbol.family
     return counted and not free_indices(cx, t.Var(symbol)) and not cx.run.declared(key[0], "integer")
 
 
@@ -211,27 +211,27 @@ def _settle(cx: Context) -> None:
     for place, symbol in enumerate(unsettled):
         # A letter that already ends a sum is not lost; it can only be the end of a sum that has none.
         summed = any(sizes.opening(size) == symbol for size in run.needed)
-        lost = [(key, one) for key, one in strays if summed or one.domain == "real" or ("stray", key) in run.facts]
+        lost = [(key, one) for key, one in strays if summed or one.domain == "real" or key in cx.facts.stray_size]
         if symbol.name == "?" and not _conventional(cx, place, symbol, lost):
             vague = any(
-                run.facts.get(("vague", key[0]))
+                key[0] in cx.facts.unknown_range
                 for key, one in sizes.unknowns.items()
                 if sizes.opening(t.Var(one)) == symbol and isinstance(key, tuple)
             )
             sizes.rename(symbol, replace(next(letters), opaque=vague or (cx.prose and bool(lost))))
-    run.choices.update(dict.fromkeys(run.facts.setdefault(("size choices",), {})))
+    run.choices.update(run.size_choices)
 
 
 def _conventional(cx: Context, place: int, symbol: Symbol, strays: Sequence[tuple[Key, Symbol]]) -> bool:
     """Two conventions fix an undeclared size: a stray n is that size, and x₁, x₂ are all of x's entries."""
     run = cx.run
-    offered: dict[Choice, None] = run.facts.setdefault(("size choices",), {})
+    offered = run.size_choices
     for key, stray in strays[:2] if place < 3 else ():
         choice = Choice("fallback", ("size", place, key), ("", f"with ${stray.name}$ read as the number of entries"))
         offered[choice] = None
         if choice in run.flips:
-            run.learn("stray", key)
-            run.learn("size", key)
+            cx.facts.stray_size.add(key)
+            cx.facts.size.add(key)
             return run.outdated or run.sizes.unify(t.Var(symbol), t.Var(stray), lambda _: False)
     most = max((last for size, last in run.entries if run.sizes.opening(size) == symbol), default=0)
     if most > 1:
@@ -244,6 +244,6 @@ def _conventional(cx: Context, place: int, symbol: Symbol, strays: Sequence[tupl
 def _unused_letters(cx: Context) -> Iterator[Symbol]:
     taken = {symbol.name + symbol.sub for symbol in cx.run.sizes.open}
     for letter in "nmpqrd":
-        if ("mentioned", Name(letter)) not in cx.run.facts and letter not in taken:
+        if Name(letter) not in cx.facts.mentioned and letter not in taken:
             yield Symbol(letter, domain="size")
     yield from (Symbol("n", domain="size", sub=str(place), tag=1) for place in count(1) if f"n{place}" not in taken)

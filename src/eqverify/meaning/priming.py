@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..latex import syntax as s
-from ..notation.names import Mention, Name, items_of, mention_of, mentions, simple_name
+from ..notation.names import Key, Mention, Name, items_of, mention_of, mentions, simple_name, spot
 from ..notation.records import Definition
 from ..notation.scope import Entry, Scope
 from ..notation.survey import SIZE_LETTERS, Survey, survey
 from .names.quotations import find_entry, quoted
 from .names.symbols import declaration, is_array
 from .operators.probability import outside_means
-from .state.context import Choice, Context, spot
+from .state.context import Choice, Context
 
 _PLAIN = Choice("rescue", "neighbours")
 _INDEXED = Choice("rescue", "indexed neighbours")
@@ -72,67 +72,66 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
     for group in run.scope.declarations.values():
         for one in group:
             for name in (one.mention.name, *(name for size in one.sizes for name in survey(size).names)):
-                run.learn("mentioned", name)
+                cx.facts.mentioned.add(name)
             patterns = {name for index in one.mention.indices for name in survey(index).names}
             for size in (size for node in one.sizes if one.kind == "space" for size in mentions(node)):
                 if all(simple_name(index) not in (None, *patterns) for index in size.below):
-                    run.learn("label", spot(size))
+                    cx.facts.label.add(spot(size))
                     if size.name.letter in SIZE_LETTERS and size.name not in patterns:
-                        run.learn("size", size.frozen().key)
-                        run.learn("dimension", size.frozen().key)
+                        cx.facts.size.add(size.frozen().key)
+                        cx.facts.dimension.add(size.frozen().key)
             if one.mention.name.bold and one.kind != "function":
-                run.learn("array", one.mention.key)
+                _take_for_array(cx, one.mention.key)
     for given in run.scope.givens.values():
         _compared(cx, given.node)
     declared_t = any(one.kind != "function" for one in run.scope.declarations.get(Name("T"), ()))
     number_t = declared_t or any(found.number_t for found, _ in surveys)
     if number_t:
-        run.learn("number t")
+        cx.facts.t_is_number.set()
     declared = any(one.sizes or one.kind != "space" for group in run.scope.declarations.values() for one in group)
     scalars = not declared and not any(found.linear for found, _ in surveys)
     inverts = any(found.inverts for found, _ in surveys)
     if scalars and inverts and cx.prose:
-        run.learn("unit")
+        cx.facts.i_is_one.set()
     for found, parameters in surveys:
         for mention in (mention for mention in found.bold if mention.indices or mention.name not in parameters):
-            run.learn("array", mention.key)
+            _take_for_array(cx, mention.key)
     choices: list[Choice] = []
     for found, parameters in surveys:
         for name in found.names:
-            run.learn("mentioned", name)
+            cx.facts.mentioned.add(name)
         for size in found.limits:
-            run.learn("label", spot(size))
+            cx.facts.label.add(spot(size))
             if size.name not in parameters and size.name not in found.subscripts:
-                run.learn("size", size.frozen().key)
+                cx.facts.size.add(size.frozen().key)
         for name in (name for name in (Name("i"), Name("j")) if name in found.subscripts):
-            run.learn("letter", name)
-            run.learn("integer", Mention(name).key)
-            run.learn("index", Mention(name).key)
+            cx.facts.variable.add(name)
+            cx.facts.integer.add(Mention(name).key)
+            cx.facts.index.add(Mention(name).key)
         for mention, by_t in _arrays(cx, found, choices):
             power = by_t and number_t and not (cx.prose and not mention.name.letter.startswith("\\"))
             own = mention.name in parameters and not mention.indices
             if not own and not power and _may_be_array(cx, mention):
-                run.learn("array", mention.key)
+                _take_for_array(cx, mention.key)
     if not cx.prose:
         choices += _acting(cx, surveys) + _wholes(cx, surveys)
         choices += _beside_identity(cx, surveys, certain=inverts) if scalars else []
-    if any(key[0] == "array" and not key[1][0].bold for key in run.facts if isinstance(key, tuple)):
-        run.learn("plain arrays")
+    if run.facts.has_plain_arrays:
         choices.append(_CAPITALS)
         names = [name for found, _ in surveys for name in found.names if name.capital and _CAPITALS in run.flips]
         for mention in (Mention(name) for name in names if name.letter not in (*SIZE_LETTERS, "T")):
             if _may_be_array(cx, mention) and mention.name not in cx.scope.definitions:
-                run.learn("array", mention.key)
+                _take_for_array(cx, mention.key)
     if any(name.letter.lower() in ("e", "var", "cov", "v") for found, _ in surveys for name in found.names):
         for name in (name for node in nodes for name in outside_means(node)):
-            run.learn("outside", name)
+            cx.facts.outside_means.add(name)
     return choices
 
 
 def _arrays(cx: Context, found: Survey, choices: list[Choice]) -> list[tuple[Mention, bool]]:
     """The plain letters to take for arrays. The choices that this makes are added to the list."""
     flips = cx.run.flips
-    certain = [one for one in found.vectors if not cx.prose and ("letter", one[0].name) not in cx.run.facts]
+    certain = [one for one in found.vectors if not cx.prose and one[0].name not in cx.facts.variable]
     arrays = [*found.arrays, *certain]
     trailing = [last for first, last in found.endings if any(first.key == one.key for one, _ in arrays)]
     if any(_may_be_array(cx, mention) for mention in trailing):
@@ -141,7 +140,7 @@ def _arrays(cx: Context, found: Survey, choices: list[Choice]) -> list[tuple[Men
     if squares := [one for one in found.squares if _may_be_array(cx, one) and one.name not in cx.scope.definitions]:
         choices.append(_SMALL)
         for mention in [] if _SMALL in flips else squares:
-            cx.run.learn("matrix", mention.key)
+            cx.facts.matrix.add(mention.key)
             arrays.append((mention, False))
     if any(_may_be_array(cx, mention) for mention, _ in found.neighbours):
         # In ‖x − μ‖² = Σ (xᵢ − μ)², only the letter whose entries are written is a vector.
@@ -162,14 +161,14 @@ def _acting(cx: Context, surveys: Sequence[Surveyed]) -> list[Choice]:
             if taken or not _may_be_array(cx, one.plain):
                 continue
             if _has_entries(one.name, surveys):
-                cx.run.learn("array", one.key)
+                _take_for_array(cx, one.key)
             elif enclosed:
                 shown = one.name.shown()
                 remarks = f"with ${shown}$ read as a number", f"with ${shown}$ read as a matrix"
                 settling = shown + r" \in \mathbb{R}", shown + r" \text{ is a matrix}"
                 choices.append(Choice("either", ("enclosed", one.name), remarks, settling))
                 if choices[-1] in cx.run.flips:
-                    cx.run.learn("array", one.key)
+                    _take_for_array(cx, one.key)
     return choices
 
 
@@ -192,7 +191,7 @@ def _wholes(cx: Context, surveys: Sequence[Surveyed]) -> list[Choice]:
         return []
     names = [name for name in _undeclared(cx, surveys) if name.letter not in _FUNCTIONS and _has_entries(name, surveys)]
     for name in names if _WHOLES in cx.run.flips else ():
-        cx.run.learn("array", Mention(name).key)
+        _take_for_array(cx, Mention(name).key)
     return [_WHOLES] if names else []
 
 
@@ -204,7 +203,7 @@ def _beside_identity(cx: Context, surveys: Sequence[Surveyed], *, certain: bool)
     if _I not in names or len(names) < 2:
         return []
     for name in names if certain or _IDENTITY in cx.run.flips else ():
-        cx.run.learn("array", Mention(name).key)
+        _take_for_array(cx, Mention(name).key)
     return [] if certain else [_IDENTITY]
 
 
@@ -212,7 +211,7 @@ def _may_be_array(cx: Context, mention: Mention) -> bool:
     constant = (mention.simple and mention.name in (Name("e"), Name(r"\pi"))) or (
         mention.name == Name("e") and mention.power == s.Letter("T")
     )
-    fixed = declaration(cx, mention, "space", "integer") or cx.run.facts.get(("scalar", mention.name))
+    fixed = declaration(cx, mention, "space", "integer") or mention.name in cx.facts.scalar
     wholes = [Mention(name) for name in (mention.name, *mention.name.arrays(2))] if len(mention.below) == 2 else []
     wholes += [Mention(name, (), mention.members) for name in mention.name.arrays(1)] if len(mention.below) == 1 else []
     entry = any(is_array(cx, whole) for whole in wholes)
@@ -227,6 +226,12 @@ def _compared(cx: Context, node: s.Node) -> None:
         ]
         if len(names) == len(list(mentions(node))) and (len(names) == 1 or isinstance(node.sides[0], s.Listing)):
             for found in names:
-                cx.run.learn("letter", found.name)
+                cx.facts.variable.add(found.name)
                 if len(node.sides) == 3 or found.name.letter.startswith("\\"):
-                    cx.run.learn("scalar", found.name)
+                    cx.facts.scalar.add(found.name)
+
+
+def _take_for_array(cx: Context, key: Key) -> None:
+    cx.facts.array.add(key)
+    if not key[0].bold:
+        cx.facts.has_plain_arrays.set()

@@ -112,6 +112,8 @@ class Name:
 
 Key = tuple[Name, tuple[Slot, ...]]
 """A name with the places of its indices: x, xᵢ and x⁽ⁱ⁾ are three different things."""
+Spot = tuple[Name, tuple[s.Node, ...], tuple[tuple[Slot, s.Node], ...], s.Node | None]
+"""One spelling of a name, with its very scripts: xᵢ and xⱼ differ."""
 
 
 @dataclass(frozen=True)
@@ -153,6 +155,10 @@ class Mention:
     def shown(self) -> str:
         brackets = {"^()": "^{(%s)}", "^[]": "^{[%s]}", "_()": "_{(%s)}", "^": "^{%s}"}
         return self.frozen().name.shown() + "".join(brackets[slot] % spell(node) for slot, node in self.members)
+
+
+def spot(mention: Mention) -> Spot:
+    return mention.name, mention.below, mention.members, mention.power
 
 
 @remembered

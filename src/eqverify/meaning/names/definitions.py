@@ -27,12 +27,13 @@ from ...notation.names import (
     mention_of,
     mentions,
     offset_of,
+    spot,
 )
 from ...notation.phrases import only_declares
 from ...notation.records import Definition, Head
 from ...notation.survey import survey
 from ..state import shapes
-from ..state.context import Clash, Closure, Context, Value, spot
+from ..state.context import Clash, Closure, Context, Value
 from ..state.sizes import shifted
 from . import recurrences
 from .indices import is_bound_index, is_surely_index, may_be_index, read_index
@@ -66,17 +67,19 @@ def matching(cx: Context, head: Head) -> list[Definition]:
 def _equations(cx: Context, head: Head) -> list[Definition]:
     """A given `n = 3` fixes a size, and a derivative sees through a given `y = x²`."""
     where = spot(head.mention)
-    if head.arguments is not None or not (cx.varying or cx.run.knows("fixed", where) or cx.run.knows("seen", where)):
+    if head.arguments is not None or not (
+        cx.varying or where in cx.facts.written_as_size or where in cx.facts.seen_through
+    ):
         return []
     for given in cx.run.scope.givens.values():
         one = given.equation
         if one and spot(one.head.mention) == where and one.head.arguments is None and not given.guards:
-            if one in cx.expanding or cx.run.knows("continuous", head.mention.key):
+            if one in cx.expanding or head.mention.key in cx.facts.continuous:
                 continue
             varied = {name for node in cx.variables for name in survey(node).letters}
             if varied & survey(one.body).letters.keys() and not one.literal():
-                cx.run.learn("seen", where)
-            if cx.run.knows("seen", where) or (cx.run.knows("fixed", where) and _is_size(one.body)):
+                cx.facts.seen_through.add(where)
+            if where in cx.facts.seen_through or (where in cx.facts.written_as_size and _is_size(one.body)):
                 return [one]
     return []
 
@@ -238,7 +241,7 @@ def _entered(
     inner = cx
     for pattern in (*definition.head.mention.below, *(definition.head.arguments or ())):
         if mention := mention_of(pattern):
-            cx.run.learn("parameter", mention.key)
+            cx.facts.parameter.add(mention.key)
     for place, (pattern, actual) in enumerate(zip(definition.head.mention.indices, head.mention.indices, strict=True)):
         if place in indices:
             inner = bind(inner, pattern, Value(indices[place]))
@@ -268,12 +271,10 @@ def _expect(cx: Context, definition: Definition, pattern: s.Node, value: Value) 
     if isinstance(value.term, t.Filled) and mention.name.bold and not mention.name.capital:
         shapes.agree(cx, dimensions(value.term)[1], t.ONE)
     body = survey(definition.body)
-    promoted = [
-        found.key for found, by_t in (*body.arrays, *body.neighbours) if not (by_t and cx.run.knows("number t"))
-    ]
+    promoted = [found.key for found, by_t in (*body.arrays, *body.neighbours) if not (by_t and cx.facts.t_is_number)]
     letter = value.alias if isinstance(value.term, t.Var) and not shape_of(value.term) else None
     if letter and (mention.name.bold or mention.key in promoted) and not declaration(cx, letter, "space"):
-        cx.run.learn("array", letter.key)
+        cx.facts.array.add(letter.key)
     if shape_of(value.term) and (found := declaration(cx, mention, "space")) and found.sizes and not mention.indices:
         wanted = shape_for(cx, mention, mention.key, ())
         cx.run.default_sizes += zip(dimensions(value.term), wanted, strict=False)
@@ -324,11 +325,11 @@ def read_body(cx: Context, definition: Definition) -> Term:
     run = cx.run
     key = (definition, cx.scope, tuple(cx.names.items()), cx.bound, cx.varying, cx.averaging, id(cx.rules))
     if key in run.expansions:
-        term, uses, guesses = run.expansions[key]
+        term, uses, unsure = run.expansions[key]
         run.uses += uses
-        run.guesses += guesses
+        run.unsure_shapes += unsure
         return term
-    before, guesses = len(run.uses), run.guesses
+    before, unsure = len(run.uses), run.unsure_shapes
     term = cx.read(definition.body)
     head = definition.head
     if (found := declaration(cx, head.mention, "space")) and not head.arguments and (found.sizes or not shape_of(term)):
@@ -341,7 +342,7 @@ def read_body(cx: Context, definition: Definition) -> Term:
     if head.mention.power:
         term = apply("sqrt", term)
     if cx.rules is None:
-        run.expansions[key] = term, list(dict.fromkeys(run.uses[before:])), run.guesses - guesses
+        run.expansions[key] = term, list(dict.fromkeys(run.uses[before:])), run.unsure_shapes - unsure
     return term
 
 

@@ -4,13 +4,12 @@ every chain rule 0 = 0, the false ones too. It is some particular function, whic
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import count, takewhile
 
 from ...latex import syntax as s
-from ...notation.names import Mention, Name, mention_of, mentions, unbracketed
+from ...notation.names import Mention, Name, mention_of, mentions, spot, unbracketed
 from ...notation.records import Head
 from ...notation.rows import Row, base_of, is_derivative, is_differential
-from ..state.context import Context, spot
+from ..state.context import Context
 
 _CONSTANTS = ("b", "c")
 _COORDINATES = {(Mention(Name(top)), Mention(Name(bottom))) for top in "xy" for bottom in "xyz"}
@@ -36,7 +35,7 @@ def notice_zero(cx: Context, side: s.Node, other: s.Node) -> None:
     mention = mention_of(unbracketed(rest[0])) if len(rest) == 1 else None
     partial = base_of(first) in (s.Mark("partial"), s.Mark("nabla"))
     if mention and (partial or (is_differential(first) and mention.name.letter in ("a", "k", "C"))):
-        cx.run.learn("still", mention.key)
+        cx.facts.independent.add(mention.key)
 
 
 def is_dependent(cx: Context, operand: Mention, variable: Mention, *, partial: bool) -> bool:
@@ -44,8 +43,8 @@ def is_dependent(cx: Context, operand: Mention, variable: Mention, *, partial: b
     name = operand.name
     if name.letter.lower() == variable.name.letter.lower() and name.accents == variable.name.accents:
         return False
-    constant = name.letter in _CONSTANTS or cx.run.knows("still", operand.key) or cx.run.knows("function", operand.key)
-    coordinates = partial and (operand, variable) in _COORDINATES and not cx.run.knows("intermediate", name)
+    constant = name.letter in _CONSTANTS or operand.key in cx.facts.independent or operand.key in cx.facts.function
+    coordinates = partial and (operand, variable) in _COORDINATES and name not in cx.facts.intermediate
     constant = constant or coordinates
     return _is_unexplained(cx, operand) and (not constant or bool(_variables(cx, name)))
 
@@ -53,13 +52,17 @@ def is_dependent(cx: Context, operand: Mention, variable: Mention, *, partial: b
 def notice_dependence(cx: Context, name: Name, variable: s.Node) -> None:
     known = _variables(cx, name)
     mention = mention_of(variable)
-    cx.run.learn("intermediate", mention and mention.name)
+    if mention:
+        cx.facts.intermediate.add(mention.name)
     if variable not in known and not (mention and name in _sources(cx, mention.name)):
-        cx.run.learn("varies", name, len(known), value=variable)
+        cx.facts.depends_on.learn((name, len(known)), variable)
 
 
 def _variables(cx: Context, name: Name) -> list[s.Node]:
-    return list(takewhile(bool, (cx.run.knows("varies", name, place) for place in count())))
+    found: list[s.Node] = []
+    while variable := cx.facts.depends_on.get((name, len(found))):
+        found.append(variable)
+    return found
 
 
 def _sources(cx: Context, name: Name) -> set[Name]:

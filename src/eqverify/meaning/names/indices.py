@@ -23,10 +23,12 @@ from ...notation.names import (
     mention_of,
     mentions,
     simple_name,
+    spot,
     unbracketed,
 )
 from ...notation.records import Head
-from ..state.context import Context, Value, spot
+from ..state.context import Context, Value
+from ..state.facts import Marks
 from ..state.shapes import is_fixed, span_of, use
 
 _VARIABLE_LETTERS = frozenset("xyzwh")
@@ -41,17 +43,17 @@ def _polynomial_symbols(term: Term) -> list[t.Symbol]:
     return []
 
 
-def _learn(cx: Context, term: Term, *kinds: str) -> None:
+def _learn(cx: Context, term: Term, *kinds: Marks[Key]) -> None:
     for symbol in _polynomial_symbols(term):
         if symbol not in cx.bound and (key := cx.run.key_of(symbol)):
-            for kind in (kind for kind in kinds if kind != "index" or not symbol.sub):
-                cx.run.learn(kind, key)
+            for kind in (kind for kind in kinds if kind is not cx.facts.index or not symbol.sub):
+                kind.add(key)
 
 
 def _scalar(cx: Context, node: s.Node, what: str) -> Term:
     for mention in mentions(node):
         if mention.simple:
-            cx.run.learn("letter", mention.name)
+            cx.facts.variable.add(mention.name)
     term = cx.read(unbracketed(node))
     if shape_of(term):
         raise cx.error(f"{what} must be a number, not an array", node)
@@ -60,16 +62,16 @@ def _scalar(cx: Context, node: s.Node, what: str) -> Term:
 
 def read_index(cx: Context, node: s.Node) -> Term:
     term = _scalar(cx, node, "an index")
-    _learn(cx, term, "integer", "index")
+    _learn(cx, term, cx.facts.integer, cx.facts.index)
     if (name := simple_name(node)) and cx.source == cx.run.source and spot(Mention(name)) not in cx.names:
-        cx.run.learn("free", name)
+        cx.facts.free_index.add(name)
     return term
 
 
-def read_whole(cx: Context, node: s.Node, kind: str = "integer") -> Term:
-    """A lower limit, or with `kind` "natural" what stands under a factorial."""
+def read_whole(cx: Context, node: s.Node, *, natural: bool = False) -> Term:
+    """A lower limit, or if `natural` what stands under a factorial."""
     term = _scalar(cx, node, "a limit")
-    _learn(cx, term, "integer", kind)
+    _learn(cx, term, cx.facts.integer, *[cx.facts.natural] * natural)
     return term
 
 
@@ -79,11 +81,11 @@ def read_size(cx: Context, node: s.Node, *, dimension: bool = False) -> Term:
         letters = [simple_name(index) for index in mention.below]
         loose = [name for name in letters if name and spot(Mention(name)) not in cx.names]
         if loose and (dimension or not any(name.letter in "ijklt" for name in loose)):
-            cx.run.learn("label", spot(mention.plain))  # d_k is one size, not a family of them
+            cx.facts.label.add(spot(mention.plain))  # d_k is one size, not a family of them
         if spot(mention) not in cx.names:
-            cx.run.learn("fixed", spot(mention))
+            cx.facts.written_as_size.add(spot(mention))
     term = _scalar(cx, node, "a size")
-    _learn(cx, term, "size", *["dimension"] * dimension)
+    _learn(cx, term, cx.facts.size, *[cx.facts.dimension] * dimension)
     return term
 
 
@@ -114,9 +116,9 @@ def is_surely_index(cx: Context, node: s.Node) -> bool:
     if mention.indices:
         return any(is_bound_index(cx, index) or is_usual_index(index) for index in mention.indices)
     key = mention.key
-    if cx.run.knows("continuous", key) or spot(mention) in cx.names:
+    if key in cx.facts.continuous or spot(mention) in cx.names:
         return False
-    known = cx.run.knows("index", key) or cx.run.declared(mention.name, "integer")
+    known = key in cx.facts.index or cx.run.declared(mention.name, "integer")
     return bool(known or mention.name.letter in INDEX_LETTERS)
 
 
@@ -127,10 +129,10 @@ def may_be_index(cx: Context, node: s.Node) -> bool:
     mention = mention_of(node)
     if mention is None or not is_index(node):
         return False
-    if cx.run.knows("size", mention.key) or cx.run.knows("integer", mention.key):
+    if mention.key in cx.facts.size or mention.key in cx.facts.integer:
         return True
-    taken = cx.run.knows("number", mention.key) or cx.run.knows("continuous", mention.key)
-    label = mention.name.letter == "y" and not cx.run.knows("mentioned", Name("y", "bold"))  # the y of p_y is a class
+    taken = mention.key in cx.facts.stands_alone or mention.key in cx.facts.continuous
+    label = mention.name.letter == "y" and Name("y", "bold") not in cx.facts.mentioned  # the y of p_y is a class
     return not taken and (label or mention.name.letter not in _VARIABLE_LETTERS) and spot(mention) not in cx.names
 
 
@@ -145,12 +147,12 @@ def _numbered(cx: Context, written: Mention, mention: Mention) -> Mention:
         return mention
     slots = tuple(slot for slot, _ in written.members)
     if any(literal_of(index) is None for _, index in written.members):
-        cx.run.learn("members", written.name.letter, slots)
+        cx.facts.general_member.add((written.name.letter, slots))
         return mention
     known = [one.mention for one in cx.run.scope.declarations.get(written.name, ())]
     known += [one.head.mention for one in cx.definitions(Head(written))]
     general = any(literal_of(index) is None for one in known for _, index in one.members)
-    if general or len(slots) > 1 or mention.name.sup or cx.run.knows("members", written.name.letter, slots):
+    if general or len(slots) > 1 or mention.name.sup or (written.name.letter, slots) in cx.facts.general_member:
         return mention
     text = ("[%s]" if slots == ("^[]",) else "(%s)") % spell(written.members[0][1])
     name = mention.name.labelled(text) if slots == ("_()",) else replace(mention.name, sup=text)
@@ -162,16 +164,16 @@ def _settled_below(cx: Context, mention: Mention) -> Mention:
     if not below:
         return mention
     own = [one for one in run.scope.declarations.get(mention.name, ()) if one.mention.key == mention.key]
-    if run.knows("label", spot(mention)) or any(one.kind == "name" and one.mention.below == below for one in own):
+    if spot(mention) in cx.facts.label or any(one.kind == "name" and one.mention.below == below for one in own):
         return mention.frozen()
     fitting = [may_be_index(cx, node) for node in below]
     if all(fitting):
         if any(is_surely_index(cx, node) for node in below):
-            run.learn("family", mention.key)
+            cx.facts.family.add(mention.key)
             return mention
         general = any(any(map(is_usual_index, one.mention.below)) for one in own if one.kind != "name")
         special = any(one.mention.below == below for one in own) and not all(literal_of(n) is not None for n in below)
-        return mention if (general or run.knows("family", mention.key)) and not special else mention.frozen()
+        return mention if (general or mention.key in cx.facts.family) and not special else mention.frozen()
     if not any(is_bound_index(cx, node) for node in below):
         return mention.frozen()
     name = mention.name
@@ -187,8 +189,8 @@ def use_members(cx: Context, key: Key, indices: Sequence[Term]) -> None:
         last = cx.run.sizes.unknown((key, "extent", axis))
         span = span_of(cx, index)
         if span and span[0] == t.ZERO:
-            cx.run.learn("from zero", key, axis)
+            cx.facts.counts_from_zero.add((key, axis))
         if span and span[1] is not None and is_fixed(span[1]):
             cx.run.default_sizes.append((last, span[1]))
-        use(cx, index, t.ZERO if cx.run.knows("from zero", key, axis) else t.ONE, last, soft=True)
+        use(cx, index, t.ZERO if (key, axis) in cx.facts.counts_from_zero else t.ONE, last, soft=True)
         use(cx, index, t.ZERO, None, soft=True)

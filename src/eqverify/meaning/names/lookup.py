@@ -9,12 +9,23 @@ from ...core import terms as t
 from ...core.shapes import dimensions, is_matrix, shape, shape_of
 from ...core.terms import Term
 from ...latex import syntax as s
-from ...notation.names import Known, Mention, Name, is_index, is_usual_index, literal_of, mention_of, mentions, product
+from ...notation.names import (
+    Known,
+    Mention,
+    Name,
+    is_index,
+    is_usual_index,
+    literal_of,
+    mention_of,
+    mentions,
+    product,
+    spot,
+)
 from ...notation.phrases import sizes_in
 from ...notation.records import Head
 from ...notation.survey import survey
 from ..state import shapes
-from ..state.context import Choice, Clash, Closure, Context, Members, Value, spot
+from ..state.context import Choice, Clash, Closure, Context, Members, Value
 from ..state.sizes import Firmness
 from .definitions import assembled, expand, expand_closure, matching
 from .dependence import as_function
@@ -71,7 +82,7 @@ def is_single_entry(cx: Context, head: Head) -> bool:
     if not any(literal_of(index) is not None for index in head.mention.indices):
         return True
     slots = tuple(slot for slot, _ in head.mention.members)
-    known = cx.run.knows("family", head.mention.key) or cx.run.knows("members", head.mention.name.letter, slots)
+    known = head.mention.key in cx.facts.family or (head.mention.name.letter, slots) in cx.facts.general_member
     return bool(known) or any(_has_entry(cx, array, indices) for array, indices in arrays_of(cx, head))
 
 
@@ -169,12 +180,12 @@ def _by_its_arguments(cx: Context, mention: Mention, node: s.Node) -> Term | Non
     if dependent := as_function(cx, mention):
         return unknown_call(cx, dependent, node)
     declared = declaration(cx, mention, "function")
-    called: Head | None = cx.run.knows("called", spot(mention)) if declared or cx.varying else None
-    if called and (declared or cx.run.knows("function", mention.key)):
+    called: Head | None = cx.facts.usual_call.get(spot(mention)) if declared or cx.varying else None
+    if called and (declared or mention.key in cx.facts.function):
         return unknown_call(cx, called, node)
     if declared and cx.varying:
         variables = tuple(Known(variable) for variable in dict.fromkeys(cx.varying))
-        cx.run.learn("called", spot(mention), value=Head(mention, cx.variables))
+        cx.facts.usual_call.learn(spot(mention), Head(mention, cx.variables))
         return unknown_call(cx, Head(mention, variables), node)
     return None
 
@@ -185,7 +196,7 @@ def _is_cost(head: Head) -> bool:
 
 def _is_declared(cx: Context, mention: Mention) -> bool:
     own = cx.run.scope.declarations.get(mention.name, ())
-    return any(one.mention.key == mention.key for one in own) or bool(cx.run.knows("letter", mention.name))
+    return any(one.mention.key == mention.key for one in own) or mention.name in cx.facts.variable
 
 
 def _constant(cx: Context, head: Head, node: s.Node) -> Term | None:
@@ -200,12 +211,14 @@ def _constant(cx: Context, head: Head, node: s.Node) -> Term | None:
         return None
     if name == Name(r"\delta") and len(mention.below) == 2 and not declaration(cx, mention, "space"):
         return t.Delta(*(read_index(cx, index) for index in mention.below))
-    if mention == Mention(Name("I")) and run.knows("unit") and not _is_declared(cx, mention):
+    if mention == Mention(Name("I")) and cx.facts.i_is_one and not _is_declared(cx, mention):
         return t.ONE  # in A A⁻¹ = I, with every letter a number
     if mention == Mention(Name("O", "bold")) and not _is_declared(cx, mention) and run.flipped(_ZERO):
         return filled_constant(cx, "zeros", None, node)
     plain = (
-        name == Name("I") and not declaration(cx, mention, "space") and (run.knows("identity") or is_array(cx, mention))
+        name == Name("I")
+        and not declaration(cx, mention, "space")
+        and (cx.facts.i_is_identity or is_array(cx, mention))
     )
     if not plain and (name.letter != "I" or name.font not in ("bold", "bb")):
         return None
@@ -265,7 +278,7 @@ def _splits(head: Head, below: tuple[s.Node, ...], counts: Sequence[int]) -> Ite
 def _in_use(cx: Context, head: Head) -> bool:
     mention = head.mention
     if head.arguments is not None and not (cx.definitions(head) or declaration(cx, mention, "function")):
-        return mention.name.bold and bool(cx.run.knows("function", mention.key))
+        return mention.name.bold and mention.key in cx.facts.function
     return bool(is_array(cx, mention) or matching(cx, head) or mention.key in cx.names)
 
 
@@ -274,10 +287,10 @@ def arrays_of(cx: Context, head: Head) -> Iterator[tuple[Head, tuple[s.Node, ...
     mention = head.mention
     if not mention.indices or any(one.mention.key == mention.key for one in cx.run.declared(mention.name, "name")):
         return
-    if cx.run.knows("label", spot(mention)):
+    if spot(mention) in cx.facts.label:
         return
     whole = declaration(cx, mention, "space")
-    if (whole and whole.sizes) or (not mention.name.bold and cx.run.knows("array", mention.key)):
+    if (whole and whole.sizes) or (not mention.name.bold and mention.key in cx.facts.array):
         return
     for array, indices in _candidates(head):
         if not _in_use(cx, array) or (not mention.below and _is_family(cx, mention)):
@@ -304,7 +317,7 @@ def _entry(cx: Context, array: Head, indices: tuple[s.Node, ...], node: s.Node) 
     written = mention_of(node.factors[0] if isinstance(node, s.Product) else node)
     bold = written is not None and written.name.bold
     if written and not written.below and len(written.members) == 1 and array.mention.simple:
-        cx.run.learn("entry slot", array.mention.name, value=written.members[0][0])
+        cx.facts.entry_slot.learn(array.mention.name, written.members[0][0])
     if not _has_entry(cx, array, indices):
         return None  # w₀ beside a vector that counts from 1 is a number of its own
     if bold and len(indices) == 1:
@@ -341,7 +354,7 @@ def _member(cx: Context, written: Mention, node: s.Node) -> Term:
     labels = [label for label in written.below if label not in mention.below]
     moving = [label for label in labels if not is_variable_letter(label)]
     bound = any(spot(inner) in cx.names for label in moving for inner in mentions(label))
-    if bound and not cx.run.knows("label", spot(written)):
+    if bound and spot(written) not in cx.facts.label:
         return opaque(cx, node)  # x_{1:t} and the like change with what is bound
     unclear = any(not is_index(label) and not mention_of(label) for label in labels)
     patterns = [index for one in cx.definitions(Head(written)) for index in one.head.mention.below]
@@ -351,13 +364,13 @@ def _member(cx: Context, written: Mention, node: s.Node) -> Term:
     missed |= len(written.below) == 1 and any(len(one) == 1 and is_usual_index(one[0]) for one in called)  # a₂, a(n)
     missed |= isinstance(written.name.base, s.Word) and written.name.letter in ("Id", "id")
     if unclear or missed or _is_stray(cx, written):
-        cx.run.learn("doubtful", mention.key)
+        cx.facts.opaque.add(mention.key)
     indices = tuple(read_index(cx, index) for index in mention.indices)
     if (vector := _row_of_matrix(cx, mention, indices, node) or _basis_vector(cx, mention, indices)) is not None:
         return vector
     symbol = symbol_for(cx, written, mention.key)
     use_members(cx, mention.key, indices)
-    if cx.prose and cx.run.knows("complex", written.key):
+    if cx.prose and written.key in cx.facts.complex:
         real, imaginary = (t.Var(replace(symbol, tag=tag, opaque=True), indices) for tag in (1, 2))
         return t.Named(t.Var(symbol, indices), t.Add((real, t.Mul((t.Const("i"), imaginary)))))
     return t.Var(symbol, indices)
@@ -389,7 +402,7 @@ def _row_of_matrix(cx: Context, mention: Mention, indices: tuple[Term, ...], nod
     if len(indices) != 1 or name.word or not (name.bold or is_array(cx, mention)):
         return None
     twins = [name] if name.capital else name.unbolded.arrays(2)[2:]
-    matrix = next((Mention(twin) for twin in twins if cx.run.knows("array", (twin, ()))), None)
+    matrix = next((Mention(twin) for twin in twins if (twin, ()) in cx.facts.array), None)
     if matrix is None or cx.definitions(Head(matrix)):
         return None
     for axis, word in enumerate(("row", "column")):

@@ -10,16 +10,16 @@ from ...core.terms import Symbol, Term
 from ...errors import InputError
 from ...latex import syntax as s
 from ...latex.spelling import spell
-from ...notation.names import Known, is_usual_index, mention_of, mentions, offset_of
+from ...notation.names import Known, is_usual_index, mention_of, mentions, offset_of, spot
 from ...notation.survey import survey
-from ..state.context import Context, Value, spot
+from ..state.context import Context, Value
 from .indices import read_index
 
 
 def opaque(cx: Context, node: s.Node, *, shape: t.Shape = ()) -> Term:
     """The node as an atom. It depends on every bound symbol that it may mention, so that it never leaves a sum as a
     constant, and on the variable of every derivative that is being taken, so that its derivative is not 0."""
-    cx.run.guesses += 1
+    cx.run.unsure_shapes += 1
     values: dict[Term, int] = {}
     scripts = [
         script for part in s.walk(node) if isinstance(part, s.Scripts) for script in (part.sub, part.sup) if script

@@ -53,13 +53,13 @@ def find_entry(scope: Scope, node: s.Reference) -> tuple[Entry, int | None] | No
 
 
 def _within(cx: Context, own: Scope, extra: Sequence[Definition] = ()) -> Context:
-    key = ("within", cx.scope, own, tuple(extra))
-    if key not in cx.run.facts:
+    key = cx.scope, own, tuple(extra)
+    if key not in cx.run.quoting_scopes:
         merged = replace(cx.scope, entries={**cx.scope.entries, **own.entries})
-        cx.run.facts[key] = merged.with_definitions(
+        cx.run.quoting_scopes[key] = merged.with_definitions(
             [*(one for group in own.definitions.values() for one in group), *extra]
         )
-    return replace(cx, scope=cx.run.facts[key])
+    return replace(cx, scope=cx.run.quoting_scopes[key])
 
 
 def read_quotation(cx: Context, node: s.Reference) -> Term:

@@ -9,9 +9,9 @@ from ...core import terms as t
 from ...core.sizes import tidy_size
 from ...core.terms import ONE, Symbol, Term
 from ...latex import syntax as s
-from ...notation.names import INDEX_LETTERS, is_dots, items_of, mention_of, offset_of
+from ...notation.names import INDEX_LETTERS, is_dots, items_of, mention_of, offset_of, spot
 from ...notation.phrases import space
-from ..state.context import Context, Use, spot
+from ..state.context import Context, Use
 from ..state.sizes import gap, shifted
 from .indices import read_size, read_whole
 

@@ -26,10 +26,10 @@ _UNROLLED = 12
 
 
 def is_recurrence(cx: Context, definition: Definition) -> bool:
-    fact = ("recurrence", definition, cx.scope)
-    if fact not in cx.run.facts:
-        cx.run.facts[fact] = bool(places_of(definition.head)) and _returns(cx, definition) and is_stepping(definition)
-    return bool(cx.run.facts[fact])
+    known, key = cx.run.recurrences, (definition, cx.scope)
+    if key not in known:
+        known[key] = bool(places_of(definition.head)) and _returns(cx, definition) and is_stepping(definition)
+    return known[key]
 
 
 def _returns(cx: Context, definition: Definition) -> bool:
@@ -143,7 +143,7 @@ def _rule(cx: Context, definition: Definition, order: Sequence[int], symbol: Sym
 
 def _fitted(cx: Context, definition: Definition, reference: t.Var, body: Term) -> Term:
     if shape_of(body) and not shape_of(reference):
-        cx.run.learn("array", definition.head.mention.key)
+        cx.facts.array.add(definition.head.mention.key)
     if body == t.ZERO and shape_of(reference):
         return t.Filled("zeros", shape_of(reference))
     if not shapes.same_shape(cx, reference, body):

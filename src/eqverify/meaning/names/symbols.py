@@ -35,14 +35,14 @@ def _is_general(cx: Context, mention: Mention) -> bool:
     if any(map(is_usual_index, mention.indices)) or any(literal_of(index) is None for _, index in mention.members):
         return True
     slots = tuple(slot for slot, _ in mention.members)
-    return bool(cx.run.knows("family", mention.key) or cx.run.knows("members", mention.name.letter, slots))
+    return bool(mention.key in cx.facts.family or (mention.name.letter, slots) in cx.facts.general_member)
 
 
 def is_array(cx: Context, mention: Mention) -> bool:
     """Whether a name is known to be a vector or a matrix, by its use or a declaration."""
     if found := declaration(cx, mention, "space", "function"):
         return bool(found.sizes) or (found.kind == "function" and mention.name.bold)
-    return bool(declaration(cx, mention, "vector", "matrix", "square") or cx.run.knows("array", mention.key))
+    return bool(declaration(cx, mention, "vector", "matrix", "square") or mention.key in cx.facts.array)
 
 
 def is_matrix_name(cx: Context, mention: Mention) -> bool:
@@ -50,7 +50,7 @@ def is_matrix_name(cx: Context, mention: Mention) -> bool:
         return len(found.sizes) > 1 and s.Number("1") not in found.sizes
     if found := declaration(cx, mention, "vector", "matrix", "square"):
         return found.kind != "vector"
-    return mention.name.hint.endswith("matrix") or mention.name.capital or ("matrix", mention.key) in cx.run.facts
+    return mention.name.hint.endswith("matrix") or mention.name.capital or mention.key in cx.facts.matrix
 
 
 def origin(cx: Context, name: Name) -> int | None:
@@ -73,13 +73,13 @@ def declared_shape(cx: Context, found: Declaration, sizes: Sequence[s.Node], fam
     for pattern, over in zip(found.mention.indices, family, strict=False):
         if letter := offset_of(pattern):
             inner = inner.binding(Mention(letter[0]), Value(shifted(t.Var(over.symbol), -letter[1]), parameter=False))
-    if ("sizing", found) in cx.run.facts:
+    if found in cx.run.being_sized:
         raise inner.error("this size depends on the array that has it", sizes[0], "circular")
-    cx.run.facts["sizing", found] = True
+    cx.run.being_sized.add(found)
     try:
         lengths = [read_size(inner, size, dimension=True) for size in sizes]
     finally:
-        del cx.run.facts["sizing", found]
+        cx.run.being_sized.remove(found)
     return shape(*lengths) if lengths else ()
 
 
@@ -87,11 +87,9 @@ def shape_for(cx: Context, written: Mention, key: Key, family: Sequence[t.Over])
     """The declared shape, or the most general one that the name's form allows."""
     found = declaration(cx, written, "space", "function")
     if found and (found.sizes or not (found.kind == "function" and written.name.bold)):
-        uses = len(cx.run.uses)
-        result = declared_shape(cx, found, found.sizes, family)
-        del cx.run.uses[uses:]
-        return result
-    if not written.name.bold and (not is_array(cx, written) or cx.run.knows("size", key)):
+        with cx.run.uses_apart():
+            return declared_shape(cx, found, found.sizes, family)
+    if not written.name.bold and (not is_array(cx, written) or key in cx.facts.size):
         return ()
     if not is_matrix_name(cx, written) or _is_observation(cx, written):
         return shape(cx.run.sizes.unknown((key, "rows")))
@@ -107,7 +105,7 @@ def _is_observation(cx: Context, written: Mention) -> bool:
     sampled = (
         written.name.letter in ("X", "Y", "Z") and len(written.indices) == 1 and is_usual_index(written.indices[0])
     )
-    regression = cx.prose or any(("mentioned", Name(r"\beta", font)) in cx.run.facts for font in ("", "bold"))
+    regression = cx.prose or any(Name(r"\beta", font) in cx.facts.mentioned for font in ("", "bold"))
     return sampled and regression and not declaration(cx, written, "matrix", "square") and cx.run.flipped(_COLUMNS)
 
 
@@ -122,7 +120,7 @@ def blank_symbol(cx: Context, name: Name, slots: tuple[Slot, ...], value: Shape,
     """A symbol that is spelt as the name first was."""
     first = cx.run.spellings.setdefault(name.unlabelled, name.unlabelled)
     entry = first.written[1] if value and not first.word else ""
-    if entry and not slots and (slot := cx.run.knows("entry slot", name)):
+    if entry and not slots and (slot := cx.facts.entry_slot.get(name)):
         entry += "^{[#1]}" if slot == "^[]" else slot[0] + "{(#1)}"
     return Symbol(first.written[0], value, "real", family_of(members), None, slots, name.sub, name.sup, entry)
 
@@ -139,16 +137,16 @@ def symbol_for(cx: Context, written: Mention, key: Key) -> Symbol:
         return run.symbols[key]
     name, slots = key
     if name.bold:
-        run.learn("array", written.key)
+        cx.facts.array.add(written.key)
     family = family_of(len(slots))
     symbol = blank_symbol(cx, name, slots, shape_for(cx, _representative(cx, written, slots), key, family), len(slots))
     declared_random = bool(declaration(cx, written, "random")) or name.hint.startswith("random")
-    guessed_random = not declared_random and not declaration(cx, written, "constant") and run.knows("random", key)
+    guessed_random = not declared_random and not declaration(cx, written, "constant") and key in cx.facts.random
     symbol = replace(
         symbol,
         domain=_domain(cx, written, key),
         random=declared_random or bool(guessed_random),
-        opaque=bool(declaration(cx, written, "opaque") or run.knows("doubtful", key))
+        opaque=bool(declaration(cx, written, "opaque") or key in cx.facts.opaque)
         or _is_rate(cx, written)
         or (cx.prose and (declared_random or bool(guessed_random) or _is_doubtful(cx, written, symbol))),
     )
@@ -173,9 +171,9 @@ def _domain(cx: Context, written: Mention, key: Key) -> t.Domain:
     if declaration(cx, written, "dual"):
         return "dual"
     whole = declaration(cx, written, "integer")
-    if cx.run.knows("dimension", key) or (cx.run.knows("size", key) and not whole):
+    if key in cx.facts.dimension or (key in cx.facts.size and not whole):
         return "size"
-    return "integer" if whole or cx.run.knows("integer", key) else "real"
+    return "integer" if whole or key in cx.facts.integer else "real"
 
 
 def _is_rate(cx: Context, written: Mention) -> bool:
@@ -189,16 +187,16 @@ def _is_rate(cx: Context, written: Mention) -> bool:
     if not (name.primes or {"dot", "ddot"} & set(name.accents)) or declaration(cx, written, "space"):
         return False
     base = replace(name, primes=0, accents=()), written.key[1]
-    return bool(cx.run.knows("differentiates")) and not cx.run.knows("continuous", base)
+    return bool(cx.facts.differentiates) and base not in cx.facts.continuous
 
 
 def _is_doubtful(cx: Context, written: Mention, symbol: Symbol) -> bool:
     """Names that a text usually ties to others without a formula: y′, ẋ, a plain w beside a bold one."""
-    name, run = written.name, cx.run
+    name = written.name
     if declaration(cx, written, "space"):
         return False
     if name.primes or {"dot", "ddot"} & set(name.accents) or name.font in ("cal", "bb", "scr", "frak"):
         return True
     if not name.bold and not symbol.shape:
-        return any(run.knows("array", (twin, written.key[1])) for twin in name.arrays(1))
-    return bool(written.indices) and any(run.knows("array", (twin, ())) for twin in name.unbolded.arrays(2))
+        return any((twin, written.key[1]) in cx.facts.array for twin in name.arrays(1))
+    return bool(written.indices) and any((twin, ()) in cx.facts.array for twin in name.unbolded.arrays(2))

@@ -9,11 +9,11 @@ from ...core.shapes import is_column, shape_of
 from ...core.terms import Slot, Symbol, Term
 from ...core.tree import free_symbols
 from ...latex import syntax as s
-from ...notation.names import Known, Mention, is_index, mention_of
+from ...notation.names import Known, Mention, is_index, mention_of, spot
 from ...notation.records import SEPARATORS, Head
 from ...notation.survey import survey
 from ..state import shapes
-from ..state.context import Choice, Context, Value, spot
+from ..state.context import Choice, Context, Value
 from .indices import read_index, settled, use_members
 from .opaque import opaque
 from .symbols import blank_symbol, declaration, declared_shape, family_of, shape_for, symbol_for
@@ -28,27 +28,26 @@ def unknown_call(cx: Context, head: Head, node: s.Node) -> Term:
     plain = all(sign in SEPARATORS for sign in head.separators)
     if not plain or any(isinstance(one, s.Chain | s.Logic | s.Blank | s.Mark) for one in arguments):
         return opaque(cx, node)
-    run.learn("function", written.key)
+    cx.facts.function.add(written.key)
     if len(arguments) > 1:
-        run.learn("surely called", written.key)
-    if all((one := mention_of(argument)) and ("function", one.key) not in run.facts for argument in arguments):
-        run.learn("called", spot(written), value=head)
-    if run.facts.get(("arity", written.key), len(arguments)) != len(arguments):
-        run.learn("overloaded", written.key)
-    run.learn("arity", written.key, value=len(arguments))
+        cx.facts.surely_called.add(written.key)
+    if all((one := mention_of(argument)) and one.key not in cx.facts.function for argument in arguments):
+        cx.facts.usual_call.learn(spot(written), head)
+    if cx.facts.arity.learn(written.key, len(arguments)) != len(arguments):
+        cx.facts.overloaded.add(written.key)
     # The θ of f_θ(x) is an argument, or the derivative by θ would be 0.
     parameters = tuple(sub for sub in written.below if _is_parameter(cx, sub))
     mention = settled(cx, replace(written, below=tuple(sub for sub in written.below if sub not in parameters)))
     below: list[Slot] = ["_"] * len(parameters)
     slots = (*mention.key[1], *below, *head.slots)
-    doubtful = bool(run.knows("overloaded", written.key)) or _is_probability(cx, head) or (cx.prose and not declared)
-    if is_particular(cx, head) or cx.run.knows("varies", written.name, 0):
-        run.learn("particular", written.key)
-    doubtful |= bool(run.knows("particular", written.key))
+    doubtful = written.key in cx.facts.overloaded or _is_probability(cx, head) or (cx.prose and not declared)
+    if is_particular(cx, head) or cx.facts.depends_on.get((written.name, 0)):
+        cx.facts.particular.add(written.key)
+    doubtful |= written.key in cx.facts.particular
     if not parameters and _is_table(cx, head):
         key = (mention.name, slots)
         if doubtful and not declared:
-            run.learn("doubtful", key)
+            cx.facts.opaque.add(key)
         indices = tuple(read_index(cx, index) for index in (*mention.indices, *arguments))
         use_members(cx, key, indices)
         return t.Var(symbol_for(cx, written, key), indices)
@@ -66,19 +65,19 @@ def unknown_call(cx: Context, head: Head, node: s.Node) -> Term:
             symbol, arguments=inputs, opaque=bool((doubtful and not declared) or declaration(cx, written, "opaque"))
         )
         run.functions[(mention.name, slots), len(values)] = symbol
-    run.guesses += symbol.opaque
+    run.unsure_shapes += symbol.opaque
     return _applied(cx, symbol, values, indices, node, declared=bool(declared and any(declared.inputs)))
 
 
 def _alike(cx: Context, function: Mention, values: tuple[Term, ...]) -> None:
     """If φ(x) has a vector in it, so has φ(x′), whichever comes first."""
     for place, value in enumerate(values):
-        fact = ("array input", function.key, len(values), place)
+        slot = function.key, len(values), place
         key = cx.run.key_of(value.symbol) if isinstance(value, t.Var) and value.symbol.domain == "real" else None
         if is_column(value):
-            cx.run.learn(*fact)
-        elif key and not key[0].capital and not cx.run.declared(key[0], "space") and cx.run.knows(*fact):
-            cx.run.learn("array", key)
+            cx.facts.array_input.add(slot)
+        elif key and not key[0].capital and not cx.run.declared(key[0], "space") and slot in cx.facts.array_input:
+            cx.facts.array.add(key)
 
 
 def _is_parameter(cx: Context, sub: s.Node) -> bool:
@@ -88,7 +87,7 @@ def _is_parameter(cx: Context, sub: s.Node) -> bool:
     binding = cx.names.get(spot(mention))
     if isinstance(binding, Value) and isinstance(binding.term, t.Var):
         return binding.term.symbol.domain == "real"
-    return mention.name.bold or not is_index(sub) or bool(cx.run.knows("continuous", mention.key))
+    return mention.name.bold or not is_index(sub) or mention.key in cx.facts.continuous
 
 
 def _is_probability(cx: Context, head: Head) -> bool:
@@ -103,18 +102,18 @@ def _is_table(cx: Context, head: Head) -> bool:
     key, arguments = head.mention.key, head.arguments or ()
     declared = declaration(cx, head.mention, "function")
     if (declared and any(shape is not None for shape in declared.inputs)) or not all(map(is_index, arguments)):
-        cx.run.learn("smooth", key)
+        cx.facts.smooth.add(key)
     for argument in arguments:
         binding = cx.names.get(spot(mention)) if (mention := mention_of(argument)) else None
         term = argument.term if isinstance(argument, Known) else binding.term if isinstance(binding, Value) else None
         if isinstance(term, t.Var) and term.symbol in cx.bound and term.symbol.domain == "integer":
             if term.symbol not in cx.run.ranges:
-                cx.run.learn("table", key)
+                cx.facts.summed_over.add(key)
         elif (term is not None and any(one.domain == "real" for one in free_symbols(term))) or (
-            mention and cx.run.knows("continuous", mention.key)
+            mention and mention.key in cx.facts.continuous
         ):
-            cx.run.learn("smooth", key)
-    return bool(cx.run.knows("table", key)) and not cx.run.knows("smooth", key)
+            cx.facts.smooth.add(key)
+    return key in cx.facts.summed_over and key not in cx.facts.smooth
 
 
 def _inputs(cx: Context, written: Mention, values: tuple[Term, ...], skipped: int, array: bool) -> tuple[t.Shape, ...]:
@@ -150,7 +149,7 @@ def _applied(
         )
     for wanted, value in zip(inputs, values, strict=True):
         if wanted and isinstance(value, t.Var) and not shape_of(value) and (key := cx.run.key_of(value.symbol)):
-            cx.run.learn("array", key)
+            cx.facts.array.add(key)
         if not shapes.same_shape(cx, t.Filled("zeros", wanted), value):
             if declared and wanted and shape_of(value):
                 parameter = t.Var(Symbol(r"\text{its argument}", wanted))

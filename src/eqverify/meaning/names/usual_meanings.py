@@ -105,7 +105,7 @@ def usual_call(cx: Context, head: Head) -> Term | None:
         return None
     if not (cx.prose or _is_shown(cx, name)) or not _follows(cx, name, found[0]):
         return None
-    values = [read_whole(cx, one, "natural") if counts else cx.read(one) for one in arguments]
+    values = [read_whole(cx, one, natural=True) if counts else cx.read(one) for one in arguments]
     return None if len(values) > 1 and any(map(shape_of, values)) else found[1](*values)
 
 
@@ -113,7 +113,7 @@ def _is_shown(cx: Context, name: Name) -> bool:
     """A text says in words what σ and φ are. A claim has no words: it must define σ, and φ is any feature map or
     activation unless Φ or π stands beside it."""
     if name.letter in (r"\phi", r"\varphi"):
-        return any(cx.run.knows("mentioned", Name(other)) for other in (r"\Phi", r"\pi"))
+        return any(Name(other) in cx.facts.mentioned for other in (r"\Phi", r"\pi"))
     return name.letter != r"\sigma"
 
 
@@ -133,7 +133,7 @@ def usual_pair(cx: Context, mention: Mention) -> Term | None:
         return t.Delta(*(read_index(cx, one) for one in counts)) if kronecker else None
     if not _follows(cx, mention.name, "a binomial coefficient"):
         return None
-    return apply("binom", *(read_whole(cx, one, "natural") for one in counts))
+    return apply("binom", *(read_whole(cx, one, natural=True) for one in counts))
 
 
 def is_particular(cx: Context, head: Head) -> bool:
@@ -164,4 +164,4 @@ def notice_unit(cx: Context, number: s.Node, after: s.Node) -> None:
         "rm",
         "",
     ):
-        cx.run.learn("doubtful", mention.key)
+        cx.facts.opaque.add(mention.key)

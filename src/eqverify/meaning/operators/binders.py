@@ -24,6 +24,7 @@ from ...notation.names import (
     mentions,
     product,
     simple_name,
+    spot,
     subscripts,
 )
 from ...notation.phrases import space
@@ -36,7 +37,7 @@ from ..names.ranges import declared_range, enumerated, implied_range, lower_limi
 from ..names.symbols import blank_symbol, declaration, family_of, origin, shape_for
 from ..state import shapes
 from ..state.closing import conjunction
-from ..state.context import Context, Lint, Value, spot
+from ..state.context import Context, Lint, Value
 from ..state.sizes import shifted
 
 
@@ -168,7 +169,7 @@ def _ranged(
         name = simple_name(other)
         if name and name.letter in ("i", "j", "k", "l") and spot(Mention(name)) not in cx.names and other not in taken:
             # In a sum over i ≠ j both run, unless j also stands free.
-            letters += [] if cx.run.knows("free", name) else [other]
+            letters += [] if name in cx.facts.free_index else [other]
         indices = [_Index(one, high=sup) for one in letters]
         return [*indices[:-1], replace(indices[-1], conditions=(item,))]
     middle = [one for side in sides[1:-1] for one in items_of(side)]
@@ -243,8 +244,8 @@ def _nested(cx: Context, operator: str, indices: Sequence[_Index], body: s.Node,
         axes = any(use.symbol == symbol and use.high for use in cx.run.uses[start:])
         if not axes and not declared_range(cx, index.letter):
             if operator not in ("sum", "prod"):
-                cx.run.learn("unbounded", cx.place(index.letter))
-            cx.run.learn("vague", spot(mention))
+                cx.facts.real_extremum.add(cx.place(index.letter))
+            cx.facts.unknown_range.add(spot(mention))
         first, high = implied_range(cx, symbol, start, node, index.letter)
         low = low or first
     where = conjunction(tests) if tests else None
@@ -268,7 +269,7 @@ def _lacks_index(cx: Context, body: s.Node) -> bool:
     arguments = {mention_of(part.body) for part in s.walk(body) if isinstance(part, s.Brackets)}
     bare = [one.name for one in mentions(body) if not one.indices and one not in arguments]
     return any(
-        cx.run.knows("family", (name, ("_",))) or cx.run.knows("members", name.letter, ("^()",))
+        (name, ("_",)) in cx.facts.family or (name.letter, ("^()",)) in cx.facts.general_member
         for name in (Name("x"), Name("y"))
         if name in bare
     )
@@ -303,7 +304,7 @@ def _is_continuous(cx: Context, index: _Index, mention: Mention) -> bool:
         real
         or mention.name.letter.startswith("\\")
         or mention.indices
-        or cx.run.knows("unbounded", cx.place(index.letter))
+        or cx.place(index.letter) in cx.facts.real_extremum
     )
 
 
@@ -321,7 +322,7 @@ def _optimum(cx: Context, operator: str, index: _Index, mention: Mention, read: 
 
 def variable(cx: Context, mention: Mention, among: s.Node | None = None) -> Symbol:
     """A real variable to bind, with the shape that its name has."""
-    cx.run.learn("continuous", mention.key)
+    cx.facts.continuous.add(mention.key)
     frozen = mention.frozen()
     found = space(among) if among else None
     if found and found[1]:
@@ -371,7 +372,7 @@ def membership(cx: Context, index: Term, among: s.Node) -> Term:
     defined = mention is not None and matching(cx, Head(mention))
     if mention is None or bound or defined or cx.prose:
         return t.Rel(">", opaque(cx, s.Brackets("[", s.Chain((Known(index), among), (s.Operator("in"),)), "]")), ZERO)
-    cx.run.learn("set", spot(mention))
+    cx.facts.index_set.add(spot(mention))
     size = cx.run.sizes.unknown((spot(mention), "universe"))
     shapes.use(cx, index, ONE, size, soft=True)
     template = rf"\mathbb{{1}}[#1 \in {spell(among)}]"

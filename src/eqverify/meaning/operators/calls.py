@@ -44,8 +44,8 @@ def read_call(cx: Context, row: Row, place: int) -> Term:
     head = Head(mention.plain, items_of(brackets.body), separators)
     outer = row.factors[place + 1]
     transposed = transposing(mention.power) or (isinstance(outer, s.Scripts) and transposing(outer.sup))
-    if transposed and mention.name.letter != r"\sigma" and not cx.run.knows("number t"):
-        cx.run.learn("array", mention.key)
+    if transposed and mention.name.letter != r"\sigma" and not cx.facts.t_is_number:
+        cx.facts.array.add(mention.key)
     if mention.power and literal_of(mention.power) == -1 and not mention.name.bold:
         term = opaque(cx, bare)
     else:
@@ -71,7 +71,8 @@ def read_composition(cx: Context, row: Row, place: int) -> tuple[Term, int] | No
 
     def composed(value: Term, inner: Context) -> Term:
         for one, name in zip(body.factors[::-1], names[::-1], strict=True):
-            inner.run.learn("surely called", name and name.key)
+            assert name is not None
+            inner.facts.surely_called.add(name.key)
             value = inner.read(product([one, s.Brackets("(", _known(value, whole), ")", start=one.start, end=one.end)]))
         return value
 
@@ -89,7 +90,7 @@ def read_combination(cx: Context, row: Row, place: int) -> tuple[Term, int] | No
         mention = mention_of(node)
         if mention is None or mention.power or mention.name.letter not in ("f", "g", "h"):
             return False
-        known = declaration(cx, mention, "function") or cx.run.knows("function", mention.key)
+        known = declaration(cx, mention, "function") or mention.key in cx.facts.function
         return bool(known or matching(cx, Head(mention, items_of(brackets.body))))
 
     terms = group.body.terms if isinstance(group.body, s.Sum) else (group.body,)
@@ -121,11 +122,7 @@ def _called(cx: Context, head: Head, node: s.Node) -> Term:
         return read_primed(cx, unprimed, mention.name.primes, node)
     if len(mention.members) == 1 and mention.members[0][0] == "^()" and not declaration(cx, mention, "function"):
         plain = replace(head, mention=replace(mention, members=()))
-        if (
-            matching(cx, plain)
-            or declaration(cx, plain.mention, "function")
-            or cx.run.knows("function", plain.mention.key)
-        ):
+        if matching(cx, plain) or declaration(cx, plain.mention, "function") or plain.mention.key in cx.facts.function:
             order = literal_of(mention.members[0][1])
             return opaque(cx, node) if order is None or order > 12 else read_primed(cx, plain, order, node)
     if matching(cx, Head(mention)):
@@ -229,5 +226,5 @@ def _of_entry(cx: Context, name: str, argument: Term, node: s.Node) -> Term:
         return replace(argument, array=apply(name, argument.array))
     key = cx.run.key_of(argument.symbol) if isinstance(argument, t.Var) and not argument.indices else None
     if key and not cx.run.declared(key[0], "space"):
-        cx.run.learn("array", key)
+        cx.facts.array.add(key)
     return opaque(cx, node)

@@ -30,8 +30,8 @@ def read_probability(cx: Context, head: Head, node: s.Node) -> Term | None:
     if bar > end or signs.count("|") > 1 or set(signs) - {",", "|", ";"} or not _are_events(arguments[:end]):
         return None
     if bar < end or end > 1 or any(isinstance(one, s.Sum) for one in arguments):
-        cx.run.learn("joint", name)
-    if not cx.run.knows("joint", name) or not cx.run.flipped(_PRODUCT_RULE):
+        cx.facts.joint.add(name)
+    if name not in cx.facts.joint or not cx.run.flipped(_PRODUCT_RULE):
         return None
 
     def joint(events: Sequence[s.Node]) -> Term:

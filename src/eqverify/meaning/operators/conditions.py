@@ -132,8 +132,8 @@ def _congruence(cx: Context, left: s.Node, sign: str, right: s.Node) -> Term | N
     sides = (bare if own == modulus else left, value, modulus)
     for mention in (mention for side in sides for mention in mentions(side) if mention.name.bare):
         if not mention.indices and not mention.name.word and not mention.name.letter.startswith("\\"):
-            cx.run.learn("letter", mention.name)
-            cx.run.learn("integer", mention.key)
+            cx.facts.variable.add(mention.name)
+            cx.facts.integer.add(mention.key)
     ours, theirs, period = map(cx.read, sides)
     remainder = apply("mod", shapes.add(cx, (ours, t.Neg(theirs))), period)
     return shapes.relate(cx, "!=" if sign == "not equiv" else "=", remainder, ZERO)
@@ -153,7 +153,7 @@ def _unknown(cx: Context, node: s.Node, subjects: Sequence[s.Node]) -> Term:
         ):
             for symbol in free_symbols(cx.read(subject)):
                 if (key := cx.run.key_of(symbol)) and symbol.domain == "real":
-                    cx.run.learn("doubtful", key)
+                    cx.facts.opaque.add(key)
     return opaque_condition(cx, node)
 
 
@@ -208,7 +208,7 @@ def _member(cx: Context, node: s.Node, among: s.Node) -> Term:
             if not cx.prose:
                 raise cx.error("variables are real; write a complex one as $a + b i$", among, "unsupported")
             if (subject := mention_of(node)) and among == base_of(among):
-                cx.run.learn("complex", subject.key)
+                cx.facts.complex.add(subject.key)
         if isinstance(term, t.Var) and term.symbol.domain == "integer" and named:
             return membership(cx, term, among)
         return _unknown(cx, whole, [node])
@@ -325,15 +325,14 @@ def _property(cx: Context, subjects: Sequence[s.Node], word: str) -> Term:
     if word not in ("independent", "iid"):
         return _each(cx, subjects, lambda inner, subject: _has(inner, inner.read(subject), word))
     subjects = several
-    start = len(cx.run.uses)
-    terms = [cx.read(subject) for subject in subjects]
-    del cx.run.uses[start:]
+    with cx.run.uses_apart():
+        terms = [cx.read(subject) for subject in subjects]
     variables = [term.array if isinstance(term, t.Entry) else term for term in terms]
     symbols = [term.symbol for term in variables if isinstance(term, t.Var)]
     for key in filter(None, map(cx.run.key_of, symbols)):
-        cx.run.learn("random", key)
+        cx.facts.random.add(key)
         if word == "iid" or any(isinstance(term, t.Entry) for term in terms):
-            cx.run.learn("doubtful", key)  # only part of what is said can be stated
+            cx.facts.opaque.add(key)  # only part of what is said can be stated
     if len(symbols) < len(terms):
         return _unknown(cx, s.Listing((*subjects, s.Word(word)), (s.Operator(","),) * len(subjects)), subjects)
     return t.Independent(tuple(dict.fromkeys(symbols)))

@@ -16,7 +16,7 @@ from ...core.shapes import dimensions, is_matrix, is_row, shape_of
 from ...core.terms import Symbol, Term
 from ...core.tree import free_symbols, fresh, root_variable, substitute, walk
 from ...latex import syntax as s
-from ...notation.names import Known, Mention, items_of, literal_of, mention_of, unbracketed
+from ...notation.names import Known, Mention, items_of, literal_of, mention_of, spot, unbracketed
 from ...notation.records import SQUARED, Head, head_of
 from ...notation.rows import Row, base_of, is_derivative, is_differential, peel
 from ...notation.survey import transposing
@@ -27,7 +27,7 @@ from ..names.lookup import holder_of
 from ..names.opaque import opaque
 from ..names.symbols import blank_symbol, declaration, origin
 from ..state import shapes
-from ..state.context import Choice, Context, Held, Members, Value, spot
+from ..state.context import Choice, Context, Held, Members, Value
 from .reach import is_call
 
 Style = Literal["partial", "d", "nabla"]
@@ -104,7 +104,7 @@ def _usual_arguments(cx: Context, mention: Mention) -> tuple[s.Node, ...] | None
         if one.head.arguments and not one.literal() and one.head.mention.key == mention.key:
             return one.head.arguments
     found = declaration(cx, mention, "depends")
-    called: Head | None = cx.run.knows("called", spot(mention))
+    called: Head | None = cx.facts.usual_call.get(spot(mention))
     return found.sizes if found else called.arguments if called else None
 
 
@@ -218,8 +218,8 @@ def read_at_point(cx: Context, row: Row, place: int) -> tuple[Term, int] | None:
     usual = _usual_arguments(cx, mention)
     variables = _variables(fraction) or []
     if usual is None and not matching(cx, Head(mention)) and all(variable in actual for variable in variables):
-        cx.run.learn("function", mention.key)
-        cx.run.learn("called", spot(mention), value=Head(mention, actual, (",",) * (len(actual) - 1)))
+        cx.facts.function.add(mention.key)
+        cx.facts.usual_call.learn(spot(mention), Head(mention, actual, (",",) * (len(actual) - 1)))
         usual = actual
     if usual is None or len(usual) != len(actual):
         return (
@@ -237,7 +237,7 @@ def read_at_point(cx: Context, row: Row, place: int) -> tuple[Term, int] | None:
 def _derivative(cx: Context, operand: s.Node, variables: Sequence[s.Node], style: Style, node: s.Node) -> Term:
     if not all(map(mention_of, variables)):
         return opaque(cx, node)
-    cx.run.learn("differentiates")
+    cx.facts.differentiates.set()
     name, letters = mention_of(operand), [one for variable in variables if (one := mention_of(variable))]
     if name and not name.power and all(is_dependent(cx, name, letter, partial=style != "d") for letter in letters):
         if not name.simple or name.name.bold or not all(letter.simple for letter in letters):
@@ -321,7 +321,7 @@ def _successive(
         or (symbol not in free_symbols(body) and _is_suspect(cx, body, symbol, restore))
     ):
         return None
-    if any(isinstance(part, t.Expect) for part in walk(body)) and cx.run.knows("law", symbol.name):
+    if any(isinstance(part, t.Expect) for part in walk(body)) and symbol.name in cx.facts.law_parameter:
         return None  # the variable may move the law that the mean is taken over
     term = _differentiated(cx, body, variable, style, node)
     if across and not shape_of(body):
@@ -345,7 +345,7 @@ def _notice_entries(cx: Context, variable: Symbol, body: Term) -> None:
         keys = [found for symbol in free_symbols(body) if (found := cx.run.key_of(symbol))]
         numbered = any(name.sub.isdigit() and name.unlabelled == key[0] for name, _ in keys)
         if numbered or (key[0], ("_",) * (1 + key[0].capital)) in keys:
-            cx.run.learn("array", key)
+            cx.facts.array.add(key)
 
 
 def _operand(cx: Context, operand: s.Node) -> Term:
@@ -373,8 +373,8 @@ def _held(cx: Context, mention: Mention, node: s.Node) -> tuple[Context, Term, T
     """A context in which the name is a free variable; that variable; and the value that it stands in for."""
     plain = mention.plain
     if plain.simple:
-        cx.run.learn("letter", plain.name)
-        cx.run.learn("continuous", plain.key)
+        cx.facts.variable.add(plain.name)
+        cx.facts.continuous.add(plain.key)
     current = cx.named(Head(plain), node)
     if mention.power:
         binding = cx.names.get(spot(mention))

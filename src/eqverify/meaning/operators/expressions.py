@@ -25,6 +25,7 @@ from ...notation.names import (
     mentions,
     product,
     simple_name,
+    spot,
     subscripts,
     unbracketed,
 )
@@ -39,7 +40,7 @@ from ..names.quotations import read_quotation
 from ..names.symbols import declaration, is_array
 from ..names.usual_meanings import usual_pair
 from ..state import shapes
-from ..state.context import Choice, Context, Value, spot
+from ..state.context import Choice, Context, Value
 from .binders import membership
 from .conditions import read_cases
 from .derivatives import read_fraction, read_operator, sole_variable
@@ -87,7 +88,7 @@ def read_expression(cx: Context, node: s.Node) -> Term:
             )
         case s.Postfix(operand, "!"):
             counted = isinstance(unbracketed(operand), s.Letter | s.Sum | s.Product | s.Scripts)
-            return apply("factorial", read_whole(cx, operand, "natural") if counted else cx.read(operand))
+            return apply("factorial", read_whole(cx, operand, natural=True) if counted else cx.read(operand))
         case s.Matrix():
             return read_matrix(cx, node)
         case s.Cases():
@@ -132,7 +133,9 @@ def _binomial(cx: Context, top: s.Node, bottom: s.Node) -> Term:
     counts = isinstance(top, s.Letter | s.Sum | s.Product) and not any(
         getattr(part, "name", "").startswith("\\") for part in s.walk(top)
     )
-    return apply("binom", read_whole(cx, top, "natural") if counts else cx.read(top), read_whole(cx, bottom, "natural"))
+    return apply(
+        "binom", read_whole(cx, top, natural=True) if counts else cx.read(top), read_whole(cx, bottom, natural=True)
+    )
 
 
 def _fraction(cx: Context, numerator: s.Node, denominator: s.Node) -> Term:
@@ -151,7 +154,7 @@ def _name(cx: Context, mention: Mention, node: s.Node) -> Term:
     if (special := usual_pair(cx, mention) or _otherwise_scripted(cx, mention, node)) is not None:
         return special
     if spot(plain) not in cx.names:
-        cx.run.learn("number", plain.key)
+        cx.facts.stands_alone.add(plain.key)
         if plain.name.primes and (primed := _primed(cx, plain, node)) is not None:
             return _raised(cx, primed, mention.power, node) if mention.power else primed
     if len(plain.members) == 1 and _is_exponent(cx, plain):
@@ -175,7 +178,7 @@ def _name(cx: Context, mention: Mention, node: s.Node) -> Term:
             if halves == 2
             else t.Pow(variance, t.number(halves // 2) if halves > 0 else t.Neg(t.number(-halves // 2)))
         )
-    scalar = bool(declaration(cx, plain, "space") or cx.run.knows("scalar", plain.name) or isinstance(term, t.Const))
+    scalar = bool(declaration(cx, plain, "space") or plain.name in cx.facts.scalar or isinstance(term, t.Const))
     return _raised(cx, term, mention.power, node, scalar)
 
 
@@ -189,19 +192,15 @@ def _otherwise_scripted(cx: Context, mention: Mention, node: s.Node) -> Term | N
     whole = Mention(name)
     power = mention.power if mention.power and (transposing(mention.power) or literal_of(mention.power) == -1) else None
     if power or (name.bold and not is_array(cx, whole)):
-        cx.run.learn("entries", name)
-    if (
-        not cx.run.knows("entries", name)
-        or matching(cx, Head(mention.plain))
-        or declaration(cx, mention.plain, "space")
-    ):
+        cx.facts.has_entries.add(name)
+    if name not in cx.facts.has_entries or matching(cx, Head(mention.plain)) or declaration(cx, mention.plain, "space"):
         return None
     remark = f"with the subscripts of ${name.shown()}$ picking an entry, after any transpose or inverse"
     # Nobody transposes one entry.
-    certain = transposing(power) and not cx.prose and is_array(cx, whole) and not cx.run.knows("number t")
+    certain = transposing(power) and not cx.prose and is_array(cx, whole) and not cx.facts.t_is_number
     if not certain and not cx.run.flipped(Choice("fallback", ("entries", name), ("", remark))):
         return None
-    cx.run.learn("array", whole.key)
+    cx.facts.array.add(whole.key)
     matrix = value_of(cx, Head(whole), node)
     if power:
         return entry_of(cx, _raised(cx, matrix, power, node), mention.below)
@@ -221,11 +220,11 @@ def _is_exponent(cx: Context, mention: Mention) -> bool:
     if slot != "^()" or mention.name.bold or mention.power:
         return False
     if not isinstance(index, s.Sum | s.Product):
-        cx.run.learn("numbered", mention.key)
+        cx.facts.plainly_numbered.add(mention.key)
         return False
     base = replace(mention, members=())
-    own = cx.run.knows("numbered", mention.key) or declaration(cx, mention, "space") or matching(cx, Head(mention))
-    if own or not (cx.run.knows("number", base.key) or spot(base) in cx.names):
+    own = mention.key in cx.facts.plainly_numbered or declaration(cx, mention, "space") or matching(cx, Head(mention))
+    if own or not (base.key in cx.facts.stands_alone or spot(base) in cx.names):
         return False
     remarks = f"with ${mention.shown()}$ read as a power", f"with ${mention.shown()}$ read as a member of a sequence"
     return not cx.run.flipped(Choice("either", ("exponent", mention.key), remarks))
@@ -233,16 +232,12 @@ def _is_exponent(cx: Context, mention: Mention) -> bool:
 
 def _primed(cx: Context, mention: Mention, node: s.Node) -> Term | None:
     """With no argument after it, a prime may transpose, or differentiate, or only make another name."""
-    own = (
-        matching(cx, Head(mention))
-        or declaration(cx, mention, "space", "integer")
-        or cx.run.knows("index", mention.key)
-    )
+    own = matching(cx, Head(mention)) or declaration(cx, mention, "space", "integer") or mention.key in cx.facts.index
     base = replace(mention, name=replace(mention.name, primes=0))
     if own:
         return None
     function = [one.head.arguments for one in cx.scope.definitions.get(base.name, ()) if one.head.arity == 1]
-    called: Head | None = cx.run.knows("called", spot(base))
+    called: Head | None = cx.facts.usual_call.get(spot(base))
     arguments = function[-1] if function else called.arguments if called and called.arity == 1 else None
     if arguments and not isinstance(node, Known):
         return cx.read(s.Product((_without_power(node), s.Brackets("(", arguments[0], ")")), (s.Operator(""),)))
@@ -250,7 +245,7 @@ def _primed(cx: Context, mention: Mention, node: s.Node) -> Term | None:
         return None
     term = value_of(cx, Head(base), node)
     if shape_of(term) and mention.name.primes == 1:
-        cx.run.learn("primed array")
+        cx.facts.has_primed_array.set()
         remarks = f"with ${mention.shown()}$ read as a name", f"with ${mention.shown()}$ read as a transpose"
         return t.Transpose(term) if cx.run.flipped(Choice("either", "prime", remarks)) else None
     if not isinstance(term, t.Named):
@@ -266,7 +261,7 @@ def _without_power(node: s.Node) -> s.Node:
 
 def _is_number(cx: Context, symbol: t.Symbol) -> bool:
     key = None if symbol.shape or cx.prose else cx.run.key_of(symbol)
-    return key is not None and bool(cx.run.knows("scalar", key[0]) or cx.run.declared(key[0], "space"))
+    return key is not None and bool(key[0] in cx.facts.scalar or cx.run.declared(key[0], "space"))
 
 
 def _raised(cx: Context, base: Term, power: s.Node, node: s.Node, scalar: bool = False) -> Term:
@@ -274,7 +269,7 @@ def _raised(cx: Context, base: Term, power: s.Node, node: s.Node, scalar: bool =
         number = (
             sign == s.Letter("T")
             and not shape_of(base)
-            and (scalar or cx.run.knows("number t") or all(_is_number(cx, one) for one in free_symbols(base)))
+            and (scalar or cx.facts.t_is_number or all(_is_number(cx, one) for one in free_symbols(base)))
         )
         if not number or any(one.head.arguments for one in cx.scope.definitions.get(Name("T"), ())):
             if cx.prose and base == t.Const("e"):
@@ -286,7 +281,8 @@ def _raised(cx: Context, base: Term, power: s.Node, node: s.Node, scalar: bool =
             return t.Transpose(base)
     elif is_column(base) and power == SQUARED and cx.run.flipped(_LENGTH):
         return shapes.dot(cx, base, base)
-    cx.run.guesses += cx.prose and is_column(base)  # an author who raises it to a power may not take it for a vector
+    if cx.prose and is_column(base):
+        cx.run.unsure_shapes += 1  # an author who raises it to a power may not take it for a vector
     match power:
         case s.Mark("+" | "dagger") if shape_of(base) and (is_matrix(base) or power == s.Mark("dagger")):
             return apply("pinv", base)
@@ -302,7 +298,7 @@ def _raised(cx: Context, base: Term, power: s.Node, node: s.Node, scalar: bool =
             return opaque(cx, node)
     if base == t.Neg(ONE):
         for counted in (one for one in mentions(power) if one.simple and one.name.letter in ("n", "m", "k")):
-            cx.run.learn("integer", counted.key)  # (−1)ⁿ is a sign
+            cx.facts.integer.add(counted.key)  # (−1)ⁿ is a sign
     return shapes.power(cx, base, cx.read(power))
 
 
@@ -312,7 +308,7 @@ def _scripted(cx: Context, node: s.Scripts) -> Term:
         return read_evaluated(cx, node)
     if isinstance(base, s.Number) and base.font and base.digits in ("0", "1") and sub:
         term = filled_constant(cx, "zeros" if base.digits == "0" else "ones", sub, node)
-    elif base == s.Number("1") and transposing(sup) and not sub and not cx.run.knows("number t"):
+    elif base == s.Number("1") and transposing(sup) and not sub and not cx.facts.t_is_number:
         term = filled_constant(cx, "ones", None, node)
     elif isinstance(base, s.Brackets) and (base.left == "‖" or (base.left == "|" and sub)):
         term = _norm(cx, base, sub)
@@ -339,14 +335,14 @@ def _prime_of(cx: Context, term: Term, node: s.Scripts) -> Term:
     bare = replace(node, sup=None)
     if shape_of(term) and node.primes == 1:
         # Beside names whose primes are not known to transpose, this one may be a derivative.
-        return opaque(cx, bare, shape=shape_of(term)) if cx.run.knows("primed array") else t.Transpose(term)
+        return opaque(cx, bare, shape=shape_of(term)) if cx.facts.has_primed_array else t.Transpose(term)
     return _by_sole_variable(cx, term, node.base, node.primes, bare)
 
 
 def _by_sole_variable(cx: Context, term: Term, operand: s.Node, order: int, node: s.Node) -> Term:
     """(x²)′. In (eᵘ)′ the letter is a function, and in (uv)′ nothing says what varies."""
     letter = sole_variable(cx, term)
-    if (name := letter and simple_name(letter)) and cx.run.knows("mentioned", replace(name, primes=1)):
+    if (name := letter and simple_name(letter)) and replace(name, primes=1) in cx.facts.mentioned:
         letter = None
     if letter is None or getattr(letter, "name", "") in ("f", "g", "u", "v", "y") or isinstance(operand, Known):
         return opaque(cx, node)
@@ -375,7 +371,7 @@ def _norm(cx: Context, brackets: s.Brackets, kind: s.Node | None) -> Term:
     if not shape_of(term):
         for symbol in free_symbols(term) if cx.prose else ():
             if key := cx.run.key_of(symbol):
-                cx.run.learn("doubtful", key)
+                cx.facts.opaque.add(key)
         return opaque(cx, whole) if word == "0" else apply("abs", term)
     if kind is None and is_matrix(term) and cx.run.flipped(_SPECTRAL):
         return apply("spectral", term)
@@ -441,17 +437,16 @@ def _bracketed(cx: Context, node: s.Brackets) -> Term:
 def _bars(cx: Context, node: s.Brackets) -> Term:
     """Round a number, its absolute value; round a matrix, its determinant; round a set, its size."""
     mention = mention_of(node.body)
-    if mention and cx.run.knows("set", spot(mention)):
+    if mention and spot(mention) in cx.facts.index_set:
         index = t.Symbol("i", domain="integer", tag=len(cx.bound) + 1)
         size = cx.run.sizes.unknown((spot(mention), "universe"))
         cx.run.needed.append(size)
-        start = len(cx.run.uses)
-        over = t.Over(index, ONE, size, membership(cx, t.Var(index), node.body))
-        del cx.run.uses[start:]
+        with cx.run.uses_apart():
+            over = t.Over(index, ONE, size, membership(cx, t.Var(index), node.body))
         return t.Big("sum", over, ONE)
     for matrix in mentions(node.body) if cx.prose else ():
         if matrix.name.letter in (r"\Sigma", r"\Lambda") and len(matrix.below) < 2 and not is_array(cx, matrix):
-            cx.run.learn("array", matrix.key)
+            cx.facts.array.add(matrix.key)
     term = cx.read(node.body)
     if is_matrix(term):
         return apply("det", shapes.square(cx, term, "a determinant"))

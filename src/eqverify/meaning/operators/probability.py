@@ -116,7 +116,7 @@ def _reweighted(
     values = [inner.read(node) for node in nodes]
     for symbol in (symbol for value in values for symbol in free_symbols(value) if symbol.domain == "real"):
         if isinstance(law, s.Chain) and (key := cx.run.key_of(symbol)) and key[0].letter.lower() in drawn:
-            cx.run.learn("random", key)
+            cx.facts.random.add(key)
     if not all(_guess_random(cx, value) for value in values) or (kind != "E" and any(map(is_matrix, values))):
         return None
     weight = opaque(inner, product([s.Scripts(s.Letter("w"), law), s.Brackets("(", condition or s.Blank(), ")")]))
@@ -135,19 +135,19 @@ def _over_law(cx: Context, kind: str | None, sub: s.Node, nodes: tuple[s.Node, .
     """E with a subscript. If that names a mass function, the mean is a sum; otherwise only one law may be in play."""
     if kind == "E" and isinstance(sub, s.Chain) and [sign.name for sign in sub.relations] == ["sim"]:
         letter, law = sub.sides[0], head_of(sub.sides[1])
-        if law and mention_of(letter) and cx.run.knows("table", law.mention.key):
+        if law and mention_of(letter) and law.mention.key in cx.facts.summed_over:
             mass = sub.sides[1] if law.arguments else product([sub.sides[1], s.Brackets("(", letter, ")")])
             factors = (s.Scripts(s.Mark("sum"), letter), mass, s.Brackets("(", nodes[0], ")"))
             flat = (factors[0], *Row.of(mass).factors, factors[2])
             signs = (*[s.Operator("")] * (len(flat) - 2), s.Operator("cdot"))
             return cx.read(s.Product(flat, signs, start=whole.start, end=whole.end))
-    if cx.run.facts.setdefault(("measure",), sub) != sub:
-        cx.run.learn("several measures")
-    if cx.run.knows("several measures") or cx.averaging or any(key[0] in survey(sub).names for key in cx.names):
+    if cx.facts.measure.learn(None, sub) != sub:
+        cx.facts.several_measures.set()
+    if cx.facts.several_measures or cx.averaging or any(key[0] in survey(sub).names for key in cx.names):
         return None
     if isinstance(sub, s.Chain) and sub.relations[0].name == "sim" and (name := mention_of(sub.sides[0])):
-        cx.run.learn("random", name.key)
-        if not cx.run.knows("outside", name.name) and (stated := distributed(cx, *sub.sides[:2])):
+        cx.facts.random.add(name.key)
+        if name.name not in cx.facts.outside_means and (stated := distributed(cx, *sub.sides[:2])):
             cx.run.implied[stated] = None
             return _statistic(cx, kind, nodes)
     if cx.varying:
@@ -157,9 +157,9 @@ def _over_law(cx: Context, kind: str | None, sub: s.Node, nodes: tuple[s.Node, .
     for key, symbol in cx.run.symbols.items():
         named = key[0] in survey(drawn).names and symbol.domain == "real"
         if named and isinstance(sub, s.Chain):
-            cx.run.learn("random", key)
+            cx.facts.random.add(key)
         if symbol.random:
-            cx.run.learn("doubtful", key)  # the law is a particular one, which is not known
+            cx.facts.opaque.add(key)  # the law is a particular one, which is not known
     return term
 
 
@@ -206,14 +206,14 @@ def _guess_random(cx: Context, value: Term) -> bool:
             continue
         if name.letter in _FIXED:
             # In E[AX] it is a coefficient, but E[AB] = E[A] E[B] is not about constants.
-            alone = all(other[0].letter in _FIXED for other in keys) and not run.knows("outside", name)
+            alone = all(other[0].letter in _FIXED for other in keys) and name not in cx.facts.outside_means
             unsure = alone and len(keys) > 1 and not name.capital and not cx.prose
             if (alone and name.capital and name.letter not in ("C", "I")) or (unsure and run.flipped(_SMALL_RANDOM)):
-                run.learn("random", key)
+                cx.facts.random.add(key)
             continue
         if "bar" in name.accents:
-            run.learn("doubtful", key)  # a sample's mean, whose law follows from the sample's
-        if not run.knows("outside", name):
+            cx.facts.opaque.add(key)  # a sample's mean, whose law follows from the sample's
+        if name not in cx.facts.outside_means:
             random = usual or estimate or len(keys) == 1
         elif name.letter in ("X", "Y", "Z") and usual and len(keys) > 1 and not declaration(cx, Mention(name), "space"):
             shown = name.shown()
@@ -223,13 +223,13 @@ def _guess_random(cx: Context, value: Term) -> bool:
         else:
             random = len(keys) == 1 and (usual or estimate)
         if random:
-            run.learn("random", key)
-    varies = any(symbol.random for symbol in free_symbols(value)) or any(run.facts.get(("random", key)) for key in keys)
+            cx.facts.random.add(key)
+    varies = any(symbol.random for symbol in free_symbols(value)) or any(key in cx.facts.random for key in keys)
     unclear = [key for key in keys if key[0].letter not in _FIXED and not run.declared(key[0], "constant")]
     if cx.prose and not varies:
         # What is proved with every letter random holds whichever of them are.
         for key in unclear:
-            run.learn("random", key)
+            cx.facts.random.add(key)
     return varies or cx.prose or not unclear
 
 
@@ -268,10 +268,10 @@ def distributed(cx: Context, subject: s.Node, law: s.Node) -> Term | None:
         shapes.relate(cx, "=", t.Filled("identity", (rows, rows)), spread)
     elif any(map(shape_of, parameters)):
         if key := cx.run.key_of(variable.symbol):
-            cx.run.learn("array", key)
+            cx.facts.array.add(key)
         return None
     for symbol in (symbol for parameter in parameters for symbol in free_symbols(parameter)):
-        cx.run.learn("law", symbol.name)
+        cx.facts.law_parameter.add(symbol.name)
     return t.Distributed(variable, found[0], tuple(parameters))  # type: ignore[arg-type]
 
 
@@ -309,12 +309,12 @@ def read_information(cx: Context, head: Head, node: s.Node) -> Term | None:
 
 def _mass(cx: Context, node: s.Node, index: Term) -> Term | None:
     """Entry `index` of a distribution, however the formula writes its entries."""
-    mention, run = mention_of(node), cx.run
+    mention = mention_of(node)
     if mention and not mention.power and not mention.name.bold:
         indexed = replace(mention, below=(*mention.below, Known(index)))
-        if run.knows("table", mention.key):
+        if mention.key in cx.facts.summed_over:
             return cx.named(Head(mention, (Known(index),)), node)
-        if run.knows("family", indexed.key) or cx.definitions(Head(indexed)):
+        if indexed.key in cx.facts.family or cx.definitions(Head(indexed)):
             return cx.named(Head(indexed), node)
     if law_of(node) or isinstance(node, s.Chain) or (head_of(node) and not mention and not survey(node).linear):
         return None

@@ -10,7 +10,7 @@ from ...core.shapes import is_column, shape_of
 from ...core.terms import Term
 from ...latex import syntax as s
 from ...latex.spelling import spell
-from ...notation.names import Known, Mention, Name, is_dots, items_of, literal_of, mention_of
+from ...notation.names import Known, Mention, Name, is_dots, items_of, literal_of, mention_of, spot
 from ...notation.phrases import ENTRYWISE
 from ...notation.records import Head
 from ...notation.rows import Row, base_of, peel, with_differentials
@@ -19,7 +19,7 @@ from ..names.opaque import opaque
 from ..names.symbols import declaration, is_array, is_matrix_name, origin
 from ..names.usual_meanings import notice_unit
 from ..state import shapes
-from ..state.context import Choice, Context, spot
+from ..state.context import Choice, Context
 from .binders import read_big
 from .calculus import read_integral, read_limit
 from .calls import read_call, read_combination, read_composition, read_function
@@ -89,7 +89,7 @@ def _differential(cx: Context, row: Row, place: int) -> tuple[Term, int] | None:
     name = mention.name
     if name in cx.scope.definitions or name in cx.run.scope.declarations:
         return None
-    if cx.run.knows("number", mention.key) or spot(mention) in cx.names:
+    if mention.key in cx.facts.stands_alone or spot(mention) in cx.names:
         return None
     remarks = "with $d$ read as a number", "with $d$ read as a differential"
     if not cx.run.flipped(Choice("either", "differential", remarks, (r"d \in \mathbb{R}", ""))):
@@ -122,7 +122,7 @@ def _composed(cx: Context, row: Row) -> Row:
             defined = any(one.head.arguments for one in cx.scope.definitions.get(name.name, ()))
             known = defined or declaration(cx, name, "function") or name.name.letter == r"\sigma"
             if known and isinstance(row.factors[place], s.Brackets):
-                cx.run.learn("surely called", name.key)
+                cx.facts.surely_called.add(name.key)
                 signs[place] = s.Operator("")
     return Row(tuple(factors), tuple(signs))
 
@@ -188,9 +188,9 @@ def _notice_vectors(cx: Context, operands: tuple[Term, Term]) -> None:
     """w · x, in a formula that has wᵢ and xᵢ too."""
     keys = [cx.run.key_of(one.symbol) if isinstance(one, t.Var) and not one.indices else None for one in operands]
     plain = [key for key in keys if key and not cx.run.declared(key[0], "space") and not key[0].capital]
-    if len(plain) == 2 and all(cx.run.knows("family", (key[0], ("_",))) for key in plain):
+    if len(plain) == 2 and all((key[0], ("_",)) in cx.facts.family for key in plain):
         for key in plain if cx.run.flipped(_VECTORS) else ():
-            cx.run.learn("array", key)
+            cx.facts.array.add(key)
 
 
 def _joined(cx: Context, sign: s.Operator, left: Term, right: Term, node: s.Node) -> Term:
@@ -211,7 +211,7 @@ def _joined(cx: Context, sign: s.Operator, left: Term, right: Term, node: s.Node
         case "*" if not arrays:
             return shapes.multiply(cx, (left, right))
         case "otimes" if arrays and not cx.run.declared(ENTRYWISE, "entrywise"):
-            cx.run.guesses += cx.prose
+            cx.run.unsure_shapes += cx.prose
             return opaque(cx, node) if cx.prose and is_column(left) else apply("kron", left, right)
         case "odot" | "otimes":
             return shapes.entrywise(cx, left, right)

@@ -9,13 +9,13 @@ from ...core.functions import SPELLINGS
 from ...latex import syntax as s
 from ...latex.spelling import spell
 from ...memory import remembered
-from ...notation.names import Mention, Name, is_index, items_of, literal_of, mention_of, mentions
+from ...notation.names import Mention, Name, is_index, items_of, literal_of, mention_of, mentions, spot
 from ...notation.outline import GOALS
 from ...notation.records import Head
 from ...notation.rows import Row, base_of, bound_letters, end_of_integral, extremum, is_derivative
 from ..names.definitions import matching
 from ..names.symbols import declaration, is_array
-from ..state.context import Choice, Context, Value, spot
+from ..state.context import Choice, Context, Value
 
 Kind = Literal["big", "integral", "limit", "derivative", "function", "statistic", "indicator", "operand"]
 _STATISTICS = {"e": "E", "var": "Var", "cov": "Cov", "corr": "Corr", "sd": "SD", "std": "SD"}
@@ -48,10 +48,10 @@ def standard_function(cx: Context, row: Row, place: int) -> str | None:
         and not base.font
         and not _is_taken(cx, Name(base.name))
     ):
-        alone = cx.run.knows("number", (Name(base.name), ()))
+        alone = (Name(base.name), ()) in cx.facts.stands_alone
         if base.name == r"\Gamma" and base is row.factors[place] and not isinstance(brackets.body, s.Listing):
             return None if alone else "gamma"
-        if base.name == r"\psi" and not alone and cx.run.knows("mentioned", Name(r"\Gamma")):
+        if base.name == r"\psi" and not alone and Name(r"\Gamma") in cx.facts.mentioned:
             return "polygamma"
     return None
 
@@ -71,15 +71,15 @@ def statistic(cx: Context, row: Row, place: int) -> str | None:
         return None
     operand = brackets or base_of(row.factors[place + 1])
     capital = any(one.name.capital and not one.name.bold for one in mentions(operand))
-    if brackets and base.name != "D" and not cx.run.knows("number", name.key):
-        spread = any(cx.run.knows("mentioned", Name(other)) for other in ("Var", "Cov", "var", "cov"))
+    if brackets and base.name != "D" and name.key not in cx.facts.stands_alone:
+        spread = any(Name(other) in cx.facts.mentioned for other in ("Var", "Cov", "var", "cov"))
         if word == "E" and (brackets.left != "(" or base.font in ("rm", "sf") or capital or spread):
             return word
         if brackets.left != "(" and capital:
             return word
     plain = base.font in ("", "rm") and (word == "E" or row.factors[place] is base)
     random = capital and (brackets or (word == "E" and getattr(operand, "name", "") in ("X", "Y", "Z")))
-    usual = word == "E" or cx.run.knows("mentioned", Name("E")) or cx.run.knows("mentioned", Name("E", "bb"))
+    usual = word == "E" or Name("E") in cx.facts.mentioned or Name("E", "bb") in cx.facts.mentioned
     return word if plain and usual and (random or (brackets and word == "E")) and cx.run.flipped(_PLAIN_MEAN) else None
 
 
@@ -172,7 +172,9 @@ def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.
     arguments = items_of(body)
     if any(isinstance(item, s.Chain | s.Blank | s.Mark) for item in arguments) or isinstance(body, s.Logic):
         return True
-    number = run.knows("number", plain.key) or declaration(cx, plain, "space", "integer", "vector", "matrix", "square")
+    number = plain.key in cx.facts.stands_alone or declaration(
+        cx, plain, "space", "integer", "vector", "matrix", "square"
+    )
     defined = matching(cx, Head(plain))
     if is_order_of_growth(plain) and not number and not defined:
         return True
@@ -209,16 +211,16 @@ def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.
     if number or (plain.simple and name in (Name("e"), Name("i"), Name(r"\pi"))):
         return False
     if name.primes and not name.bold:
-        run.learn("surely called", replace(plain, name=replace(name, primes=0)).key)
+        cx.facts.surely_called.add(replace(plain, name=replace(name, primes=0)).key)
         return True
     binding = cx.names.get(spot(argument)) if argument and bare else None
     parametric = any(not is_index(sub) and mention_of(sub) for sub in plain.below)
     if (bare and parametric and not name.bold) or (isinstance(binding, Value) and not binding.parameter and usual):
-        run.learn("surely called", plain.key)  # p_θ(x); and nobody writes p x as p(x) under a sum over x
-    if run.knows("surely called", plain.key):
+        cx.facts.surely_called.add(plain.key)  # p_θ(x); and nobody writes p x as p(x) under a sum over x
+    if plain.key in cx.facts.surely_called:
         return True
     additive = isinstance(body, s.Sum)
-    if written.power or (additive and (run.knows("parameter", plain.key) or (cx.prose and not usual))):
+    if written.power or (additive and (plain.key in cx.facts.parameter or (cx.prose and not usual))):
         return usual and bare
     shown = plain.shown()
     remarks = f"with ${shown}$ read as a function", f"with ${shown}$ read as a factor"
@@ -233,8 +235,8 @@ def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.
     if not usual and not name.word:
         # η(y − p) is a product. It is u(x), whose brackets a product would not need, that leaves room for doubt.
         if bare or isinstance(body, s.Number):
-            run.learn("lone argument", plain.key)
-        return bool(run.knows("lone argument", plain.key)) and run.flipped(
+            cx.facts.lone_argument.add(plain.key)
+        return plain.key in cx.facts.lone_argument and run.flipped(
             Choice("either", ("call", plain.key), remarks[::-1], declarations[::-1])
         )
     return not run.flipped(Choice("either", ("call", plain.key), remarks, declarations))

@@ -63,7 +63,7 @@ def _at(cx: Context, body: s.Node, pairs: list[tuple[s.Node, ...]]) -> Term:
         current, value = cx.named(Head(head.mention.plain), target), passed(cx, source)
         if value.term is not None and shape_of(current) and not isinstance(current, t.Named):
             value = replace(value, term=_fitted(cx, current, value))
-        if isinstance(current, t.Var) and cx.run.knows("dimension", cx.run.key_of(current.symbol)):
+        if isinstance(current, t.Var) and cx.run.key_of(current.symbol) in cx.facts.dimension:
             raise cx.error("a dimension cannot be substituted; state its value as a given", target, "unsupported")
         entry = isinstance(current, t.Entry) and isinstance(current.array, t.Var) and not current.array.indices
         if value.term is not None and (entry or (isinstance(current, t.Var) and current.indices)):
@@ -85,7 +85,7 @@ def _at(cx: Context, body: s.Node, pairs: list[tuple[s.Node, ...]]) -> Term:
 def _fitted(cx: Context, current: Term, value: Value) -> Term:
     assert value.term is not None
     if value.alias and isinstance(value.term, t.Var) and not shape_of(value.term):
-        cx.run.learn("array", value.alias.key)
+        cx.facts.array.add(value.alias.key)
     return shapes.relate(cx, "=", current, value.term).right
 
 

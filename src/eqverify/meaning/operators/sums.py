@@ -8,7 +8,7 @@ from ...core import terms as t
 from ...core.terms import Term
 from ...latex import syntax as s
 from ...latex.spelling import spell
-from ...notation.names import Known, Mention, Name, is_dots, mentions
+from ...notation.names import Known, Mention, Name, is_dots, mentions, spot
 from ...notation.rows import (
     Row,
     base_of,
@@ -22,7 +22,7 @@ from ...notation.rows import (
 from ...notation.survey import survey
 from ..names.opaque import opaque, read_or_opaque
 from ..state import shapes
-from ..state.context import Choice, Context, spot
+from ..state.context import Choice, Context
 from .ellipses import dotted_sum, nested_sum
 
 LONG_SUM = "long sum"

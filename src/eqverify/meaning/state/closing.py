@@ -37,7 +37,7 @@ def free_indices(cx: Context, *terms: Term) -> list[Symbol]:
     symbols = dict.fromkeys(symbol for term in terms for symbol in free_symbols(term))
     whole_numbers = [one for one in symbols if one.domain == "integer" and not one.family and one not in cx.bound]
     keys = [(one, cx.run.key_of(one)) for one in whole_numbers]
-    return [one for one, key in keys if key and cx.run.knows("index", key) and not cx.run.knows("size", key)]
+    return [one for one, key in keys if key and key in cx.facts.index and key not in cx.facts.size]
 
 
 def is_constraint(cx: Context, term: Term) -> bool:
@@ -66,11 +66,9 @@ def read_guards(cx: Context, guards: Sequence[s.Node]) -> tuple[list[Term], list
 
 def close_statement(cx: Context, node: s.Node, guards: Sequence[s.Node]) -> Term:
     """A hypothesis, for all values of its indices."""
-    start = len(cx.run.uses)
-    term = cx.condition(node)
-    conditions, letters = read_guards(cx, guards)
-    uses = cx.run.uses[start:]
-    del cx.run.uses[start:]
+    with cx.run.uses_apart() as uses:
+        term = cx.condition(node)
+        conditions, letters = read_guards(cx, guards)
     suggest_sizes(cx, uses, conditions)
     if is_constraint(cx, term) and not guards:
         return term
@@ -105,7 +103,7 @@ def _sizes_as_indices(cx: Context, term: Term, uses: list[Use]) -> tuple[Term, l
     limits |= {size for symbol in free_symbols(term) for size in sizes_of(symbol)}
     for symbol in dict.fromkeys(use.symbol for use in uses):
         key = cx.run.key_of(symbol)
-        limit = key and cx.run.knows("size", key) and not cx.run.knows("dimension", key) and not key[0].capital
+        limit = key and key in cx.facts.size and key not in cx.facts.dimension and not key[0].capital
         if limit and symbol in free_symbols(term) and symbol not in limits:
             index = fresh(replace(symbol, domain="integer"), [symbol])
             own = [replace(use, symbol=index) for use in uses if use.symbol == symbol]
@@ -225,7 +223,7 @@ def _arguments(term: Term) -> list[Symbol]:
 def size_bounds(cx: Context, uses: Sequence[Use]) -> list[Term]:
     """An index that is not closed, because it is a limit too, must still stay inside the arrays that it indexes."""
     bounds: list[Term] = []
-    for use in (use for use in uses if not use.soft and cx.run.knows("size", cx.run.key_of(use.symbol))):
+    for use in (use for use in uses if not use.soft and cx.run.key_of(use.symbol) in cx.facts.size):
         index, least = t.Var(use.symbol), 1 if use.symbol.domain == "size" else None
         if use.low is not None and (least is None or (whole(use.low) or 0) > least):
             bounds.append(t.Rel("<=", use.low, index))

@@ -6,17 +6,19 @@ read in passes. A `Run` remembers what was learnt, and a pass that learnt nothin
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Literal
 
-from ...core.terms import Rule, Slot, Symbol, Term, Var
+from ...core.terms import Rule, Symbol, Term, Var
 from ...core.tree import free_symbols
 from ...errors import InputError
 from ...latex import syntax as s
-from ...notation.names import Key, Mention, Name
+from ...notation.names import Key, Mention, Name, Spot, spot
 from ...notation.records import Declaration, Definition, Head
 from ...notation.scope import Scope
+from .facts import Facts
 from .sizes import Sizes
 
 _MOST_STEPS = 150_000
@@ -102,7 +104,6 @@ class Held:
 
 
 Binding = Value | Members | Held | Closure
-Spot = tuple[Name, tuple[s.Node, ...], tuple[tuple[Slot, s.Node], ...], s.Node | None]
 
 
 @dataclass(frozen=True)
@@ -120,15 +121,20 @@ class Run:
         self.source = source
         self.flips = flips
         self.grammar = grammar
-        self.facts: dict[Hashable, Any] = {}
+        self.facts = Facts()
+        self.size_choices: dict[Choice, None] = {}
+        """Those that were offered as sizes were settled, which a later pass no longer meets."""
+        self.recurrences: dict[tuple[Definition, Scope], bool] = {}
+        self.quoting_scopes: dict[tuple[Scope, Scope, tuple[Definition, ...]], Scope] = {}
+        self.being_sized: set[Declaration] = set()
         self.spellings: dict[Name, Name] = {}
         self.sizes = Sizes()
         self.steps = 0
         self.begin()
 
     def begin(self) -> None:
-        self.asked: set[Hashable] = set()
-        self.outdated = False
+        self.facts.questions.unanswered.clear()
+        self.facts.questions.outdated = False
         self.choices: dict[Choice, None] = {}
         self.symbols: dict[Key, Symbol] = {}
         self.variables: list[Symbol] = []
@@ -151,19 +157,21 @@ class Run:
         self.constraints: list[Term] = []
         """Givens that speak only of indices."""
         self.lints: dict[Lint, None] = {}
-        self.guesses = 0
-        """How many times something was left uninterpreted."""
+        self.unsure_shapes = 0
+        """How many terms have a shape that is only assumed, as that of opaque notation is."""
 
-    def knows(self, *fact: Hashable) -> Any:
-        value = self.facts.get(fact)
-        if value is None:
-            self.asked.add(fact)
-        return value
+    @property
+    def outdated(self) -> bool:
+        return self.facts.questions.outdated
 
-    def learn(self, *fact: Hashable, value: Any = True) -> None:
-        if fact not in self.facts:
-            self.facts[fact] = value
-            self.outdated |= fact in self.asked
+    @contextmanager
+    def uses_apart(self) -> Iterator[list[Use]]:
+        """Collect the uses of indices in a block, and keep them from the formula around it."""
+        outer, self.uses = self.uses, []
+        try:
+            yield self.uses
+        finally:
+            self.uses = outer
 
     def flipped(self, choice: Choice) -> bool:
         self.choices[choice] = None
@@ -197,6 +205,10 @@ class Context:
     variables: tuple[s.Node, ...] = ()
     """The same as they were written."""
     averaging: bool = False
+
+    @property
+    def facts(self) -> Facts:
+        return self.run.facts
 
     @property
     def prose(self) -> bool:
@@ -250,7 +262,3 @@ class Context:
             and ("|" in one.head.separators) == ("|" in head.separators)
             and (one.head.arguments == head.arguments or not (self.prose and one.head.is_density()))
         ]
-
-
-def spot(mention: Mention) -> Spot:
-    return mention.name, mention.below, mention.members, mention.power

@@ -47,7 +47,7 @@ def clash(cx: Context, what: str, *terms: Term) -> Clash:
     )
     # Where arrays are written with plain letters, any undeclared letter may be one.
     loose = [one for one in symbols if one not in declared and not one.shape]
-    if cx.run.knows("plain arrays") and any(one.name.isupper() or not all(map(shape_of, terms)) for one in loose):
+    if cx.facts.has_plain_arrays and any(one.name.isupper() or not all(map(shape_of, terms)) for one in loose):
         certain = False
     return Clash(f"{what}: " + ", but ".join(describe(cx, term) for term in terms), certain=certain)
 
@@ -123,7 +123,7 @@ def notice_identity(cx: Context, operands: Sequence[Term]) -> None:
         while isinstance(operand, t.Neg | t.Mul):
             operand = operand.operand if isinstance(operand, t.Neg) else operand.factors[-1]
         if isinstance(operand, t.Var) and operand.symbol.name == "I" and not operand.symbol.shape:
-            cx.run.learn("identity")
+            cx.facts.i_is_identity.set()
 
 
 def notice_arrays(cx: Context, operands: Sequence[Term]) -> None:
@@ -144,16 +144,16 @@ def notice_arrays(cx: Context, operands: Sequence[Term]) -> None:
                 else last.numerator
             )
         if is_matrix(model) and any(s.name == "I" and not s.shape for s in free_symbols(operand)):
-            cx.run.learn("identity")
+            cx.facts.i_is_identity.set()
         elif cx.prose and last == t.Const("e") and is_column(model):
             notice_vector(cx, last)
         elif cx.prose and isinstance(last, t.Var | t.Call):
-            cx.run.guesses += 1
+            cx.run.unsure_shapes += 1
             for key, symbol in cx.run.symbols.items():
                 if symbol == last.symbol and not cx.run.declared(key[0], "space"):
-                    cx.run.learn("doubtful", key)
+                    cx.facts.opaque.add(key)
                     if isinstance(last, t.Var) and symbol.domain == "real" and _is_loose(cx):
-                        cx.run.learn("array", key)
+                        cx.facts.array.add(key)
 
 
 def notice_vector(cx: Context, term: Term) -> None:
@@ -163,8 +163,8 @@ def notice_vector(cx: Context, term: Term) -> None:
     if key is None or shape_of(term) or key[0].letter not in _USUAL_VECTORS or cx.run.declared(key[0], "space"):
         return
     if not cx.run.flipped(_COEFFICIENTS):
-        cx.run.learn("letter", key[0])
-        cx.run.learn("array", key)
+        cx.facts.variable.add(key[0])
+        cx.facts.array.add(key)
 
 
 def notice_entry(cx: Context, term: Term, axes: int) -> None:
@@ -176,7 +176,7 @@ def notice_entry(cx: Context, term: Term, axes: int) -> None:
         for key in filter(None, keys):
             array = (axes == 2 or last) and (key[0].capital or (last and key is keys[-1]))
             if array and cx.run.symbols[key].domain == "real" and not cx.run.declared(key[0], "space"):
-                cx.run.learn("array", key)
+                cx.facts.array.add(key)
 
 
 def add(cx: Context, terms: Sequence[Term]) -> Term:

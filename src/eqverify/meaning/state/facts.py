@@ -1,0 +1,183 @@
+"""What has been learnt about the names of one statement. It outlives the pass that learnt it.
+
+A fact is only ever added. Every question that finds nothing is remembered, so a pass that later learns the answer
+knows that it went on in ignorance, and that it is `outdated`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import Generic, TypeVar
+
+from ...core.terms import Slot
+from ...latex import syntax as s
+from ...notation.names import Key, Name, Spot
+from ...notation.records import Head
+
+_K = TypeVar("_K", bound=Hashable)
+_V = TypeVar("_V")
+
+
+class Questions:
+    """The questions of the present pass that found no answer."""
+
+    def __init__(self) -> None:
+        self.unanswered: set[tuple[object, Hashable]] = set()
+        self.outdated = False
+
+
+class Table(Generic[_K, _V]):
+    """A value for each subject. The first that is learnt stays."""
+
+    def __init__(self, questions: Questions) -> None:
+        self._questions = questions
+        self._values: dict[_K, _V] = {}
+
+    def get(self, subject: _K) -> _V | None:
+        value = self._values.get(subject)
+        if value is None:
+            self._questions.unanswered.add((self, subject))
+        return value
+
+    def learn(self, subject: _K, value: _V) -> _V:
+        """The value that holds from now on."""
+        if subject not in self._values:
+            self._values[subject] = value
+            self._questions.outdated |= (self, subject) in self._questions.unanswered
+        return self._values[subject]
+
+
+class Marks(Generic[_K]):
+    """The subjects of which one thing is known."""
+
+    def __init__(self, questions: Questions) -> None:
+        self._questions = questions
+        self._subjects: set[_K] = set()
+
+    def __contains__(self, subject: _K | None) -> bool:
+        if subject in self._subjects:
+            return True
+        self._questions.unanswered.add((self, subject))
+        return False
+
+    def add(self, subject: _K) -> None:
+        if subject not in self._subjects:
+            self._subjects.add(subject)
+            self._questions.outdated |= (self, subject) in self._questions.unanswered
+
+
+class Flag:
+    """One thing that is known of the whole statement."""
+
+    def __init__(self, questions: Questions) -> None:
+        self._marks = Marks[None](questions)
+
+    def __bool__(self) -> bool:
+        return None in self._marks
+
+    def set(self) -> None:
+        self._marks.add(None)
+
+
+class Facts:
+    def __init__(self) -> None:
+        self.questions = asked = Questions()
+
+        # Where names stand
+        self.mentioned: Marks[Name] = Marks(asked)
+        self.stands_alone: Marks[Key] = Marks(asked)
+        """It is used as a value, and not only before brackets."""
+        self.variable: Marks[Name] = Marks(asked)
+        """An e, i or π that is a variable, and not the constant."""
+        self.parameter: Marks[Key] = Marks(asked)
+        """Of a definition that is used."""
+        self.free_index: Marks[Name] = Marks(asked)
+
+        # Numbers
+        self.scalar: Marks[Name] = Marks(asked)
+        """A given compares it with numbers, as in 0 < β < 1."""
+        self.integer: Marks[Key] = Marks(asked)
+        self.natural: Marks[Key] = Marks(asked)
+        self.index: Marks[Key] = Marks(asked)
+        self.size: Marks[Key] = Marks(asked)
+        """An upper limit or a dimension."""
+        self.dimension: Marks[Key] = Marks(asked)
+        self.written_as_size: Marks[Spot] = Marks(asked)
+        """So that a given such as n = 3 fixes it."""
+        self.stray_size: Marks[Key] = Marks(asked)
+        """An unexplained n that was taken for the size of an array."""
+        self.continuous: Marks[Key] = Marks(asked)
+        """The variable of a derivative, an integral, a limit or an extremum."""
+        self.complex: Marks[Key] = Marks(asked)
+        self.t_is_number = Flag(asked)
+        """Some T is no transpose."""
+        self.i_is_one = Flag(asked)
+        """I is the number 1, as in A A⁻¹ = I with every letter a number."""
+
+        # Arrays
+        self.array: Marks[Key] = Marks(asked)
+        self.matrix: Marks[Key] = Marks(asked)
+        """A small letter that is a matrix."""
+        self.has_plain_arrays = Flag(asked)
+        self.has_primed_array = Flag(asked)
+        self.i_is_identity = Flag(asked)
+        self.has_entries: Marks[Name] = Marks(asked)
+        """Its subscripts may pick an entry, after a transpose or an inverse."""
+        self.entry_slot: Table[Name, Slot] = Table(asked)
+        """Where a vector's entries carry their index, if that is not below."""
+
+        # Families and ranges
+        self.family: Marks[Key] = Marks(asked)
+        self.general_member: Marks[tuple[str, tuple[Slot, ...]]] = Marks(asked)
+        """A letter with a bracketed index that is no number, as W⁽ˡ⁾ has."""
+        self.plainly_numbered: Marks[Key] = Marks(asked)
+        """Its bracketed superscript is somewhere a lone index, and so never a power."""
+        self.label: Marks[Spot] = Marks(asked)
+        """Its subscript is part of its name."""
+        self.counts_from_zero: Marks[tuple[Key, int]] = Marks(asked)
+        """A sequence, and one of its axes."""
+        self.index_set: Marks[Spot] = Marks(asked)
+        self.unknown_range: Marks[Hashable] = Marks(asked)
+        """A bound letter that nothing gives a range."""
+        self.real_extremum: Marks[Hashable] = Marks(asked)
+        """The place of a max whose variable indexes nothing."""
+
+        # Functions
+        self.function: Marks[Key] = Marks(asked)
+        self.surely_called: Marks[Key] = Marks(asked)
+        self.lone_argument: Marks[Key] = Marks(asked)
+        """Somewhere its brackets hold one letter or number, which a product would not bracket."""
+        self.usual_call: Table[Spot, Head] = Table(asked)
+        """The arguments that it has where none are written."""
+        self.arity: Table[Key, int] = Table(asked)
+        self.overloaded: Marks[Key] = Marks(asked)
+        self.particular: Marks[Key] = Marks(asked)
+        """It means one function that is not known, which a counterexample may not choose."""
+        self.summed_over: Marks[Key] = Marks(asked)
+        """A sum runs over its argument, as over that of a mass function."""
+        self.smooth: Marks[Key] = Marks(asked)
+        self.array_input: Marks[tuple[Key, int, int]] = Marks(asked)
+        """A function, its number of arguments, and the place of one that is a vector."""
+
+        # Derivatives
+        self.differentiates = Flag(asked)
+        self.depends_on: Table[tuple[Name, int], s.Node] = Table(asked)
+        """The first, second... variable by which an unexplained name is differentiated."""
+        self.intermediate: Marks[Name] = Marks(asked)
+        """Something depends on it."""
+        self.independent: Marks[Key] = Marks(asked)
+        """Its derivative is said to be 0."""
+        self.seen_through: Marks[Spot] = Marks(asked)
+        """Derivatives take a given such as y = x² as its definition."""
+
+        # Chance
+        self.random: Marks[Key] = Marks(asked)
+        self.outside_means: Marks[Name] = Marks(asked)
+        self.law_parameter: Marks[str] = Marks(asked)
+        self.measure: Table[None, s.Node] = Table(asked)
+        """The first subscript of a mean."""
+        self.several_measures = Flag(asked)
+        self.joint: Marks[Name] = Marks(asked)
+
+        self.opaque: Marks[Key] = Marks(asked)
+        """Something that no formula states may tie it to other names, so its values refute nothing."""
