@@ -114,7 +114,7 @@ def _lead(before: p.Formula, formula: p.Formula) -> str:
         clauses = [one for one in parse(before.latex, before.macros).clauses if one.keyword != "remark"]
     except InputError:
         return ""
-    adjacent = before.source is formula.source and formula.start - before.start - len(before.latex) < _NEAR
+    adjacent = before.source is formula.source and formula.start - before.end < _NEAR
     match clauses:
         case [*_, s.Clause((s.Chain((*_, side)),), "")] | [s.Clause((s.Sum() | s.Product() | s.Scripts() as side,))]:
             return f"{spell(side)} " if adjacent else ""
@@ -136,7 +136,7 @@ def _trails(comment: p.Comment, last: Passage | None) -> bool:
     """A comment at the end of the line on which a formula ends is about that formula."""
     if last is None or last.formula.source is not comment.source:
         return False
-    end = last.formula.start + len(last.formula.latex)
+    end = last.formula.end
     rest = comment.source.text[comment.start + len(comment.text) :][:200].partition("\n")[0]
     return end <= comment.start and "\n" not in comment.source.text[end : comment.start] and "$" not in rest
 

@@ -11,7 +11,7 @@ from ..meaning import Lint
 from ..options import Options
 from ..results import Check, Excerpt, Remark, Result, Role, status_of
 from ..verdict.clock import Clock
-from .extract.pieces import Formula, Place
+from .extract.pieces import CAUTIONS, Formula, Place
 from .passages import Passage
 from .trial import Outcome
 
@@ -117,4 +117,8 @@ def trouble_result(error: InputError, file: str, line: int | None, place: Place 
     """A fault that belongs to no formula, and so has no role."""
     check = _at(_error(error), place) if place else replace(_error(error), line=line)
     name = file if line is None else f"{file}:{line}"
-    return Result(name, "error", (check,), file=file, line=line, cell=check.cell, cell_line=check.cell_line)
+    result = Result(name, "error", (check,), file=file, line=line, cell=check.cell, cell_line=check.cell_line)
+    if error.code in CAUTIONS:
+        caution = Remark(error.code, error.message, line, check.cell_line)
+        return replace(result, status="skipped", checks=(), warnings=(caution,))
+    return result

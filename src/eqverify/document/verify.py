@@ -22,6 +22,7 @@ from .conventions import long_sums, sample_means, spelt_out_vectors, zero_origin
 from .directives import Directive
 from .extract import extract
 from .extract.pieces import Piece
+from .extract.salvage import salvaged
 from .passages import Order, Passage, Trouble, passages
 from .placing import formula_result, stopped_result, trouble_result, unreadable_result
 from .sentences import Sentence
@@ -40,7 +41,7 @@ def verify_document(path: str, options: Options) -> list[Result]:
     """One result for each formula, and one for each fault of the file. It raises nothing for bad input."""
     try:
         settings = settings_for(Path(path).parent)
-        return verify_pieces(extract(path, _macros(settings)).pieces, settings, options)
+        return verify_pieces(salvaged(extract(path, _macros(settings)).pieces), settings, options)
     except InputError as error:
         return [trouble_result(error, error.file or path, error.line)]
 

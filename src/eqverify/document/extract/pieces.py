@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from ...errors import InputError
 from ...latex.macros import Macros
+
+CAUTIONS = ("not-read", "unknown-condition")
+"""The codes of faults that are warnings: nothing is wrong with the file, but it may not be checked as it is printed."""
 
 _BLOCK = 4096
 
@@ -64,13 +68,64 @@ class Located:
         return self.source.place(self.start + offset)
 
 
+class Stretch(NamedTuple):
+    """Where a part of a formula's text comes from. It lasts until the next stretch."""
+
+    at: int
+    """Its offset in the formula."""
+    start: int
+    """Its offset in the file, or that of the macro's call that supplied it."""
+    typed: bool
+    """It stands in the file character for character."""
+
+
+class Tag(NamedTuple):
+    """How the text can refer to some rows of a display."""
+
+    start: int
+    end: int
+    """Offsets into the formula."""
+    number: str
+    r"""As printed, without brackets: `3`, `2.1`, `4a`, or the text of a `\tag`. Empty if there is none."""
+    labels: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Formula(Located):
     latex: str
-    r"""Ready for the parser: without dollars, but with an environment's `\begin` and `\end`. It has the offsets of the
-    file, since what is no mathematics (comments, the `>` of a quotation, Markdown's escapes) is blanked, not cut."""
+    r"""Ready for the parser: without dollars, but with the `\begin` and `\end` that were typed around it. What is no
+    mathematics (comments, skipped branches, the `>` of a quotation, Markdown's escapes) is blanked, not cut."""
     display: bool
     macros: Macros
+    tags: tuple[Tag, ...] = ()
+    stretches: tuple[Stretch, ...] = ()
+    """Empty if the text has the file's own offsets. It has not, if a macro put it together."""
+
+    def offset(self, at: int) -> int:
+        """The offset in the file of this offset into the formula."""
+        if not self.stretches:
+            return self.start + at
+        stretch = self.stretches[max(bisect_right(self.stretches, at, key=lambda one: one.at) - 1, 0)]
+        return stretch.start + (at - stretch.at) * stretch.typed
+
+    @property
+    def end(self) -> int:
+        """The offset in the file at which it ends."""
+        return self.offset(len(self.latex))
+
+    def place(self, offset: int = 0) -> Place:
+        return self.source.place(self.offset(offset))
+
+    def part(self, low: int, high: int) -> Formula:
+        """The formula that lies between these offsets."""
+        tags = (tag for tag in self.tags if low < tag.end and tag.start < high)
+        return replace(
+            self,
+            start=self.offset(low),
+            latex=self.latex[low:high],
+            tags=tuple(tag._replace(start=max(tag.start - low, 0), end=min(tag.end, high) - low) for tag in tags),
+            stretches=tuple(stretch._replace(at=stretch.at - low) for stretch in self.stretches),
+        )
 
 
 @dataclass(frozen=True)
@@ -92,7 +147,24 @@ class Block(Located):
     """The start or the end of an environment or an admonition: `theorem`, `proof`, `exercise`, `itemize`..."""
 
     name: str
+    r"""For an environment of `\newtheorem`, its printed name in small letters: `theorem`, not `thm`."""
     opens: bool
+    title: str = ""
+    """What stands in brackets after the opening, as typed."""
+
+
+@dataclass(frozen=True)
+class Label(Located):
+    """A label outside any formula. It names the innermost open block, or else the section."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Citation(Located):
+    r"""A reference to labels, where it stands in the prose: `\eqref`, `\ref`, `\cref`, `{eq}`, `@eq-name`..."""
+
+    labels: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -107,7 +179,7 @@ class Fault(Located):
     """Something that could not be taken apart. The rest of the document is not affected."""
 
     code: str
-    """`missing-include`, `unclosed-environment`, `bad-macro` or `limit` (an include loop)."""
+    """`missing-include`, `unclosed-environment`, `bad-macro`, `limit`, or one of `CAUTIONS`."""
     message: str
 
     def error(self) -> InputError:
@@ -115,4 +187,4 @@ class Fault(Located):
         return InputError(self.message, self.code, file=place.file, line=place.line)
 
 
-Piece: TypeAlias = Formula | Prose | Heading | Block | Comment | Fault
+Piece: TypeAlias = Formula | Prose | Heading | Block | Label | Citation | Comment | Fault
