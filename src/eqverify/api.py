@@ -37,10 +37,10 @@ def _close() -> None:
         pool.close()
 
 
-def _options(timeout: float) -> Options:
+def _options(timeout: float, literal: bool = False) -> Options:
     if not 0 < timeout < float("inf"):
         raise ValueError(f"timeout must be a positive number of seconds, not {timeout!r}")
-    return Options(timeout=timeout, keep_terms=True)
+    return Options(timeout=timeout, literal=literal, keep_terms=True)
 
 
 class Catalogue:
@@ -83,11 +83,12 @@ def check(
     uses: str | Iterable[str] = (),
     catalogue: Catalogue | None = None,
     timeout: float = 10.0,
+    literal: bool = False,
 ) -> Result:
     """Prove or refute a claim written in LaTeX. Unreadable LaTeX gives a result whose status is `error`."""
     with _pool() as pool:
         [result] = claims.check_claims(
-            [_claim(claim, given, define, uses)], _source(catalogue), _options(timeout), pool
+            [_claim(claim, given, define, uses)], _source(catalogue), _options(timeout, literal), pool
         )
     return result
 

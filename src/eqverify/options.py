@@ -13,6 +13,10 @@ class Options:
     """Worker processes; None means one for each core."""
     strict: bool = False
     require_proof: bool = False
+    literal: bool = False
+    """A pass that needs a convention is undecided."""
+    lenient_capitals: bool = False
+    """A pass that needs an undeclared capital to be a number stands, as it must in a catalogue of format 1."""
     steps: bool = True
     """Write out derivations."""
     repairs: bool = True

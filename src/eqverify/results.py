@@ -13,6 +13,7 @@ from typing import Any, Literal
 Verdict = Literal["proved", "tested", "refuted", "undecided", "error"]
 Status = Literal["pass", "erratum", "skipped", "undecided", "fail", "error"]
 Kind = Literal["claim", "property", "correction", "transcription", "second-reading", "shape"]
+SymbolKind = Literal["number", "vector", "matrix", "function", "distribution"]
 Role = Literal["claim", "definition", "condition", "update", "notation"]
 Change = Literal["same", "reworded", "changed", "added", "removed"]
 
@@ -63,6 +64,28 @@ class Counterexample:
     values: dict[str, str]
     left: str
     right: str
+
+
+@dataclass(frozen=True)
+class SymbolUse:
+    """What a symbol was taken for."""
+
+    latex: str
+    kind: SymbolKind
+    random: bool = False
+    declared: bool = False
+
+
+@dataclass(frozen=True)
+class Guess:
+    """Something that the notation leaves open, and how the reader settled it."""
+
+    code: str
+    message: str
+    declaration: str | None = None
+    """A given that settles it as it was guessed."""
+    alternative: str | None = None
+    """A given that settles it otherwise."""
 
 
 @dataclass(frozen=True)
@@ -129,6 +152,8 @@ class Check:
     term: Any = field(default=None, compare=False, repr=False)
     """The claim as the engine holds it, when the caller asked to keep it. Not part of the public interface."""
     graph: Graph | None = None
+    symbols: tuple[SymbolUse, ...] = ()
+    guesses: tuple[Guess, ...] = ()
 
     def to_sympy(self) -> Any:
         """The claim, as it was read, as a SymPy relation."""

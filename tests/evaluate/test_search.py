@@ -74,7 +74,7 @@ def test_agreement_says_what_was_tried():
         (r"\sum_{k=1}^{10^{12}} k = 1", "", "unsupported"),
         (r"9^{9^{9^9}} = 1", "", "unsupported"),
         # False, but only an estimate says so.
-        (r"\int_0^1 \int_0^1 e^{x + y} \, dx \, dy = 3", "", "unsupported"),
+        (r"\int_0^1 \int_0^1 e^{x + y} \, dx \, dy = 3", "", "suspect"),
         # True only if X and Y are uncorrelated.
         (r"\mathbb{E}[X Y] = 0", r"X \sim \mathcal{N}(0, 1) ; Y \sim \mathcal{N}(0, 1)", "too-few"),
         (

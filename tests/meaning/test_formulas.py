@@ -48,7 +48,7 @@ def test_definitions_enter_the_scope_but_constraints_do_not():
 def test_a_definition_whose_shapes_clash_has_a_link_that_says_so():
     scope = Scope().given(r"\mathbf{u} \in \mathbb{R}^2").given(r"\mathbf{v} \in \mathbb{R}^3")
     (link,) = read_formula(r"\mathbf{g} = \mathbf{u} + \mathbf{v}", scope).links
-    assert "cannot be added" in link.readings[0].clash
+    assert "cannot be added" in link.readings[0].clash.message
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Ambiguous notation has several readings; what cannot be interpreted is opaque or an error, never a guess."""
+"""Ambiguous notation has several readings; what cannot be interpreted is opaque or an error."""
 
 import pytest
 
@@ -14,9 +14,9 @@ def is_opaque(reading):
 def test_call_or_product(readings):
     call, product = readings("f(x + y) = f(x) + f(y)")
     assert (type(call.problem.claim.left), type(product.problem.claim.left)) == (t.Call, t.Mul)
-    assert (call.declaration, product.declaration) == (r"f \text{ is a function}", r"f \in \mathbb{R}")
-    for reading in call, product:
-        (settled,) = readings("f(x + y) = f(x) + f(y)", [reading.declaration])
+    for reading, declaration in (call, r"f \text{ is a function}"), (product, r"f \in \mathbb{R}"):
+        assert [guess.declaration for guess in reading.guesses] == [declaration]
+        (settled,) = readings("f(x + y) = f(x) + f(y)", [declaration])
         assert settled.problem.claim == reading.problem.claim
 
 
@@ -36,13 +36,13 @@ def test_ambiguous_reach(readings, claim):
 
 def test_the_transposed_layout_is_a_fallback_for_partial_only(readings):
     usual, transposed = readings(r"\frac{\partial}{\partial \mathbf{x}} \mathbf{a}^T \mathbf{x} = \mathbf{a}^T")
-    assert (usual.problem, transposed.fallback) == (None, True)
+    assert (usual.problem, transposed.rescued) == (None, True)
     assert len(readings(r"\nabla_{\mathbf{x}} \mathbf{a}^T \mathbf{x} = \mathbf{a}^T")) == 1
 
 
 def test_a_stray_n_may_be_the_size(readings):
     _, sized = readings(r"\det(c \mathbf{A}) = c^n \det \mathbf{A}")
-    assert sized.fallback
+    assert sized.rescued
     assert [one.name for one in unknowns(sized.problem.claim) if one.domain == "size"] == ["n"]
 
 

@@ -65,7 +65,7 @@ def test_blocks_size_their_zeros_and_identities(readings):
 def test_clashes(readings, claim, given):
     (reading,) = readings(claim, given)
     assert reading.problem is None
-    assert r"\times" in reading.clash
+    assert r"\times" in reading.clash.message
 
 
 def test_broadcasting_can_be_declared(readings):

@@ -8,10 +8,9 @@ from eqverify.prove import prove
 ROWS = r"\mathbf{H} \in \mathbb{R}^{n \times d}, \mathbf{b} \in \mathbb{R}^{1 \times d}"
 
 
-def is_proved(readings):
-    usual = [one for one in readings if not one.fallback]
-    holds = {one: bool(one.problem and prove(one.problem)) for one in readings}
-    return all(holds[one] for one in usual) or any(holds[one] for one in readings if one.fallback)
+def is_proved(link):
+    groups = link.readings, *map(link.under, link.fallbacks)
+    return any(group and all(one.problem and prove(one.problem) for one in group) for group in groups)
 
 
 @pytest.mark.parametrize(
@@ -41,9 +40,9 @@ def is_proved(readings):
         (r"\begin{pmatrix} n \\ 2 \end{pmatrix} + n = \frac{n (n ± 1)}{2}", []),
     ],
 )
-def test_a_step_is_proved_with_its_own_sign_only(readings, claim, given):
-    assert is_proved(readings(claim.replace("±", "+"), given, prose=True))
-    assert not is_proved(readings(claim.replace("±", "-"), given, prose=True))
+def test_a_step_is_proved_with_its_own_sign_only(link, claim, given):
+    assert is_proved(link(claim.replace("±", "+"), given, prose=True))
+    assert not is_proved(link(claim.replace("±", "-"), given, prose=True))
 
 
 @pytest.mark.parametrize(
@@ -60,15 +59,15 @@ def test_a_step_is_proved_with_its_own_sign_only(readings, claim, given):
         (r"|z|^2 = z^2", [r"z \in \mathbb{C}"]),
     ],
 )
-def test_the_freer_readings_prove_nothing_false(readings, claim, given):
-    assert not is_proved(readings(claim, given, prose=True))
+def test_the_freer_readings_prove_nothing_false(link, claim, given):
+    assert not is_proved(link(claim, given, prose=True))
 
 
 def test_primes_go_on_transposing_once_a_formula_shows_that_they_do():
     claim = "(A + B)' = A' + B'"
     shown = read_formula("Q = X'X", Scope(prose=True)).scope
-    assert is_proved(read_formula(claim, shown).links[0].readings)
-    assert not is_proved(read_formula(claim, Scope(prose=True)).links[0].readings)
+    assert is_proved(read_formula(claim, shown).links[0])
+    assert not is_proved(read_formula(claim, Scope(prose=True)).links[0])
 
 
 def test_a_given_about_a_defined_sequence_is_kept(readings):

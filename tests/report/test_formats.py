@@ -65,6 +65,8 @@ def test_json_has_every_field_of_the_contract():
         "steps": [],
         "counterexample": {"values": {"x": "-1"}, "left": "1", "right": "-1"},
         "suggestion": None,
+        "symbols": [],
+        "guesses": [],
         "line": 7,
     }
 

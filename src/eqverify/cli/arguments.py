@@ -85,6 +85,7 @@ def _common_arguments(name: str, command: argparse.ArgumentParser) -> None:
         )
         add("--strict", action="store_true", help=strict)
         add("--require", choices=["proved"], help="count a claim that is only tested as undecided")
+        add("--literal", action="store_true", help="count a claim that holds only by a convention as undecided")
         add("--jobs", type=_count, metavar="N", help="worker processes (default: one for each core)")
         add("--timeout", type=_seconds, default=10.0, metavar="SECONDS", help="for each claim (default: 10)")
 
@@ -103,7 +104,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         **style,
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
-    parser.set_defaults(strict=False, require=None, jobs=None, timeout=10.0, batch=None, watch=False)
+    parser.set_defaults(strict=False, literal=False, require=None, jobs=None, timeout=10.0, batch=None, watch=False)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, (purpose, *examples) in _COMMANDS.items():
         description = f"{purpose[0].upper()}{purpose[1:]}."

@@ -31,6 +31,7 @@ def _options(request: Namespace) -> Options:
         timeout=request.timeout,
         jobs=request.jobs,
         strict=request.strict,
+        literal=request.literal,
         require_proof=request.require == "proved",
         steps=illustrated or (request.command in ("eq", "check", "derive") and not request.batch),
         second_reading=request.command == "all",

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field
 from typing import Literal
 
+from ..results import Guess, SymbolUse
 from .terms import Term
 
 
@@ -20,21 +22,37 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class Mismatch:
+    """Shapes that do not agree. It is `certain` unless a guess at a shape may be to blame."""
+
+    message: str
+    certain: bool = True
+
+
+@dataclass(frozen=True)
 class Reading:
     """One way to understand a statement."""
 
     problem: Problem | None
-    """None if the shapes cannot agree."""
-    clash: str = ""
-    """Then, which shapes."""
-    remark: str = ""
-    """What sets this reading apart, as in "with $f$ read as a function"."""
-    declaration: str = ""
-    """The given that would select it."""
-    fallback: bool = False
-    """A convention, such as the transposed layout: if the claim holds this way it passes, and says so."""
+    clash: Mismatch | None = None
+    """Why there is no problem."""
+    symbols: tuple[SymbolUse, ...] = ()
+    guesses: tuple[Guess, ...] = ()
+    """All that it rests on."""
+    distinctions: tuple[Guess, ...] = ()
+    """Those of the guesses that set it apart from the usual reading, or from the others of its link."""
+    rescued: bool = False
+    """Whether it departs from what is written by a convention, such as the transposed layout."""
     caveat: str = ""
     """A convention that was not followed, to be mentioned if the claim is refuted."""
+
+    @property
+    def remark(self) -> str:
+        return " and ".join(guess.message for guess in self.distinctions)
+
+
+Departure = frozenset[Hashable]
+"""Conventions that are followed together. It means the same to every link of a formula."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +64,18 @@ class Link:
     right: int
     """Where the right side begins."""
     end: int
+    fallbacks: tuple[Departure, ...] = ()
+    """The claim passes if it holds under one of these."""
+    challenges: tuple[Departure, ...] = ()
+    """It passes only if it holds under each of these that fits."""
+    under: Callable[[Departure], tuple[Reading, ...]] = field(default=lambda _: (), compare=False, repr=False)
+    """The readings under a departure: none if its shapes do not fit. Few are ever needed, so they are read late."""
+
+    def every_reading(self) -> Iterator[Reading]:
+        """The usual readings, then those of the fallbacks."""
+        yield from self.readings
+        for departure in self.fallbacks:
+            yield from (reading for reading in self.under(departure) if reading not in self.readings)
 
 
 @dataclass(frozen=True)
@@ -80,9 +110,10 @@ class Agreement:
 
 @dataclass(frozen=True)
 class Inconclusive:
-    cause: Literal["no-point", "undefined", "unsupported", "too-few"]
+    cause: Literal["no-point", "undefined", "unsupported", "suspect", "too-few"]
     """`no-point`: none was found that meets the givens. `undefined`: some were, but a side was undefined at each.
-    `unsupported`: some were, but the claim cannot be computed. `too-few`: it held, at too few points."""
+    `unsupported`: some were, but the claim cannot be computed. `suspect`: it seems false, by a computation that is not
+    certain. `too-few`: it held, at too few points."""
     message: str
 
 

@@ -108,7 +108,7 @@ def stopped_result(passage: Passage, clock: Clock) -> Result:
     if clock.stopped:
         check = Check("claim", "undecided", code=clock.stopped.cause, message=clock.stopped.message, timed_out=True)
     else:
-        message = f"eqverify failed to read this ({clock.fault}); please report it"
+        message = f"eqverify failed to read this ({clock.faults[0]}); please report it"
         check = Check("claim", "error", code="internal-error", message=message)
     return _result(passage, [_at(check, passage.formula.place(_first(passage.formula)))])
 

@@ -52,7 +52,9 @@ def repair(trial: Trial, link: Link, scope: Scope) -> Repair | None:
         sides = ((claim.left, edited.left), (claim.right, edited.right)) if claim and edited else ()
         return links if all(_names(old) == _names(new) for old, new in sides) else []
 
-    found = find_repair(trial.latex, link, read, Clock(trial.options.timeout), whole=False)
+    found = find_repair(
+        trial.latex, link, link.readings[0], read, Clock(trial.options.timeout), trial.options, whole=False
+    )
     return found if found and (trial.role == "claim" or _is_telling(trial, link, found)) else None
 
 

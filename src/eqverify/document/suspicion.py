@@ -43,7 +43,7 @@ def is_opaque(link: Link) -> bool:
 def names_notation(link: Link) -> bool:
     """`p(y | x) = ...` and `E[X] = ...` say what their left side is, as a definition does."""
     claim = relation(link)
-    if claim is None or (link.readings[0].remark and claim.right == t.ZERO):
+    if claim is None:
         return False
     left = unfold(claim.left)
     left = left.body if isinstance(left, t.Expect) else left

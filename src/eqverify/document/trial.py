@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 
 from ..core import terms as t
 from ..core.printing import to_latex
@@ -118,9 +119,6 @@ class Trial:
         atom = claim and opaque_part(claim)
         if not (claim and atom and self.fails(link)):
             return None
-        if claim == t.Rel("=", atom, t.ZERO) and link.readings[0].remark:
-            message = f"the shapes are not declared, and do not fit as they were guessed, {link.readings[0].remark}"
-            return self.undecided(Check("claim", "undecided"), "unknown-shapes", message, "declare", "...")
         message = f"whether this holds depends on what ${to_latex(atom)}$ means"
         return Check("claim", "undecided", to_latex(claim), "opaque-notation", message)
 
@@ -160,10 +158,10 @@ class Trial:
             return evidence.cause in ("no-point", "undefined")
 
         if link.readings not in self._failing:
-            usual = next(reading for reading in link.readings if not reading.fallback)
-            tried = [usual, *(reading for reading in link.readings if reading.fallback)]
+            tried = islice(link.every_reading(), len(link.readings), None)
             self._failing[link.readings] = (
-                Clock(self.options.timeout).attempt(lambda: all(map(hopeless, tried))) is not False
+                Clock(self.options.timeout).attempt(lambda: hopeless(link.readings[0]) and all(map(hopeless, tried)))
+                is not False
             )
         return self._failing[link.readings]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import combinations
@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq
 
-from ..core.terms import Symbol
-from .arrays import Value, cells, like
+from ..core.terms import Symbol, Var
+from .arrays import Value, cells, like, size
 from .scalars import Scalar
 from .structure import FUNCTION_DEGREE
 
@@ -47,6 +47,20 @@ class Point:
 
     def copy(self) -> Point:
         return replace(self, values=dict(self.values), certified=set(self.certified))
+
+    def carried_to(self, unknowns: Sequence[Symbol]) -> Point:
+        """The same values, for another reading's symbols: they are spelt alike, but may name their sizes otherwise."""
+        theirs = {replace(symbol, shape=(), arguments=None): symbol for symbol in unknowns}
+        values = {
+            key._replace(symbol=symbol): value
+            for key, value in self.values.items()
+            if (symbol := theirs.get(replace(key.symbol, shape=(), arguments=None)))
+        }
+        for key, value in list(values.items()):
+            for length, actual in zip(key.symbol.shape, size(value), strict=False):
+                if isinstance(length, Var) and not length.indices and key.symbol.arguments is None:
+                    values[Key(length.symbol)] = fmpq(actual)
+        return replace(self, values=values, certified=set(self.certified))
 
     def get(self, cell: Cell) -> Scalar:
         return cells(self.values[cell[0]])[cell[1]]

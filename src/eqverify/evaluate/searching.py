@@ -54,6 +54,8 @@ def _ends(low: Term | None, high: Term | None) -> Iterator[tuple[Literal["<=", "
 class Search:
     setting: Setting
     quick: bool = False
+    repair: Setting | None = None
+    """A claim that must be defined and true at the counterexample."""
     random: Random = field(default_factory=lambda: Random(0))
     steps: int = 0
     reach: int = 0
@@ -139,11 +141,14 @@ class Search:
     def pursue(self, plan: Plan, point: Point, outcome: Outcome) -> Refutation | None:
         """Turn a point where the claim seems false into a refutation, if that can be made certain."""
         setting = self.setting
+        if not self._suits_repair(point):
+            self.appeals += 1
+            return None
         if outcome.estimated:
             self.appeals += 100 if self.quick else 4
         candidates = [] if self.quick and outcome.estimated else [(point, outcome)]
         if not self.quick and (smaller := shrink(setting, point, outcome, plan.aim, self.budget))[0] is not point:
-            candidates.insert(0, smaller)
+            candidates = [smaller] * self._suits_repair(smaller[0]) + candidates
         cleared = False
         for candidate, found in candidates:
             found = certify(setting, candidate, found, 2 * BUDGET)
@@ -157,6 +162,12 @@ class Search:
                 self.suspicion += "; a hypothesis about all members of a sequence may fail beyond those that were tried"
             self.appeals += 1
         return None
+
+    def _suits_repair(self, point: Point) -> bool:
+        if self.repair is None:
+            return True
+        outcome = examine(self.repair, point.carried_to(self.repair.unknowns), self.budget)
+        return outcome.truth == "true" or (outcome.truth is None and not isinstance(outcome.failure, Undefined))
 
     def schedule(self) -> Iterator[Plan]:
         setting = self.setting
@@ -227,7 +238,7 @@ class Search:
             reason = f": {self.obstacle}" if self.obstacle else ""
             return Inconclusive("no-point", f"no point was found that meets the hypotheses{reason}")
         if self.suspicion:
-            return Inconclusive("unsupported", self.suspicion)
+            return Inconclusive("suspect", self.suspicion)
         hard = [failure for failure in self.failures if not isinstance(failure, Undefined)]
         if not self.held:
             if hard:
@@ -255,9 +266,10 @@ class Search:
         return Agreement(len(distinct), (min(sizes), max(sizes)) if sizes else None, digits)
 
 
-def search(problem: Problem, *, quick: bool = False) -> Evidence:
+def search(problem: Problem, *, quick: bool = False, repair: Problem | None = None) -> Evidence:
     """Look for a point that meets the givens and falsifies the claim.
 
     A `quick` search tries a handful of points, and neither shrinks a counterexample nor encloses an integral.
+    With a `repair`, only points count at which that is defined and true.
     """
-    return Search(prepare(problem), quick).run()
+    return Search(prepare(problem), quick, prepare(repair) if repair else None).run()

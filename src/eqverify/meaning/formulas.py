@@ -19,7 +19,7 @@ from ..notation.records import head_of
 from ..notation.roles import Basis, Judged, assign_roles, sides_of
 from ..notation.rows import base_of, bound_letters
 from ..notation.scope import Scope
-from ..results import Role
+from ..results import Guess, Role, SymbolUse
 from .operators.conditions import read_relation
 from .passes import Piece, Read, Task
 from .readings import Readings
@@ -35,6 +35,8 @@ class Expression:
     term: Term
     givens: tuple[Term, ...] = ()
     indices: tuple[t.Over, ...] = ()
+    symbols: tuple[SymbolUse, ...] = ()
+    guesses: tuple[Guess, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -117,7 +119,7 @@ def _readings(scope: Scope, part: Part, pieces: Sequence[Piece]) -> Readings:
 
 
 def _links(readings: Readings, steps: Sequence[_Step]) -> list[Link]:
-    return [Link(readings.of(place), step.start, step.right, step.end) for place, step in enumerate(steps)]
+    return [readings.link(place, step.start, step.right, step.end) for place, step in enumerate(steps)]
 
 
 def _fail(message: str, part: Part, code: str = "unreadable") -> InputError:
@@ -168,15 +170,17 @@ def _expression(result: Read | Clash | InputError, node: s.Node, source: str) ->
 
 
 def read_expression(latex: str, scope: Scope) -> Expression:
-    """A formula with no relation, in its likeliest reading."""
+    """A formula with no relation, in its likeliest reading, and with the guesses that make it that."""
     scope, parts = _with_asides(latex, scope)
     part = parts[-1]
     if len(parts) > 1 or isinstance(part.node, s.Chain | s.Logic | s.Clause):
         raise _fail("one expression is needed here, with no relation in it", part)
-    found = _expression(_readings(scope, part, [_side(part.node, latex)]).likeliest(0), part.node, latex)
+    readings = _readings(scope, part, [_side(part.node, latex)])
+    found = _expression(readings.likeliest(0), part.node, latex)
     if isinstance(found, InputError):
         raise found
-    return found
+    reading = next(reading for reading in readings.of(0) if reading.problem)
+    return replace(found, symbols=reading.symbols, guesses=reading.guesses)
 
 
 def _is_filled(node: s.Node) -> bool:
@@ -267,7 +271,7 @@ def _examine(scope: Scope, one: Judged) -> tuple[list[Link], list[Lint]]:
     ]
     if naming and not sound:
         fit = links.pop()
-        if all(reading.problem is None for reading in fit.readings):
+        if all(reading.clash and reading.clash.certain for reading in fit.every_reading()):
             links.insert(0, fit)
     return links, lints
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -17,10 +17,12 @@ from ..notation.names import Key, Name
 from ..notation.records import Definition
 from ..notation.scope import Scope
 from ..notation.survey import SIZE_LETTERS, survey
+from .capitals import offer_capitals, take_capitals
 from .names.lookup import is_single_entry, value_of
 from .operators.conditions import read_condition
 from .operators.expressions import read_expression
 from .priming import prime, reachable
+from .state import conventions
 from .state.closing import (
     close_statement,
     closed,
@@ -32,7 +34,7 @@ from .state.closing import (
     suggest_sizes,
     with_free_arguments,
 )
-from .state.context import Choice, Clash, Context, Grammar, Lint, Restart, Run, Use
+from .state.context import Choice, Clash, Context, Grammar, Restart, Run, Use
 from .state.sizes import Sizes, gap
 
 _GRAMMAR = Grammar(read_expression, read_condition, value_of)
@@ -55,8 +57,12 @@ class Read:
 @dataclass(frozen=True)
 class Outcome:
     results: tuple[Read | Clash | InputError, ...]
-    choices: tuple[Choice, ...]
-    lints: tuple[Lint, ...] = ()
+    context: Context
+    """As the last pass left it."""
+
+    @property
+    def choices(self) -> Iterable[Choice]:
+        return self.context.run.choices
 
 
 @dataclass(frozen=True)
@@ -70,14 +76,15 @@ class Task:
     guards: Sequence[s.Node] = ()
 
 
-def solve(task: Task, flips: frozenset[Choice] = frozenset()) -> Outcome:
+def solve(task: Task, departures: frozenset[Choice]) -> Outcome:
     scope, surveys, definitions = reachable(task.scope, [*task.nodes, *task.guards])
-    run = Run(scope, task.source, flips, _GRAMMAR)
+    run = Run(scope, task.source, departures, _GRAMMAR)
     cx = Context(run, task.scope, task.source)
-    primed = prime(cx, task.nodes, surveys)
+    take_capitals(cx)
+    prime(cx, task.nodes, surveys)
+    run.lasting_choices.update(run.choices)
     for _ in range(_MOST_PASSES):
         run.begin()
-        run.choices.update(dict.fromkeys(primed))
         changes = run.sizes.changes
         try:
             finish = _pass(cx, task, definitions)
@@ -93,7 +100,8 @@ def solve(task: Task, flips: frozenset[Choice] = frozenset()) -> Outcome:
         elif finish and run.sizes.changes == changes:
             results = finish()
             if not run.outdated:
-                return Outcome(results, tuple(run.choices), tuple(run.lints))
+                offer_capitals(cx, [(one.open, one.givens) for one in results if isinstance(one, Read)])
+                return Outcome(results, cx)
     raise InputError("the sizes in this formula cannot be settled; declare them", "unsupported", task.source, 0, 1)
 
 
@@ -219,26 +227,19 @@ def _settle(cx: Context) -> None:
                 if sizes.opening(t.Var(one)) == symbol and isinstance(key, tuple)
             )
             sizes.rename(symbol, replace(next(letters), opaque=vague or (cx.prose and bool(lost))))
-    run.choices.update(run.size_choices)
 
 
 def _conventional(cx: Context, place: int, symbol: Symbol, strays: Sequence[tuple[Key, Symbol]]) -> bool:
     """Two conventions fix an undeclared size: a stray n is that size, and x₁, x₂ are all of x's entries."""
     run = cx.run
-    offered = run.size_choices
     for key, stray in strays[:2] if place < 3 else ():
-        choice = Choice("fallback", ("size", place, key), ("", f"with ${stray.name}$ read as the number of entries"))
-        offered[choice] = None
-        if choice in run.flips:
+        if cx.departs(conventions.STRAY_SIZE, stray.name, at=(place, key), lasting=True):
             cx.facts.stray_size.add(key)
             cx.facts.size.add(key)
             return run.outdated or run.sizes.unify(t.Var(symbol), t.Var(stray), lambda _: False)
     most = max((last for size, last in run.entries if run.sizes.opening(size) == symbol), default=0)
-    if most > 1:
-        choice = Choice("fallback", "entries", ("", "with each vector as long as the entries that are written"))
-        offered[choice] = None
-        return choice in run.flips and run.sizes.unify(t.Var(symbol), t.number(most), lambda _: False)
-    return False
+    written = most > 1 and cx.departs(conventions.WRITTEN_LENGTH, lasting=True)
+    return written and run.sizes.unify(t.Var(symbol), t.number(most), lambda _: False)
 
 
 def _unused_letters(cx: Context) -> Iterator[Symbol]:

@@ -13,15 +13,9 @@ from ..notation.survey import SIZE_LETTERS, Survey, survey
 from .names.quotations import find_entry, quoted
 from .names.symbols import declaration, is_array
 from .operators.probability import outside_means
-from .state.context import Choice, Context
+from .state import conventions
+from .state.context import Context
 
-_PLAIN = Choice("rescue", "neighbours")
-_INDEXED = Choice("rescue", "indexed neighbours")
-_TRAILING = Choice("rescue", "trailing numbers")
-_SMALL = Choice("rescue", "small matrices")
-_CAPITALS = Choice("rescue", "capitals", ("", "with every undeclared capital read as a matrix"))
-_WHOLES = Choice("fallback", "wholes", ("", "with each letter whose entries are written read as an array"))
-_IDENTITY = Choice("fallback", "identity", ("", "with $I$ read as the identity, and capitals as matrices"))
 _I = Name("I")
 _FUNCTIONS = ("f", "g", "h", "J", "L", r"\ell")
 Surveyed = tuple[Survey, frozenset[Name]]
@@ -66,8 +60,7 @@ def _parameters(definitions: Sequence[Definition]) -> frozenset[Name]:
     )
 
 
-def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> list[Choice]:
-    """Returns the choices that were made."""
+def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> None:
     run = cx.run
     for group in run.scope.declarations.values():
         for one in group:
@@ -96,7 +89,6 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
     for found, parameters in surveys:
         for mention in (mention for mention in found.bold if mention.indices or mention.name not in parameters):
             _take_for_array(cx, mention.key)
-    choices: list[Choice] = []
     for found, parameters in surveys:
         for name in found.names:
             cx.facts.mentioned.add(name)
@@ -108,38 +100,36 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
             cx.facts.variable.add(name)
             cx.facts.integer.add(Mention(name).key)
             cx.facts.index.add(Mention(name).key)
-        for mention, by_t in _arrays(cx, found, choices):
+        for mention, by_t in _arrays(cx, found):
             power = by_t and number_t and not (cx.prose and not mention.name.letter.startswith("\\"))
             own = mention.name in parameters and not mention.indices
             if not own and not power and _may_be_array(cx, mention):
                 _take_for_array(cx, mention.key)
     if not cx.prose:
-        choices += _acting(cx, surveys) + _wholes(cx, surveys)
-        choices += _beside_identity(cx, surveys, certain=inverts) if scalars else []
-    if run.facts.has_plain_arrays:
-        choices.append(_CAPITALS)
-        names = [name for found, _ in surveys for name in found.names if name.capital and _CAPITALS in run.flips]
+        _acting(cx, surveys)
+        _wholes(cx, surveys)
+        if scalars:
+            _beside_identity(cx, surveys, certain=inverts)
+    if run.facts.has_plain_arrays and cx.departs(conventions.PLAIN_CAPITALS):
+        names = [name for found, _ in surveys for name in found.names if name.capital]
         for mention in (Mention(name) for name in names if name.letter not in (*SIZE_LETTERS, "T")):
             if _may_be_array(cx, mention) and mention.name not in cx.scope.definitions:
                 _take_for_array(cx, mention.key)
     if any(name.letter.lower() in ("e", "var", "cov", "v") for found, _ in surveys for name in found.names):
         for name in (name for node in nodes for name in outside_means(node)):
             cx.facts.outside_means.add(name)
-    return choices
 
 
-def _arrays(cx: Context, found: Survey, choices: list[Choice]) -> list[tuple[Mention, bool]]:
-    """The plain letters to take for arrays. The choices that this makes are added to the list."""
-    flips = cx.run.flips
+def _arrays(cx: Context, found: Survey) -> list[tuple[Mention, bool]]:
+    """The plain letters to take for arrays, each with whether only a plain `T` says so."""
     certain = [one for one in found.vectors if not cx.prose and one[0].name not in cx.facts.variable]
     arrays = [*found.arrays, *certain]
     trailing = [last for first, last in found.endings if any(first.key == one.key for one, _ in arrays)]
-    if any(_may_be_array(cx, mention) for mention in trailing):
-        choices.append(_TRAILING)
-        arrays = [one for one in arrays if _TRAILING not in flips or one[0] not in trailing]
-    if squares := [one for one in found.squares if _may_be_array(cx, one) and one.name not in cx.scope.definitions]:
-        choices.append(_SMALL)
-        for mention in [] if _SMALL in flips else squares:
+    if any(_may_be_array(cx, mention) for mention in trailing) and cx.departs(conventions.TRAILING_NUMBER):
+        arrays = [one for one in arrays if one[0] not in trailing]
+    squares = [one for one in found.squares if _may_be_array(cx, one) and one.name not in cx.scope.definitions]
+    if squares and not cx.departs(conventions.SMALL_MATRIX):
+        for mention in squares:
             cx.facts.matrix.add(mention.key)
             arrays.append((mention, False))
     if any(_may_be_array(cx, mention) for mention, _ in found.neighbours):
@@ -147,29 +137,18 @@ def _arrays(cx: Context, found: Survey, choices: list[Choice]) -> list[tuple[Men
         keys = {mention.key for mention, _ in found.neighbours}
         entries = {name for name, slots in found.indexed if slots == ("_",) and (name, slots) not in keys}
         indexed = [one for one in found.neighbours if one[0].name in entries]
-        choices += [*[_INDEXED] * (0 < len(indexed) < len(found.neighbours)), _PLAIN]
-        arrays += [] if _PLAIN in flips else indexed if _INDEXED in flips else found.neighbours
+        fewer = 0 < len(indexed) < len(found.neighbours) and cx.departs(conventions.INDEXED_NEIGHBOURS)
+        arrays += [] if cx.departs(conventions.NEIGHBOURS) else indexed if fewer else found.neighbours
     return arrays
 
 
-def _acting(cx: Context, surveys: Sequence[Surveyed]) -> list[Choice]:
-    """The plain A of A**x** is a number, unless its entries are written. That of **x**ᵀA**y** may be either."""
-    choices = []
+def _acting(cx: Context, surveys: Sequence[Surveyed]) -> None:
+    """The plain A of A**x** is a matrix if its entries are written."""
     for found, parameters in surveys:
-        for one, enclosed in found.acting:
-            taken = one.name in parameters or one.name in cx.scope.definitions or is_array(cx, one.plain)
-            if taken or not _may_be_array(cx, one.plain):
-                continue
-            if _has_entries(one.name, surveys):
+        for one in found.acting:
+            taken = one.name in parameters or one.name in cx.scope.definitions
+            if not taken and _may_be_array(cx, one.plain) and _has_entries(one.name, surveys):
                 _take_for_array(cx, one.key)
-            elif enclosed:
-                shown = one.name.shown()
-                remarks = f"with ${shown}$ read as a number", f"with ${shown}$ read as a matrix"
-                settling = shown + r" \in \mathbb{R}", shown + r" \text{ is a matrix}"
-                choices.append(Choice("either", ("enclosed", one.name), remarks, settling))
-                if choices[-1] in cx.run.flips:
-                    _take_for_array(cx, one.key)
-    return choices
 
 
 def _has_entries(name: Name, surveys: Sequence[Surveyed]) -> bool:
@@ -185,26 +164,23 @@ def _undeclared(cx: Context, surveys: Sequence[Surveyed]) -> list[Name]:
     return [one.name for one in mentioned if _may_be_array(cx, one) and not is_array(cx, one)]
 
 
-def _wholes(cx: Context, surveys: Sequence[Surveyed]) -> list[Choice]:
+def _wholes(cx: Context, surveys: Sequence[Surveyed]) -> None:
     """A plain w beside wᵢ is a number of its own, or else the vector that they make up."""
     if not any(found.entries for found, _ in surveys):
-        return []
+        return
     names = [name for name in _undeclared(cx, surveys) if name.letter not in _FUNCTIONS and _has_entries(name, surveys)]
-    for name in names if _WHOLES in cx.run.flips else ():
+    for name in names if names and cx.departs(conventions.WHOLE_ARRAY) else ():
         _take_for_array(cx, Mention(name).key)
-    return [_WHOLES] if names else []
 
 
-def _beside_identity(cx: Context, surveys: Sequence[Surveyed], *, certain: bool) -> list[Choice]:
+def _beside_identity(cx: Context, surveys: Sequence[Surveyed], *, certain: bool) -> None:
     """Beside a plain I, capitals may be matrices. If one of them is inverted, they are."""
     if not any(_I in found.alone for found, _ in surveys):
-        return []
+        return
     names = [name for name in _undeclared(cx, surveys) if name.capital]
-    if _I not in names or len(names) < 2:
-        return []
-    for name in names if certain or _IDENTITY in cx.run.flips else ():
-        _take_for_array(cx, Mention(name).key)
-    return [] if certain else [_IDENTITY]
+    if _I in names and len(names) > 1 and (certain or cx.departs(conventions.PLAIN_IDENTITY)):
+        for name in names:
+            _take_for_array(cx, Mention(name).key)
 
 
 def _may_be_array(cx: Context, mention: Mention) -> bool:

@@ -1,23 +1,27 @@
-"""Every plausible way to take a statement. Where notation is ambiguous, no one way is picked in silence."""
+"""Every plausible way to take a statement. All its pieces are read one way, so a chain has one reading."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import combinations
+from typing import cast
 
 from ..core import terms as t
-from ..core.problem import Problem, Reading
+from ..core.problem import Departure, Link, Mismatch, Problem, Reading
 from ..core.tree import free_symbols, walk
 from ..errors import InputError
-from .operators.sums import LONG_SUM
 from .passes import Outcome, Read, Task, solve
 from .state.context import Choice, Clash, Lint
+from .state.conventions import LONG_SUM, Mode
+from .symbol_table import guesses_at_kinds, symbols_met, symbols_of
 
 _MOST_READINGS = 16
 _MOST_FALLBACKS = 8
-Flips = frozenset[Choice]
+Choices = frozenset[Choice]
+"""Where a reading takes the other way."""
 Result = Read | Clash | InputError
+_USUAL: Choices = frozenset()
 
 
 class Readings:
@@ -25,80 +29,171 @@ class Readings:
 
     def __init__(self, task: Task) -> None:
         self.task = task
-        self.solve: Callable[[Flips], Outcome] = cache(lambda flips: solve(task, flips))
+        self.solve: Callable[[Choices], Outcome] = cache(partial(solve, task))
 
     @property
     def lints(self) -> tuple[Lint, ...]:
-        return self.solve(frozenset()).lints
+        return tuple(self.solve(_USUAL).context.run.lints)
 
-    def _offered(self, flips: Flips, *modes: str) -> list[Choice]:
-        return [choice for choice in self.solve(flips).choices if choice.mode in modes and choice not in flips]
+    def _mode(self, choice: Choice) -> Mode:
+        return (self.task.scope.prose and choice.convention.mode_in_text) or choice.convention.mode
+
+    def _offered(self, taken: Choices, mode: Mode) -> list[Choice]:
+        return [choice for choice in self.solve(taken).choices if self._mode(choice) & mode and choice not in taken]
+
+    def _misfits(self, taken: Choices) -> frozenset[int]:
+        """The pieces that have no meaning this way."""
+        return frozenset(place for place, one in enumerate(self.solve(taken).results) if not isinstance(one, Read))
+
+    def _combinations(self) -> list[Choices]:
+        """Of the ambiguous choices, fewest changes first. If there are too many, the opposite of all is one."""
+        found = [_USUAL]
+        for taken in found:
+            for choice in self._offered(taken, Mode.AMBIGUOUS):
+                if (more := taken | {choice}) not in found and len(found) < _MOST_READINGS:
+                    found.append(more)
+        opposite = frozenset(self._offered(_USUAL, Mode.AMBIGUOUS))
+        return [taken for taken in dict.fromkeys([*found, opposite]) if not self._is_idle(taken)]
+
+    def _is_idle(self, taken: Choices) -> bool:
+        """A sum is taken to run on only to bind a stray index. If that stays free, it was meant to be."""
+        letters = {one for choice in taken if choice.convention is LONG_SUM for one in cast(frozenset[str], choice.key)}
+        results = self.solve(taken).results if letters else ()
+        return bool(results) and all(
+            isinstance(result, Read) and any(index.name in letters for index in result.indices)
+            for result, usual in zip(results, self.solve(_USUAL).results, strict=True)
+            if _identity(result) != _identity(usual)
+        )
+
+    def _rescued(self, taken: Choices) -> Choices:
+        """With each rescue that mends a clash and breaks nothing."""
+        for mode in (Mode.RESCUE | Mode.RETRACTION, Mode.LAST_RESORT):
+            for choice in self._offered(taken, mode):
+                clashing = any(isinstance(result, Clash) for result in self.solve(taken).results)
+                if clashing and self._misfits(taken | {choice}) < self._misfits(taken):
+                    taken |= {choice}
+        return taken
+
+    def _last_resorts(self, taken: Choices) -> Choices:
+        return frozenset(choice for choice in taken if self._mode(choice) & Mode.LAST_RESORT)
 
     @cached_property
-    def variants(self) -> list[Flips]:
-        """The combinations of choices, fewest changes first. If there are too many, the opposite of all is one."""
-        variants: list[Flips] = [frozenset()]
-        for flips in variants:
-            for choice in self._offered(flips, "either"):
-                if (more := flips | {choice}) not in variants and len(variants) < _MOST_READINGS:
-                    variants.append(more)
-        opposite = frozenset(self._offered(frozenset(), "either"))
-        return variants if opposite in variants else [*variants, opposite]
+    def _variants(self) -> list[Choices]:
+        return list(dict.fromkeys(map(self._rescued, self._combinations())))
 
-    def _rescued(self, place: int, flips: Flips) -> list[tuple[Flips, Result]]:
-        result = self.solve(flips).results[place]
-        if isinstance(result, Clash):
-            for choice in (*self._offered(flips, "rescue"), *self._offered(flips, "doubt")):
-                other = self.solve(flips | {choice}).results[place]
-                if isinstance(other, Read):
-                    return [*[(flips, result)] * (choice.mode == "doubt"), (flips | {choice}, other)]
-        return [(flips, result)]
-
-    def _is_idle(self, place: int, flips: Flips) -> bool:
-        """A sum is taken to run on only to bind a stray index. If that stays free, it was meant to be."""
-        keys = [choice.key for choice in flips if isinstance(choice.key, tuple) and choice.key[0] == LONG_SUM]
-        result = self.solve(flips).results[place]
-        return isinstance(result, Read) and any(index.name in key[1] for key in keys for index in result.indices)
-
-    def _plausible(self, place: int) -> list[tuple[Flips, Result]]:
+    @cached_property
+    def _plausible(self) -> list[Choices]:
         """A reading whose shapes clash is not what the author meant, if there is one whose shapes agree."""
-        groups = [self._rescued(place, flips) for flips in self.variants if not self._is_idle(place, flips)]
-        sound = [group for group in groups if len(group) == 1 and isinstance(group[0][1], Read)]
-        clashing = [group for group in groups if isinstance(group[0][1], Clash)]
-        clashing.sort(key=lambda group: (len(group) == 1, getattr(group[0][1], "certain", True)))
-        return [one for group in sound or clashing[:1] or groups[:1] for one in group]
+
+        def badness(taken: Choices) -> tuple[int, bool, frozenset[int]]:
+            return len(self._misfits(taken)), bool(self._last_resorts(taken)), self._misfits(taken)
+
+        best = min(map(badness, self._variants), key=lambda found: found[:2])
+        return [taken for taken in self._variants if badness(taken) == best]
+
+    def _distinct(self, place: int, variants: Iterable[Choices]) -> list[Choices]:
+        found: dict[object, Choices] = {}
+        for taken in variants:
+            found.setdefault(_identity(self.solve(taken).results[place]), taken)
+        return list(found.values())
+
+    def _variants_of(self, place: int) -> list[Choices]:
+        """Those in which a piece differs; of a piece that has no meaning, the one that is kindest to it."""
+        if place not in self._misfits(self._plausible[0]):
+            return self._distinct(place, self._plausible)
+        faults = {taken: self.solve(taken).results[place] for taken in self._plausible}
+        return [min(faults, key=lambda one: (isinstance(faults[one], InputError), getattr(faults[one], "certain", 0)))]
 
     def likeliest(self, place: int) -> Result:
-        usual = self.solve(frozenset()).results[place]
-        if isinstance(usual, Read):
-            return usual
-        results = [result for _, result in self._plausible(place)]
-        return next((result for result in results if isinstance(result, Read)), results[0])
+        usual = self.solve(_USUAL).results[place]
+        return usual if not self._misfits(_USUAL) else self.solve(self._variants_of(place)[0]).results[place]
 
     def of(self, place: int) -> tuple[Reading, ...]:
-        found: dict[object, tuple[Flips, Result]] = {}
-        for flips, result in self._plausible(place):
-            if isinstance(result, InputError):
-                raise result
-            found.setdefault(_identity(result), (flips, result))
-        choices = dict.fromkeys(choice for flips, _ in found.values() for choice in self.solve(flips).choices)
-        differing = [one for one in choices if len({one in flips for flips, _ in found.values()}) > 1]
+        """Raises the piece's `InputError`, if it has no reading."""
+        variants = self._variants_of(place)
+        if resorts := self._last_resorts(variants[0]):
+            clash = self.solve(variants[0] - resorts).results[place]
+            variants = [variants[0] - resorts] * (isinstance(clash, Clash) and not clash.certain) + variants
+        return self._described(place, variants)
+
+    def link(self, place: int, start: int, right: int, end: int) -> Link:
+        variants = self._variants_of(place)
+
+        def offered(mode: Mode) -> list[Choice]:
+            return list(dict.fromkeys(choice for taken in variants[:2] for choice in self._offered(taken, mode)))
+
+        rivals = offered(Mode.CHALLENGE)
+        challenges: list[Departure] = [
+            frozenset(choice for choice in rivals if choice.convention is convention)
+            for convention in dict.fromkeys(choice.convention for choice in rivals)
+        ]
+        singles: list[Departure] = [frozenset({one}) for one in offered(Mode.FALLBACK) if one not in rivals]
+        singles += [one for one in challenges if any(self._mode(cast(Choice, c)) & Mode.FALLBACK for c in one)]
+        fallbacks = [*singles, *(first | second for first, second in combinations(singles, 2))][:_MOST_FALLBACKS]
+        under = cache(partial(self._under, place))
+        return Link(self.of(place), start, right, end, tuple(fallbacks), tuple(challenges), under)
+
+    def _under(self, place: int, departure: Departure) -> tuple[Reading, ...]:
+        """A convention may presuppose a reading, as Φ the distribution function does that Φ(x) is a call."""
+        meeting = [taken for taken in self._variants_of(place) if not departure.isdisjoint(self.solve(taken).choices)]
+        variants = [self._departed(taken, departure) for taken in meeting]
+        if variants == meeting:
+            return self.of(place)
+        fitting = (taken for taken in variants if place not in self._misfits(taken))
+        return self._described(place, self._distinct(place, fitting))
+
+    def _departed(self, taken: Choices, departure: Departure) -> Choices:
+        """With a departure's fallbacks, and with as many of its challenges as the shapes allow."""
+        wanted = [choice for choice in self.solve(taken).choices if choice in departure]
+        optional = [choice for choice in wanted if self._mode(choice) & Mode.CHALLENGE]
+        taken |= frozenset(wanted) - frozenset(optional)
+        for group in (optional, *([choice] for choice in optional)):
+            if self._misfits(taken.union(group)) <= self._misfits(taken):
+                taken = taken.union(group)
+        return taken
+
+    def _described(self, place: int, variants: Sequence[Choices]) -> tuple[Reading, ...]:
+        met = dict.fromkeys(choice for taken in variants for choice in self.solve(taken).choices)
+        met.update(
+            dict.fromkeys(
+                sorted(
+                    (one for taken in variants for one in taken), key=lambda one: (one.convention.code, one.subjects)
+                )
+            )
+        )
+        disputed = {choice for choice in met if len({choice in taken for taken in variants}) > 1}
         readings = []
-        for flips, result in found.values():
-            told = [one for one in choices if one in differing or one in flips]
-            readings.append(_reading(result, told, flips, fallback=False))
-        seen = set(found)
-        for flips, _ in list(found.values())[:2]:
-            for extra in self._fallbacks(flips):
-                result = self.solve(flips | set(extra)).results[place]
-                if isinstance(result, Read) and _identity(result) not in seen:
-                    seen.add(_identity(result))
-                    readings.append(_reading(result, extra, flips | set(extra), fallback=True))
+        for taken in variants:
+            told = [choice for choice in met if choice in disputed or self._matters(place, taken, choice)]
+            readings.append(self._reading(place, taken, told))
         return tuple(readings)
 
-    def _fallbacks(self, flips: Flips) -> Iterable[Sequence[Choice]]:
-        offered = self._offered(flips, "fallback")
-        return [*([choice] for choice in offered), *combinations(offered, 2)][:_MOST_FALLBACKS]
+    def _matters(self, place: int, taken: Choices, choice: Choice) -> bool:
+        """Whether the piece is read otherwise for this departure, which may only concern another."""
+        if choice not in taken or self._mode(choice) & Mode.RETRACTION:
+            return False
+        ours, without = (self.solve(one).results[place] for one in (taken, taken - {choice}))
+        return _identity(ours) != _identity(without)
+
+    def _reading(self, place: int, taken: Choices, told: Sequence[Choice]) -> Reading:
+        outcome = self.solve(taken)
+        result, cx = outcome.results[place], outcome.context
+        distinctions = tuple(choice.guess(departed=choice in taken) for choice in told)
+        if isinstance(result, InputError):
+            raise result
+        if isinstance(result, Clash):
+            # Where another way fits this piece and not the others, it is not known which piece is at fault.
+            certain = result.certain and all(place in self._misfits(other) for other in self._variants)
+            return Reading(None, Mismatch(str(result), certain), symbols_met(cx), distinctions, distinctions)
+        guesses = {guess.message: guess for guess in (*guesses_at_kinds(cx, result.open, result.givens), *distinctions)}
+        return Reading(
+            Problem(result.term, result.givens),
+            symbols=symbols_of(cx, result.open, result.givens),
+            guesses=tuple(guesses.values()),
+            distinctions=distinctions,
+            rescued=any(choice in taken and not self._mode(choice) & Mode.AMBIGUOUS for choice in told),
+            caveat=_unsummed(result),
+        )
 
 
 def _identity(result: Result) -> object:
@@ -116,14 +211,3 @@ def _unsummed(result: Read) -> str:
             if isinstance(part, t.Mul) and sum(index in free_symbols(one) for one in part.factors) > 1:
                 return rf"with no sum over the repeated index ${index.name}$ (for one, write $\sum_{{{index.name}}}$)"
     return ""
-
-
-def _reading(result: Result, told: Sequence[Choice], flips: Flips, *, fallback: bool) -> Reading:
-    remark = " and ".join(filter(None, (choice.remarks[choice in flips] for choice in told)))
-    declaration = next(filter(None, (choice.declarations[choice in flips] for choice in told)), "")
-    if isinstance(result, Read):
-        return Reading(Problem(result.term, result.givens), "", remark, declaration, fallback, _unsummed(result))
-    if isinstance(result, Clash) and result.certain:
-        return Reading(None, str(result), remark, declaration)
-    unknown = t.Var(t.Symbol(r"\text{(shapes that are not declared)}", opaque=True))
-    return Reading(Problem(t.Rel("=", unknown, t.ZERO)), "", f"where {result}", declaration)

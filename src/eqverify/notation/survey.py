@@ -46,8 +46,8 @@ class Survey:
     """The two small letters that end a transposed product. In (xy)ᵀ either one may be the number."""
     squares: list[Mention] = field(default_factory=list)
     """Small letters that are all that a determinant or a trace is taken of."""
-    acting: list[tuple[Mention, bool]] = field(default_factory=list)
-    """Plain capitals before a bold letter; and whether they also follow a bold row, as in **x**ᵀA**y**."""
+    acting: list[Mention] = field(default_factory=list)
+    """Plain capitals before a bold letter."""
     alone: dict[Name, None] = field(default_factory=dict)
     """The plain names that stand with no index, outside any index."""
     entries: set[tuple[Name, int]] = field(default_factory=set)
@@ -204,14 +204,12 @@ def _is_usual_matrix(mention: Mention) -> bool:
     )
 
 
-def _acting(factors: tuple[s.Node, ...]) -> list[tuple[Mention, bool]]:
-    def is_bold(node: s.Node) -> bool:
-        return any(mention.name.bold for mention in _operands(node))
-
+def _acting(factors: tuple[s.Node, ...]) -> list[Mention]:
     return [
-        (middle, row is not None and bool(transposing(_power(row))) and is_bold(row))
-        for row, factor, column in zip((None, *factors), factors, factors[1:], strict=False)
-        if (middle := mention_of(factor)) and _is_usual_matrix(middle) and is_bold(column)
+        matrix
+        for factor, column in pairwise(factors)
+        if (matrix := mention_of(factor)) and _is_usual_matrix(matrix)
+        if any(mention.name.bold for mention in _operands(column))
     ]
 
 

@@ -33,6 +33,10 @@ def _check(check: Check) -> dict[str, Any]:
         "steps": [_step(step) for step in check.steps],
         "counterexample": check.counterexample and asdict(check.counterexample),
         "suggestion": check.suggestion,
+        "symbols": [asdict(use) for use in check.symbols],
+        "guesses": [
+            {"code": one.code, "message": one.message, "declaration": one.declaration} for one in check.guesses
+        ],
         **_present(check, "title", "misprint", "line", "column", "cell", "cell_line"),
         **({"graph": asdict(check.graph)} if check.graph else {}),
     }

@@ -61,6 +61,8 @@ class Markdown:
         if substantial(check) or not holds(check):
             if check.read_as:
                 lines.append(f"  - read as {self.inline(check.read_as)}")
+            if check.guesses:
+                lines.append(f"  - {self.prose(wording.guessed(check))}")
             if check.assumptions:
                 lines.append("  - assuming " + "; ".join(map(self.inline, check.assumptions)))
             lines += [f"  - {self.prose(sentence)}" for sentence in wording.evidence(check)]

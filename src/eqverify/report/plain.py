@@ -70,6 +70,8 @@ class Writer:
             yield Line(f"{self.math(step.relation).strip()} {self.math(step.latex)}".lstrip(), indent, note=rule)
 
     def assuming(self, check: Check) -> Iterator[Line]:
+        if check.guesses:
+            yield Line(self.prose(wording.guessed(check)), 4, "aside")
         if check.assumptions:
             yield Line(f"assuming {';  '.join(map(self.math, check.assumptions))}", 4, "aside")
 

@@ -83,6 +83,13 @@ def evidence(check: Check) -> Iterator[str]:
         yield check.hint
 
 
+def guessed(check: Check) -> str:
+    """What the reader guessed, and how to say otherwise."""
+    guesses = check.guesses
+    others = " or ".join(f"${one}$" for one in dict.fromkeys(guess.alternative for guess in guesses) if one)
+    return ", ".join(guess.message for guess in guesses) + f"; to say otherwise, declare {others}" * bool(others)
+
+
 def finding(check: Check) -> str:
     """A document's finding, in one line."""
     if check.verdict == "refuted" and check.code in ("false-claim", "needs-hypothesis"):

@@ -82,7 +82,9 @@ def derive_expression(catalogue: Catalogue | None, claim: Claim, options: Option
             expression = read_expression(claim.latex, scope)
     except InputError as error:
         return [_result(claim.blank(), [error_check(error)], options)]
-    return [_derived(claim.blank(), expression.term, expression.indices, expression.givens, options)]
+    result = _derived(claim.blank(), expression.term, expression.indices, expression.givens, options)
+    checks = (replace(check, symbols=expression.symbols, guesses=expression.guesses) for check in result.checks)
+    return [replace(result, checks=tuple(checks))]
 
 
 def derive_entry(catalogue: Catalogue, name: str, options: Options) -> list[Result]:

@@ -14,26 +14,30 @@ _T = TypeVar("_T")
 
 class Clock:
     def __init__(self, seconds: float) -> None:
-        self._deadline = time.monotonic() + seconds
+        self._left = seconds
+        """Only the time of its own phases counts, so the links of a chain can take turns."""
         self.stopped: Stopped | None = None
         """Why a phase was cut short, if one was."""
-        self.fault: str | None = None
-        """The first defect of the engine that a phase ran into."""
+        self.faults: list[str] = []
+        """The defects of the engine that phases ran into."""
 
     def attempt(self, work: Callable[[], _T], share: float = 1.0, floor: float = 0.0) -> _T | None:
         """The result of one phase, given a share of the time left and at least `floor` seconds; else None.
 
         A defect in one back end must not cost what the other one found, so it is recorded and not raised.
         """
+        left, start = self._left, time.monotonic()
         try:
-            with stage(max(share * (self._deadline - time.monotonic()), floor)):
+            with stage(max(share * left, floor)):
                 return work()
         except Stopped as stop:
             self.stopped = self.stopped or stop
         except Exception as error:
             if os.environ.get("EQVERIFY_DEBUG"):
                 raise
-            self.fault = self.fault or f"{type(error).__name__}: {error}"
+            self.faults.append(f"{type(error).__name__}: {error}")
+        finally:
+            self._left = left - (time.monotonic() - start)
         return None
 
     @property

@@ -117,7 +117,7 @@ def missing_hypothesis(problem: Problem) -> str | None:
     """In words and as a given, the first usual hypothesis under which the claim holds at every sampled point."""
     for (words, conditions), stronger in _narrowed(problem):
         match search(stronger, quick=True):
-            case Refutation() | Inconclusive("unsupported"):  # false, or seems so
+            case Refutation() | Inconclusive("suspect" | "unsupported"):
                 continue
         evidence = search(stronger)
         # A hypothesis that leaves room for only one term to a sum is no cure.

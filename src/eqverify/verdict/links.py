@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -16,7 +17,7 @@ from .clock import Clock
 from .derivation import steps_of
 from .hypotheses import missing_hypothesis
 from .plots import sides_plot
-from .policy import decide_readings
+from .readings import Ruling, decide_links
 from .repairs import Reader, find_repair
 
 
@@ -52,7 +53,7 @@ def check_formula(source: str, read: Reader, options: Options, *, kind: Kind = "
         return [stopped_check(stop, kind, title)]
     if title or kind == "property":  # it guards a formula, and is no lesson itself
         options = replace(options, steps=False)
-    checks = [check_link(link, options, kind=kind, source=source, read=read, whole=True) for link in links]
+    checks = check_links(links, options, kind=kind, source=source, read=read, whole=True)
     return [replace(check, title=title) for check in checks]
 
 
@@ -60,17 +61,38 @@ def check_problem(problem: Problem, options: Options, *, kind: Kind = "claim") -
     return check_link(Link((Reading(problem),), 0, 0, 0), options, kind=kind)
 
 
-def check_link(
-    link: Link,
+def check_link(link: Link, options: Options, *, kind: Kind = "claim") -> Check:
+    return check_links([link], options, kind=kind)[0]
+
+
+def check_links(
+    links: Sequence[Link],
     options: Options,
     *,
     kind: Kind = "claim",
     source: str | None = None,
     read: Reader | None = None,
     whole: bool = False,
+) -> list[Check]:
+    """The links of one formula, all read one way. With its `source` and a way to `read` it, repairs are looked for."""
+    clocks = [Clock(options.timeout) for _ in links]
+    return [
+        _written(link, ruling, clock, options, kind, source, read, whole)
+        for link, ruling, clock in zip(links, decide_links(links, clocks, options), clocks, strict=True)
+    ]
+
+
+def _written(
+    link: Link,
+    ruling: Ruling,
+    clock: Clock,
+    options: Options,
+    kind: Kind,
+    source: str | None,
+    read: Reader | None,
+    whole: bool,
 ) -> Check:
-    clock = Clock(options.timeout)
-    reading, decision = decide_readings(link.readings, clock)
+    reading, decision = ruling.reading, ruling.decision
     problem = reading.problem
     check = Check(
         kind,
@@ -79,6 +101,8 @@ def check_link(
         message=decision.message,
         counterexample=decision.counterexample,
         hint=decision.hint,
+        symbols=reading.symbols,
+        guesses=reading.guesses,
     )
     if problem is not None:
         listed = partial(assumptions, problem, decision.assumptions, refuted=decision.verdict == "refuted")
@@ -89,7 +113,7 @@ def check_link(
         check = _placed(check, source, link.right, link.end)
         check = replace(check, read_as=check.read_as or source[link.start : link.end].strip())
     if decision.verdict == "refuted" and options.repairs and kind != "transcription":
-        check = _cured(check, link, problem, source, read, clock, whole)
+        check = _cured(check, link, reading, source, read, clock, options, whole)
     if problem is not None and decision.verdict != "undecided" and kind in ("claim", "correction", "property"):
         if options.steps:
             check = replace(check, steps=steps_of(problem, clock, holds=decision.holds))
@@ -101,20 +125,26 @@ def check_link(
 def _cured(
     check: Check,
     link: Link,
-    problem: Problem | None,
+    reading: Reading,
     source: str | None,
     read: Reader | None,
     clock: Clock,
+    options: Options,
     whole: bool,
 ) -> Check:
+    problem = reading.problem
     cures = [clock.attempt(lambda: missing_hypothesis(problem), 0.3)] if problem is not None else []
     if any(cures):
         check = replace(check, code="needs-hypothesis")
-    if source is not None and read is not None and (repair := find_repair(source, link, read, clock, whole=whole)):
+    if (
+        source is not None
+        and read is not None
+        and (repair := find_repair(source, link, reading, read, clock, options, whole=whole))
+    ):
         marked = _placed(check, source, repair.edit.start, repair.edit.end)
         # The finding stays on its link's line; the mark moves only within that line.
         if marked.line == check.line:
             check = marked
-        check = replace(check, suggestion=repair.latex)
+        check = replace(check, suggestion=repair.latex, counterexample=repair.counterexample or check.counterexample)
         cures.insert(0, f"it holds {repair.edit.words} ({repair.verdict})")
     return replace(check, hint="; or ".join(filter(None, cures)) or None)

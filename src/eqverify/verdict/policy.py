@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from ..core.printing import to_latex
-from ..core.problem import Agreement, Evidence, Inconclusive, Problem, Proof, Reading, Refutation
+from ..core.problem import Agreement, Evidence, Inconclusive, Problem, Proof, Refutation
 from ..core.terms import Apply, Cases, Derivative, Indicator, Rel, Term, Var
 from ..core.tree import unknowns, walk
 from ..evaluate import search
@@ -32,6 +32,7 @@ class Decision:
 
 
 def decide(problem: Problem, clock: Clock) -> Decision:
+    faults = len(clock.faults)
     if rounding.applies(problem):
         rounded = clock.attempt(lambda: _rounded(problem), 0.5)
         if rounded is not None:
@@ -45,7 +46,18 @@ def decide(problem: Problem, clock: Clock) -> Decision:
         thorough = clock.attempt(lambda: search(problem), 0.9)
         if isinstance(thorough, Refutation) or not isinstance(evidence, Refutation):
             evidence = thorough or (evidence if isinstance(evidence, Inconclusive) else None)
-    return _weigh(problem, evidence, proof, clock)
+    decision = _weigh(problem, evidence, proof, clock)
+    return _despite(clock.faults[faults], decision) if clock.faults[faults:] else decision
+
+
+def _despite(fault: str, decision: Decision) -> Decision:
+    """A proof counts only if the evaluator could check it. What the evaluator found by itself stands."""
+    if decision.verdict == "refuted":
+        return decision
+    failure = f"eqverify failed ({fault}); please report this"
+    if decision.verdict == "tested":
+        return Decision("tested", f"{decision.message}; {failure}", "internal-error")
+    return Decision("undecided", failure, "internal-error")
 
 
 def _has_kinks(claim: Term) -> bool:
@@ -83,6 +95,9 @@ def _weigh(problem: Problem, evidence: Evidence | None, proof: Proof | None, clo
         return _refuted(problem, evidence)
     if isinstance(evidence, Inconclusive) and evidence.cause in ("no-point", "undefined"):
         return Decision("undecided", evidence.message, "no-point")
+    if proof is not None and not proof.proposed and isinstance(evidence, Inconclusive) and evidence.cause == "suspect":
+        message = f"eqverify found a proof, but {evidence.message}, so it trusts neither; please report this"
+        return Decision("undecided", message, "internal-error")
     # A proof from hypotheses that nothing satisfies would be empty, so it needs a witness.
     witnessed = evidence is not None or not problem.givens
     if proof is not None and witnessed and (isinstance(evidence, Agreement) or not proof.proposed):
@@ -93,8 +108,9 @@ def _weigh(problem: Problem, evidence: Evidence | None, proof: Proof | None, clo
     if clock.stopped is not None:
         return Decision("undecided", clock.stopped.message, clock.stopped.cause)
     if evidence is None:
-        return Decision("undecided", f"eqverify failed ({clock.fault}); please report this", "internal-error")
-    return Decision("undecided", f"no proof was found, and {evidence.message}", evidence.cause)
+        return Decision("undecided", "no proof was found, and no point could be tried", "unsupported")
+    code = "unsupported" if evidence.cause == "suspect" else evidence.cause
+    return Decision("undecided", f"no proof was found, and {evidence.message}", code)
 
 
 def _refuted(problem: Problem, refutation: Refutation) -> Decision:
@@ -120,44 +136,3 @@ def _tested(agreement: Agreement) -> str:
     sizes = "" if agreement.sizes is None else ", with sizes from {} to {}".format(*agreement.sizes)
     digits = "exactly" if agreement.digits is None else f"to {agreement.digits} digits"
     return f"no proof was found, but it held {digits} at {points}{sizes}"
-
-
-def decide_readings(readings: tuple[Reading, ...], clock: Clock) -> tuple[Reading, Decision]:
-    """The verdict that every plausible reading allows, and the reading to show with it."""
-    usual = [reading for reading in readings if not reading.fallback]
-    reading, decision = _agreed(usual, clock)
-    conventions = [other for other in readings if other.fallback and other.problem is not None]
-    if decision.holds or not conventions:
-        return reading, decision
-    for other in conventions:
-        second = _one(other, clock)
-        if second.holds:
-            return other, replace(second, message=", ".join(filter(None, (second.message, other.remark))))
-        if decision.verdict == "refuted" and (second.verdict != "refuted" or reading.problem is None):
-            reading, decision = other, second
-    return reading, decision
-
-
-def _one(reading: Reading, clock: Clock) -> Decision:
-    if reading.problem is None:
-        return Decision("refuted", reading.clash, "shape-mismatch")
-    return decide(reading.problem, clock)
-
-
-def _agreed(readings: list[Reading], clock: Clock) -> tuple[Reading, Decision]:
-    # A reading whose shapes clash is not what the author meant, if another one fits.
-    plausible = [reading for reading in readings if reading.problem is not None] or readings[:1]
-    outcomes = [(reading, _one(reading, clock)) for reading in plausible]
-    if len(outcomes) == 1 and outcomes[0][1].verdict != "undecided":
-        reading, decision = outcomes[0]
-        said = decision.message, reading.remark, "" if decision.holds else reading.caveat
-        return reading, replace(decision, message=", ".join(filter(None, said)))
-    if all(decision.holds for _, decision in outcomes):
-        return max(outcomes, key=lambda outcome: outcome[1].verdict == "tested")
-    if len({decision.verdict for _, decision in outcomes}) == 1:
-        return outcomes[0]
-    words = {"proved": "holds", "tested": "holds", "refuted": "is false", "undecided": "is undecided"}
-    told = "; ".join(f"it {words[d.verdict]} {reading.remark or 'otherwise'}" for reading, d in outcomes)
-    choices = dict.fromkeys(f"${reading.declaration}$" for reading in plausible if reading.declaration)
-    hint = f"declare {' or '.join(choices)}" if choices else None
-    return plausible[0], Decision("undecided", f"this can be read in more than one way: {told}", "ambiguous", hint=hint)

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice
 
 from ..core import terms as t
 from ..core.printing import to_latex
-from ..core.problem import Agreement, Inconclusive, Link, Problem
+from ..core.problem import Agreement, Inconclusive, Link, Problem, Reading, Refutation
 from ..core.tree import canonical, unknowns, walk
 from ..errors import InputError
 from ..evaluate import enclose, ratio, search
-from ..results import Verdict
+from ..options import Options
+from ..results import Counterexample, Verdict
 from . import rounding
 from .clock import Clock
 from .edits import Edit, Side
-from .policy import decide_readings
+from .readings import Ruling, decide_link, decide_links
 
 Reader = Callable[[str], Sequence[Link]]
 
@@ -31,6 +32,8 @@ class Repair:
     edit: Edit
     latex: str
     verdict: Verdict
+    counterexample: Counterexample | None = None
+    """To the original, at a point where the repair is defined and true."""
 
 
 def _fraction(value: Fraction) -> str:
@@ -79,10 +82,16 @@ def _candidates(source: str, link: Link, problem: Problem | None) -> Iterator[Ed
         yield from side.terms()
 
 
-def _plausible(link: Link) -> bool:
-    """A cheap screen: some reading survives a few points, and says more than x = x."""
-    for reading in link.readings:
-        if reading.problem is None:
+def keeps_kinds(original: Reading, edited: Reading) -> bool:
+    """Whether every symbol that remains is what it was. An edit that makes numbers of matrices mends nothing."""
+    kinds = {use.latex: (use.kind, use.random) for use in original.symbols}
+    return all(kinds.get(use.latex, (use.kind, use.random)) == (use.kind, use.random) for use in edited.symbols)
+
+
+def _plausible(original: Reading, link: Link) -> bool:
+    """A cheap screen: some reading keeps the kinds, survives a few points, and says more than x = x."""
+    for reading in link.every_reading() if original.rescued else link.readings:
+        if reading.problem is None or not keeps_kinds(original, reading):
             continue
         claim = reading.problem.claim
         if rounding.applies(reading.problem) and (rounded := rounding.compare(claim)):
@@ -97,14 +106,30 @@ def _plausible(link: Link) -> bool:
     return False
 
 
-def find_repair(source: str, link: Link, read: Reader, clock: Clock, *, whole: bool) -> Repair | None:
+def confirmed(edit: Edit, source: str, original: Reading, edited: Ruling, clock: Clock) -> Repair | None:
+    """The repair, if the edited link holds, keeps the kinds, and is defined and true at a counterexample."""
+    if not edited.decision.holds or not keeps_kinds(original, edited.reading):
+        return None
+    repair, problem = Repair(edit, edit.applied(source), edited.decision.verdict), original.problem
+    if problem is None or not unknowns(problem.claim):
+        return repair
+    found = clock.attempt(lambda: search(problem, repair=edited.reading.problem), 0.5)
+    if not isinstance(found, Refutation):
+        return None
+    return replace(repair, counterexample=Counterexample(dict(found.values), found.left, found.right))
+
+
+def find_repair(
+    source: str, link: Link, original: Reading, read: Reader, clock: Clock, options: Options, *, whole: bool
+) -> Repair | None:
     """The likeliest edit with which the link holds and, if `whole`, every other link of the formula too."""
-    problem = next((reading.problem for reading in link.readings if reading.problem), None)
     links = clock.attempt(lambda: read(source))
     if not links:
         return None
     place = min(range(len(links)), key=lambda number: abs(links[number].right - link.right))
-    edits = islice(_candidates(source, link, problem), min(_MOST_EDITS, _MOST_CHARACTERS // max(len(source), 1)))
+    edits = islice(
+        _candidates(source, link, original.problem), min(_MOST_EDITS, _MOST_CHARACTERS // max(len(source), 1))
+    )
     seen = {source}
 
     def screen() -> tuple[Edit, Sequence[Link]] | None:
@@ -117,7 +142,7 @@ def find_repair(source: str, link: Link, read: Reader, clock: Clock, *, whole: b
                 edited = read(latex)
             except InputError:
                 continue
-            if len(edited) == len(links) and _plausible(edited[place]):
+            if len(edited) == len(links) and _plausible(original, edited[place]):
                 return edit, edited
         return None
 
@@ -126,8 +151,8 @@ def find_repair(source: str, link: Link, read: Reader, clock: Clock, *, whole: b
         if found is None:
             break
         edit, edited = found
-        decision = decide_readings(edited[place].readings, clock)[1]
-        others = [other for other in edited if whole and other is not edited[place]]
-        if decision.holds and all(decide_readings(other.readings, clock)[1].holds for other in others):
-            return Repair(edit, edit.applied(source), decision.verdict)
+        rulings = decide_links(edited, [clock] * len(edited), options) if whole else []
+        ruling = rulings[place] if whole else decide_link(edited[place], clock, options)
+        if all(one.decision.holds for one in rulings) and (repair := confirmed(edit, source, original, ruling, clock)):
+            return repair
     return None

@@ -24,8 +24,8 @@ from ...notation.names import (
 from ...notation.phrases import sizes_in
 from ...notation.records import Head
 from ...notation.survey import survey
-from ..state import shapes
-from ..state.context import Choice, Clash, Closure, Context, Members, Value
+from ..state import conventions, shapes
+from ..state.context import Clash, Closure, Context, Members, Value
 from ..state.sizes import Firmness
 from .definitions import assembled, expand, expand_closure, matching
 from .dependence import as_function
@@ -36,8 +36,6 @@ from .unknown_functions import unknown_call
 
 _CONSTANTS: dict[str, Term] = {"e": t.Const("e"), r"\pi": t.Const("pi"), "i": t.Const("i")}
 _BASIS = (Name("e", "bold"), Name("e", "vec"))
-_BOLD_ENTRIES = Choice("rescue", "bold entries", ("", r"with $\mathbf{x}_i$ read as an entry of $\mathbf{x}$"))
-_ZERO = Choice("fallback", "zero matrix", ("", r"with $\mathbf{O}$ read as a matrix of zeros"))
 _SLICE = (s.Mark(":"), s.Mark("cdot"), s.Mark("*"), s.Mark("bullet"))
 
 
@@ -200,7 +198,7 @@ def _is_declared(cx: Context, mention: Mention) -> bool:
 
 
 def _constant(cx: Context, head: Head, node: s.Node) -> Term | None:
-    mention, run = head.mention, cx.run
+    mention = head.mention
     name = mention.name
     if head.arguments is not None or mention.members or name.accents or name.primes or name.sub or name.sup:
         return None
@@ -213,7 +211,7 @@ def _constant(cx: Context, head: Head, node: s.Node) -> Term | None:
         return t.Delta(*(read_index(cx, index) for index in mention.below))
     if mention == Mention(Name("I")) and cx.facts.i_is_one and not _is_declared(cx, mention):
         return t.ONE  # in A A⁻¹ = I, with every letter a number
-    if mention == Mention(Name("O", "bold")) and not _is_declared(cx, mention) and run.flipped(_ZERO):
+    if mention == Mention(Name("O", "bold")) and not _is_declared(cx, mention) and cx.departs(conventions.ZERO_MATRIX):
         return filled_constant(cx, "zeros", None, node)
     plain = (
         name == Name("I")
@@ -315,16 +313,13 @@ def _has_entry(cx: Context, array: Head, indices: Sequence[s.Node]) -> bool:
 
 def _entry(cx: Context, array: Head, indices: tuple[s.Node, ...], node: s.Node) -> Term | None:
     written = mention_of(node.factors[0] if isinstance(node, s.Product) else node)
-    bold = written is not None and written.name.bold
     if written and not written.below and len(written.members) == 1 and array.mention.simple:
         cx.facts.entry_slot.learn(array.mention.name, written.members[0][0])
     if not _has_entry(cx, array, indices):
         return None  # w₀ beside a vector that counts from 1 is a number of its own
-    if bold and len(indices) == 1:
-        remark = f"with ${written and written.shown()}$ read as an entry of ${array.mention.shown()}$"
-        own = Choice("either", ("entry", array.mention.key), ("", remark))
-        choice = own if cx.prose else _BOLD_ENTRIES
-        if is_matrix_name(cx, array.mention) or not cx.run.flipped(choice):
+    if written and written.name.bold and len(indices) == 1:
+        subjects, place = (written.shown(), array.mention.shown()), array.mention.key if cx.prose else None
+        if is_matrix_name(cx, array.mention) or not cx.departs(conventions.BOLD_ENTRY, *subjects, at=place):
             return None
     defined = matching(cx, array)
     if not defined and len(indices) != 1 + is_matrix_name(cx, array.mention):
@@ -388,7 +383,7 @@ def _basis_vector(cx: Context, mention: Mention, indices: tuple[Term, ...]) -> T
     """By another convention, **e**ᵢ has a 1 in place i and zeros elsewhere."""
     if mention.name not in _BASIS or mention.key[1] != ("_",):
         return None
-    if not cx.run.flipped(Choice("fallback", "basis", ("", r"with $\mathbf{e}_i$ read as a standard basis vector"))):
+    if not cx.departs(conventions.BASIS_VECTOR):
         return None
     symbol = symbol_for(cx, mention, mention.key)
     length, place = dimensions(t.Var(symbol, indices))[0], shapes.index_symbol(*indices)
@@ -405,9 +400,8 @@ def _row_of_matrix(cx: Context, mention: Mention, indices: tuple[Term, ...], nod
     matrix = next((Mention(twin) for twin in twins if (twin, ()) in cx.facts.array), None)
     if matrix is None or cx.definitions(Head(matrix)):
         return None
-    for axis, word in enumerate(("row", "column")):
-        remark = f"with ${mention.shown()}$ read as a {word} of ${matrix.shown()}$"
-        if cx.run.flipped(Choice("fallback", (word, mention.key), ("", remark))):
+    for axis, convention in enumerate((conventions.ROW_OF_MATRIX, conventions.COLUMN_OF_MATRIX)):
+        if cx.departs(convention, mention.shown(), matrix.shown(), at=mention.key):
             whole = value_of(cx, Head(matrix), node)
             if is_matrix(whole):
                 line = shapes.entry(cx, whole, (None, indices[0]) if axis else (indices[0], None))

@@ -13,11 +13,10 @@ from ...core.tree import sizes_of
 from ...latex import syntax as s
 from ...notation.names import Key, Mention, Name, is_usual_index, literal_of, offset_of
 from ...notation.records import Declaration
-from ..state.context import Choice, Clash, Context, Value
+from ..state import conventions
+from ..state.context import Clash, Context, Value
 from ..state.sizes import Firmness, shifted
 from .indices import is_variable_letter, read_size
-
-_COLUMNS = Choice("fallback", "observations", ("", "with $X_i$ read as a column"))
 
 
 def declaration(cx: Context, mention: Mention, *kinds: str) -> Declaration | None:
@@ -36,6 +35,12 @@ def _is_general(cx: Context, mention: Mention) -> bool:
         return True
     slots = tuple(slot for slot, _ in mention.members)
     return bool(mention.key in cx.facts.family or (mention.name.letter, slots) in cx.facts.general_member)
+
+
+def is_declared(cx: Context, mention: Mention) -> bool:
+    """Whether a given says what kind of thing a name is."""
+    kinds = "space", "integer", "dual", "vector", "matrix", "square", "function", "depends"
+    return bool(declaration(cx, mention, *kinds)) or mention.name in cx.facts.scalar
 
 
 def is_array(cx: Context, mention: Mention) -> bool:
@@ -106,7 +111,8 @@ def _is_observation(cx: Context, written: Mention) -> bool:
         written.name.letter in ("X", "Y", "Z") and len(written.indices) == 1 and is_usual_index(written.indices[0])
     )
     regression = cx.prose or any(Name(r"\beta", font) in cx.facts.mentioned for font in ("", "bold"))
-    return sampled and regression and not declaration(cx, written, "matrix", "square") and cx.run.flipped(_COLUMNS)
+    possible = sampled and regression and not declaration(cx, written, "matrix", "square")
+    return possible and cx.departs(conventions.OBSERVATION)
 
 
 def _not_a_number(cx: Context, written: Mention, value: Shape) -> Shape:
@@ -150,7 +156,7 @@ def symbol_for(cx: Context, written: Mention, key: Key) -> Symbol:
         or _is_rate(cx, written)
         or (cx.prose and (declared_random or bool(guessed_random) or _is_doubtful(cx, written, symbol))),
     )
-    run.symbols[key], run.keys[symbol] = symbol, key
+    run.symbols[key], run.keys[symbol], run.written[symbol] = symbol, key, written
     if symbol.shape:
         first = origin(cx, written.name)
         run.origins[symbol] = 1 if first is None else first

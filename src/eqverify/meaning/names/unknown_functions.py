@@ -12,8 +12,8 @@ from ...latex import syntax as s
 from ...notation.names import Known, Mention, is_index, mention_of, spot
 from ...notation.records import SEPARATORS, Head
 from ...notation.survey import survey
-from ..state import shapes
-from ..state.context import Choice, Context, Value
+from ..state import conventions, shapes
+from ..state.context import Context, Value
 from .indices import read_index, settled, use_members
 from .opaque import opaque
 from .symbols import blank_symbol, declaration, declared_shape, family_of, shape_for, symbol_for
@@ -64,7 +64,7 @@ def unknown_call(cx: Context, head: Head, node: s.Node) -> Term:
         symbol = replace(
             symbol, arguments=inputs, opaque=bool((doubtful and not declared) or declaration(cx, written, "opaque"))
         )
-        run.functions[(mention.name, slots), len(values)] = symbol
+        run.functions[(mention.name, slots), len(values)], run.written[symbol] = symbol, written
     run.unsure_shapes += symbol.opaque
     return _applied(cx, symbol, values, indices, node, declared=bool(declared and any(declared.inputs)))
 
@@ -124,8 +124,8 @@ def _inputs(cx: Context, written: Mention, values: tuple[Term, ...], skipped: in
             inputs[place] = inputs[place] if sizes is None else declared_shape(cx, declared, sizes)
     elif len(values) == 1 and inputs[0] and not array:
         usual = written.name.letter in _ACTIVATIONS
-        remark = f"with ${written.shown()}$ applied " + ("to the whole array" if usual else "entry by entry")
-        if bool(usual) != cx.run.flipped(Choice("rescue", ("entrywise", written.key), ("", remark))):
+        convention = conventions.WHOLE_ACTIVATION if usual else conventions.ENTRYWISE_FUNCTION
+        if usual != cx.departs(convention, written.shown(), at=written.key):
             return ((),)
     return tuple(inputs)
 

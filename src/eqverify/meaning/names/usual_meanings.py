@@ -12,7 +12,8 @@ from ...core.terms import ONE, TWO, Term
 from ...latex import syntax as s
 from ...notation.names import Mention, Name, is_index, is_usual_index, mention_of
 from ...notation.records import Head
-from ..state.context import Choice, Context
+from ..state import conventions
+from ..state.context import Context
 from .indices import read_index, read_whole
 from .symbols import is_array
 
@@ -89,7 +90,7 @@ def _is_free(cx: Context, name: Name) -> bool:
 
 
 def _follows(cx: Context, name: Name, meaning: str) -> bool:
-    return cx.run.flipped(Choice("fallback", ("custom", name), ("", f"with ${name.shown()}$ read as {meaning}")))
+    return cx.departs(conventions.USUAL_MEANING, name.shown(), meaning, at=name)
 
 
 def usual_call(cx: Context, head: Head) -> Term | None:

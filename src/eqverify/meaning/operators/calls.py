@@ -19,8 +19,8 @@ from ..names.indices import read_whole
 from ..names.opaque import opaque
 from ..names.symbols import declaration, is_array
 from ..names.usual_meanings import usual_call
-from ..state import shapes
-from ..state.context import Choice, Context
+from ..state import conventions, shapes
+from ..state.context import Context
 from .conditionals import read_probability
 from .derivatives import read_primed
 from .ellipses import dotted_items
@@ -192,8 +192,7 @@ def _takes_scripts(cx: Context, name: str, brackets: s.Brackets, scripted: s.Nod
         return False
     if not isinstance(scripted, s.Scripts) or scripted.sup != s.Number("2"):
         return True
-    remarks = "with the square taken of the logarithm", "with the square inside the logarithm"
-    return cx.run.flipped(Choice("either", ("power", cx.source, scripted.start), remarks))
+    return cx.departs(conventions.SQUARED_LOGARITHM, at=(cx.source, scripted.start))
 
 
 def _applied(cx: Context, name: str, arguments: list[Term], node: s.Node) -> Term:

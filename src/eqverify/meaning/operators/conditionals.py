@@ -14,9 +14,8 @@ from ...notation.names import is_dots, mention_of, mentions, product
 from ...notation.records import Head
 from ...notation.rows import Row
 from ..names.opaque import opaque
-from ..state.context import Choice, Context
-
-_PRODUCT_RULE = Choice("fallback", "product rule", ("", "with each conditional probability read as a ratio"))
+from ..state import conventions
+from ..state.context import Context
 
 
 def read_probability(cx: Context, head: Head, node: s.Node) -> Term | None:
@@ -31,7 +30,7 @@ def read_probability(cx: Context, head: Head, node: s.Node) -> Term | None:
         return None
     if bar < end or end > 1 or any(isinstance(one, s.Sum) for one in arguments):
         cx.facts.joint.add(name)
-    if name not in cx.facts.joint or not cx.run.flipped(_PRODUCT_RULE):
+    if name not in cx.facts.joint or not cx.departs(conventions.PRODUCT_RULE):
         return None
 
     def joint(events: Sequence[s.Node]) -> Term:

@@ -23,9 +23,9 @@ from ..names.indices import read_size
 from ..names.opaque import opaque_condition, read_or_opaque
 from ..names.quotations import read_quotation
 from ..names.ranges import enumerated
-from ..state import shapes
+from ..state import conventions, shapes
 from ..state.closing import conjunction
-from ..state.context import Choice, Clash, Context
+from ..state.context import Clash, Context
 from .binders import membership
 from .calculus import antiderivative
 from .ellipses import progression
@@ -126,8 +126,7 @@ def _congruence(cx: Context, left: s.Node, sign: str, right: s.Node) -> Term | N
     if modulus is None:
         return None
     bare, own = split_modulus(left)
-    remarks = "with mod read as a remainder", "with mod read as a congruence"
-    if sign == "=" and (own is not None or not cx.run.flipped(Choice("either", "congruence", remarks))):
+    if sign == "=" and (own is not None or not cx.departs(conventions.CONGRUENCE)):
         return None
     sides = (bare if own == modulus else left, value, modulus)
     for mention in (mention for side in sides for mention in mentions(side) if mention.name.bare):

@@ -26,13 +26,11 @@ from ..names.dependence import is_dependent, notice_dependence
 from ..names.lookup import holder_of
 from ..names.opaque import opaque
 from ..names.symbols import blank_symbol, declaration, origin
-from ..state import shapes
-from ..state.context import Choice, Context, Held, Members, Value
+from ..state import conventions, shapes
+from ..state.context import Context, Held, Members, Value
 from .reach import is_call
 
 Style = Literal["partial", "d", "nabla"]
-_ROWS = Choice("fallback", "gradient layout", ("", "in the numerator layout, where a gradient is transposed"))
-_COLUMNS = Choice("fallback", "jacobian layout", ("", "in the denominator layout, where a Jacobian is transposed"))
 _HIGHEST = 12
 
 
@@ -328,7 +326,8 @@ def _successive(
         term = shapes.transpose(term)
     elif first and shape_of(term) and not rest and not cx.path:
         gradient = not shape_of(body)
-        if (style != "nabla" or not gradient) and cx.run.flipped(_ROWS if gradient else _COLUMNS):
+        layout = conventions.GRADIENT_LAYOUT if gradient else conventions.JACOBIAN_LAYOUT
+        if (style != "nabla" or not gradient) and cx.departs(layout):
             term = t.Transpose(term)
     if restore is None:
         return term

@@ -39,8 +39,8 @@ from ..names.opaque import opaque
 from ..names.quotations import read_quotation
 from ..names.symbols import declaration, is_array
 from ..names.usual_meanings import usual_pair
-from ..state import shapes
-from ..state.context import Choice, Context, Value
+from ..state import conventions, shapes
+from ..state.context import Context, Value
 from .binders import membership
 from .conditions import read_cases
 from .derivatives import read_fraction, read_operator, sole_variable
@@ -49,10 +49,6 @@ from .products import read_product
 from .reach import kind_of
 from .substitutions import read_evaluated
 from .sums import read_sum
-
-_SMALL_T = Choice("fallback", "transpose", ("", r"with a superscript $t$, $H$ or $\dagger$ read as a transpose"))
-_LENGTH = Choice("rescue", "squared length", ("", "with the square of a vector read as that of its length"))
-_SPECTRAL = Choice("fallback", "spectral", ("", "with the norm of a matrix read as its largest singular value"))
 
 
 def read_expression(cx: Context, node: s.Node) -> Term:
@@ -185,7 +181,7 @@ def _name(cx: Context, mention: Mention, node: s.Node) -> Term:
 def _otherwise_scripted(cx: Context, mention: Mention, node: s.Node) -> Term | None:
     """Other ways to take a name's scripts: **x**ᵗ as a transpose, and A⁻¹ᵢⱼ as an entry of the inverse."""
     name = mention.name
-    if mention.members[-1:] == (("^", s.Letter("t")),) and cx.run.flipped(replace(_SMALL_T, mode="rescue")):
+    if mention.members[-1:] == (("^", s.Letter("t")),) and cx.departs(conventions.STEP_TRANSPOSE):
         return shapes.transpose(value_of(cx, Head(replace(mention, members=mention.members[:-1])), node))
     if len(mention.below) != 2 or not name.capital or mention.members or not all(map(is_usual_index, mention.below)):
         return None
@@ -195,10 +191,9 @@ def _otherwise_scripted(cx: Context, mention: Mention, node: s.Node) -> Term | N
         cx.facts.has_entries.add(name)
     if name not in cx.facts.has_entries or matching(cx, Head(mention.plain)) or declaration(cx, mention.plain, "space"):
         return None
-    remark = f"with the subscripts of ${name.shown()}$ picking an entry, after any transpose or inverse"
     # Nobody transposes one entry.
     certain = transposing(power) and not cx.prose and is_array(cx, whole) and not cx.facts.t_is_number
-    if not certain and not cx.run.flipped(Choice("fallback", ("entries", name), ("", remark))):
+    if not certain and not cx.departs(conventions.ENTRY_OF_POWER, name.shown(), at=name):
         return None
     cx.facts.array.add(whole.key)
     matrix = value_of(cx, Head(whole), node)
@@ -226,8 +221,7 @@ def _is_exponent(cx: Context, mention: Mention) -> bool:
     own = mention.key in cx.facts.plainly_numbered or declaration(cx, mention, "space") or matching(cx, Head(mention))
     if own or not (base.key in cx.facts.stands_alone or spot(base) in cx.names):
         return False
-    remarks = f"with ${mention.shown()}$ read as a power", f"with ${mention.shown()}$ read as a member of a sequence"
-    return not cx.run.flipped(Choice("either", ("exponent", mention.key), remarks))
+    return not cx.departs(conventions.BRACKETED_POWER, mention.shown(), at=mention.key)
 
 
 def _primed(cx: Context, mention: Mention, node: s.Node) -> Term | None:
@@ -246,8 +240,7 @@ def _primed(cx: Context, mention: Mention, node: s.Node) -> Term | None:
     term = value_of(cx, Head(base), node)
     if shape_of(term) and mention.name.primes == 1:
         cx.facts.has_primed_array.set()
-        remarks = f"with ${mention.shown()}$ read as a name", f"with ${mention.shown()}$ read as a transpose"
-        return t.Transpose(term) if cx.run.flipped(Choice("either", "prime", remarks)) else None
+        return t.Transpose(term) if cx.departs(conventions.PRIME, mention.shown()) else None
     if not isinstance(term, t.Named):
         return None
     operand = base.name.base if mention_of(base.name.base) == base else Known(term)
@@ -277,9 +270,9 @@ def _raised(cx: Context, base: Term, power: s.Node, node: s.Node, scalar: bool =
             inverse = base if sign is power else shapes.power(cx, shapes.square(cx, base, "an inverse"), t.Neg(ONE))
             return shapes.transpose(inverse)
     if shape_of(base) and power in (s.Letter("t"), s.Letter("H"), s.Letter("H", "rm"), s.Mark("dagger")):
-        if cx.run.flipped(_SMALL_T):
+        if cx.departs(conventions.LETTER_TRANSPOSE):
             return t.Transpose(base)
-    elif is_column(base) and power == SQUARED and cx.run.flipped(_LENGTH):
+    elif is_column(base) and power == SQUARED and cx.departs(conventions.SQUARED_LENGTH):
         return shapes.dot(cx, base, base)
     if cx.prose and is_column(base):
         cx.run.unsure_shapes += 1  # an author who raises it to a power may not take it for a vector
@@ -373,7 +366,7 @@ def _norm(cx: Context, brackets: s.Brackets, kind: s.Node | None) -> Term:
             if key := cx.run.key_of(symbol):
                 cx.facts.opaque.add(key)
         return opaque(cx, whole) if word == "0" else apply("abs", term)
-    if kind is None and is_matrix(term) and cx.run.flipped(_SPECTRAL):
+    if kind is None and is_matrix(term) and cx.departs(conventions.SPECTRAL_NORM):
         return apply("spectral", term)
     if kind is None or word in ("F", "Fro", "fro"):
         return apply("norm", term)
@@ -453,5 +446,4 @@ def _bars(cx: Context, node: s.Brackets) -> Term:
     if not shape_of(term):
         capitals = any(symbol.name.lstrip("\\")[:1].isupper() or symbol.opaque for symbol in free_symbols(term))
         return opaque(cx, node) if cx.prose and capitals else apply("abs", term)
-    remarks = "with bars round a vector read as its length", "with bars round a vector taken entry by entry"
-    return apply("abs" if cx.run.flipped(Choice("either", "bars", remarks)) else "norm", term)
+    return apply("abs" if cx.departs(conventions.VECTOR_BARS) else "norm", term)

@@ -11,14 +11,11 @@ from ...core.shapes import dimensions, is_column, is_matrix, shape, shape_of
 from ...core.terms import ZERO, Term
 from ...latex import syntax as s
 from ...notation.names import INDEX_LETTERS, is_dots, is_index, mentions
-from ..state import shapes
-from ..state.context import Choice, Context
+from ..state import conventions, shapes
+from ..state.context import Context
 from ..state.sizes import Firmness
 from .ellipses import dotted_items
 
-_WIDE_ZERO = Choice("rescue", "wide zero", ("", "with a plain 0 read as a block of zeros"))
-_BINOMIAL = Choice("fallback", "binomial", ("", "with a column of two counts read as a binomial coefficient"))
-_COLUMN = Choice("fallback", "binomial", ("", "with a column of two counts read as a vector"))
 _RULES = (s.Mark("|"), s.Mark("-"), s.Blank())
 
 
@@ -48,7 +45,7 @@ def _blocks(cx: Context, rows: list[list[Term]], node: s.Node) -> Term:
 def _common(cx: Context, cells: Sequence[Term], axis: int) -> Term:
     solid = [cell for cell in cells if cell != ZERO] or cells
     zeros = ZERO in cells and all(isinstance(cell, t.Filled) and cell.kind == "zeros" for cell in solid)
-    if zeros and not cx.run.flipped(_WIDE_ZERO):
+    if zeros and not cx.departs(conventions.WIDE_ZERO):
         shapes.agree(cx, dimensions(solid[0])[axis], t.ONE)
     for cell in solid[1:]:
         if not shapes.agree(cx, dimensions(solid[0])[axis], dimensions(cell)[axis]):
@@ -80,7 +77,7 @@ def _is_binomial(cx: Context, node: s.Matrix) -> bool:
         return False
     if not {"n", "m", "N"} & set(letters) or any(one.indices for cell in cells for one in mentions(cell)):
         return False
-    return not cx.run.flipped(_COLUMN) if cx.prose else cx.run.flipped(_BINOMIAL)
+    return not cx.departs(conventions.COLUMN_BINOMIAL) if cx.prose else cx.departs(conventions.BINOMIAL_COLUMN)
 
 
 def _is_gap(row: Sequence[s.Node]) -> bool:

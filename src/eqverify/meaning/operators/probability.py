@@ -18,8 +18,8 @@ from ..names.definitions import passed
 from ..names.opaque import opaque
 from ..names.ranges import implied_range
 from ..names.symbols import declaration
-from ..state import shapes
-from ..state.context import Choice, Context
+from ..state import conventions, shapes
+from ..state.context import Context
 from .reach import statistic
 
 _LAWS = {
@@ -34,15 +34,6 @@ _LAWS = {
 }
 _NOISE = ("x", "y", "z", r"\epsilon", r"\varepsilon", r"\xi")
 _FIXED = ("a", "b", "c", "A", "B", "C", "I", "K", "M", "N")
-_SQUARE_INSIDE = Choice("fallback", "mean square", ("", "with the square taken inside the mean"))
-_SMALL_RANDOM = Choice(
-    "either",
-    "small random",
-    ("with $a$, $b$ and $c$ read as constants", "with them read as random"),
-    (r"a \text{ is constant}", r"a \text{ is random}"),
-)
-_SCALE = Choice("fallback", "scale", ("", "with the last parameter of the law read as a scale, not a rate"))
-_DEVIATION = Choice("fallback", "deviation", ("", r"with $\sigma$ read as the law's standard deviation"))
 _TEMPLATES = {"Var": r"\operatorname{Var}(#1)", "Cov": r"\operatorname{Cov}(#1, #2)"}
 
 
@@ -71,7 +62,8 @@ def read_statistic(cx: Context, row: Row) -> Term:
     kind, operator, whole = statistic(cx, row, 0), row.factors[0], row.part(0)
     brackets, wrap = peel(row.factors[1]) if len(row) == 2 else (None, lambda core: core)
     squared = brackets is not None and row.factors[1] == s.Scripts(brackets, None, SQUARED)
-    if kind == "E" and squared and brackets and isinstance(brackets.body, s.Sum) and cx.run.flipped(_SQUARE_INSIDE):
+    left_open = kind == "E" and squared and brackets and brackets.left == "(" and isinstance(brackets.body, s.Sum)
+    if left_open and cx.departs(conventions.SQUARE_INSIDE_MEAN):
         brackets, wrap = peel(s.Brackets("[", row.factors[1], "]"))
     bare = product([operator, brackets]) if brackets else whole
     nodes, condition = _conditioned(brackets.body) if brackets else ((row.part(1),), None)
@@ -208,7 +200,9 @@ def _guess_random(cx: Context, value: Term) -> bool:
             # In E[AX] it is a coefficient, but E[AB] = E[A] E[B] is not about constants.
             alone = all(other[0].letter in _FIXED for other in keys) and name not in cx.facts.outside_means
             unsure = alone and len(keys) > 1 and not name.capital and not cx.prose
-            if (alone and name.capital and name.letter not in ("C", "I")) or (unsure and run.flipped(_SMALL_RANDOM)):
+            if (alone and name.capital and name.letter not in ("C", "I")) or (
+                unsure and cx.departs(conventions.RANDOM_COEFFICIENTS)
+            ):
                 cx.facts.random.add(key)
             continue
         if "bar" in name.accents:
@@ -216,10 +210,7 @@ def _guess_random(cx: Context, value: Term) -> bool:
         if name not in cx.facts.outside_means:
             random = usual or estimate or len(keys) == 1
         elif name.letter in ("X", "Y", "Z") and usual and len(keys) > 1 and not declaration(cx, Mention(name), "space"):
-            shown = name.shown()
-            remarks = f"with ${shown}$ read as random", f"with ${shown}$ read as a constant"
-            settling = shown + r" \text{ is random}", shown + r" \text{ is constant}"
-            random = not run.flipped(Choice("either", ("random", key), remarks, settling))
+            random = not cx.departs(conventions.RANDOM_CAPITAL, name.shown(), at=key)
         else:
             random = len(keys) == 1 and (usual or estimate)
         if random:
@@ -253,8 +244,8 @@ def distributed(cx: Context, subject: s.Node, law: s.Node) -> Term | None:
     last = mention_of(found[1][-1])
     letter = found[0], last.name.letter if last and not last.power and not shape_of(parameters[-1]) else ""
     if letter in (("exponential", r"\theta"), ("exponential", r"\beta"), ("gamma", r"\theta")):
-        parameters[-1] = t.Div(t.ONE, parameters[-1]) if cx.run.flipped(_SCALE) else parameters[-1]
-    elif letter == ("normal", r"\sigma") and cx.run.flipped(_DEVIATION):
+        parameters[-1] = t.Div(t.ONE, parameters[-1]) if cx.departs(conventions.SCALE_PARAMETER) else parameters[-1]
+    elif letter == ("normal", r"\sigma") and cx.departs(conventions.DEVIATION_PARAMETER):
         parameters[-1] = t.Pow(parameters[-1], TWO)
     if shape_of(variable):
         if found[0] != "normal" or not is_column(variable):

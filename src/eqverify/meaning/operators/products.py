@@ -18,8 +18,8 @@ from ..names.indices import read_index
 from ..names.opaque import opaque
 from ..names.symbols import declaration, is_array, is_matrix_name, origin
 from ..names.usual_meanings import notice_unit
-from ..state import shapes
-from ..state.context import Choice, Context
+from ..state import conventions, shapes
+from ..state.context import Context
 from .binders import read_big
 from .calculus import read_integral, read_limit
 from .calls import read_call, read_combination, read_composition, read_function
@@ -29,8 +29,6 @@ from .probability import read_statistic
 from .reach import end_of, is_call, kind_of
 
 _LOOKALIKES: dict[s.Node, str] = {s.Letter(r"\Sigma"): "sum", s.Letter(r"\Pi"): "prod"}
-_VECTORS = Choice("fallback", "dotted vectors", ("", r"with the letters beside $\cdot$ read as vectors"))
-_BRACKETED_ENTRY = Choice("fallback", "bracketed entry", ("", r"with $\mathbf{x}(i)$ read as an entry"))
 _UNINTERPRETED = {s.Mark(name) for name in ("angle", "coprod", "bigsqcup", "biguplus", "bigcup", "bigcap")}
 
 
@@ -56,7 +54,7 @@ def read_product(cx: Context, node: s.Node) -> Term:
         groups[-1][1].append(term)
     value = shapes.multiply(cx, groups[0][1])
     for sign, factors in groups[1:]:
-        if sign.name == "/" and len(factors) > 1 and _divides_by_first(cx, sign, node):
+        if sign.name == "/" and len(factors) > 1 and cx.departs(conventions.SLASH, at=(cx.source, sign.start)):
             value = shapes.multiply(cx, (shapes.divide(cx, value, factors[0]), *factors[1:]))
         else:
             value = _joined(cx, sign, value, shapes.multiply(cx, factors), node)
@@ -71,9 +69,7 @@ def _mixed_number(cx: Context, row: Row, place: int) -> tuple[Term, int] | None:
     top, bottom = literal_of(fraction.numerator), literal_of(fraction.denominator)
     if top is None or bottom is None or not 0 < top < bottom:
         return None
-    shown = spell(row.part(place, place + 2))
-    remarks = f"with ${shown}$ read as a product", f"with ${shown}$ read as a mixed number"
-    if not cx.run.flipped(Choice("either", "mixed number", remarks)):
+    if not cx.departs(conventions.MIXED_NUMBER, spell(row.part(place, place + 2))):
         return None
     return t.Add((cx.read(row.factors[place]), cx.read(fraction))), place + 2
 
@@ -91,16 +87,9 @@ def _differential(cx: Context, row: Row, place: int) -> tuple[Term, int] | None:
         return None
     if mention.key in cx.facts.stands_alone or spot(mention) in cx.names:
         return None
-    remarks = "with $d$ read as a number", "with $d$ read as a differential"
-    if not cx.run.flipped(Choice("either", "differential", remarks, (r"d \in \mathbb{R}", ""))):
+    if not cx.departs(conventions.DIFFERENTIAL):
         return cx.named(Head(mention), row.factors[place]), place + 1
     return opaque(cx, row.part(place, place + 2)), place + 2
-
-
-def _divides_by_first(cx: Context, sign: s.Operator, node: s.Node) -> bool:
-    """a/bc is a/(bc) to some authors and (a/b)c to others."""
-    remarks = "with all that follows the slash as the denominator", "with only the next factor as the denominator"
-    return cx.run.flipped(Choice("either", ("slash", cx.source, sign.start), remarks))
 
 
 def _composed(cx: Context, row: Row) -> Row:
@@ -168,7 +157,7 @@ def _bracketed_entry(cx: Context, row: Row, place: int) -> Term | None:
     indices = items_of(brackets.body)
     if not all(literal_of(one) or getattr(one, "name", "") in ("i", "j", "k") for one in indices):
         return None
-    if len(indices) != 1 + is_matrix_name(cx, mention) or not cx.run.flipped(_BRACKETED_ENTRY):
+    if len(indices) != 1 + is_matrix_name(cx, mention) or not cx.departs(conventions.BRACKETED_ENTRY):
         return None
     whole = row.part(place, place + 2)
     array = cx.read(row.factors[place])
@@ -189,7 +178,7 @@ def _notice_vectors(cx: Context, operands: tuple[Term, Term]) -> None:
     keys = [cx.run.key_of(one.symbol) if isinstance(one, t.Var) and not one.indices else None for one in operands]
     plain = [key for key in keys if key and not cx.run.declared(key[0], "space") and not key[0].capital]
     if len(plain) == 2 and all((key[0], ("_",)) in cx.facts.family for key in plain):
-        for key in plain if cx.run.flipped(_VECTORS) else ():
+        for key in plain if cx.departs(conventions.DOTTED_VECTORS) else ():
             cx.facts.array.add(key)
 
 

@@ -15,14 +15,13 @@ from ...notation.records import Head
 from ...notation.rows import Row, base_of, bound_letters, end_of_integral, extremum, is_derivative
 from ..names.definitions import matching
 from ..names.symbols import declaration, is_array
-from ..state.context import Choice, Context, Value
+from ..state import conventions
+from ..state.context import Context, Value
 
 Kind = Literal["big", "integral", "limit", "derivative", "function", "statistic", "indicator", "operand"]
 _STATISTICS = {"e": "E", "var": "Var", "cov": "Cov", "corr": "Corr", "sd": "SD", "std": "SD"}
 _USUAL_FUNCTIONS = frozenset("fghpqFGHLJPQ") | {r"\sigma", r"\phi", r"\varphi", r"\psi", r"\ell", r"\Phi"}
 _OPERATORS: tuple[Kind, ...] = ("big", "integral", "limit", "derivative", "function", "statistic", "indicator")
-_LONG_LOGARITHM = Choice("fallback", "long logarithm", ("", "with the logarithm taken of all the factors after it"))
-_PLAIN_MEAN = Choice("fallback", "plain mean", ("", "with a plain $E$ read as a mean, and $V$ or $D$ as a variance"))
 
 
 def _is_taken(cx: Context, name: Name) -> bool:
@@ -80,7 +79,8 @@ def statistic(cx: Context, row: Row, place: int) -> str | None:
     plain = base.font in ("", "rm") and (word == "E" or row.factors[place] is base)
     random = capital and (brackets or (word == "E" and getattr(operand, "name", "") in ("X", "Y", "Z")))
     usual = word == "E" or Name("E") in cx.facts.mentioned or Name("E", "bb") in cx.facts.mentioned
-    return word if plain and usual and (random or (brackets and word == "E")) and cx.run.flipped(_PLAIN_MEAN) else None
+    possible = plain and usual and (random or (brackets and word == "E"))
+    return word if possible and cx.departs(conventions.PLAIN_MEAN) else None
 
 
 def _is_indicator(row: Row, place: int) -> bool:
@@ -168,7 +168,7 @@ def is_order_of_growth(mention: Mention) -> bool:
 
 
 def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.Brackets) -> bool:
-    run, name, body = cx.run, plain.name, brackets.body
+    name, body = plain.name, brackets.body
     arguments = items_of(body)
     if any(isinstance(item, s.Chain | s.Blank | s.Mark) for item in arguments) or isinstance(body, s.Logic):
         return True
@@ -196,8 +196,7 @@ def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.
     if isinstance(name.base, s.Word) and (name.base.operator or (bare and not number)):
         return True
     if defined and isinstance(body, s.Number) and not written.power and any(mentions(defined[-1].body)):
-        remarks = f"with ${plain.shown()}$ read as a factor", f"with ${plain.shown()}$ read as a function"
-        return run.flipped(Choice("either", ("call", plain.key), remarks))  # y(2), where y = x²
+        return cx.departs(conventions.CALLED_VALUE, plain.shown(), at=plain.key)
     if defined:
         return bare and not written.power
     usual = name.letter in _USUAL_FUNCTIONS
@@ -222,34 +221,23 @@ def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.
     additive = isinstance(body, s.Sum)
     if written.power or (additive and (plain.key in cx.facts.parameter or (cx.prose and not usual))):
         return usual and bare
-    shown = plain.shown()
-    remarks = f"with ${shown}$ read as a function", f"with ${shown}$ read as a factor"
-    space = (
-        r" \text{ is a matrix}"
-        if name.bold and name.capital
-        else r" \text{ is a vector}"
-        if name.bold
-        else r" \in \mathbb{R}"
-    )
-    declarations = shown + r" \text{ is a function}", shown + space
+    factor = (conventions.MATRIX if name.capital else conventions.VECTOR) if name.bold else conventions.NUMBER
+    subjects = plain.shown(), factor.declaration.replace("#1", plain.shown())
     if not usual and not name.word:
         # η(y − p) is a product. It is u(x), whose brackets a product would not need, that leaves room for doubt.
         if bare or isinstance(body, s.Number):
             cx.facts.lone_argument.add(plain.key)
-        return plain.key in cx.facts.lone_argument and run.flipped(
-            Choice("either", ("call", plain.key), remarks[::-1], declarations[::-1])
-        )
-    return not run.flipped(Choice("either", ("call", plain.key), remarks, declarations))
+        return plain.key in cx.facts.lone_argument and cx.departs(conventions.LONE_ARGUMENT, *subjects, at=plain.key)
+    return not cx.departs(conventions.USUAL_FUNCTION, *subjects, at=plain.key)
 
 
 def _wider(cx: Context, row: Row, start: int, narrow: int, wide: int) -> int:
     """Either reach is a reading; the wider is the likelier."""
     if narrow >= wide:
         return wide
-    operator = spell(row.factors[start])
-    remarks = tuple(f"with ${operator}$ applied to ${spell(row.part(start + 1, end))}$" for end in (wide, narrow))
-    choice = Choice("either", ("reach", cx.source, row.factors[start].start), (remarks[0], remarks[1]))
-    return narrow if cx.run.flipped(choice) else wide
+    operator = row.factors[start]
+    subjects = map(spell, (operator, row.part(start + 1, wide), row.part(start + 1, narrow)))
+    return narrow if cx.departs(conventions.REACH, *subjects, at=(cx.source, operator.start)) else wide
 
 
 def end_of(cx: Context, row: Row, place: int) -> int:
@@ -279,7 +267,7 @@ def _end_of_brackets(cx: Context, row: Row, place: int) -> int:
     first, second = row.factors[place + 1 : place + 3]
     sums = all(isinstance(getattr(one, "body", None), s.Sum) for one in (first, second))
     runs_on = (sums or isinstance(first, s.Scripts)) and kind_of(cx, row, place + 2) == "operand"
-    if not runs_on or row.signs[place + 2].name or not cx.run.flipped(_LONG_LOGARITHM):
+    if not runs_on or row.signs[place + 2].name or not cx.departs(conventions.LONG_LOGARITHM):
         return place + 2
     return _run_end(cx, row, place + 1, _OPERATORS, spaces=False)[-1]
 

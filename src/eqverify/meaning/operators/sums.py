@@ -21,11 +21,10 @@ from ...notation.rows import (
 )
 from ...notation.survey import survey
 from ..names.opaque import opaque, read_or_opaque
-from ..state import shapes
-from ..state.context import Choice, Context
+from ..state import conventions, shapes
+from ..state.context import Context
 from .ellipses import dotted_sum, nested_sum
 
-LONG_SUM = "long sum"
 _SIGN = t.Var(t.Symbol(r"(\pm 1)", opaque=True))
 
 
@@ -112,8 +111,7 @@ def _reaching(cx: Context, node: s.Sum, first: int) -> s.Node | None:
     bracketed = len(row) == 2 and isinstance(row.factors[1], s.Brackets)
     argument = (extremum(row.factors[0]) or "").startswith("arg")
     possible = end > first + 1 and (uses or argument) and not bracketed
-    remark = f"with ${spell(row.factors[0])}$ applied to the terms after it too"
-    if not (argument and uses) and not (possible and cx.run.flipped(Choice("fallback", "long reach", ("", remark)))):
+    if not (argument and uses) and not (possible and cx.departs(conventions.LONG_REACH, spell(row.factors[0]))):
         return None
     return enclosed(node, first, 0, end, pair="[]")
 
@@ -134,7 +132,5 @@ def _running_on(cx: Context, node: s.Sum, first: int) -> s.Node | None:
         end = later + 1 if letters & survey(node.terms[later]).names.keys() else end
     if end == first + 1:
         return None
-    remarks = "with the sum ending at the next sign", "with the later terms that have its index inside the sum"
-    key = (LONG_SUM, frozenset(name.letter for name in letters))
-    choice = Choice("fallback" if cx.prose else "either", key, remarks)
-    return enclosed(node, first, place, end, pair="[]") if cx.run.flipped(choice) else None
+    runs_on = cx.departs(conventions.LONG_SUM, at=frozenset(name.letter for name in letters))
+    return enclosed(node, first, place, end, pair="[]") if runs_on else None

@@ -11,16 +11,10 @@ from ...core.terms import ONE, TRUE, ZERO, Symbol, Term
 from ...core.tree import free_symbols, fresh, sizes_of, substitute, walk
 from ...latex import syntax as s
 from ...notation.names import items_of, mention_of
-from .context import Choice, Context, Use
+from . import conventions
+from .context import Context, Use
 from .shapes import is_fixed
 from .sizes import gap, shifted
-
-_EVERY_ARGUMENT = Choice(
-    "either",
-    "every argument",
-    ("with the given taken at one point", "with the given taken at every point"),
-    ("", r"\dots \text{ for all } x"),
-)
 
 
 def conjuncts(term: Term) -> list[Term]:
@@ -205,7 +199,7 @@ def _is_general(cx: Context, claim: Term, given: Term) -> bool:
     elsewhere = any(
         isinstance(part, t.Call) and part.symbol in functions and part not in stated for part in walk(claim)
     )
-    return elsewhere and not cx.prose and cx.run.flipped(_EVERY_ARGUMENT)
+    return elsewhere and not cx.prose and cx.departs(conventions.EVERY_ARGUMENT)
 
 
 def _arguments(term: Term) -> list[Symbol]:

@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 from ...core.terms import Rule, Symbol, Term, Var
 from ...core.tree import free_symbols
@@ -18,6 +17,8 @@ from ...latex import syntax as s
 from ...notation.names import Key, Mention, Name, Spot, spot
 from ...notation.records import Declaration, Definition, Head
 from ...notation.scope import Scope
+from ...results import Guess
+from .conventions import Convention, worded
 from .facts import Facts
 from .sizes import Sizes
 
@@ -38,16 +39,16 @@ class Restart(Exception):
 
 @dataclass(frozen=True)
 class Choice:
-    """A point where the notation can be taken another way.
+    """A convention, as it was met at one place or by one name."""
 
-    `either`: both ways are readings. `fallback`: the other way is a convention that passes if it holds. `rescue`: the
-    other way is taken if the usual one clashes. `doubt`: likewise, but the clash remains a reading.
-    """
+    convention: Convention
+    key: Hashable = None
+    subjects: tuple[str, ...] = field(default=(), compare=False)
+    """What its remarks speak of."""
 
-    mode: Literal["either", "fallback", "rescue", "doubt"]
-    key: Hashable
-    remarks: tuple[str, str] = field(default=("", ""), compare=False)
-    declarations: tuple[str, str] = field(default=("", ""), compare=False)
+    def guess(self, *, departed: bool) -> Guess:
+        ways = self.convention.usual, self.convention.other
+        return worded(self.convention.code, ways[departed], ways[not departed], *self.subjects)
 
 
 @dataclass(frozen=True)
@@ -116,14 +117,15 @@ class Grammar:
 
 
 class Run:
-    def __init__(self, scope: Scope, source: str, flips: frozenset[Choice], grammar: Grammar) -> None:
+    def __init__(self, scope: Scope, source: str, departures: frozenset[Choice], grammar: Grammar) -> None:
         self.scope = scope
         self.source = source
-        self.flips = flips
+        self.departures = departures
         self.grammar = grammar
         self.facts = Facts()
-        self.size_choices: dict[Choice, None] = {}
-        """Those that were offered as sizes were settled, which a later pass no longer meets."""
+        self.choices: dict[Choice, None] = {}
+        self.lasting_choices: dict[Choice, None] = {}
+        """Those that were met before the first pass or as sizes were settled, which a later pass no longer meets."""
         self.recurrences: dict[tuple[Definition, Scope], bool] = {}
         self.quoting_scopes: dict[tuple[Scope, Scope, tuple[Definition, ...]], Scope] = {}
         self.being_sized: set[Declaration] = set()
@@ -135,7 +137,9 @@ class Run:
     def begin(self) -> None:
         self.facts.questions.unanswered.clear()
         self.facts.questions.outdated = False
-        self.choices: dict[Choice, None] = {}
+        self.choices = dict(self.lasting_choices)
+        self.written: dict[Symbol, Mention] = {}
+        """How each symbol and unknown function first stood in the formula."""
         self.symbols: dict[Key, Symbol] = {}
         self.variables: list[Symbol] = []
         """The arrays that are bound, whose sizes need names too."""
@@ -173,10 +177,6 @@ class Run:
         finally:
             self.uses = outer
 
-    def flipped(self, choice: Choice) -> bool:
-        self.choices[choice] = None
-        return choice in self.flips
-
     def key_of(self, symbol: Symbol) -> Key | None:
         return self.keys.get(symbol)
 
@@ -213,6 +213,14 @@ class Context:
     @property
     def prose(self) -> bool:
         return self.run.scope.prose
+
+    def departs(self, convention: Convention, *subjects: str, at: Hashable = None, lasting: bool = False) -> bool:
+        """Whether this reading takes the convention's other way. All meetings with one `at` go the same way."""
+        choice = Choice(convention, at, subjects)
+        self.run.choices[choice] = None
+        if lasting:
+            self.run.lasting_choices[choice] = None
+        return choice in self.run.departures
 
     def read(self, node: s.Node) -> Term:
         self.run.steps += 1

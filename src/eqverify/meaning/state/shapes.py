@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ...core import terms as t
 from ...core.functions import FUNCTIONS
@@ -13,13 +12,10 @@ from ...core.sizes import whole
 from ...core.terms import ONE, ZERO, Symbol, Term
 from ...core.tree import free_symbols, fresh, substitute, walk
 from ...notation.names import Name
-from .context import Choice, Clash, Context, Restart, Use
+from . import conventions
+from .context import Clash, Context, Restart, Use
 from .sizes import Firmness, gap, shifted
 
-_THIN = Choice("doubt", "thin", ("", "with a bold capital read as a single row or column"))
-_THIN_IN_TEXT = replace(_THIN, mode="rescue")
-_LOOSE = Choice("rescue", "loose shapes", ("", "with undeclared letters shaped to fit, and rows broadcast"))
-_COEFFICIENTS = Choice("rescue", "coefficients", ("", "with a small letter after a matrix read as a number"))
 _USUAL_VECTORS = (*"xyzuvwbe", r"\beta", r"\theta", r"\mu", r"\epsilon", r"\varepsilon")
 _LONGEST = 60
 ENTRY = Symbol("u", tag=-1)
@@ -52,15 +48,8 @@ def clash(cx: Context, what: str, *terms: Term) -> Clash:
     return Clash(f"{what}: " + ", but ".join(describe(cx, term) for term in terms), certain=certain)
 
 
-def _is_loose(cx: Context) -> bool:
-    """A letter that was broadcast makes no clash, so this reading is also a convention."""
-    return cx.run.flipped(_LOOSE) or cx.run.flipped(replace(_LOOSE, mode="fallback"))
-
-
 def _may_be_row_or_column(cx: Context) -> bool:
-    if not cx.prose:
-        return cx.run.flipped(_THIN)
-    return cx.run.flipped(_THIN_IN_TEXT) or _is_loose(cx)
+    return cx.departs(conventions.THIN_MATRIX) or (cx.prose and cx.departs(conventions.LOOSE_SHAPES))
 
 
 def agree(cx: Context, left: Term, right: Term, *, thin: bool = True) -> bool:
@@ -108,8 +97,10 @@ def _stretched(cx: Context, operand: Term, model: Term) -> Term:
     if isinstance(operand, t.Filled) and operand.kind == "ones":
         return t.Filled("ones", shape_of(model))
     names = [key[0] for key, symbol in cx.run.symbols.items() if symbol in free_symbols(operand)]
-    loose = cx.prose and is_row(operand) and cx.run.sizes.is_settled(dimensions(model)[0]) and cx.run.flipped(_LOOSE)
-    if not loose and not any(cx.run.declared(name, "broadcast") for name in names):
+    loose = cx.prose and is_row(operand) and cx.run.sizes.is_settled(dimensions(model)[0])
+    if not (loose and cx.departs(conventions.LOOSE_SHAPES)) and not any(
+        cx.run.declared(name, "broadcast") for name in names
+    ):
         return operand
     rows, columns = dimensions(model)
     if is_column(operand) and dimensions(operand)[0] == rows != columns and cx.run.sizes.is_settled(columns):
@@ -152,7 +143,7 @@ def notice_arrays(cx: Context, operands: Sequence[Term]) -> None:
             for key, symbol in cx.run.symbols.items():
                 if symbol == last.symbol and not cx.run.declared(key[0], "space"):
                     cx.facts.opaque.add(key)
-                    if isinstance(last, t.Var) and symbol.domain == "real" and _is_loose(cx):
+                    if isinstance(last, t.Var) and symbol.domain == "real" and cx.departs(conventions.LOOSE_SHAPES):
                         cx.facts.array.add(key)
 
 
@@ -162,7 +153,7 @@ def notice_vector(cx: Context, term: Term) -> None:
     key = (Name("e"), ()) if term == t.Const("e") else key
     if key is None or shape_of(term) or key[0].letter not in _USUAL_VECTORS or cx.run.declared(key[0], "space"):
         return
-    if not cx.run.flipped(_COEFFICIENTS):
+    if not cx.departs(conventions.TRAILING_VECTOR):
         cx.facts.variable.add(key[0])
         cx.facts.array.add(key)
 

@@ -1,0 +1,150 @@
+"""The verdict that a formula's readings allow. A guess never refutes alone, and all links are read one way."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ..core.problem import Departure, Link, Problem, Reading
+from ..core.terms import Rel
+from ..options import Options
+from .clock import Clock
+from .policy import Decision, decide
+
+NEEDS_NUMBER = "needs-number"
+"""The code of a pass that stands only by `Options.lenient_capitals`."""
+_WORDS = {"proved": "holds", "tested": "holds", "refuted": "is false", "undecided": "is undecided"}
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """A link's decision, and the reading to show with it."""
+
+    reading: Reading
+    decision: Decision
+
+
+class _Judge:
+    """Decides one link's readings on that link's clock, each problem once."""
+
+    def __init__(self, link: Link, clock: Clock) -> None:
+        self.link, self.clock = link, clock
+        self._decided: dict[Problem, Decision] = {}
+        self.usual = self._agreed(link.readings)
+
+    def under(self, departure: Departure) -> Ruling | None:
+        """None if the departure makes shapes clash that agreed."""
+        readings = self.clock.attempt(lambda: self.link.under(departure))
+        if readings is None:
+            message = self.clock.stopped.message if self.clock.stopped else "another usual reading could not be read"
+            code = self.clock.stopped.cause if self.clock.stopped else "internal-error"
+            return Ruling(self.usual.reading, Decision("undecided", message, code))
+        return self._agreed(readings) if readings else self.usual if self.usual.reading.clash else None
+
+    def _decide(self, reading: Reading) -> Decision:
+        if reading.clash and reading.clash.certain:
+            return Decision("refuted", reading.clash.message, "shape-mismatch")
+        if reading.clash:
+            message = f"the shapes are not declared, and do not fit as they were guessed: {reading.clash.message}"
+            return Decision("undecided", message, "unknown-shapes", hint="declare the shapes")
+        assert reading.problem is not None
+        if reading.problem not in self._decided:
+            self._decided[reading.problem] = decide(reading.problem, self.clock)
+        return self._decided[reading.problem]
+
+    def _agreed(self, readings: Sequence[Reading]) -> Ruling:
+        rulings = [Ruling(reading, self._decide(reading)) for reading in readings]
+        first = rulings[0]
+        if len(rulings) == 1:
+            caveat = first.reading.caveat if first.decision.verdict == "refuted" else ""
+            return _saying(first, first.reading.remark, caveat)
+        if all(ruling.decision.holds for ruling in rulings):
+            return max(rulings, key=lambda ruling: (ruling.decision.verdict == "tested", ruling.reading.rescued))
+        return first if len({ruling.decision.verdict for ruling in rulings}) == 1 else _disputed(rulings)
+
+
+def _saying(ruling: Ruling, *remarks: str) -> Ruling:
+    message = ", ".join(filter(None, (ruling.decision.message, *remarks)))
+    return replace(ruling, decision=replace(ruling.decision, message=message))
+
+
+def _disputed(rulings: Sequence[Ruling]) -> Ruling:
+    told = "; ".join(f"it {_WORDS[one.decision.verdict]} {one.reading.remark or 'otherwise'}" for one in rulings)
+    firsts = (next(filter(None, (guess.declaration for guess in one.reading.distinctions)), "") for one in rulings)
+    choices = [f"${declaration}$" for declaration in dict.fromkeys(firsts) if declaration]
+    hint = f"declare {' or '.join(choices)}" if choices else None
+    shown = next((one.reading for one in rulings if one.reading.problem), rulings[0].reading)
+    return Ruling(
+        shown, Decision("undecided", f"this can be read in more than one way: {told}", "ambiguous", hint=hint)
+    )
+
+
+def _harm(rulings: Sequence[Ruling]) -> tuple[int, int, int]:
+    """Of two ways to read a formula, the one with less of this is the one that its author meant."""
+    refuted = [ruling for ruling in rulings if ruling.decision.verdict == "refuted"]
+    failing = sum(not ruling.decision.holds for ruling in rulings)
+    return len(refuted), failing, sum(ruling.reading.clash is not None for ruling in refuted)
+
+
+def _kindest(judges: Sequence[_Judge]) -> tuple[Departure, list[Ruling]]:
+    chosen: Departure = frozenset()
+    best = [judge.usual for judge in judges]
+    failing = [judge for judge in judges if not judge.usual.decision.holds]
+    for departure in dict.fromkeys(departure for judge in failing for departure in judge.link.fallbacks):
+        # The other links are read again only for a departure that helps one of these.
+        helped = ((judge.under(departure), judge.usual) for judge in failing if departure in judge.link.fallbacks)
+        if not any(ruling and _harm([ruling]) < _harm([usual]) for ruling, usual in helped):
+            continue
+        rulings = [ruling for judge in judges if (ruling := judge.under(departure))]
+        if len(rulings) == len(judges) and _harm(rulings) < _harm(best):
+            chosen, best = departure, rulings
+        if all(ruling.decision.holds for ruling in best):
+            break
+    return chosen, best
+
+
+def _challenged(judge: _Judge, ruling: Ruling, chosen: Departure, options: Options) -> Ruling:
+    """A pass must not need a guess that could as well have gone the other way."""
+    for challenge in judge.link.challenges:
+        other = judge.under(chosen | challenge)
+        if other is None or other.decision.holds:
+            continue
+        theirs = [guess for guess in other.reading.distinctions if guess not in ruling.reading.distinctions]
+        if not theirs:
+            return other
+        ours = " and ".join(f"${guess.alternative}$" for guess in theirs if guess.alternative)
+        doubt = f"it {_WORDS[other.decision.verdict]} {' and '.join(guess.message for guess in theirs)}"
+        hint = f"for it to pass, declare {ours}" if ours else None
+        if options.lenient_capitals and all(guess.code == "capital" for guess in theirs):
+            ruling = replace(
+                ruling, decision=replace(ruling.decision, code=NEEDS_NUMBER, hint=f"{doubt}; declare {ours}")
+            )
+        else:
+            message = f"this holds as it was read, but {doubt}"
+            return replace(ruling, decision=Decision("undecided", message, "ambiguous", hint=hint))
+    return ruling
+
+
+def _literally(ruling: Ruling) -> Ruling:
+    claim = ruling.reading.problem and ruling.reading.problem.claim
+    rounded = ruling.decision.code == "rounded" and isinstance(claim, Rel) and claim.operator == "="
+    if not ruling.decision.holds or not (rounded or ruling.reading.rescued):
+        return ruling
+    message = f"it holds only by a convention: {'to the printed digits' if rounded else ruling.reading.remark}"
+    return replace(ruling, decision=Decision("undecided", message, "convention"))
+
+
+def decide_links(links: Sequence[Link], clocks: Sequence[Clock], options: Options) -> list[Ruling]:
+    """A ruling for each link of one formula, each on its own clock."""
+    judges = [_Judge(link, clock) for link, clock in zip(links, clocks, strict=True)]
+    chosen, rulings = _kindest(judges)
+    rulings = [
+        _challenged(judge, ruling, chosen, options) if ruling.decision.holds else ruling
+        for judge, ruling in zip(judges, rulings, strict=True)
+    ]
+    return list(map(_literally, rulings)) if options.literal else rulings
+
+
+def decide_link(link: Link, clock: Clock, options: Options) -> Ruling:
+    """For a link that stands alone."""
+    return decide_links([link], [clock], options)[0]
