@@ -1,0 +1,174 @@
+"""Several equations: work out each, put in what is known, and solve it for one more unknown."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from ...core import terms as t
+from ...core.printing import to_latex
+from ...core.problem import Problem
+from ...core.questions import mentions_any, put, symbol_of
+from ...core.shapes import shape_of
+from ...core.terms import Over, Symbol, Term
+from ...core.tree import for_all, free_symbols, map_children, substitute
+from ...prove import prove
+from ..algebra import tidy
+from ..arrays import entry
+from ..calculus import has_open, swapped
+from ..derivation import derive
+from ..ink import shown
+from ..lines import definition, equation
+from ..ranges import upward
+from ..setting import Setting
+from ..simplify import simplify
+from . import matrices, scalars
+from .moves import Equation, Move, equated
+
+_MOST_MOVES = 10
+
+
+@dataclass(frozen=True)
+class Elimination:
+    """Moves that leave each equation solved for an unknown, in terms of those that are solved after it."""
+
+    moves: tuple[Move, ...]
+    solved: tuple[Term, ...]
+    """In the order in which they were found. Only the last may be a disjunction."""
+    left: tuple[Term, ...]
+    """The equations that were not solved for anything."""
+    eigenvalue: Term | None = None
+    """Set if the first of those is Aw = λBw."""
+
+
+def eliminate(
+    equations: Sequence[Term], unknowns: Sequence[Term], givens: Sequence[Term], overs: Sequence[Over]
+) -> Elimination:
+    """Each equation is tried first on the unknown that has the same place."""
+    setting = replace(Setting.of(equations, givens, tuple(overs)), names=())
+    system = _System(list(unknowns), setting, tuple(overs), brief=len(equations) > 1)
+    left = []
+    for place, stated in enumerate(equations):
+        own = unknowns[place : place + 1]
+        left.append(system.solve(system.worked_out(stated), own))
+    for _ in equations:
+        left = [system.solve(one, ()) for one in left if one is not None]
+    return Elimination(tuple(system.moves), tuple(system.solved), tuple(filter(None, left)), system.eigenvalue)
+
+
+@dataclass
+class _System:
+    unknowns: list[Term]
+    setting: Setting
+    overs: tuple[Over, ...]
+    brief: bool
+    moves: list[Move] = field(default_factory=list)
+    solved: list[Term] = field(default_factory=list)
+    eigenvalue: Term | None = None
+
+    def write(self, rule: str, source: Term, statement: Term, putting: Sequence[t.Rel] = ()) -> Term:
+        if statement != source:
+            self.moves.append(Move(rule, source, statement, tuple(putting)))
+        return statement
+
+    def worked_out(self, stated: Term) -> Term:
+        """The equation with no derivative in it, and no name that hides an unknown."""
+        for side in ("left", "right"):
+            if has_open(term := getattr(stated, side)):
+                lines = derive(term, self.setting.givens, None, self.overs, most=7, folding=False)[1:]
+                for line in lines[-1:] if self.brief else lines:
+                    rule = "differentiate" if self.brief else line.rule
+                    stated = self.write(rule, stated, replace(stated, **{side: line.term}))  # type: ignore[type-var]
+        opened, names = stated, []
+        while new := [one for one in shown(opened) if isinstance(one, t.Named) and mentions_any(one, self.unknowns)]:
+            opened, names = swapped(opened, {name: name.value for name in new}), names + new
+        return self.write(definition(names), stated, opened) if names else stated
+
+    def with_known(self, stated: Term) -> Term:
+        known: list[t.Rel] = []
+        result = stated
+        for one in self.solved:
+            if isinstance(one, t.Rel) and mentions_any(result, [one.left]):
+                known.append(one)
+                result = put(result, [(one.left, one.right)], self.overs)
+        if not known:
+            return stated
+        assert isinstance(result, t.Rel)
+        sides = [self.shortened(side) for side in (result.left, result.right)]
+        rule = "put in " + " and ".join(f"${to_latex(one.left)}$" for one in known)
+        return self.write(rule, stated, equated(*sides, shape_of(result.left), self.setting), known)  # type: ignore[call-arg]
+
+    def shortened(self, term: Term) -> Term:
+        term = upward(tidy(term), lambda part, _: _entry_of_stack(part))
+        lines = simplify(term, self.setting, unfolding=True)
+        return lines[-1].term if lines else term
+
+    def solve(self, stated: Term, preferred: Sequence[Term]) -> Term | None:
+        """None if the equation was solved for an unknown; else the equation as it now stands."""
+        if self.eigenvalue or any(isinstance(one, t.Or) for one in self.solved):
+            return stated
+        stated = self.with_known(stated)
+        assert isinstance(stated, t.Rel)
+        for unknown in dict.fromkeys([*preferred, *self.unknowns]):
+            fits = bool(shape_of(unknown)) == bool(shape_of(stated.left))
+            if unknown in self.unknowns and fits and mentions_any(stated, [unknown]):
+                if found := self.isolated(stated, unknown):
+                    self.moves += found.moves
+                    if found.eigenvalue:
+                        self.eigenvalue = found.eigenvalue
+                        return found.statement
+                    self.solved.append(found.statement)
+                    self.unknowns.remove(unknown)
+                    return None
+        return stated
+
+    def isolated(self, stated: t.Rel, unknown: Term) -> Equation | None:
+        """The equation solved for an unknown. An entry or a member is solved for under a symbol of its own."""
+        plain = isinstance(unknown, t.Var) and not unknown.indices
+        own = symbol_of(unknown) if plain else Symbol(to_latex(unknown), shape_of(unknown), tag=1 << 20)
+        start = stated if plain else _replaced(stated, unknown, t.Var(own))
+        if not plain and mentions_any(start, [unknown]):
+            return None
+        work = Equation(start, t.Var(own), self.setting, self.brief)
+
+        def restored(term: Term) -> Term:
+            return stated if term == start else substitute(term, {own: unknown})
+
+        for _ in range(_MOST_MOVES):
+            if isinstance(work.statement, t.Or):
+                self.rule_out(work, restored)
+            if work.is_solved or work.eigenvalue:
+                moves = [_mapped(move, restored) for move in work.moves]
+                return replace(work, statement=restored(work.statement), moves=moves)
+            if isinstance(work.statement, t.Or) or not (matrices if shape_of(unknown) else scalars).advance(work):
+                break
+        return None
+
+    def rule_out(self, work: Equation, restored: Callable[[Term], Term]) -> None:
+        assert isinstance(work.statement, t.Or)
+        kept, dropped = [], []
+        for option in work.statement.conditions:
+            assert isinstance(option, t.Rel)
+            never = for_all(self.overs, restored(replace(option, operator="!=")))
+            (dropped if prove(Problem(never, self.setting.givens)) else kept).append(option)
+        if kept and dropped:
+            rule = f"{equation(dropped[0].left, dropped[0].right)} is ruled out"
+            work.write(Move(rule, work.statement, t.Or(tuple(kept)) if len(kept) > 1 else kept[0]))
+
+
+def _entry_of_stack(term: Term) -> Term:
+    return entry(term.array, term.indices, term.origins) if isinstance(term, t.Entry) else term
+
+
+def _replaced(term: Term, old: Term, new: Term) -> Term:
+    """The term with `new` for each occurrence of `old` whose indices are not bound."""
+    if term == old:
+        return new
+    if isinstance(term, t.Big | t.Stack) and term.over.symbol in free_symbols(old):
+        return term
+    return map_children(term, lambda part: _replaced(part, old, new))
+
+
+def _mapped(move: Move, change: Callable[[Term], Term]) -> Move:
+    before, after = (tuple((change(base), times) for base, times in side) for side in (move.before, move.after))
+    return replace(move, source=change(move.source), statement=change(move.statement), before=before, after=after)
