@@ -7,6 +7,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from . import catalogue as catalogues
 from .options import Options
@@ -96,12 +97,14 @@ def check(
 def derive(
     expression: str,
     *,
+    solve_for: str | Iterable[str] = (),
     given: str | Iterable[str] = (),
     define: str | Iterable[str] = (),
     uses: str | Iterable[str] = (),
     catalogue: Catalogue | None = None,
     timeout: float = 10.0,
 ) -> Result:
-    """Work out the derivatives in an expression, or the first one that an entry states. See `Result.answer`."""
+    """Work out an expression or an optimum, solve an equation, or derive what an entry states. See `Result.answer`."""
+    claim = replace(_claim(expression, given, define, uses), unknowns=_claim(expression, solve_for, (), ()).given)
     with _pool() as pool:
-        return claims.derive(_claim(expression, given, define, uses), _source(catalogue), _options(timeout), pool)[0]
+        return claims.derive(claim, _source(catalogue), _options(timeout), pool)[0]

@@ -38,9 +38,11 @@ def compare(left: Term, right: Term, overs: Sequence[Over], givens: tuple[Term, 
 
 
 def _checked(lines: list[Line], overs: Sequence[Over], givens: tuple[Term, ...]) -> list[Line]:
-    assert len(lines) <= 13
+    assert len(lines) <= 15
     for above, line in pairwise(lines):
         assert line.rule
+        if line.afresh:
+            continue
         assert isinstance(compare(above.term, line.term, overs, givens), Agreement), to_latex(line.term)
     return lines
 

@@ -28,8 +28,8 @@ def test_the_log_loss_keeps_its_names_until_the_claim_asks_otherwise() -> None:
     assert [line.rule for line in lines[1:]] == [
         "definition of $J$",
         "linearity",
-        r"chain rule; $(\log u)' = \frac{1}{u}$",
-        r"chain rule; the logistic function has $\sigma' = \sigma (1 - \sigma)$",
+        r"chain rule, with $(\log u)' = \frac{1}{u}$",
+        r"chain rule, with $\sigma' = \sigma (1 - \sigma)$",
         r"$\nabla_{\mathbf{w}} (\mathbf{w}^\top \mathbf{x}_i) = \mathbf{x}_i$",
         "cancel",
         "definition of $p_i$",
@@ -94,9 +94,10 @@ def test_the_way_to_a_claims_right_side_names_its_key_rule(
     assert any(rule in line.rule for line in bridged(claim, scope_of(given, define)))
 
 
-def test_rules_are_listed_once_and_never_cut_inside_mathematics() -> None:
-    rules = ["definition of $a$; chain rule", "chain rule; $f(x; y) = 1$", "definition of $f(x; y)$"]
-    assert together(rules) == "definitions of $a$ and $f(x; y)$; chain rule; $f(x; y) = 1$"
+def test_a_line_has_one_reason() -> None:
+    assert together(["definition of $a$", "definition of $f(x; y)$"]) == "definitions of $a$ and $f(x; y)$"
+    assert together(["$a = 1$", "$b = 2$", "$a = 1$"]) == "$a = 1$ and $b = 2$"
+    assert together(["definition of $a$", "product rule", "$b = 2$"]) == "product rule"
 
 
 def test_no_step_in_the_derivative_of_a_random_term_is_false() -> None:

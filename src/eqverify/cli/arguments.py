@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 _FORMATS = ("text", "json", "markdown", "html", "junit", "sarif")
-_VALUED = ("given", "define", "uses", "batch", "format", "output", "require", "jobs", "timeout", "catalogue")
+_VALUED = ("given", "define", "uses", "for", "batch", "format", "output", "require", "jobs", "timeout", "catalogue")
 
 _COMMANDS = {
     "all": ("check the whole catalogue", "verify all", "verify all --format html --output report.html"),
@@ -22,9 +22,10 @@ _COMMANDS = {
         "verify check --batch claims.jsonl --format json",
     ),
     "derive": (
-        "work out the derivatives in an expression, step by step",
+        "work out derivatives and optima, or solve an equation, step by step",
         r"verify derive '\nabla_{\mathbf{x}} \|\mathbf{A}\mathbf{x} - \mathbf{b}\|^2'",
         r"verify derive '\frac{df}{dx}' --define 'f = x \log x'",
+        r"verify derive 'p = \frac{1}{1 + e^{-z}}' --for z",
     ),
     "doc": ("find wrong steps in .tex, .md and .ipynb files", "verify doc paper.tex", "verify doc notes/ --strict"),
 }
@@ -67,6 +68,7 @@ def _own_arguments(name: str, command: argparse.ArgumentParser) -> None:
             add("--batch", metavar="FILE", help='JSON Lines of {"id", "claim", "given", "define", "uses"}; - is stdin')
         case "derive":
             add("latex", metavar="EXPRESSION", help="LaTeX, or the id of an entry that states a derivative")
+            add("--for", action="append", default=[], dest="unknowns", metavar="X", help="solve the equation for this")
     if name in ("check", "derive"):
         add("--given", action="append", default=[], metavar="G", help="a declaration or hypothesis, in LaTeX")
         add("--define", action="append", default=[], metavar="D", help="a definition, in LaTeX")

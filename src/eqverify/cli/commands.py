@@ -46,7 +46,7 @@ def _claims(request: Namespace, options: Options, pool: Pool) -> Iterable[Result
     claim = Claim(request.latex or "", tuple(request.given), tuple(request.define), tuple(request.uses))
     catalogue = loader(request.catalogue)
     if request.command == "derive":
-        return derive(replace(claim, id="expression"), catalogue, options, pool)
+        return derive(replace(claim, id="expression", unknowns=tuple(request.unknowns)), catalogue, options, pool)
     if request.batch is None:
         return list(check_claims([claim], catalogue, options, pool))
     name = "<stdin>" if request.batch == "-" else request.batch

@@ -29,6 +29,8 @@ class Question:
     """Each is a `Var` or an `Entry` of one. A free index stands for all its values."""
     constraints: tuple[Term, ...] = ()
     """The equations that an optimum is subject to. Other constraints are among the givens."""
+    names: tuple[t.Named, ...] = ()
+    """Defined names, each for any index, that the answer may be written with."""
 
 
 def symbol_of(unknown: Term) -> Symbol:

@@ -194,6 +194,7 @@ def _chained(factors: Iterable[Term]) -> Product:
             chain.pop()
         if not (chain and _is_filled(link, "identity")):
             chain.append(link)
+        _cancel_inverse_of_product(chain)
         if dimensions(link)[1] == ONE:
             # A row, then matrices, then a column: a number, which commutes with the rest.
             rows = [place for place, earlier in enumerate(chain) if dimensions(earlier)[0] == ONE]
@@ -204,6 +205,16 @@ def _chained(factors: Iterable[Term]) -> Product:
     for piece in pieces:
         coefficient *= piece.coefficient
     return Product(coefficient, powers, _without_diagonals(chain))
+
+
+def _cancel_inverse_of_product(chain: list[Term]) -> None:
+    """(XᵀX)⁻¹XᵀX is I, if the chain ends so, or the other way round."""
+    for length in range(3, min(len(chain), 5) + 1):
+        first, *middle, last = chain[-length:]
+        for one, others in ((first, [*middle, last]), (last, [first, *middle])):
+            if isinstance(one, t.Inverse) and list(map(key, _links(one.operand))) == list(map(key, others)):
+                chain[-length:] = [] if len(chain) > length else [t.Filled("identity", shape_of(one))]
+                return
 
 
 def _inner_product(links: tuple[Term, ...]) -> Product:

@@ -104,7 +104,7 @@ def entry(array: Term, indices: tuple[Term, ...], origins: tuple[int, ...]) -> T
             return entry(operand, indices[::-1], origins[::-1])
         case t.Apply("diag", (vector,)) if origins[0] == origins[1]:
             return mul(delta(*indices), entry(vector, indices[:1], origins[:1]))
-        case t.Indicator(t.Rel(operator, left, right)):
+        case t.Named(t.Indicator(t.Rel(operator, left, right))):
             return t.Indicator(t.Rel(operator, entry(left, indices, origins), entry(right, indices, origins)))
         case t.Big("sum"):
             renamed = apart(array, *indices)

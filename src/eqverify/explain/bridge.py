@@ -10,7 +10,7 @@ from functools import lru_cache
 from ..core import terms as t
 from ..core.shapes import shape_of
 from ..core.terms import Term
-from ..core.tree import map_children, walk
+from ..core.tree import map_children, unfold, walk
 from . import laws
 from .algebra import add, broadcast, mul, negated, split, summands, tidy
 from .calculus import has_open, swapped
@@ -90,7 +90,15 @@ def meeting(left: Sequence[Line], right: Sequence[Line]) -> list[Line] | None:
     if not pairs:
         return None
     down, up = min(pairs, key=sum)
-    back = [Line(_backwards(right[n].rule, right[n - 1].term), right[n - 1].term) for n in range(up, 0, -1)]
+    if up and has_open(right[0].term) and key(unfold(right[0].term)) != key(unfold(right[up].term)):
+        # Nobody reads differentiation backwards: each side is worked out, and they come to the same.
+        return [
+            *left[: down + 1],
+            Line("the other side", right[0].term, afresh=True),
+            *right[1:up],
+            replace(right[up], term=left[down].term),
+        ]
+    back = [Line(_BACKWARDS.get(right[n].rule, right[n].rule), right[n - 1].term) for n in range(up, 0, -1)]
     if back:
         return [*left[: down + 1], *back]
     return (
@@ -108,12 +116,6 @@ def _restated(term: Term, goal: Term) -> Line:
     if any(isinstance(part, t.Apply) and part.function == "trace" for part in parts):
         return Line("the trace is linear, and unchanged by rotation and transposition", goal)
     return Line("simplify" if cost(goal) < cost(term) else "rearrange", goal)
-
-
-def _backwards(rule: str, before: Term) -> str:
-    if rule in _BACKWARDS:
-        return _BACKWARDS[rule]
-    return f"in reverse: {rule}" if has_open(before) and not rule.startswith("definition") else rule
 
 
 def bridge(left: Sequence[Line], right: Sequence[Line], setting: Setting) -> list[Line] | None:
@@ -170,6 +172,8 @@ def _unfold(side: _Side, hidden: Callable[[Term], bool]) -> bool:
 
 def _is_alias(name: Term) -> bool:
     """Whether the name is only another spelling of an entry or a row, which says more than its value."""
+    if isinstance(name, t.Named) and isinstance(name.label, t.Indicator):
+        return True
     value = name.value if isinstance(name, t.Named) else name
     while isinstance(value, t.Transpose | t.Entry):
         value = value.operand if isinstance(value, t.Transpose) else value.array
@@ -224,7 +228,7 @@ def _reorder_sums(side: _Side, other: _Side, setting: Setting) -> bool:
             return t.Entry(part.array, part.indices[::-1], part.origins)
         return part if isinstance(part, t.Named) else map_children(part, mirrored)
 
-    cited = ["exchange the sums"]
+    cited: list[str] = []
     known: dict[str, Term] = {}
 
     def alike(part: Term) -> Term:
@@ -238,9 +242,9 @@ def _reorder_sums(side: _Side, other: _Side, setting: Setting) -> bool:
 
     for part in summands(other.tidy):
         alike(part)
-    del cited[1:]
+    del cited[:]
     result = broadcast(add(*map(alike, summands(side.tidy))), shape_of(side.term))
-    return side.write(together(cited), result)
+    return side.write(together([*cited, "exchange the sums"]), result)
 
 
 def _one_fraction(side: _Side, other: _Side) -> bool:

@@ -10,7 +10,7 @@ from ..core.printing import to_latex
 from ..core.shapes import is_matrix, shape_of
 from ..core.terms import ONE, Term
 from ..core.tree import bare, children, free_symbols, map_children, root_variable, substitute, walk
-from .algebra import add, broadcast, div, mul, split, tidy, transpose
+from .algebra import Product, add, broadcast, div, mul, split, summands, tidy, transpose
 from .arrays import Unsupported, apart, gradient
 from .ink import cost, shown, shows
 from .keys import key
@@ -23,6 +23,7 @@ from .rules import is_formal, logistic_argument
 from .setting import Setting
 from .simplify import simplified, simplify
 
+_LINEAR = "the derivative of a linear function is its coefficient"
 _MOST_PASSES = 40
 _LONGEST = 3000
 """The cost of a line beyond which nobody would read on."""
@@ -52,7 +53,26 @@ def differentiate(term: Term, setting: Setting) -> list[Line]:
     """The lines that follow `term`, up to the first that has no derivative left to work out."""
     work = _Work(term, setting)
     work.run()
+    if work.passes == 1 and not work.stuck:  # a first lesson in the chain rule, which must not be a single jump
+        work = _Work(term, setting, patient=True)
+        work.run()
     return work.lines
+
+
+def term_by_term(term: Term) -> Term:
+    """The term with each derivative of a sum as a sum of derivatives, and with constant factors outside."""
+
+    def spread(part: Term, _: Ranges) -> Term:
+        if not isinstance(part, t.Derivative) or shape_of(part.body):
+            return part
+        moves = Layers.of(part).rules.moves
+        pieces = []
+        for product in map(split, filter(moves, summands(tidy(part.body)))):
+            inside = Product(powers=tuple(item for item in product.powers if moves(item[0]))).term()
+            pieces.append(mul(div(product.term(), inside), replace(part, body=inside)))
+        return add(*pieces)
+
+    return upward(tidy(term), spread)
 
 
 @dataclass
@@ -62,6 +82,9 @@ class _Work:
     lines: list[Line] = field(default_factory=list)
     stuck: set[Term] = field(default_factory=set)
     begun: bool = False
+    patient: bool = False
+    passes: int = 0
+    """How many lines have used a rule other than linearity."""
 
     def write(self, rule: str, term: Term) -> None:
         if term != self.term:
@@ -125,7 +148,7 @@ class _Work:
         self.write("laws of logarithms", swapped(self.term, values))
 
     def attempt(self, part: t.Derivative, how: Callable[[Layers], Term], rules: list[str]) -> dict[Term, Term]:
-        layers = Layers.of(part)
+        layers = Layers.of(part, patient=self.patient and not self.passes)
         laws = [given for given in walk(*self.setting.givens) if isinstance(given, t.Distributed)]
         try:
             # If the law depends on the variable, the derivative of a mean is not the mean of the derivative.
@@ -138,20 +161,34 @@ class _Work:
         if key(result) == key(part):
             self.stuck.add(part)
         result = broadcast(result, shape_of(part))
-        short = cost(part) + cost(result) < 30 and not shows(result, is_open)
+        short = cost(part) + cost(result) < 30 and not shows(result, is_open) and part != self.term
         jacobians = shows(result, lambda piece: is_open(piece) and is_matrix(piece)) and not is_matrix(part)
-        rules += layers.rules.used or [equation(part, result) if short else "chain rule" if jacobians else ""]
+        linear = "" if shows(result, is_open) else _LINEAR
+        rules.append(
+            together(layers.rules.used) or (equation(part, result) if short else "chain rule" if jacobians else linear)
+        )
         return {part: result}
 
     def peel(self, parts: list[t.Derivative]) -> None:
+        """Take one layer off each derivative that needs the same rule as the first."""
         spreading = [part for part in parts if not self.begun and _spreads(part)]
         self.begun = True
-        values: dict[Term, Term] = {}
-        rules: list[str] = []
+        passes: dict[str, tuple[dict[Term, Term], list[str]]] = {}
         for part in spreading or parts:
-            values |= self.attempt(part, lambda layers: layers.peeled(0 if spreading else 1), rules)
-        if values:
-            rule = "" if spreading else together(rules)
+            rules: list[str] = []
+            if found := self.attempt(part, lambda layers: layers.peeled(0 if spreading else 1), rules):
+                kind = (
+                    ""
+                    if spreading or Layers.of(part).is_plain(part.body)
+                    else rules[0].removeprefix("chain rule, with ")
+                )
+                values, cited = passes.setdefault(kind, ({}, []))
+                values |= found
+                cited += rules
+        if passes:
+            values, cited = passes[next(filter(None, passes), "")]
+            self.passes += not spreading
+            rule = "" if spreading else together(sorted(cited, key=len, reverse=len(passes) > 1 or "" not in passes))
             self.write(rule or "linearity", upward(tidy(swapped(self.term, values)), _gathered))
 
     def read_off(self, parts: list[t.Derivative]) -> None:
@@ -166,7 +203,7 @@ class _Work:
         values |= {turned[part]: values[part] for part in turned}
         formula = rf"$\nabla_{{{step}}} \operatorname{{tr}}(M {step}) = M^\top$"
         self.write(
-            formula if turned else f"turn each trace so that ${step}$ is last; {formula}",
+            formula if turned else f"{formula}, with ${step}$ turned to the end of each trace",
             tidy(swapped(self.term, values)),
         )
 
@@ -175,12 +212,13 @@ class _Work:
         within = {_name(inner) for part in parts for inner in walk(*children(part.body)) if isinstance(inner, t.Named)}
         values: dict[Term, Term] = {}
         rules: list[str] = []
-        cited: set[object] = set()
-        for part in [part for part in parts if _name(part.body) not in within] or parts:
-            values |= self.attempt(part, self.lemma, [] if _name(part.body) in cited else rules)
-            cited.add(_name(part.body))
+        outermost = [part for part in parts if _name(part.body) not in within] or parts
+        for part in outermost:
+            if _name(part.body) == _name(outermost[0].body):
+                values |= self.attempt(part, self.lemma, rules)
         if values:
-            self.write(together(rules), tidy(swapped(self.term, values)))
+            self.passes += 1
+            self.write(rules[0], tidy(swapped(self.term, values)))
 
     def lemma(self, layers: Layers) -> Term:
         name = layers.question.body
@@ -191,7 +229,7 @@ class _Work:
             formula = equation(layers.question, polished(unsigned(result, self.setting), self.setting))
             layers.rules.used[:] = [f"by its definition, {formula}"]
         else:
-            layers.rules.used.insert(0, definition([name]))
+            layers.rules.used[:] = [f"differentiate the {definition([name])}"]
         return result
 
     def evaluate(self) -> None:
@@ -201,8 +239,9 @@ class _Work:
                 self.write(line.rule, line.term)
             points = _ready(self.term)
             values: dict[Term, Term] = {at: _put_in(at, at.body) for at in points}
-            rule = together(f"at {equation(t.Var(at.symbol), at.value)}" for at in points if not at.symbol.family)
-            self.write(rule or "substitute", swapped(self.term, values))
+            told = [at for at in points if not at.symbol.family and to_latex(t.Var(at.symbol)) != to_latex(at.value)]
+            rule = together(equation(t.Var(at.symbol), at.value) for at in told)
+            self.write(f"at {rule}" if rule else "simplify", swapped(self.term, values))
             self.write("simplify", tidy(self.term))
 
 

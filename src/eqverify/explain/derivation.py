@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
-from operator import itemgetter
 
 from ..core import terms as t
 from ..core.printing import to_latex
@@ -14,28 +14,39 @@ from ..core.tree import free_symbols, walk
 from .algebra import tidy
 from .arrays import unit_parts
 from .bridge import CLOSED_FORMS, bridge, everywhere, form
-from .calculus import differentiate, has_open
+from .calculus import differentiate, has_open, swapped, term_by_term
 from .gathering import gathered
 from .ink import cost, shown, shows
 from .keys import key
-from .lines import Line, together
+from .lines import Line, definition
+from .numbers import numbers
 from .polish import polished, unsigned
 from .setting import Setting
 from .simplify import simplify
 
-_MOST_STEPS = 12
 
-
-def derive(term: Term, givens: Sequence[Term] = (), goal: Term | None = None, overs: Sequence[Over] = ()) -> list[Line]:
-    """The steps from `term` to its worked-out form, or to `goal`. `overs` are the ranges of free indices.
+def derive(
+    term: Term,
+    givens: Sequence[Term] = (),
+    goal: Term | None = None,
+    overs: Sequence[Over] = (),
+    *,
+    names: Sequence[Term] | None = (),
+    most: int = 14,
+) -> list[Line]:
+    """At most `most` steps from `term` to its worked-out form, or to `goal`. `overs` are the ranges of free indices.
 
     The lines are proposals, for the caller to check. `goal` is taken to equal `term`. If there is no derivative and
-    no way to the goal is found, the question is the only line.
+    no way to the goal is found, the question is the only line. The term's own defined names are folded back, and so
+    are `names`; if that is None, none is.
     """
-    setting = Setting.of([term, goal] if goal else [term], givens, tuple(overs))
+    setting = Setting.of([term, goal] if goal else [term], givens, tuple(overs), names or ())
+    setting = replace(setting, names=()) if names is None else setting
     lines = _towards(term, goal, setting) if goal else _worked_out(term, setting)
-    written = [line if line.term in (term, goal) else Line(line.rule, polished(line.term, setting)) for line in lines]
-    return _thinned(_with_notation(written))
+    written = [
+        line if line.term in (term, goal) else replace(line, term=polished(line.term, setting)) for line in lines
+    ]
+    return _with_notation(_thinned(written, most))
 
 
 def _differentiated(term: Term, setting: Setting) -> list[Line]:
@@ -62,15 +73,29 @@ def _shortened(lines: list[Line], setting: Setting) -> list[Line]:
 
 
 def _worked_out(term: Term, setting: Setting) -> list[Line]:
-    if has_open(term):
-        return _differentiated(term, setting)
+    lines = _differentiated(term, setting) if has_open(term) else _closed(term, setting)
+    return lines + numbers(lines[-1].term, setting)
+
+
+def _closed(term: Term, setting: Setting) -> list[Line]:
+    """The shortest form of a term that has no derivative."""
     lines = [Line("", term)]
+    while points := [one for one in shown(lines[-1].term) if isinstance(one, t.Named) and isinstance(one.label, t.At)]:
+        rule = definition(_evaluated_name(point) for point in points)
+        lines.append(Line(rule, swapped(lines[-1].term, {point: point.value for point in points})))
     for rule, law in CLOSED_FORMS:
         if form(new := everywhere(law, tidy(lines[-1].term))) != form(lines[-1].term):
             lines.append(Line(rule, new))
-    if len(lines) == 1 and cost(tidy(term)) < cost(term):
-        lines.append(Line("simplify", tidy(term)))
+    if cost(tidy(lines[-1].term)) < cost(lines[-1].term):
+        lines.append(Line("simplify", tidy(lines[-1].term)))
     return _shortened(lines, setting)
+
+
+def _evaluated_name(point: t.Named) -> Term:
+    label = point.label
+    while isinstance(label, t.At):
+        label = label.body
+    return label
 
 
 def _towards(term: Term, goal: Term, setting: Setting) -> list[Line]:
@@ -79,10 +104,14 @@ def _towards(term: Term, goal: Term, setting: Setting) -> list[Line]:
     if (whole := _gradient_of_partials(goal)) and key(whole) == key(term):
         return [Line("", term), Line("the gradient is the vector of partial derivatives", goal)]
     left, right = _differentiated(term, setting), _differentiated(goal, setting)
+    for place, line in enumerate(left if has_open(goal) else ()):
+        if form(term_by_term(line.term)) == form(term_by_term(goal)):
+            return [*left[: place + 1], Line("linearity", goal)]
     if found := bridge(left, right, setting):
         return found
     if len(left) == 1:
         return left
+    left += numbers(left[-1].term, setting)
     return [*left, Line(_leap(left[-1].term, goal), goal)]
 
 
@@ -102,17 +131,26 @@ def _with_notation(lines: list[Line]) -> list[Line]:
     """Say what a basis vector is where one first appears, since the author did not write it."""
     for place, line in enumerate(lines):
         if unit := next(filter(unit_parts, shown(line.term)), None):
-            rule = together((line.rule, f"${to_latex(unit)}$ is a standard basis vector"))
-            return [*lines[:place], Line(rule, line.term), *lines[place + 1 :]]
+            rule = f"{line.rule}, where ${to_latex(unit)}$ is a standard basis vector"
+            return [*lines[:place], replace(line, rule=rule), *lines[place + 1 :]]
     return lines
 
 
-def _thinned(lines: list[Line]) -> list[Line]:
-    """Merge the steps that change least into the next, until the derivation fits on a blackboard."""
-    texts = [to_latex(line.term) for line in lines]
-    runs = [[line for _, line in run] for _, run in groupby(zip(texts, lines, strict=True), key=itemgetter(0))]
-    lines = [lines[0], *(Line(run[0].rule, run[-1].term) for run in runs[1:])]
-    while len(lines) > _MOST_STEPS + 1:
-        place = min(range(2, len(lines) - 1), key=lambda n: len(lines[n].rule) + len(lines[n + 1].rule))
-        lines[place : place + 2] = [Line(together((lines[place].rule, lines[place + 1].rule)), lines[place + 1].term)]
+def _thinned(lines: list[Line], most: int) -> list[Line]:
+    """Leave out the lines that say least, until the derivation fits on a blackboard.
+
+    Two steps of algebra become one, which simplifies. Failing that, the step with the shortest reason goes.
+    """
+    runs = [list(run) for _, run in groupby(lines, key=lambda line: to_latex(line.term))]
+    lines = [lines[0], *(replace(run[0], term=run[-1].term) for run in runs[1:])]
+    while len(lines) > most + 1:
+        places = [n for n in range(1, len(lines) - 1) if not (lines[n].afresh or lines[n + 1].afresh)]
+        if not places:
+            break
+        algebra = [
+            n for n in places if not has_open(lines[n - 1].term) and "$" not in lines[n].rule + lines[n + 1].rule
+        ]
+        place = min(algebra or places, key=lambda n: len(lines[n].rule) + len(lines[n + 1].rule))
+        rule = "simplify" if algebra else max(lines[place].rule, lines[place + 1].rule, key=len)
+        lines[place : place + 2] = [Line(rule, lines[place + 1].term)]
     return lines

@@ -14,9 +14,9 @@ from ..core.printing import to_latex
 from ..core.shapes import shape_of
 from ..core.terms import ONE, ZERO, Over, Term
 from ..core.tree import bare, free_symbols, substitute, walk
-from .algebra import Product, add, matmul, mul, power, split, summands, tidy, transpose, value_of
+from .algebra import Product, add, div, matmul, mul, power, split, summands, tidy, transpose, value_of
 from .gathering import gathered
-from .ink import cost
+from .ink import cost, shown
 from .keys import key
 from .lines import definition, equation
 from .ranges import Ranges, at_most, upward
@@ -98,7 +98,10 @@ def _instance(fact: Fact, values: tuple[Term, ...]) -> Fact:
 
 
 def _instances(fact: Fact, term: Term, ranges: Ranges) -> Iterator[Fact]:
-    indices = [t.Var(symbol) for symbol in free_symbols(term) if symbol.domain == "integer"]
+    indices: list[Term] = [t.Var(symbol) for symbol in free_symbols(term) if symbol.domain == "integer"]
+    members = [part.label if isinstance(part, t.Named) else part for part in shown(term)] if fact.overs else []
+    written = [index for one in members if isinstance(one, t.Var | t.Entry) for index in one.indices]
+    indices += dict.fromkeys(index for index in written if isinstance(index, t.Num))
     options = [
         [index for index in indices if at_most(over.low, index, ranges) and at_most(index, over.high, ranges)]
         for over in fact.overs
@@ -129,10 +132,10 @@ def _replaced(term: Term, fact: Fact) -> Term | None:
         return add(fact.result, *rest) if len(wanted) > 1 and len(rest) + len(wanted) == len(term.terms) else None
     have, want = split(term), split(fact.pattern)
     if want.chain:
-        if want.powers:
-            return None
         chain = term.factors if isinstance(term, t.MatMul) and not shape_of(term) else have.chain
-        scale = mul(ONE if chain is not have.chain else have.scalar(), t.Num(1 / want.coefficient))
+        scale = mul(ONE if chain is not have.chain else have.scalar(), div(ONE, want.scalar()))
+        if not _shares(have, want):
+            return None
         for array, result in ((want.array(), fact.result), (transpose(want.array()), transpose(fact.result))):
             links = list(map(key, split(array).chain))
             for start in range(len(chain) - len(links) + 1):
@@ -140,6 +143,12 @@ def _replaced(term: Term, fact: Fact) -> Term | None:
                     return matmul(scale, *chain[:start], result, *chain[start + len(links) :])
         return None
     return _divided(have, want, fact.result, 1) or _divided(have, want, fact.result, -1)
+
+
+def _shares(have: Product, want: Product) -> bool:
+    """Whether `have` has each scalar factor of `want`, so that to divide by those brings in nothing new."""
+    present = {key(base): exponent for base, exponent in have.powers}
+    return all(present.get(key(base), Fraction(0)) / exponent >= 1 or _is_size(base) for base, exponent in want.powers)
 
 
 def _divided(have: Product, want: Product, result: Term, sign: int) -> Term | None:

@@ -9,7 +9,8 @@ from typing import Any
 
 from ..core import terms as t
 from ..core.shapes import shape_of
-from ..core.terms import Symbol, Term
+from ..core.sizes import tidy_size
+from ..core.terms import ONE, Symbol, Term
 from ..core.tree import children, free_symbols, substitute
 
 _Bound = tuple[tuple[Symbol, int], ...]
@@ -61,6 +62,10 @@ def _description(term: Term, bound: _Bound) -> Any:
     match term:
         case t.Num(value):
             return value
+        case t.Var(symbol, indices) if indices:
+            return "member", _inner((symbol, tuple(map(tidy_size, indices))), bound)
+        case t.Add(parts) if shape_of(term):
+            return "Add", sorted(_inner(tuple(map(_unbroadcast, parts)), bound))
         case t.Add(parts) | t.Mul(parts):
             return type(term).__name__, sorted(_inner(parts, bound))
         case t.Delta(left, right):
@@ -75,6 +80,16 @@ def _description(term: Term, bound: _Bound) -> Any:
         case t.Big():
             return _big(term, bound)
     return type(term).__name__, _inner(term.parts(), bound)
+
+
+def _unbroadcast(term: Term) -> Term:
+    """μ for μ𝟏, which is the same in a sum of arrays."""
+    match term:
+        case t.Neg(operand):
+            return t.Neg(_unbroadcast(operand))
+        case t.Mul((scalar, t.Filled("ones"))) if not shape_of(scalar):
+            return scalar
+    return ONE if isinstance(term, t.Filled) and term.kind == "ones" else term
 
 
 def _mirrored(factors: tuple[Term, ...]) -> tuple[Term, ...]:

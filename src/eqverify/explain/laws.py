@@ -58,8 +58,13 @@ def opened_logarithm(term: Term) -> Term | None:
         for base, exponent in product.powers
         if exponent_of(base) or isinstance(base, t.Pow) or (isinstance(base, t.Big) and base.operator == "prod")
     ]
-    rest = replace(product, powers=tuple(item for item in product.powers if item not in loose)).term()
-    return add(rebuilt(apply("log", rest)), *(mul(number(e), _log(b)) for b, e in loose)) if loose else None
+    if not loose:
+        return None
+    loose = [item for item in product.powers if item in loose or item[1].denominator != 1]  # a root is positive
+    rest = replace(product, powers=tuple(item for item in product.powers if item not in loose))
+    flipped = bool(rest.powers) and all(exponent < 0 for _, exponent in rest.powers)
+    first = neg(apply("log", div(ONE, rest.term()))) if flipped else rebuilt(apply("log", rest.term()))
+    return add(first, *(mul(number(e), _log(b)) for b, e in loose))
 
 
 def _log(base: Term) -> Term:

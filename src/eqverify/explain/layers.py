@@ -12,6 +12,7 @@ from ..core.terms import ONE, ZERO, Symbol, Term
 from ..core.tree import bare, children, root_variable, unfold, walk
 from .algebra import broadcast, delta, matmul, mul, power, split, tidy, transpose
 from .arrays import Unsupported, entry, gradient, inner, jacobian, selector
+from .ink import shows
 from .keys import exponent_of
 from .rules import Rules, is_formal, logistic_argument
 
@@ -34,10 +35,13 @@ class Layers:
     rules: Rules
     step: Symbol | None = None
     """While this is set, the change in the variable is this symbol, and every result is linear in it."""
+    patient: bool = False
+    """Whether even a linear inner function gets a line of its own."""
 
     @staticmethod
-    def of(question: t.Derivative) -> Layers:
-        return Layers(question, Rules(unfold(question.variable), root_variable(question.variable).symbol))
+    def of(question: t.Derivative, *, patient: bool = False) -> Layers:
+        rules = Rules(unfold(question.variable), root_variable(question.variable).symbol)
+        return Layers(question, rules, patient=patient)
 
     def pending(self, term: Term) -> Term:
         variable, style = self.question.variable, self.question.style
@@ -123,6 +127,8 @@ class Layers:
         def inside_change(part: Term) -> Term:
             if linear or not self.rules.moves(part):
                 return self.change(part, depth)
+            if depth == 1 and self.patient and self.may_stand(part) and shows(part, lambda p: isinstance(p, t.MatMul)):
+                return self.pending(part)
             if depth == 1 and not self.is_plain(part) and self.may_stand(part):
                 elementary = not shape_of(part) and all(map(self.is_constant_or_scalar_leaf, children(part)))
                 return self.change(part, 1) if elementary else self.pending(part)

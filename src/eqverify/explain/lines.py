@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ..core.printing import to_latex
 from ..core.terms import Rel, Term
+
+_FORMULA = re.compile(r"\$[^$]*\$")
+_DEFINITION = re.compile(r"definitions? of \$")
 
 
 @dataclass(frozen=True)
@@ -15,15 +18,17 @@ class Line:
     rule: str
     """Why this equals the line above: plain text, with mathematics between dollar signs. Empty on the first line."""
     term: Term
+    afresh: bool = False
+    """This line starts another chain, and is not said to equal the line above."""
 
 
 def together(rules: Iterable[str]) -> str:
-    """The rules of one line, each once, and all definitions in one phrase."""
-    parts = [part for rule in rules for part in re.findall(r"(?:\$[^$]*\$|[^;$])+", rule)]
-    parts = list(dict.fromkeys(part.strip() for part in parts))
-    defined = [part for part in parts if re.match(r"definitions? of \$", part)]
-    names = [name for part in defined for name in re.findall(r"\$[^$]*\$", part)]
-    return "; ".join(_defining(names) if part in defined else part for part in parts if part not in defined[1:])
+    """One reason for a line that several rules made: all their definitions, or all their formulas, or else the first
+    rule that is no definition."""
+    parts = list(dict.fromkeys(filter(None, rules)))
+    if others := [part for part in parts if not _DEFINITION.match(part)]:
+        return _listed(others) if len(others) < 4 and all(map(_FORMULA.fullmatch, others)) else others[0]
+    return _defining(name for part in parts for name in _FORMULA.findall(part)) if parts else ""
 
 
 def equation(left: Term, right: Term) -> str:
@@ -35,5 +40,10 @@ def definition(names: Iterable[Term]) -> str:
 
 
 def _defining(names: Iterable[str]) -> str:
-    *others, last = dict.fromkeys(names)
-    return f"definitions of {', '.join(others)} and {last}" if others else f"definition of {last}"
+    distinct = list(dict.fromkeys(names))
+    return f"definition{'s' * (len(distinct) > 1)} of {_listed(distinct)}"
+
+
+def _listed(items: Sequence[str]) -> str:
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last

@@ -5,15 +5,19 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..core import terms as t
+from ..core.sizes import tidy_size
 from ..core.terms import Term
 from ..core.tree import map_children
 from .algebra import is_closed, neg, negated, summands, transpose
+from .ink import cost
 from .keys import outline
 from .rational import positive_first
 from .setting import Setting
 
 
 def polished(term: Term, setting: Setting) -> Term:
+    if isinstance(term, t.Named | t.Recur | t.Var | t.Entry):
+        return _with_reduced_indices(term)
     if is_closed(term):
         return term
     if isinstance(term, t.Neg) and isinstance(term.operand, t.Add) and outline(term.operand) not in setting.brackets:
@@ -22,6 +26,22 @@ def polished(term: Term, setting: Setting) -> Term:
         return t.Transpose(polished(transpose(term), setting))
     term = map_children(term, lambda part: polished(part, setting))
     return positive_first(term) if isinstance(term, t.Add) and outline(term) not in setting.brackets else term
+
+
+def _with_reduced_indices(term: Term) -> Term:
+    """x₂ for x₃₋₁."""
+    match term:
+        case t.Named(label, value):
+            return t.Named(_with_reduced_indices(label), value)
+        case t.Recur(member, rules):
+            return t.Recur(replace(member, indices=_reduced(member.indices)), rules)
+        case t.Var() | t.Entry():
+            return replace(term, indices=_reduced(term.indices))
+    return term
+
+
+def _reduced(indices: tuple[Term, ...]) -> tuple[Term, ...]:
+    return tuple(min(index, tidy_size(index), key=cost) for index in indices)
 
 
 def unsigned(term: Term, setting: Setting) -> Term:

@@ -38,6 +38,7 @@ from .keys import exponent_of, key
 from .lines import definition
 
 _HALF = Fraction(1, 2)
+_POWER_RULE = "$(u^n)' = n u^{n-1}$"
 
 # Each slope is a function of the argument u and of the function's own value f.
 _SLOPES: dict[str, Callable[[Term, Term], Term]] = {
@@ -71,15 +72,14 @@ _SLOPES: dict[str, Callable[[Term, Term], Term]] = {
     "sigmoid": lambda u, f: mul(f, sub(ONE, f)),
     "softplus": lambda u, f: apply("sigmoid", u),
     "logit": lambda u, f: div(ONE, mul(u, sub(ONE, u))),
-    "relu": lambda u, f: apply("sign", f) if shape_of(u) else _step(u),
+    "relu": lambda u, f: _step(u),
 }
 
 
 def _step(u: Term) -> Term:
     """1 where u is positive, and 0 elsewhere."""
-    if shape_of(u):
-        return mul(number(_HALF), add(ONE, apply("sign", u)))
-    return t.Indicator(t.Rel(">", u, ZERO))
+    step = t.Indicator(t.Rel(">", u, ZERO))
+    return t.Named(step, apply("sign", apply("relu", u))) if shape_of(u) else step
 
 
 def logistic_argument(term: Term) -> Term | None:
@@ -133,9 +133,9 @@ class Rules:
     def step(self, variable: Term, step: Term, place: int) -> None:
         self.used.insert(place, f"move ${to_latex(variable)}$ by ${to_latex(step)}$ and keep the terms linear in it")
 
-    def chain(self, inside: Term, *names: str) -> None:
+    def chain(self, inside: Term, rule: str) -> None:
         plain = isinstance(inside, t.Var) or (isinstance(inside, t.Entry) and isinstance(inside.array, t.Var))
-        self.note(*([] if plain else ["chain rule"]), *names)
+        self.note(rule if plain else f"chain rule, with {rule}")
 
     def apply(self, term: Term, d: Callable[[Term], Term], own: Term | None = None) -> Term:
         """The change in a tidy term, given `d` for its parts. `own` is the name that the term goes by."""
@@ -144,7 +144,7 @@ class Rules:
             self.chain(exponent, r"$(e^u)' = e^u$")
             return mul(own, d(exponent))
         if (argument := logistic_argument(term)) and (own is not term or isinstance(term, t.Named)):
-            self.chain(argument, r"the logistic function has $\sigma' = \sigma (1 - \sigma)$")
+            self.chain(argument, r"$\sigma' = \sigma (1 - \sigma)$")
             return mul(own, sub(ONE, own), d(argument))
         match term:
             case t.Add(terms):
@@ -245,7 +245,7 @@ class Rules:
                 change = d(power(base, degree))
             else:
                 if len(moving) == 1:
-                    self.chain(base, "power rule")
+                    self.chain(base, _POWER_RULE)
                 change = mul(number(degree), power(base, degree - 1), d(base))
             factors = [change if other == place else power(*item) for other, item in enumerate(powers)]
             terms.append(mul(number(product.coefficient), *factors))
@@ -278,10 +278,10 @@ class Rules:
                 lead = _step(sub(high, low) if name == "max" else sub(low, high))
                 return add(mul(lead, d(high)), mul(sub(ONE, lead), d(low)))
             case "root", (_, degree) if not self.moves(degree):
-                self.chain(u, "power rule")
+                self.chain(u, _POWER_RULE)
                 return mul(div(own, mul(degree, u)), d(u))
             case "polygamma", (order, argument):
-                self.chain(argument, "derivative of the polygamma function")
+                self.chain(argument, "the derivative of the polygamma function")
                 return mul(apply(name, add(order, ONE), argument), d(argument))
             case "trace", _:
                 return trace(d(u))
@@ -302,10 +302,10 @@ class Rules:
             case "pnorm", (_, t.Num(degree)) if degree == 2:
                 return self.function("norm", (u,), own, d)
             case "logsumexp", _:
-                self.chain(u, "the gradient of logsumexp is softmax")
+                self.chain(u, r"$\nabla \operatorname{logsumexp} = \operatorname{softmax}$")
                 return inner(apply("softmax", u), d(u))
             case "softmax", _:
-                self.chain(u, r"softmax has the Jacobian $\operatorname{diag}(p) - p p^\top$")
+                self.chain(u, r"the Jacobian of softmax, $\operatorname{diag}(p) - p p^\top$")
                 if is_column(u):
                     return matmul(sub(apply("diag", own), matmul(own, transpose(own))), d(u))
                 ones = t.Filled("ones", (dimensions(u)[1], ONE))

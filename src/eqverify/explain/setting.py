@@ -25,8 +25,9 @@ class Setting:
     """The outlines of the sums that the author wrote, which keep their sign and order."""
 
     @staticmethod
-    def of(terms: Sequence[Term], givens: Sequence[Term], ranges: Ranges) -> Setting:
-        names = definitions(*terms)
+    def of(terms: Sequence[Term], givens: Sequence[Term], ranges: Ranges, others: Sequence[Term] = ()) -> Setting:
+        """`others` are defined names that may be folded back, although the terms do not have them."""
+        names = definitions(*others, *terms)
         written = [*terms, *(name.pattern for name in names)]
         # Quotients and exponentials reappear in their own derivatives. A plain product does so only by accident.
         asked = {bare(part.body) for part in shown(terms[0]) if isinstance(part, t.Derivative)}

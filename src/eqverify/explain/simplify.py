@@ -11,7 +11,7 @@ from ..core.printing import to_latex
 from ..core.shapes import dimensions, shape_of
 from ..core.sizes import whole
 from ..core.terms import ONE, Term, number
-from ..core.tree import free_symbols
+from ..core.tree import free_symbols, map_children
 from .algebra import (
     Product,
     add,
@@ -23,37 +23,46 @@ from .algebra import (
     power,
     split,
     sub,
+    summands,
     tidy,
     total,
 )
 from .arrays import apart, entry, unit_parts
 from .facts import Fact, opened, use
 from .ink import cost, shows
-from .keys import exponent_of, key
+from .keys import exponent_of, key, outline
+from .laws import sum_outside
 from .layout import Power
 from .lines import Line, equation, together
 from .ranges import Ranges, upward
 from .rational import cancel, collect, distribute, factor, factored
 from .rules import logistic_argument
 from .setting import Setting
-from .sums import contract, isolate_deltas, join_sums, spread
+from .sums import contract, isolate_deltas, join_sums, spread, sums_first
 
 _MOST_MOVES = 12
 
 
 def simplify(term: Term, setting: Setting, *, unfolding: bool = False) -> list[Line]:
-    """The lines that shorten a tidy term. While `unfolding`, nothing is folded or factored."""
+    """The lines that shorten a tidy term. They stop at its shortest form. While `unfolding`, nothing is folded or
+    factored."""
     moves = (_hypotheses, _deltas, _known_sums) if unfolding else _MOVES
     lines: list[Line] = []
     seen = {key(term)}
+    shortest, kept = cost(term), 0
     for _ in range(_MOST_MOVES):
-        found = next((new for move in moves if (new := move(term, setting)) and key(new[-1].term) not in seen), None)
+        options = ((move, move(term, setting)) for move in moves)
+        move, found = next((one for one in options if one[1] and key(one[1][-1].term) not in seen), (None, []))
         if not found:
             break
         lines += found
         term = found[-1].term
         seen.add(key(term))
-    return lines
+        if cost(term) <= shortest or move in (_as_matrix, _constants, _deltas):
+            shortest, kept = cost(term), len(lines)
+        if move is _double_sums:  # to join or factor these would hide their symmetry
+            break
+    return lines if unfolding else lines[:kept]
 
 
 def simplified(term: Term, setting: Setting) -> Term:
@@ -78,7 +87,8 @@ def _deltas(term: Term, setting: Setting) -> list[Line]:
     picked = upward(isolated, pick, setting.ranges)
     if not cited:
         return []
-    return [*([Line("split the sum", isolated)] if key(isolated) != key(term) else []), Line(together(cited), picked)]
+    rule = "each delta keeps one term of its sum" if len(set(cited)) > 1 else cited[0]
+    return [*([Line("split the sum", isolated)] if key(isolated) != key(term) else []), Line(rule, picked)]
 
 
 def _hypotheses(term: Term, setting: Setting) -> list[Line]:
@@ -275,6 +285,46 @@ def _expand(term: Term, setting: Setting) -> list[Line]:
     return [Line("multiply out and collect", result)] if cost(result) < cost(term) else []
 
 
+def _constants(term: Term, setting: Setting) -> list[Line]:
+    """Σᵢ (aᵢ − c) is Σᵢ aᵢ − nc, unless the author wrote that bracket."""
+
+    def summed(part: Term, ranges: Ranges) -> Term:
+        if not isinstance(part, t.Big) or part.operator != "sum" or outline(part.body) in setting.brackets:
+            return part
+        constant = [one for one in summands(part.body) if part.over.symbol not in free_symbols(one)]
+        varying = [one for one in summands(part.body) if one not in constant]
+        if not constant or shows(counted := total(part.over, add(*constant)), lambda one: isinstance(one, t.Big)):
+            return part
+        return add(total(part.over, add(*varying)), counted)
+
+    result = upward(term, summed)
+    return [Line("a constant is summed as often as there are terms", result)] if result != term else []
+
+
+def _double_sums(term: Term, setting: Setting) -> list[Line]:
+    """Multiply out products of sums of vectors, where that brings like terms to light."""
+    if not shows(term, lambda part: isinstance(part, t.Big) and bool(shape_of(part))) or shape_of(term):
+        return []
+    wide = add(*(tidy(sums_first(part)) for part in summands(upward(spread(term), lambda p, _: sum_outside(p) or p))))
+    lines = [Line("multiply out and collect", wide)]
+    lines += _hypotheses(wide, setting)
+    lines = [Line(line.rule, _with_sums_first(line.term)) for line in lines]
+    return (
+        lines
+        if len(summands(lines[-1].term)) < len(summands(spread(term))) and cost(lines[-1].term) < cost(term)
+        else []
+    )
+
+
+def _with_sums_first(term: Term) -> Term:
+    def front(part: Term) -> Term:
+        if isinstance(part, t.Big):
+            return replace(part, body=sums_first(part.body))
+        return part if is_closed(part) else map_children(part, front)
+
+    return front(term)
+
+
 def _join(term: Term, setting: Setting) -> list[Line]:
     result = upward(term, join_sums)
     return [Line("join the sums", result)] if cost(result) < cost(term) else []
@@ -290,6 +340,8 @@ _MOVES: tuple[Callable[[Term, Setting], list[Line]], ...] = (
     _entries,
     _deltas,
     _known_sums,
+    _constants,
+    _double_sums,
     _everywhere("collect like terms", collect),
     _everywhere("multiply out", distribute),
     _expand,

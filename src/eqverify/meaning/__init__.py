@@ -6,6 +6,7 @@ A `Scope` holds declarations, definitions and hypotheses as syntax. Each stateme
 
 from ..notation.scope import Scope
 from .formulas import Expression, Formula, Side, Statement, read_expression, read_formula, read_links, read_sides
+from .questions import read_question
 from .state.context import Lint
 
 __all__ = [
@@ -18,5 +19,6 @@ __all__ = [
     "read_expression",
     "read_formula",
     "read_links",
+    "read_question",
     "read_sides",
 ]

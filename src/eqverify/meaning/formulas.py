@@ -15,7 +15,7 @@ from ..latex import syntax as s
 from ..notation.names import mention_of
 from ..notation.outline import Part
 from ..notation.phrases import phrase
-from ..notation.records import head_of
+from ..notation.records import Definition, head_of
 from ..notation.roles import Basis, Judged, assign_roles, sides_of
 from ..notation.rows import base_of, bound_letters
 from ..notation.scope import Scope
@@ -37,6 +37,7 @@ class Expression:
     indices: tuple[t.Over, ...] = ()
     symbols: tuple[SymbolUse, ...] = ()
     guesses: tuple[Guess, ...] = ()
+    names: tuple[t.Named, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -126,13 +127,13 @@ def _fail(message: str, part: Part, code: str = "unreadable") -> InputError:
     return InputError(message, code, part.source, part.node.start, part.node.end)
 
 
-def _with_asides(latex: str, scope: Scope) -> tuple[Scope, list[Part]]:
-    """The main statements, and the scope with what "where" adds."""
+def with_asides(latex: str, scope: Scope, without: Sequence[Part] = ()) -> tuple[Scope, list[Part]]:
+    """The main statements, and the scope with what "where" adds, less the asides that the caller reads itself."""
     scope, parts = scope.parse(latex, introducing=False)
     for part in parts:
         if isinstance(part.node, s.Clause) and not phrase(part.node.parts, latex):
             raise _fail("these words cannot be read as mathematics", part)
-        if part.keyword:
+        if part.keyword and part not in without:
             definitions = assign_roles(scope, [part], None)[0][0].definitions
             scope = scope.with_definitions(definitions) if definitions else scope.assuming(part)
     main = [part for part in parts if not part.keyword]
@@ -143,7 +144,7 @@ def _with_asides(latex: str, scope: Scope) -> tuple[Scope, list[Part]]:
 
 def read_links(latex: str, scope: Scope) -> list[Link]:
     """Every relation of the formula as a claim."""
-    scope, parts = _with_asides(latex, scope)
+    scope, parts = with_asides(latex, scope)
     links = []
     for part in parts:
         if not isinstance(part.node, s.Chain | s.Logic | s.Not | s.Clause | s.Reference):
@@ -171,16 +172,26 @@ def _expression(result: Read | Clash | InputError, node: s.Node, source: str) ->
 
 def read_expression(latex: str, scope: Scope) -> Expression:
     """A formula with no relation, in its likeliest reading, and with the guesses that make it that."""
-    scope, parts = _with_asides(latex, scope)
+    scope, parts = with_asides(latex, scope)
     part = parts[-1]
     if len(parts) > 1 or isinstance(part.node, s.Chain | s.Logic | s.Clause):
         raise _fail("one expression is needed here, with no relation in it", part)
-    readings = _readings(scope, part, [_side(part.node, latex)])
-    found = _expression(readings.likeliest(0), part.node, latex)
+    return read_together([part], _side(part.node, latex), scope)
+
+
+def read_together(parts: Sequence[Part], piece: Piece, scope: Scope, naming: Sequence[Definition] = ()) -> Expression:
+    """What `piece` makes of these parts. `naming` are definitions whose names are wanted too, with the same symbols."""
+    first = parts[0]
+    pieces = [piece, *(_side(one.left, one.source) for one in naming)]
+    nodes = [part.node for part in parts]
+    readings = Readings(Task(scope, first.source, [*nodes, *(one.left for one in naming)], pieces, first.guards))
+    found = _expression(readings.likeliest(0), first.node, first.source)
     if isinstance(found, InputError):
         raise found
     reading = next(reading for reading in readings.of(0) if reading.problem)
-    return replace(found, symbols=reading.symbols, guesses=reading.guesses)
+    others = [readings.likeliest(place) for place in range(1, len(pieces))]
+    names = tuple(one.open for one in others if isinstance(one, Read) and isinstance(one.open, t.Named))
+    return replace(found, symbols=reading.symbols, guesses=reading.guesses, names=names)
 
 
 def _is_filled(node: s.Node) -> bool:

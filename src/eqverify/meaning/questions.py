@@ -21,7 +21,9 @@ from ..notation.scope import Scope
 from .formulas import Expression, read_expression, read_together, with_asides
 from .state import shapes
 from .state.closing import close_statement
-from .state.context import Clash, Context
+from .state.context import Context
+
+_MOST_NAMES = 12
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,21 @@ def read_question(latex: str, unknowns: Sequence[str], scope: Scope) -> tuple[Qu
             return asked
         raise _error("only a real symbol, or an entry of one, can be solved for", named[0], "no-unknown")
     expression = read_expression(latex, scope)
-    return Question("value", expression.term, expression.givens, expression.indices), expression
+    names = _names(expression, main[0], inner)
+    return Question("value", expression.term, expression.givens, expression.indices, names=names), expression
+
+
+def _names(expression: Expression, part: Part, scope: Scope) -> tuple[t.Named, ...]:
+    """The defined names that an answer may use: pₖ for any k, although the question has only p₁."""
+    definitions = [one for group in scope.definitions.values() for one in group]
+    wanted = [one for one in definitions if one.head.arguments is None and not one.literal() and not one.guards]
+    if not wanted or len(wanted) > _MOST_NAMES:
+        return ()
+    try:
+        again = read_together([part], lambda cx: cx.read(part.node), scope, wanted)
+    except InputError:
+        return ()
+    return again.names if again.term == expression.term else ()
 
 
 def _error(message: str, part: Part, code: str) -> InputError:
@@ -78,14 +94,20 @@ def _equations(part: Part) -> Iterator[s.Node]:
     if isinstance(node, s.Logic) and all(sign.name == "and" for sign in node.connectives):
         yield from (found for operand in node.operands for found in _equations(replace(part, node=operand)))
     elif isinstance(node, s.Chain) and _is_equation(node):
-        yield from (replace(node, sides=(side, node.sides[-1]), relations=node.relations[:1]) for side in node.sides[:-1])
+        yield from (
+            replace(node, sides=(side, node.sides[-1]), relations=node.relations[:1]) for side in node.sides[:-1]
+        )
     else:
         raise _error("only an equation can be solved: this needs an $=$", part, "no-equation")
 
 
 def _operator(node: s.Node) -> s.Node:
     while isinstance(node, s.Chain | s.Sum | s.Product):
-        node = node.sides[-1] if isinstance(node, s.Chain) else (node.terms if isinstance(node, s.Sum) else node.factors)[0]
+        node = (
+            node.sides[-1]
+            if isinstance(node, s.Chain)
+            else (node.terms if isinstance(node, s.Sum) else node.factors)[0]
+        )
     return node
 
 
@@ -154,10 +176,7 @@ def _read(outline: _Outline, scope: Scope) -> tuple[Question, Expression] | None
 def _as_many_equations(cx: Context, side: Term, unknown: Term) -> None:
     """Where nothing says otherwise, the A of Ax = b is square."""
     if (is_column(side) and is_column(unknown)) or (is_matrix(side) and is_matrix(unknown)):
-        try:
-            shapes.same_shape(cx, side, unknown, thin=False)
-        except Clash:
-            return
+        shapes.same_shape(cx, side, unknown, thin=False)
 
 
 def _with_unknown(question: Question, unknown: Term) -> Question | None:
@@ -172,9 +191,9 @@ def _with_unknown(question: Question, unknown: Term) -> Question | None:
     assert isinstance(unknown, t.Var | t.Entry)
     overs = {over.symbol: over for over in question.overs}
     for place, index in enumerate(unknown.indices):
-        if isinstance(index, t.Var) and not ((known := overs.get(index.symbol)) and known.high):
-            if summed := _summed_over(unknown, place, question.term):
-                overs[index.symbol] = Over(index.symbol, summed.low, summed.high)
+        if isinstance(index, t.Var) and (summed := _summed_over(unknown, place, question.term)):
+            known = overs.get(index.symbol)
+            overs[index.symbol] = known if known and known.high else Over(index.symbol, summed.low, summed.high)
     return replace(question, overs=tuple(overs.values()), unknowns=(*question.unknowns, unknown))
 
 
@@ -223,7 +242,7 @@ def _summed_over(member: t.Var | t.Entry, place: int, term: Term) -> Over | None
     """The range of the first sum that runs over this index of the member."""
     for big in (part for part in walk(term) if isinstance(part, t.Big)):
         for part in walk(big.body):
-            if isinstance(part, t.Var | t.Entry) and part.indices[place : place + 1] == (t.Var(big.over.symbol),):
-                if replace(part, indices=member.indices) == member:
-                    return big.over
+            runs = isinstance(part, t.Var | t.Entry) and part.indices[place : place + 1] == (t.Var(big.over.symbol),)
+            if runs and replace(cast(t.Var, part), indices=member.indices) == member:
+                return big.over
     return None

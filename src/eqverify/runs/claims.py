@@ -33,11 +33,13 @@ class Claim:
     line: int | None = None
     fault: InputError | None = None
     """Why a line of a batch holds no claim."""
+    unknowns: tuple[str, ...] = ()
+    """What to solve for."""
 
     def __post_init__(self) -> None:
         # What is cut is still past a formula's limit, so it is refused without being copied and typeset whole.
         object.__setattr__(self, "latex", self.latex[:_LONGEST])
-        for name in ("given", "define"):
+        for name in ("given", "define", "unknowns"):
             object.__setattr__(self, name, tuple(latex[:_LONGEST] for latex in getattr(self, name)))
 
     def blank(self) -> Result:
@@ -75,7 +77,7 @@ def check_claims(
 def derive(claim: Claim, catalogue: Callable[[], Catalogue], options: Options, pool: Pool) -> list[Result]:
     """One result for an expression; for an entry's id, one for each derivative that the entry states."""
     # An id has no backslash, and an expression without one has no derivative unless it has a prime or a Unicode sign.
-    if not set(claim.latex) & set("\\'′∂∇ (^") and _names_entry(claim.latex, catalogue()):
+    if not set(claim.latex) & set("\\'′∂∇ (^=") and _names_entry(claim.latex, catalogue()):
         task = Task(f"{_QUESTIONS}:derive_entry", (catalogue(), catalogue()[claim.latex].id, options))
     else:
         task = Task(f"{_QUESTIONS}:derive_expression", (catalogue() if claim.uses else None, claim, options))

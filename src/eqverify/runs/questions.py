@@ -6,18 +6,16 @@ from dataclasses import replace
 
 from ..catalogue import Catalogue
 from ..catalogue.scopes import reader_of, scope_for
-from ..core.printing import to_latex
-from ..core.problem import Problem
-from ..core.terms import Over, Rel, Term
-from ..core.tree import for_all, opened
+from ..core.problem import Reading
+from ..core.questions import Question
+from ..core.terms import Rel
+from ..core.tree import opened
 from ..errors import InputError
-from ..meaning import Scope, read_expression, read_links
+from ..meaning import Expression, Scope, read_links, read_question
 from ..options import Options
 from ..results import Check, Result, status_of
 from ..verdict import check_formula, error_check
-from ..verdict.assumptions import assumptions
-from ..verdict.clock import Clock
-from ..verdict.derivation import derivation, has_derivative
+from ..verdict.derivation import has_derivative
 from ..workers import stage
 from .claims import Claim
 
@@ -49,42 +47,23 @@ def check_claim(catalogue: Catalogue | None, claim: Claim, options: Options) -> 
     return _result(claim.blank(), check_formula(claim.latex, lambda latex: read_links(latex, scope), options), options)
 
 
-def _derived(blank: Result, term: Term, overs: tuple[Over, ...], givens: tuple[Term, ...], options: Options) -> Result:
-    clock = Clock(options.timeout)
-    found = derivation(term, overs, givens, None, clock)
-    if found is None:
-        code = clock.stopped.cause if clock.stopped else "no-derivation"
-        message = (
-            clock.stopped.message if clock.stopped else "no derivation was found whose every step could be checked"
-        )
-        check = Check("claim", "undecided", to_latex(term), code, message, timed_out=clock.timed_out)
-        return _result(blank, [check], options)
-    claim = Rel("=", term, found.answer)
-    proved = all(step.verdict != "tested" for step in found.steps)
-    check = Check(
-        "claim",
-        "proved" if proved else "tested",
-        to_latex(claim),
-        message="every step was checked" if proved else "every step was checked, some only at sample points",
-        assumptions=assumptions(Problem(for_all(overs, claim), givens)),
-        timed_out=clock.timed_out,
-        steps=found.steps,
-        term=claim if options.keep_terms else None,
-    )
-    blank = replace(blank, answer=to_latex(found.answer), term=found.answer if options.keep_terms else None)
-    return _result(blank, [check], options)
+def _derived(blank: Result, question: Question, read: Expression | Reading, options: Options) -> Result:
+    from ..verdict.answers import answer  # a check needs none of it, and importing takes time
+
+    found = answer(question, options)
+    blank = replace(blank, answer=found.latex, term=found.term if options.keep_terms else None)
+    return _result(blank, [replace(found.check, symbols=read.symbols, guesses=read.guesses)], options)
 
 
 def derive_expression(catalogue: Catalogue | None, claim: Claim, options: Options) -> list[Result]:
+    blank = replace(claim.blank(), supplied=(*claim.given, *claim.define))
     try:
         scope = _scope(catalogue, claim)
         with stage():
-            expression = read_expression(claim.latex, scope)
+            question, expression = read_question(claim.latex, claim.unknowns, scope)
     except InputError as error:
         return [_result(claim.blank(), [error_check(error)], options)]
-    result = _derived(claim.blank(), expression.term, expression.indices, expression.givens, options)
-    checks = (replace(check, symbols=expression.symbols, guesses=expression.guesses) for check in result.checks)
-    return [replace(result, checks=tuple(checks))]
+    return [_derived(blank, question, expression, options)]
 
 
 def derive_entry(catalogue: Catalogue, name: str, options: Options) -> list[Result]:
@@ -94,11 +73,11 @@ def derive_entry(catalogue: Catalogue, name: str, options: Options) -> list[Resu
         statements = reader_of(catalogue).printed(name).formula.statements
     results = []
     for statement in statements:
-        problem = statement.links[0].readings[0].problem if statement.links else None
-        if problem is not None:
+        reading = statement.links[0].readings[0] if statement.links else None
+        if reading is not None and (problem := reading.problem) is not None:
             overs, claim = opened(problem.claim)
             if isinstance(claim, Rel) and has_derivative(claim.left):
-                results.append(_derived(blank, claim.left, overs, problem.givens, options))
+                results.append(_derived(blank, Question("value", claim.left, problem.givens, overs), reading, options))
     if not results:
         message = f"entry {name} states no derivative; write one, and bring in its definitions with --uses {name}"
         raise InputError(message, "no-derivative")

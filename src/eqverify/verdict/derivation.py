@@ -2,46 +2,51 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from contextlib import suppress
 
 from ..core.printing import to_latex
 from ..core.problem import Problem
-from ..core.terms import Derivative, Over, Rel, Term
-from ..core.tree import for_all, opened, walk
-from ..explain import derive
+from ..core.terms import Derivative, Rel, Term
+from ..core.tree import opened, walk
 from ..results import Step
+from .board import Board, Unconfirmed
 from .clock import Clock
-from .policy import decide
-
-
-@dataclass(frozen=True)
-class Derivation:
-    steps: tuple[Step, ...]
-    answer: Term
 
 
 def has_derivative(term: Term) -> bool:
     return any(isinstance(part, Derivative) for part in walk(term))
 
 
-def derivation(
-    term: Term, overs: tuple[Over, ...], givens: tuple[Term, ...], goal: Term | None, clock: Clock
-) -> Derivation | None:
-    """The steps from `term`. A line that cannot be confirmed is left out, and the next is checked in its place."""
-    lines = clock.attempt(lambda: derive(term, givens, goal, overs), 0.5)
-    if not lines:
-        return None
-    steps = [Step(lines[0].rule, to_latex(lines[0].term), relation="")]
-    previous = lines[0].term
-    rules: list[str] = []
+def work_out(board: Board, term: Term, goal: Term | None = None, *, most: int = 14) -> Term:
+    """The term's last form. The steps to it are written, from the second line on.
+
+    A line that cannot be confirmed is left out, and the next is checked in its place.
+    """
+    from ..explain import derive  # most checks show no steps, and importing takes time
+
+    lines = board.propose(lambda: derive(term, board.givens, goal, board.overs, names=board.names, most=most))
+    previous, skipped = term, False
     for line in lines[1:]:
-        rules.append(line.rule)
-        problem = Problem(for_all(overs, Rel("=", previous, line.term)), givens)
-        decision = decide(problem, clock)
-        if decision.holds:
-            steps.append(Step("; ".join(dict.fromkeys(rules)), to_latex(line.term), decision.verdict))
-            previous, rules = line.term, []
-    return None if rules else Derivation(tuple(steps), previous)
+        if line.afresh:
+            board.write(line.rule, to_latex(previous := line.term))
+        elif verdict := board.verdict_on(Rel("=", previous, line.term)):
+            board.write(line.rule, to_latex(line.term), verdict, "=")
+            previous, skipped = line.term, False
+        else:
+            skipped = True
+    if skipped:
+        raise Unconfirmed
+    return previous
+
+
+def shortest(board: Board, term: Term, *also: Term) -> Term:
+    """The term's last form, checked, without the steps to it."""
+    from ..explain import derive
+
+    found = board.propose(lambda: derive(term, board.givens, None, board.overs, names=board.names))[-1].term
+    if found != term:
+        board.confirm(Rel("=", term, found), *also)
+    return found
 
 
 def steps_of(problem: Problem, clock: Clock, *, holds: bool) -> tuple[Step, ...]:
@@ -54,5 +59,9 @@ def steps_of(problem: Problem, clock: Clock, *, holds: bool) -> tuple[Step, ...]
         start, goal = goal, start
     if not holds and not has_derivative(start):
         return ()
-    found = derivation(start, overs, problem.givens, goal if holds else None, clock)
-    return found.steps if found and len(found.steps) > 1 else ()
+    board = Board(problem.givens, overs, clock)
+    board.write("", to_latex(start))
+    with suppress(Unconfirmed):
+        work_out(board, start, goal if holds else None)
+        return tuple(board.steps) if len(board.steps) > 1 else ()
+    return ()

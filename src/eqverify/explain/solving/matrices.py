@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from ...core import terms as t
 from ...core.printing import to_latex
-from ...core.shapes import dimensions, is_column, shape_of
+from ...core.shapes import dimensions, is_column, is_row, shape_of
 from ...core.terms import ONE, Symbol, Term
 from ...evaluate.structure import degree
 from ..algebra import Product, add, broadcast, div, inverse, matmul, mul, neg, split, summands, transpose
@@ -33,10 +33,9 @@ def _transpose(equation: Equation) -> None:
     """Where the unknown occurs only transposed."""
     links = [link for term in equation.terms() for link in split(term).chain if equation.holds(link)]
     turned = all(isinstance(link, t.Transpose) for link in links) and bool(links)
-    if turned or (is_column(equation.unknown) and dimensions(equation.gap)[::-1] == shape_of(equation.unknown)):
+    if turned or (is_column(equation.unknown) and is_row(equation.gap)):
         side = Symbol(r"\mathbf{S}", shape_of(equation.gap), tag=1 << 20)
         statement = equation.equal(*(add(*map(transpose, summands(one))) for one in equation.sides))
-        statement = statement if shape_of(statement.left) else equation.statement
         function = t.Lambda((side,), t.Transpose(t.Var(side)))
         equation.write(Move("transpose", equation.statement, statement, function=function))
 
@@ -72,12 +71,18 @@ def _coefficients(equation: Equation, terms: Sequence[Term]) -> tuple[Term, Term
         if unknown not in product.chain or equation.holds(product.scalar()):
             return None
         place = product.chain.index(unknown)
-        cuts.append((product.scalar(), matmul(*product.chain[:place], rows), matmul(columns, *product.chain[place + 1 :])))
+        cuts.append(
+            (product.scalar(), matmul(*product.chain[:place], rows), matmul(columns, *product.chain[place + 1 :]))
+        )
     if len({key(right) for _, _, right in cuts}) == 1:
         return add(*(mul(size, left) for size, left, _ in cuts)), cuts[0][2]
     if len({key(left) for _, left, _ in cuts}) == 1:
         return cuts[0][1], add(*(mul(size, right) for size, _, right in cuts))
     return None
+
+
+def _is_multiple_of_identity(term: Term) -> bool:
+    return isinstance(split(term).array(), t.Filled)
 
 
 def _may_be_invertible(matrix: Term) -> bool:
@@ -99,7 +104,7 @@ def _gather(equation: Equation) -> None:
     constant = factor(add(*(neg(term) for term in terms if not equation.holds(term))))
     if not summands(constant) and _as_eigenvectors(equation, found[0], scale):
         return
-    left, right = (split(factor(side)) for side in found)
+    left, right = (split(factor(add(*sorted(summands(side), key=_is_multiple_of_identity)))) for side in found)
     size = split(mul(left.scalar(), right.scalar()))
     arrays = [side.array() for side in (left, right)]
     first, last = ([] if array == ONE or isinstance(array, t.Filled) else [array] for array in arrays)
@@ -128,6 +133,8 @@ def _as_eigenvectors(equation: Equation, matrix: Term, scale: Product) -> bool:
     rest = factor(add(*(replace(one, coefficient=one.coefficient * size).term() for one in parts if one is not part)))
     right = matmul(replace(part, coefficient=Fraction(1)).term(), equation.unknown)
     statement = equation.equal(matmul(rest, equation.unknown), right)
-    equation.scaled("an eigenvector equation", statement, powers_of(replace(scale, coefficient=scale.coefficient * size)))
+    equation.scaled(
+        "an eigenvector equation", statement, powers_of(replace(scale, coefficient=scale.coefficient * size))
+    )
     equation.eigenvalue = part.powers[-1][0]
     return True

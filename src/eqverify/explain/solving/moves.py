@@ -87,7 +87,7 @@ class Equation:
         return equated(left, right, shape_of(left) or shape_of(right), self.setting)
 
     def write(self, move: Move) -> None:
-        if to_latex(move.statement) != to_latex(self.statement):
+        if key(move.statement) != key(self.statement):
             self.moves.append(move)
             self.statement = move.statement
 
@@ -102,7 +102,9 @@ class Equation:
         if self.brief and before and not shape_of(self.unknown):
             self.scaled(f"solve for {self.name}", solved, [*scaling, *before], after)
             return
-        self.scaled(f"gather the terms in {self.name}" if before or after else f"solve for {self.name}", gathered, scaling)
+        self.scaled(
+            f"gather the terms in {self.name}" if before or after else f"solve for {self.name}", gathered, scaling
+        )
         self.scaled(rule, solved, before, after)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -11,12 +11,10 @@ from ...core.functions import apply
 from ...core.printing import to_latex
 from ...core.shapes import shape_of
 from ...core.terms import ONE, TWO, ZERO, Symbol, Term, number
-from ...core.tree import substitute
 from ..algebra import Product, add, div, mul, neg, negated, power, split, sub, summands, tidy, value_of
-from ..ink import cost, shows
 from ..keys import exponent_of, key
 from ..layout import Power
-from ..rational import factor, lowest_terms
+from ..rational import lowest_terms
 from ..sums import spread
 from .moves import Equation, Move, common_factor, neatest, powers_of, reciprocal, upright
 
@@ -110,7 +108,9 @@ def _clear_denominators(equation: Equation) -> None:
 def _join_logarithms(equation: Equation) -> None:
     groups = _groups(equation, equation.terms())
     constant = groups.pop(key(ONE), (ONE, ZERO))[1]
-    logarithms = [(k.arguments[0], size) for k, size in groups.values() if isinstance(k, t.Apply) and k.function == "log"]
+    logarithms = [
+        (k.arguments[0], size) for k, size in groups.values() if isinstance(k, t.Apply) and k.function == "log"
+    ]
     if len(logarithms) < max(len(groups), 2):
         return
     unit = logarithms[0][1]
@@ -218,16 +218,17 @@ def _take_roots(equation: Equation) -> None:
         return
     roots: dict[Term, int] = {}
     factors = [item for item in split(next(iter(lowest_terms(equation.gap)), equation.gap)).powers if item[1] > 0]
-    factors = [(base, int(times)) for base, times in factors if equation.holds(base)]
     formula = False
-    for base, times in factors:
+    for base, times in (item for item in factors if equation.holds(item[0])):
         coefficients = _coefficients(equation, base, bases[0])
         if not coefficients or (found := _roots(coefficients)) is None:
             return
         formula |= len(found) > 1 and 1 in coefficients
-        roots |= {root: roots.get(root, 0) + times * found.count(root) for root in found}
+        roots |= {root: roots.get(root, 0) + int(times) * found.count(root) for root in found}
     options = tuple(equation.equal(bases[0], root) for root in roots)
-    rule = "the quadratic formula" if formula else "take square roots" if max(whole) == 2 and 1 not in whole else "factor"
+    rule = (
+        "the quadratic formula" if formula else "take square roots" if max(whole) == 2 and 1 not in whole else "factor"
+    )
     statement = t.Or(options) if len(options) > 1 else options[0]
     lead = tuple(powers_of(reciprocal(split(whole[max(whole)]))))
     equation.write(Move(rule, equation.statement, statement, before=lead, degrees=tuple(roots.values())))

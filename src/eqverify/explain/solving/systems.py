@@ -13,7 +13,7 @@ from ...core.shapes import shape_of
 from ...core.terms import Over, Symbol, Term
 from ...core.tree import for_all, free_symbols, map_children, substitute
 from ...prove import prove
-from ..algebra import tidy
+from ..algebra import summands, tidy
 from ..arrays import entry
 from ..calculus import has_open, swapped
 from ..derivation import derive
@@ -75,11 +75,19 @@ class _System:
         """The equation with no derivative in it, and no name that hides an unknown."""
         for side in ("left", "right"):
             if has_open(term := getattr(stated, side)):
-                lines = derive(term, self.setting.givens, None, self.overs, most=7, folding=False)[1:]
+                lines = derive(term, self.setting.givens, None, self.overs, names=None, most=5)[1:]
+                if (
+                    self.brief
+                    and len(lines) > 1
+                    and not has_open(lines[-2].term)
+                    and not summands(tidy(lines[-1].term))
+                ):
+                    del lines[-1]  # what the givens make vanish is worth seeing
                 for line in lines[-1:] if self.brief else lines:
                     rule = "differentiate" if self.brief else line.rule
                     stated = self.write(rule, stated, replace(stated, **{side: line.term}))  # type: ignore[type-var]
-        opened, names = stated, []
+        opened = stated
+        names: list[t.Named] = []
         while new := [one for one in shown(opened) if isinstance(one, t.Named) and mentions_any(one, self.unknowns)]:
             opened, names = swapped(opened, {name: name.value for name in new}), names + new
         return self.write(definition(names), stated, opened) if names else stated
@@ -94,9 +102,9 @@ class _System:
         if not known:
             return stated
         assert isinstance(result, t.Rel)
-        sides = [self.shortened(side) for side in (result.left, result.right)]
+        left, right = self.shortened(result.left), self.shortened(result.right)
         rule = "put in " + " and ".join(f"${to_latex(one.left)}$" for one in known)
-        return self.write(rule, stated, equated(*sides, shape_of(result.left), self.setting), known)  # type: ignore[call-arg]
+        return self.write(rule, stated, equated(left, right, shape_of(result.left), self.setting), known)
 
     def shortened(self, term: Term) -> Term:
         term = upward(tidy(term), lambda part, _: _entry_of_stack(part))
@@ -111,15 +119,15 @@ class _System:
         assert isinstance(stated, t.Rel)
         for unknown in dict.fromkeys([*preferred, *self.unknowns]):
             fits = bool(shape_of(unknown)) == bool(shape_of(stated.left))
-            if unknown in self.unknowns and fits and mentions_any(stated, [unknown]):
-                if found := self.isolated(stated, unknown):
-                    self.moves += found.moves
-                    if found.eigenvalue:
-                        self.eigenvalue = found.eigenvalue
-                        return found.statement
-                    self.solved.append(found.statement)
-                    self.unknowns.remove(unknown)
-                    return None
+            wanted = unknown in self.unknowns and fits and mentions_any(stated, [unknown])
+            if wanted and (found := self.isolated(stated, unknown)):
+                self.moves += found.moves
+                if found.eigenvalue:
+                    self.eigenvalue = found.eigenvalue
+                    return found.statement
+                self.solved.append(found.statement)
+                self.unknowns.remove(unknown)
+                return None
         return stated
 
     def isolated(self, stated: t.Rel, unknown: Term) -> Equation | None:
@@ -146,7 +154,8 @@ class _System:
 
     def rule_out(self, work: Equation, restored: Callable[[Term], Term]) -> None:
         assert isinstance(work.statement, t.Or)
-        kept, dropped = [], []
+        kept: list[t.Rel] = []
+        dropped: list[t.Rel] = []
         for option in work.statement.conditions:
             assert isinstance(option, t.Rel)
             never = for_all(self.overs, restored(replace(option, operator="!=")))

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ...core import terms as t
 from ...core.shapes import shape_of
-from ...core.sizes import whole
+from ...core.sizes import tidy_size, whole
 from ...core.terms import Symbol, Term
 from ...latex import syntax as s
 from ...notation.names import Key, Mention, is_index, literal_of, mention_of, offset_of
@@ -72,7 +72,7 @@ def member(cx: Context, head: Head, definitions: Sequence[Definition], node: s.N
     order = [first, *(place for place in range(counted) if place != first and is_index(places_of(own)[place]))]
     slots = (*own.mention.key[1], *own.slots)
     key: Key = (own.mention.name, tuple(slots[place] for place in order))
-    indices = tuple(read_index(cx, places_of(head)[place]) for place in order)
+    indices = tuple(tidy_size(read_index(cx, places_of(head)[place])) for place in order)
     for place, (pattern, actual) in enumerate(zip(places_of(own), places_of(head), strict=True)):
         if place not in order and pattern != actual and (mention := mention_of(pattern)):
             cx = cx.binding(mention, Value(cx.read(actual)))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ...core import terms as t
 from ...core.shapes import dimensions, is_column, shape_of
 from ...core.terms import Term
-from ...core.tree import free_symbols, substitute
+from ...core.tree import free_symbols, rewrite, substitute, walk
 from ...latex import syntax as s
 from ...notation.names import items_of, mention_of
 from ...notation.records import Definition, Head, definable
@@ -52,6 +52,7 @@ def _at_end(cx: Context, body: s.Node, letter: s.Node, end: s.Node) -> Term:
 def _at(cx: Context, body: s.Node, pairs: list[tuple[s.Node, ...]]) -> Term:
     inner = cx
     members: list[tuple[Term, Term]] = []
+    points: dict[t.Symbol, Term] = {}
     for target, source in pairs:
         head = definable(target)
         if head is None:
@@ -75,11 +76,29 @@ def _at(cx: Context, body: s.Node, pairs: list[tuple[s.Node, ...]]) -> Term:
             raise cx.error("this entry cannot be substituted; give the whole array a value", target, "unsupported")
         else:
             inner = bind(inner, target, value)
+            points |= {current.symbol: value.term} if isinstance(current, t.Var) and value.term else {}
     term = inner.read(body)
+    if any(isinstance(part, t.Named) for part in walk(term)):
+        term = _with_points_shown(term, cx.read(body), points)
     values: dict[t.Symbol, Term] = {}
     for member, new in members:
         _replace_member(member, new, term, values)
     return substitute(term, values)
+
+
+def _with_points_shown(term: Term, general: Term, points: dict[t.Symbol, Term]) -> Term:
+    """The term with L|_{w=3} for each L whose meaning in `general` has a w: a bare L would now show something else."""
+    meanings = {part.label: part for part in walk(general) if isinstance(part, t.Named)}
+
+    def shown(part: Term) -> Term:
+        if not isinstance(part, t.Named) or (label := meanings.get(part.label)) is None:
+            return part
+        at: Term = label
+        for symbol, value in points.items():
+            at = t.At(at, symbol, value) if symbol in free_symbols(label) else at
+        return part if at == label else t.Named(at, part.value)
+
+    return rewrite(term, shown)
 
 
 def _fitted(cx: Context, current: Term, value: Value) -> Term:
