@@ -15,8 +15,8 @@ class Options:
     require_proof: bool = False
     literal: bool = False
     """A pass that needs a convention is undecided."""
-    lenient_capitals: bool = False
-    """A pass that needs an undeclared capital to be a number stands, as it must in a catalogue of format 1."""
+    lenient: bool = False
+    """A pass that needs a guess at a symbol stands, with a warning, as in a catalogue of format 1."""
     steps: bool = True
     """Write out derivations."""
     repairs: bool = True

@@ -14,7 +14,7 @@ from ..meaning import read_formula, read_links
 from ..options import Options
 from ..results import Check, Kind, Remark, Result, status_of
 from ..verdict import check_formula, error_check, stopped_check
-from ..verdict.readings import NEEDS_NUMBER
+from ..verdict.readings import NEEDS_DECLARATION
 from ..workers import Stopped, stage
 from . import sympy_syntax
 from .model import Catalogue, Entry, Property, Text
@@ -29,7 +29,7 @@ _T = TypeVar("_T")
 def verify_entry(catalogue: Catalogue, name: str, options: Options) -> Result:
     """A task for a worker."""
     entry = catalogue[name]
-    result = _Run(reader_of(catalogue), entry, replace(options, lenient_capitals=not options.literal)).result()
+    result = _Run(reader_of(catalogue), entry, replace(options, lenient=not options.literal)).result()
     status = status_of(result.checks, strict=options.strict, require_proof=options.require_proof)
     return replace(result, status=status)
 
@@ -60,7 +60,9 @@ class _Run:
             if lint.code != "one-sided-index"
         ]
         warnings += [Remark("second-reading", one.message, one.line) for one in second if one.verdict == "refuted"]
-        warnings += [Remark(NEEDS_NUMBER, one.hint or "", one.line) for one in checks if one.code == NEEDS_NUMBER]
+        warnings += [
+            Remark(NEEDS_DECLARATION, one.hint or "", one.line) for one in checks if one.code == NEEDS_DECLARATION
+        ]
         roles = [statement.role for statement in printed.formula.statements]
         result = replace(entry.describe(), checks=(*checks, *second), warnings=tuple(warnings))
         result = replace(result, role=entry.role or (roles[0] if roles else None))

@@ -184,6 +184,8 @@ _ROWS = (
     Function("diagonal", r"\operatorname{diag}", result="diagonal"),  # of a square matrix
     Function("vec", r"\operatorname{vec}", ("vec",), result="flat"),  # stacks the columns
     Function("kron", "", arity=2, result="kronecker"),
+    Function("expm", r"\operatorname{expm}", ("expm",), result="same"),  # the exponential of a square matrix
+    Function("logm", r"\operatorname{logm}", ("logm",), result="same"),  # its inverse, on the principal branch
     Function("pinv", "", result="transposed"),
     # The Euclidean norm of a vector, and the Frobenius norm of a matrix.
     Function("norm", "", result="scalar", meaning=lambda x: apply("sqrt", apply("trace", MatMul((Transpose(x), x))))),

@@ -45,6 +45,8 @@ class Reading:
     """Whether it departs from what is written by a convention, such as the transposed layout."""
     caveat: str = ""
     """A convention that was not followed, to be mentioned if the claim is refuted."""
+    vacuous: bool = False
+    """Whether it says 0 = 0, only because undeclared names under derivatives were taken for constants."""
 
     @property
     def remark(self) -> str:

@@ -16,7 +16,8 @@ from ..errors import InputError
 from ..latex import syntax as s
 from ..latex.macros import Macros
 from ..meaning import Scope, Statement
-from ..notation.names import INDEX_LETTERS, Name, items_of, mention_of, mentions
+from ..notation.letters import INDEX_LETTERS
+from ..notation.names import Name, items_of, mention_of, mentions
 from ..notation.phrases import declarations
 from ..notation.records import head_of
 from .sketch import Equations

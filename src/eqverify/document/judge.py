@@ -16,7 +16,7 @@ from ..core.tree import free_symbols
 from ..latex import syntax as s
 from ..latex.spelling import spell
 from ..meaning import Statement
-from ..notation.names import INDEX_LETTERS
+from ..notation.letters import INDEX_LETTERS
 from ..results import Check
 from ..verdict import check_link
 from ..verdict.clock import Clock

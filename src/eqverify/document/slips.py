@@ -12,7 +12,7 @@ from ..core.tree import canonical, free_symbols, unknowns, walk
 from ..latex import syntax as s
 from ..latex.parser import parse
 from ..meaning import Lint, Scope
-from ..notation.names import INDEX_LETTERS
+from ..notation.letters import INDEX_LETTERS
 from ..verdict.clock import Clock
 from ..verdict.edits import Edit, Side
 from ..verdict.repairs import Repair, find_repair

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial, reduce
-from operator import add, mul, sub
+from operator import mul
 
-from flint import acb_mat, arb, fmpq
+from flint import arb, fmpq
 
 from . import arrays
 from .arrays import Value, build, cells, each, matmul, pairwise, rows_of, size, total, transpose
-from .ledger import Undefined, Unsupported, Unsure, current
+from .ledger import Undefined, Unsupported, current
+from .matrix_functions import exponential, logarithm, spectral_norm
 from .scalars import (
     HALF,
     ONE,
@@ -21,7 +22,6 @@ from .scalars import (
     absolute,
     divide,
     elementary,
-    finite,
     floor,
     integer,
     inverse,
@@ -32,7 +32,6 @@ from .scalars import (
     real_power,
     sign,
     smaller,
-    tame,
 )
 
 
@@ -106,51 +105,6 @@ def _pinv(x: Value) -> Value:
     return matmul(matmul(right, arrays.invert(matmul(matmul(left, x), right))), left)
 
 
-def _eigenvalues(x: Value) -> list[Scalar]:
-    """The distinct eigenvalues of a symmetric matrix."""
-    if (matrix := arrays.exact(x)) is not None:
-        factors: list[Scalar] = [factor for factor, _ in matrix.charpoly().factor()[1]]
-        exact = [-factor[0] / factor[1] for factor in factors if factor.degree() == 1]
-        return exact + [root.real for f in factors if f.degree() > 1 for root, _ in f.complex_roots()]
-    if any(isinstance(cell, Extension) for cell in cells(x)):
-        raise Unsupported("eigenvalues are not differentiated")
-    return [finite(value).real for value in acb_mat(rows_of(x)).eig(nonstop=True)]
-
-
-def _spectral(x: Value) -> Scalar:
-    if 1 in size(x):
-        return power(squared_norm(x), HALF)
-    return power(reduce(larger, _eigenvalues(matmul(transpose(x), x))), HALF)
-
-
-def matrix_power(x: Value, exponent: Scalar) -> Value:
-    n = arrays.side(x)
-    if n == 1:
-        return power(x, exponent)
-    if is_whole(exponent):
-        square, result = arrays.invert(x) if exponent < 0 else x, arrays.identity(n)
-        for bit in bin(abs(int(exponent)))[2:]:
-            result = each(tame, matmul(result, result))
-            result = matmul(result, square) if bit == "1" else result
-        return result
-    factors = arrays.decompose(x)
-    symmetric = not any(map(sign, cells(pairwise(lambda a, b: ZERO if a is b else a - b, x, transpose(x)))))
-    if not symmetric or factors is None or not all(map(sign, factors[1])):
-        raise Undefined("a matrix that is not positive definite is raised to a fractional power")
-    # Sylvester's formula: interpolate the power at the eigenvalues.
-    values, result = _eigenvalues(x), ZERO
-    for value in values:
-        part = each(partial(mul, power(value, exponent)), arrays.identity(n))
-        for other in values:
-            if other is not value:
-                if type(gap := value - other) is arb and gap.contains(0):
-                    raise Unsure("two eigenvalues could not be told apart")
-                shifted = pairwise(sub, x, each(partial(mul, other), arrays.identity(n)))
-                part = matmul(part, each(partial(mul, inverse(gap)), shifted))
-        result = pairwise(add, result, part)
-    return result
-
-
 def _entrywise(function: Callable[..., Scalar]) -> Callable[..., Value]:
     return lambda x, *others: reduce(partial(pairwise, function), others, x) if others else each(function, x)
 
@@ -184,5 +138,7 @@ RULES: dict[str, Callable[..., Value]] = {
     "pinv": _pinv,
     "norm": lambda x: power(squared_norm(x), HALF),
     "pnorm": _pnorm,
-    "spectral": _spectral,
+    "spectral": spectral_norm,
+    "expm": exponential,
+    "logm": logarithm,
 }

@@ -18,6 +18,7 @@ from . import arrays, chance, conditions, functions, integrals, limits, members,
 from .arrays import Array, Value, build, cells, each, pairwise
 from .frames import Frame, Run
 from .ledger import Undefined, Unsupported, current
+from .matrix_functions import matrix_power
 from .points import Key, Point
 from .scalars import ONE, ZERO, Infinite, divide, elementary, larger, order, power, real_power, smaller, tame
 from .setting import Setting, is_endless
@@ -157,7 +158,7 @@ _RULES: dict[type, Callable[[Any, Frame], Value]] = {
     t.MatMul: lambda term, frame: reduce(arrays.matmul, map(frame.value, term.factors)),
     t.Transpose: lambda term, frame: arrays.transpose(frame.value(term.operand)),
     t.Inverse: lambda term, frame: arrays.invert(frame.value(term.operand)),
-    t.MatPow: lambda term, frame: functions.matrix_power(frame.value(term.base), frame.value(term.exponent)),
+    t.MatPow: lambda term, frame: matrix_power(frame.value(term.base), frame.value(term.exponent)),
     t.Filled: _filled,
     t.Matrix: lambda term, frame: arrays.join(
         [arrays.join(list(map(frame.value, row)), down=False) for row in term.rows], down=True

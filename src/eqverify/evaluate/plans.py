@@ -161,3 +161,9 @@ def further(setting: Setting) -> Iterator[Plan]:
             yield Plan(min(size, 3), "small" if turn % 3 else "generic", ties[turn // 2 % len(ties)])
         if branches:
             yield Plan(min(size, 3), "generic")
+
+
+def evenly_sized(setting: Setting) -> list[Plan]:
+    styles: tuple[Style, ...] = ("generic", "positive", "tiny", "unit")
+    aims = (None, domain_aim(setting))
+    return [Plan(2, style, aim, dict.fromkeys(setting.sizes, 2)) for aim in dict.fromkeys(aims) for style in styles]

@@ -61,6 +61,8 @@ def estimate(f: Integrand, endless: bool) -> Value:
             try:
                 terms.append(term(step + side * stride))
             except (Undefined, Unsure):
+                if last > magnitude(terms[0]) * 1e100 > 0:
+                    raise Undefined("an integral does not converge") from None
                 # The point can no longer be told from the end of the range.
                 if abs(step) < 3 * _FINEST or last > peak * 1e-13:
                     raise

@@ -12,7 +12,7 @@ from ..core import terms as t
 from ..core.problem import Agreement, Evidence, Inconclusive, Problem, Refutation
 from ..core.terms import Term
 from ..core.tree import bare, unknowns
-from . import plans
+from . import domains, plans
 from .arrays import cells
 from .construction import Plan, construct
 from .display import refutation
@@ -69,6 +69,10 @@ class Search:
     """Why the hypotheses could not be computed."""
     suspicion: str = ""
     """Why the claim seemed false somewhere, without that being certain."""
+    gap: str = ""
+    """Why it does not cover the range that the givens state."""
+    larger_undefined: bool = False
+    """Whether it was undefined at a point with no size at 1."""
     appeals: int = 0
     """How much has been spent on such points."""
     settled: dict[tuple[int, ...], tuple[Point, Outcome]] = field(default_factory=dict)
@@ -126,7 +130,8 @@ class Search:
         self.points += 1
         if outcome.truth == "true" and outcome.digits and not (self.held or self.quick or outcome.estimated):
             # A difference may lie far below the usual precision.
-            sharper = examine(self.setting, point, self.budget, HIGH_PRECISION)
+            precision = HIGH_PRECISION * (16 if self.setting.is_arithmetic else 1)
+            sharper = examine(self.setting, point, self.budget, precision)
             outcome = sharper if sharper.truth == "false" and sharper.is_certain else outcome
         if outcome.truth == "false":
             return self.pursue(plan, point, outcome)
@@ -134,6 +139,10 @@ class Search:
             self.held.append((point, outcome))
         elif outcome.failure:
             self.failures.append(outcome.failure)
+            if isinstance(outcome.failure, Undefined):
+                self.larger_undefined |= all(point.values[Key(size)] > 1 for size in self.setting.sizes)
+                if not self.gap and (len(self.failures) < 12 or plan.aim):
+                    self.gap = domains.one_sided_gap(self.setting, point, self.budget)
             if isinstance(outcome.failure, TooCostly):
                 self.too_large = plan.size if self.setting.sizes or self.setting.endless_indices else 1
         return None
@@ -175,6 +184,7 @@ class Search:
             yield Plan(3, "generic")
             return
         yield from filter(self._affords, plans.essential(setting, self.quick))
+        yield from (Plan(2, "generic", aim) for aim in domains.outward_aims(setting))
         wanted = 2 if self.quick else 6 if setting.analytic or self.steps > 3 * _LEISURE else 10
         effort = 6 if not self.quick and plans.is_piecewise(setting) else 1
         for turn, plan in enumerate(islice(plans.further(setting), 10 if self.quick else 90 * effort)):
@@ -211,7 +221,20 @@ class Search:
                 return found
             if self.appeals >= 10 or self._is_hopeless():
                 return self.conclusion()
-        return self._at_length() or self.conclusion()
+        return self._at_length() or self._beyond_size_one() or self.conclusion()
+
+    def _stuck_at_one(self) -> bool:
+        """Whether the claim held only with some size at 1, and was undefined elsewhere."""
+        if not self.held or not any(isinstance(failure, Undefined) for failure in self.failures):
+            return False
+        return any(all(point.values[Key(size)] == 1 for point, _ in self.held) for size in self.setting.sizes)
+
+    def _beyond_size_one(self) -> Refutation | None:
+        """Sizes are drawn to differ, and a claim may be defined only where they do not."""
+        for plan in plans.evenly_sized(self.setting):
+            if self._stuck_at_one() and (found := self.visit(plan)):
+                return found
+        return None
 
     def _at_length(self) -> Refutation | None:
         """Large sizes, as far as they are cheap. One that cannot be computed takes nothing from the small ones."""
@@ -232,6 +255,15 @@ class Search:
         unsupported = sum(not isinstance(failure, Undefined) for failure in self.failures)
         return not self.held and unsupported >= (2 if self.quick else 5)
 
+    def _narrowness(self) -> str:
+        if self._stuck_at_one() and self.larger_undefined:
+            return "both sides are defined only where a size is 1"
+        held = [point for point, _ in self.held]
+        undefined = any(isinstance(failure, Undefined) for failure in self.failures)
+        if undefined and not self.gap and domains.is_thin(self.setting, held, self.budget):
+            return "both sides are defined only on a thin part of the points"
+        return self.gap
+
     def conclusion(self) -> Agreement | Inconclusive:
         setting = self.setting
         if not self.points:
@@ -246,6 +278,8 @@ class Search:
             if self.failures:
                 return Inconclusive("undefined", f"it is undefined at every point that was tried: {self.failures[0]}")
             return Inconclusive("too-few", "it says nothing at any point that was tried")
+        if narrow := self._narrowness():
+            return Inconclusive("undefined", narrow)
         if partial := next((outcome.partial for _, outcome in self.held if outcome.partial), ""):
             return Inconclusive("too-few", partial)
         symbols = {symbol for group in setting.independent for symbol in group}
@@ -261,6 +295,10 @@ class Search:
                 return Inconclusive("too-few", f"it held, but could be computed only up to size {max(sizes)}")
         distinct = {str([cells(value) for value in point.values.values()]) for point, _ in self.held}
         digits = min((outcome.digits for _, outcome in self.held if outcome.digits is not None), default=None)
+        if digits is not None and setting.is_arithmetic:
+            return Inconclusive("too-few", f"the sides agree to {digits} digits, which does not make two numbers equal")
+        if setting.ignores_infinity:
+            return Inconclusive("too-few", "it holds for what dies away at infinity, which nothing says")
         if digits is None and any(outcome.estimated for _, outcome in self.held):
             digits = _ESTIMATED_DIGITS  # an inequality between estimates did not hold exactly
         return Agreement(len(distinct), (min(sizes), max(sizes)) if sizes else None, digits)

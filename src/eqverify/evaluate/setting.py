@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import combinations
 from math import inf
 from typing import NamedTuple
 
@@ -109,10 +110,24 @@ class Setting:
             for symbol in free_symbols(part.body)
             if symbol.arguments is not None and self.ranges.get(symbol, _POSITIVE) == _POSITIVE
         )
-        """Functions under an improper integral, which get a Gaussian factor so that it converges."""
+        self.ignores_infinity = not any(isinstance(part, t.Limit) for part in parts) and (
+            any(_integrates_derivative(part, self.damped) for part in integrals) or any(map(_telescopes, series))
+        )
+        """Whether a term at infinity may be missing, which points that die away there cannot show."""
+        self.damped |= {
+            symbol
+            for part in walk(claim)
+            if _order(part) > 2
+            for symbol in free_symbols(part)
+            if symbol.arguments is not None and symbol not in self.ranges and symbol not in self.tables
+        }
+        """Functions that get a Gaussian factor: so that an improper integral converges, or no derivative vanishes."""
         self.endless_indices = sum(isinstance(p, t.ForAll) and is_endless(p.over) for p in walk(claim))
         self.rebinds = any(isinstance(part, t.Lambda) for part in parts)
         self.analytic = bool(series or integrals or self.laws) or any(isinstance(p, t.Optimum) for p in parts)
+        self.is_arithmetic = not self.unknowns and not self.analytic and not self.endless_indices
+        self.is_arithmetic &= not any(isinstance(part, t.Limit) for part in parts)
+        """Whether the claim is about numbers that are written out."""
         self._free: dict[Term, frozenset[Symbol]] = {}
 
     def degree(self, term: Term, symbol: Symbol, pieces: bool = False) -> float:
@@ -152,6 +167,44 @@ class Setting:
                     yield for_all(overs, given)
             case _:
                 yield for_all(overs, given)
+
+
+def _order(term: Term) -> int:
+    """How many derivatives are taken in a row."""
+    term = bare(term)
+    return _order(term.body) + isinstance(term, t.Derivative) if isinstance(term, t.Derivative | t.At) else 0
+
+
+def _integrates_derivative(integral: t.Integral, functions: frozenset[Symbol]) -> bool:
+    """Whether it runs to infinity over nothing but such functions, of which one is differentiated."""
+    parts = list(walk(integral.body))
+    slopes = any(isinstance(part, t.Derivative) and not functions.isdisjoint(free_symbols(part)) for part in parts)
+    weighted = any(
+        isinstance(part, t.Apply | t.Pow | t.Div)
+        and functions.isdisjoint(free_symbols(part))
+        and integral.symbol in free_symbols(part)
+        for part in parts
+    )
+    return (is_infinity(integral.low) or is_infinity(integral.high)) and slopes and not weighted
+
+
+def _telescopes(series: t.Big) -> bool:
+    """Whether its terms are differences of one sequence's members."""
+    body = bare(series.body)
+    terms = body.terms if isinstance(body, t.Add) else ()
+    members = [
+        {
+            one.symbol: one
+            for one in walk(term)
+            if isinstance(one, t.Var | t.Call) and series.over.symbol in free_symbols(one)
+        }
+        for term in terms
+    ]
+    return any(
+        first[symbol] != second.get(symbol, first[symbol])
+        for first, second in combinations(members, 2)
+        for symbol in first
+    )
 
 
 def _range(left: Term, right: Term, overs: Sequence[t.Over]) -> tuple[Symbol, Term, int] | None:

@@ -13,10 +13,11 @@ from ..core.tree import free_symbols, sizes_of, unknowns
 from ..errors import InputError
 from ..latex import syntax as s
 from ..latex.limits import MAX_DEPTH
+from ..notation.letters import SIZE_LETTERS
 from ..notation.names import Key, Name
 from ..notation.records import Definition
 from ..notation.scope import Scope
-from ..notation.survey import SIZE_LETTERS, survey
+from ..notation.survey import survey
 from .capitals import offer_capitals, take_capitals
 from .names.lookup import is_single_entry, value_of
 from .operators.conditions import read_condition

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..latex import syntax as s
+from ..notation.letters import COST_LETTERS, SIZE_LETTERS
 from ..notation.names import Key, Mention, Name, items_of, mention_of, mentions, simple_name, spot
 from ..notation.records import Definition
 from ..notation.scope import Entry, Scope
-from ..notation.survey import SIZE_LETTERS, Survey, survey
+from ..notation.survey import Survey, survey
 from .names.quotations import find_entry, quoted
 from .names.symbols import declaration, is_array
 from .operators.probability import outside_means
 from .state import conventions
 from .state.context import Context
 
-_I = Name("I")
-_FUNCTIONS = ("f", "g", "h", "J", "L", r"\ell")
+_I, _T, _E = Name("I"), Name("T"), Name("e")
 Surveyed = tuple[Survey, frozenset[Name]]
 """A formula's survey, and its parameters."""
 
@@ -77,10 +77,7 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
                 _take_for_array(cx, one.mention.key)
     for given in run.scope.givens.values():
         _compared(cx, given.node)
-    declared_t = any(one.kind != "function" for one in run.scope.declarations.get(Name("T"), ()))
-    number_t = declared_t or any(found.number_t for found, _ in surveys)
-    if number_t:
-        cx.facts.t_is_number.set()
+    number_t = _superscript_letters(cx, surveys, len(nodes))
     declared = any(one.sizes or one.kind != "space" for group in run.scope.declarations.values() for one in group)
     scalars = not declared and not any(found.linear for found, _ in surveys)
     inverts = any(found.inverts for found, _ in surveys)
@@ -92,6 +89,8 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
     for found, parameters in surveys:
         for name in found.names:
             cx.facts.mentioned.add(name)
+        if (_E, 1) in found.entries and any(one.name == _E for one, _ in (*found.arrays, *found.neighbours)):
+            cx.facts.variable.add(_E)  # ‖e‖² = Σ eᵢ²
         for size in found.limits:
             cx.facts.label.add(spot(size))
             if size.name not in parameters and size.name not in found.subscripts:
@@ -118,6 +117,23 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
     if any(name.letter.lower() in ("e", "var", "cov", "v") for found, _ in surveys for name in found.names):
         for name in (name for node in nodes for name in outside_means(node)):
             cx.facts.outside_means.add(name)
+
+
+def _superscript_letters(cx: Context, surveys: Sequence[Surveyed], own: int) -> bool:
+    """Whether T is a number; that of t is learnt too. The surveys are the statement's `own`, then the givens'."""
+    declarations, givens = cx.run.scope.declarations, len(cx.run.scope.givens)
+    sizes = [size for group in declarations.values() for one in group for size in one.sizes]
+    if Name("t") in declarations or any(found.number_small_t for found, _ in surveys):
+        cx.facts.small_t_is_number.set()
+    declared = any(one.kind != "function" for one in declarations.get(_T, ()))
+    used = any(found.number_t for found, _ in (*surveys[:own], *surveys[own + givens :]))
+    if (declared or _T in cx.facts.variable) and not (
+        cx.prose or used or any(_T in survey(one).names for one in sizes)
+    ):
+        cx.facts.t_is_exponent.set()
+    if declared or any(found.number_t for found, _ in surveys):
+        cx.facts.t_is_number.set()
+    return bool(cx.facts.t_is_number)
 
 
 def _arrays(cx: Context, found: Survey) -> list[tuple[Mention, bool]]:
@@ -168,7 +184,9 @@ def _wholes(cx: Context, surveys: Sequence[Surveyed]) -> None:
     """A plain w beside wᵢ is a number of its own, or else the vector that they make up."""
     if not any(found.entries for found, _ in surveys):
         return
-    names = [name for name in _undeclared(cx, surveys) if name.letter not in _FUNCTIONS and _has_entries(name, surveys)]
+    names = [
+        name for name in _undeclared(cx, surveys) if name.letter not in COST_LETTERS and _has_entries(name, surveys)
+    ]
     for name in names if names and cx.departs(conventions.WHOLE_ARRAY) else ():
         _take_for_array(cx, Mention(name).key)
 
@@ -184,9 +202,7 @@ def _beside_identity(cx: Context, surveys: Sequence[Surveyed], *, certain: bool)
 
 
 def _may_be_array(cx: Context, mention: Mention) -> bool:
-    constant = (mention.simple and mention.name in (Name("e"), Name(r"\pi"))) or (
-        mention.name == Name("e") and mention.power == s.Letter("T")
-    )
+    constant = mention.simple and mention.name in (_E, Name(r"\pi")) and mention.name not in cx.facts.variable
     fixed = declaration(cx, mention, "space", "integer") or mention.name in cx.facts.scalar
     wholes = [Mention(name) for name in (mention.name, *mention.name.arrays(2))] if len(mention.below) == 2 else []
     wholes += [Mention(name, (), mention.members) for name in mention.name.arrays(1)] if len(mention.below) == 1 else []
@@ -210,4 +226,5 @@ def _compared(cx: Context, node: s.Node) -> None:
 def _take_for_array(cx: Context, key: Key) -> None:
     cx.facts.array.add(key)
     if not key[0].bold:
+        cx.facts.variable.add(key[0])
         cx.facts.has_plain_arrays.set()

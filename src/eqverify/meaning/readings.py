@@ -14,7 +14,7 @@ from ..errors import InputError
 from .passes import Outcome, Read, Task, solve
 from .state.context import Choice, Clash, Lint
 from .state.conventions import LONG_SUM, Mode
-from .symbol_table import guesses_at_kinds, symbols_met, symbols_of
+from .symbol_table import guesses_at_kinds, says_nothing, symbols_met, symbols_of
 
 _MOST_READINGS = 16
 _MOST_FALLBACKS = 8
@@ -169,11 +169,12 @@ class Readings:
         return tuple(readings)
 
     def _matters(self, place: int, taken: Choices, choice: Choice) -> bool:
-        """Whether the piece is read otherwise for this departure, which may only concern another."""
-        if choice not in taken or self._mode(choice) & Mode.RETRACTION:
+        """Whether a departure, or a choice that is always told, bears on this piece and not only on others."""
+        mode = self._mode(choice)
+        if mode & Mode.RETRACTION or not (choice in taken or mode & Mode.ANNOUNCED):
             return False
-        ours, without = (self.solve(one).results[place] for one in (taken, taken - {choice}))
-        return _identity(ours) != _identity(without)
+        ours, other = (self.solve(one).results[place] for one in (taken, taken ^ {choice}))
+        return _identity(ours) != _identity(other) and (choice in taken or isinstance(other, Read))
 
     def _reading(self, place: int, taken: Choices, told: Sequence[Choice]) -> Reading:
         outcome = self.solve(taken)
@@ -193,6 +194,7 @@ class Readings:
             distinctions=distinctions,
             rescued=any(choice in taken and not self._mode(choice) & Mode.AMBIGUOUS for choice in told),
             caveat=_unsummed(result),
+            vacuous=says_nothing(cx, result.open),
         )
 
 

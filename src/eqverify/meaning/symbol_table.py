@@ -103,3 +103,24 @@ def held_constant(cx: Context, term: Term) -> Iterator[tuple[Symbol, Term]]:
                 unexplained = written and not is_declared(cx, written) and not _has_stated_chance(cx, written)
                 if unexplained and symbol.domain == "real" and symbol.arguments is None:
                     yield symbol, part.variable
+
+
+def says_nothing(cx: Context, claim: Term) -> bool:
+    """Whether both sides are 0 on their face, by a guess that something is constant."""
+    sides = (claim.left, claim.right) if isinstance(claim, t.Rel) else ()
+    return bool(sides) and all(map(_vanishes, sides)) and any(held_constant(cx, claim))
+
+
+def _vanishes(term: Term) -> bool:
+    match term:
+        case t.Derivative(body, variable):
+            return root_variable(variable).symbol not in free_symbols(body) or _vanishes(body)
+        case t.Add(terms):
+            return all(map(_vanishes, terms))
+        case t.Mul(factors) | t.MatMul(factors):
+            return any(map(_vanishes, factors))
+        case t.Neg(part) | t.Transpose(part) | t.Named(_, part) | t.Div(part) | t.Entry(part) | t.At(part):
+            return _vanishes(part)
+        case t.Big("sum", _, part) | t.Pow(part, t.Num()):
+            return _vanishes(part)
+    return term == t.ZERO or (isinstance(term, t.Filled) and term.kind == "zeros")

@@ -9,11 +9,9 @@ from ..core.terms import Slot, Term
 from ..latex import syntax as s
 from ..latex.spelling import spell
 from ..memory import remembered
+from .letters import INDEX_LETTERS, STEP_LETTERS, VALUE_FUNCTIONS
 
-INDEX_LETTERS = frozenset({"i", "j", "k", "l", "m", "n", "t", r"\ell"})
-"""A subscript with one of these is an index unless something says otherwise."""
 _BOLD = {"bf": "bold", "bm": "bold", "bsf": "bold"}
-_VALUES = ("V", "Q", "A", "v", "q", "J", "d")
 _TRANSPOSE_WORDS = ("T", "t", "tr")
 
 
@@ -247,7 +245,7 @@ def subscripts(sub: s.Node) -> list[s.Node]:
 def _with_superscript(mention: Mention, sup: s.Node) -> Mention:
     if mention.name.bare and mention.name.letter == "e" and not mention.below:
         return replace(mention, power=sup)
-    policy = mention_of(sup) if mention.name.letter in _VALUES else None
+    policy = mention_of(sup) if mention.name.letter in VALUE_FUNCTIONS else None
     if policy and policy.name.letter == r"\pi":
         return replace(mention, below=(*mention.below, sup))  # the V^π of a policy is also written V_π
     first, rest = sup, None
@@ -273,7 +271,7 @@ def _spelt(factors: tuple[s.Node, ...]) -> str:
 
 def _is_step(node: s.Node) -> bool:
     found = offset_of(node)
-    return found is not None and found[0].letter in ("t", "k", "i", "j", "l")
+    return found is not None and found[0].letter in STEP_LETTERS
 
 
 def items_of(node: s.Node) -> tuple[s.Node, ...]:

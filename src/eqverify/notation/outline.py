@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ..latex import syntax as s
-from .names import INDEX_LETTERS, is_dots, items_of, mention_of, mentions, offset_of, simple_name
+from .letters import INDEX_LETTERS
+from .names import is_dots, items_of, mention_of, mentions, offset_of, simple_name
 from .phrases import phrase, space
 from .respelling import respelt, shared_bounds
 

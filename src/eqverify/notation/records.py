@@ -8,11 +8,11 @@ from ..core.functions import SPELLINGS
 from ..core.terms import Slot
 from ..latex import syntax as s
 from ..memory import remembered
+from .letters import DEVIATION_LETTERS
 from .names import Mention, Name, is_dots, is_usual_index, items_of, literal_of, mention_of, mentions, offset_of
 
 SQUARED = s.Number("2")
 SEPARATORS: dict[str, Slot] = {",": "(", ";": ";", "|": "|", "‖": "‖"}
-_DEVIATIONS = (r"\sigma", r"\tau", "s", "S")
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def _is_bold(node: s.Node) -> bool:
 
 def _is_whole(mention: Mention) -> bool:
     """A variance is named by its square root."""
-    return mention.power is None or (mention.power == SQUARED and mention.name.letter in _DEVIATIONS)
+    return mention.power is None or (mention.power == SQUARED and mention.name.letter in DEVIATION_LETTERS)
 
 
 def head_of(node: s.Node) -> Head | None:

@@ -7,10 +7,14 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ..latex import syntax as s
-from .names import INDEX_LETTERS, is_index, items_of, mention_of, product
+from ..latex.vocabulary import SMALL_GREEK
+from .letters import INDEX_LETTERS
+from .names import is_index, items_of, mention_of, mentions, product
 
 _DIFFERENTIALS = (s.Mark("partial"), s.Letter("d"), s.Letter("d", "rm"))
 _TYPED = re.compile(r"\d x \d|(?<!\\)log(2|10)\(")
+_GREEK = re.compile(rf"(?<![\\a-zA-Z])(pi|{'|'.join(name for name in SMALL_GREEK if len(name) > 2)})(?![a-zA-Z])")
+"""Greek letters that are typed by name. Of the shortest, xi and mu are as often products."""
 _STATING = ("=", "!=", "<", "<=", ">", ">=")
 
 
@@ -18,6 +22,7 @@ def respelt(node: s.Node, source: str) -> s.Node:
     node = s.transform(node, _slashed_derivative) if "/" in source else node
     node = s.transform(node, _variation) if r"\delta" in source else node
     node = s.transform(node, lambda part: _typed(part, source)) if _TYPED.search(source) else node
+    node = _with_greek(node, source) if _GREEK.search(source) else node
     node = _with_subscripts(node) if "[" in source else node
     return _with_implications(_with_modulus(node)) if isinstance(node, s.Chain) else node
 
@@ -45,6 +50,34 @@ def _typed(node: s.Node, source: str) -> s.Node | None:
         )
         return s.transform(rest, lambda part: _typed(part, source))
     return None
+
+
+def _with_greek(formula: s.Node, source: str) -> s.Node:
+    """`pi` is π, unless it is a pair of indices, or p stands elsewhere."""
+    found = list(_GREEK.finditer(source))
+    apart = any(
+        isinstance(part, s.Letter)
+        and part.name == "p"
+        and not any(one.start() <= part.start < one.end() for one in found)
+        for part in s.walk(formula)
+    )
+    names = {
+        one.start(): one[0] for one in found if one[0] != "pi" or not (apart or source[: one.start()].endswith("_{"))
+    }
+
+    def joined(node: s.Node) -> s.Node | None:
+        factors = node.factors if isinstance(node, s.Product) else ()
+        for place, first in enumerate(factors):
+            name = names.get(first.start, "") if isinstance(first, s.Letter) and not first.font else ""
+            if name and first == s.Letter(name[0]) and (end := place + len(name)) <= len(factors):
+                assert isinstance(node, s.Product)
+                last, letter = factors[end - 1], s.Letter(f"\\{name}", start=first.start, end=first.start + len(name))
+                whole = replace(last, base=letter, start=first.start) if isinstance(last, s.Scripts) else letter
+                signs = (*node.operators[:place], *node.operators[end - 1 :])
+                return s.transform(_joined((*factors[:place], whole, *factors[end:]), signs), joined)
+        return None
+
+    return s.transform(formula, joined)
 
 
 def _is_differential(node: s.Node) -> bool:
@@ -103,14 +136,15 @@ def _bracketed_index(factor: s.Node, after: s.Node) -> tuple[s.Letter, s.Bracket
 
 
 def _with_subscripts(node: s.Node) -> s.Node:
-    """x[n] and A[i, j] as entries. Nobody brackets one letter to multiply by it; x[n + 1] then follows suit."""
+    """x[n] and A[i, j] as entries. Nobody brackets one letter to multiply by it; h[n − k] then follows suit."""
     products = [part for part in s.walk(node) if isinstance(part, s.Product)]
-    pairs = (_bracketed_index(*pair) for one in products for pair in pairwise(one.factors))
-    indexed = {
-        letter
-        for letter, brackets in filter(None, pairs)
-        if all(getattr(item, "name", "") in INDEX_LETTERS for item in items_of(brackets.body))
-    }
+    pairs = filter(None, (_bracketed_index(*pair) for one in products for pair in pairwise(one.factors)))
+    counted = [
+        (letter, all(map(mention_of, items_of(brackets.body))) or letter == s.Letter(r"\delta"))
+        for letter, brackets in pairs
+        if (names := mentions(brackets.body)) and all(one.name.letter in INDEX_LETTERS for one in names)
+    ]
+    indexed = {letter for letter, _ in counted} if any(sure for _, sure in counted) else set()
 
     def change(part: s.Node) -> s.Node | None:
         for place, sign in enumerate(part.operators) if isinstance(part, s.Product) else ():

@@ -10,6 +10,7 @@ from ..latex import syntax as s
 from ..latex.macros import Macros
 from ..latex.parser import parse
 from ..results import Role
+from .letters import VARIABLE_LETTERS
 from .names import Name, mention_of, simple_name
 from .outline import INCREMENT, Part, has_layer, joined_names, layered, letters_of, outline
 from .phrases import declarations, only_declares, phrase
@@ -17,7 +18,6 @@ from .records import Declaration, Definition, Given, Head, definable, head_of, i
 from .superscripts import script_meanings_in, with_script_meanings
 from .survey import survey
 
-_VARIABLES = ("x", "y", "z", "t", "u", "v", "w", r"\theta")
 _USUAL_WORDS = frozenset({"TP", "FP", "TN", "FN", "TPR", "FPR", "MSE", "RMSE", "MAE", "RSS", "SSE", "KL", "Var", "Cov"})
 _LAYER = "^l"
 """Among the words once a name is introduced with a bare superscript l, which then numbers layers and is no power."""
@@ -210,7 +210,7 @@ def _is_explicit(equation: Definition) -> bool:
     arguments = [mention_of(argument) for argument in equation.head.arguments or ()]
     own = equation.head.mention.name
     usual = not is_standard(own) and own.letter not in ("E", "P", "Var", "Cov", "Pr") and own not in names
-    return usual and all(one and one.name in names and one.name.letter in _VARIABLES for one in arguments)
+    return usual and all(one and one.name in names and one.name.letter in VARIABLE_LETTERS for one in arguments)
 
 
 def _replaces(new: Definition, old: Definition) -> bool:

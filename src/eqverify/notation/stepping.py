@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..latex import syntax as s
-from .names import is_index, items_of, mention_of, mentions, offset_of
+from ..memory import remembered
+from .names import Mention, is_index, items_of, literal_of, mention_of, mentions, offset_of
 from .records import Definition, Head
 
 
@@ -24,6 +25,14 @@ def places_of(head: Head) -> tuple[s.Node, ...]:
     return *head.mention.indices, *(head.arguments or ())
 
 
+@remembered
+def fixed_members(definition: Definition) -> frozenset[Mention]:
+    """The x₀ and x₁ of xₜ = (1 − t) x₀ + t x₁, which are what it is made of, and not what it gives."""
+    own = definition.head.mention
+    members = (one.plain for one in mentions(definition.body) if one.key == own.key and one.indices)
+    return frozenset(one for one in members if all(literal_of(index) is not None for index in one.indices))
+
+
 def is_stepping(definition: Definition) -> bool:
     own = definition.head
     if definition.literal():
@@ -33,7 +42,8 @@ def is_stepping(definition: Definition) -> bool:
     letters = {found[0] for place in places_of(own) if (found := offset_of(place))}
     for head in heads_in(definition.body):
         same = head.mention.key == own.mention.key and head.arity == own.arity
-        if same and any(map(is_index, own.mention.indices)) and head.mention.indices != own.mention.indices:
+        other = head.mention.indices != own.mention.indices and head.mention.plain not in fixed_members(definition)
+        if same and other and any(map(is_index, own.mention.indices)):
             return True
         places = places_of(head) if same or own.mention.indices else ()
         if any((found := offset_of(place)) and found[1] and found[0] in letters for place in places):

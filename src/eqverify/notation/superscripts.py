@@ -8,11 +8,10 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ..latex import syntax as s
+from .letters import PRIMED_FUNCTIONS, STEP_LETTERS
 from .names import Mention, Name, is_transpose, literal_of, mention_of, mentions, offset_of
 
 _PRIME = "'"
-_FUNCTIONS = ("f", "g", "h", "F", "G", r"\sigma", r"\phi", r"\varphi", r"\psi", r"\ell", r"\Phi", r"\pi")
-_STEPS = ("i", "j", "k", "l", "t", r"\ell")
 Owned = Callable[[Name], bool]
 """Whether a name has a meaning of its own, as a defined A′ has."""
 
@@ -83,9 +82,9 @@ def _transposes(formula: s.Node, owned: Owned, prose: bool) -> bool:
         if bare is None or (leads and _is_argument(other)):
             return False
         if mention is None:
-            return any(is_array(one) and one.name.letter not in _FUNCTIONS for one in mentions(bare))
+            return any(is_array(one) and one.name.letter not in PRIMED_FUNCTIONS for one in mentions(bare))
         name = mention.name
-        if owned(name) or name.letter in (*_FUNCTIONS, "I"):
+        if owned(name) or name.letter in (*PRIMED_FUNCTIONS, "I"):
             return False
         if bare == other:
             return name.bold or (name.capital and (leads or prose))
@@ -119,8 +118,8 @@ def _transposed(formula: s.Node, owned: Owned) -> s.Node:
             inner = replace(node, base=visit(node.base) or turn(node.base, None, accompanied=False))
             return _turned(inner, inner.base)
         name = mention.name
-        function = not name.bold and (name.letter in _FUNCTIONS or _is_argument(after))
-        small = not name.bold and not name.capital and (not accompanied or name.letter in (*_STEPS, "s"))
+        function = not name.bold and (name.letter in PRIMED_FUNCTIONS or _is_argument(after))
+        small = not name.bold and not name.capital and (not accompanied or name.letter in (*STEP_LETTERS, "s"))
         return node if owned(name) or function or small or name.letter == "I" else _turned(node, bare)
 
     def visit(node: s.Node) -> s.Node | None:
@@ -137,7 +136,7 @@ def _script_of(node: s.Node) -> tuple[str, int] | None:
     """For ŷⱼᵏ⁺¹, the word `y^k` and the step."""
     mention = mention_of(node)
     step = offset_of(mention.power) if mention and mention.power and isinstance(node, s.Scripts) else None
-    if mention is None or step is None or step[0].letter not in _STEPS or mention.name.letter == "e":
+    if mention is None or step is None or step[0].letter not in STEP_LETTERS or mention.name.letter == "e":
         return None
     return f"{mention.name.letter}^{step[0].letter}", step[1]
 

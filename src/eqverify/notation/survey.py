@@ -7,6 +7,15 @@ from itertools import pairwise
 
 from ..latex import syntax as s
 from ..memory import remembered
+from .letters import (
+    COEFFICIENT_LETTERS,
+    CONSTANT_CAPITALS,
+    ENTRY_INDICES,
+    MAP_LETTERS,
+    SIZE_LETTERS,
+    SMALL_NUMBERS,
+    VECTOR_LETTERS,
+)
 from .names import (
     Key,
     Mention,
@@ -21,11 +30,8 @@ from .names import (
     unbracketed,
 )
 
-SIZE_LETTERS = ("n", "N", "m", "M", "d", "D", "K")
 _T = Name("T")
-_COEFFICIENTS = (s.Letter(r"\lambda"), s.Letter(r"\eta"), s.Letter(r"\gamma"), s.Letter("c"))
-"""Numbers, even in the middle of xᵀλx."""
-_VECTORS = frozenset("xyzuvw")
+_COEFFICIENTS = tuple(map(s.Letter, COEFFICIENT_LETTERS))
 _MATRIX_FUNCTIONS = ("det", "tr", "trace", "rank")
 
 
@@ -60,6 +66,8 @@ class Survey:
     references: list[s.Reference] = field(default_factory=list)
     number_t: bool = False
     """Whether T stands anywhere but as a whole superscript, or as a function."""
+    number_small_t: bool = False
+    """Whether t stands anywhere but as a whole superscript."""
     linear: bool = False
     """Whether there is any notation of linear algebra."""
 
@@ -92,6 +100,7 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
     if mention := mention_of(node):
         found.names[mention.name] = None
         found.number_t |= mention.name == _T and mention.simple
+        found.number_small_t |= mention.name == Name("t")
         found.inverts |= mention.name.capital and mention.power is not None and literal_of(mention.power) == -1
         if not outside:
             found.subscripts[mention.name] = None
@@ -102,14 +111,16 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
             found.linear = True
         if mention.indices:
             found.indexed[mention.key] = None
-            if not mention.members and all(getattr(index, "name", "") in ("i", "j", "k") for index in mention.below):
+            if not mention.members and all(getattr(index, "name", "") in ENTRY_INDICES for index in mention.below):
                 found.entries.add((mention.name, len(mention.below)))
         elif outside and not mention.name.bold:
             found.alone[mention.name] = None
-        for index in mention.indices:
+        for index in mention.below:
             _visit(index, found, False)
+        for slot, index in mention.members:
+            (_visit_superscript if slot == "^" else _visit)(index, found, False)
         if mention.power and not sign:
-            _visit(mention.power, found, outside)
+            _visit_superscript(mention.power, found, outside)
         return
     match node:
         case s.Scripts(s.Mark("sum" | "prod"), _, limit) if limit:
@@ -134,8 +145,18 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
     for child in s.children(node):
         if isinstance(node, s.Product) and _is_statistic(node, child):
             found.names[_T] = found.letters["t"] = None
-        elif not (sign and child is _power(node)):
+        elif child is not _power(node):
             _visit(child, found, outside and child is not getattr(node, "sub", None))
+        elif not sign:
+            (_visit if isinstance(getattr(node, "base", None), s.Mark) else _visit_superscript)(child, found, outside)
+
+
+def _visit_superscript(node: s.Node, found: Survey, outside: bool) -> None:
+    """A t by itself up there may be a transpose."""
+    number = found.number_small_t
+    _visit(node, found, outside)
+    if node == s.Letter("t"):
+        found.number_small_t = number
 
 
 def _is_statistic(node: s.Product, factor: s.Node) -> bool:
@@ -182,7 +203,7 @@ def _ending(node: s.Node) -> list[tuple[Mention, Mention]]:
 
 
 def _is_usual_vector(mention: Mention) -> bool:
-    return mention.name.letter in _VECTORS and mention.simple and not mention.power and not mention.name.bold
+    return mention.name.letter in VECTOR_LETTERS and mention.simple and not mention.power and not mention.name.bold
 
 
 def _mapped(node: s.Node) -> list[Mention]:
@@ -192,16 +213,18 @@ def _mapped(node: s.Node) -> list[Mention]:
     return [
         one
         for matrix, vector in pairs
-        if matrix and vector and _is_usual_matrix(matrix) and matrix.name.letter in "AWX" and _is_usual_vector(vector)
+        if matrix
+        and vector
+        and _is_usual_matrix(matrix)
+        and matrix.name.letter in MAP_LETTERS
+        and _is_usual_vector(vector)
         for one in (matrix, vector)
     ]
 
 
 def _is_usual_matrix(mention: Mention) -> bool:
     name = mention.name
-    return (
-        name.capital and not (mention.indices or name.bold) and name.letter not in (*SIZE_LETTERS, "C", "I", "L", "T")
-    )
+    return name.capital and not (mention.indices or name.bold) and name.letter not in CONSTANT_CAPITALS
 
 
 def _acting(factors: tuple[s.Node, ...]) -> list[Mention]:
@@ -223,7 +246,7 @@ def _squares(node: s.Node) -> list[Mention]:
         for part in s.walk(node)
     ):
         return []
-    return [one for one in letters if len(one.name.letter) == 1 and one.name.letter not in "cdeiknm"]
+    return [one for one in letters if len(one.name.letter) == 1 and one.name.letter not in SMALL_NUMBERS]
 
 
 def _is_inner_product(node: s.Node) -> bool:

@@ -19,7 +19,7 @@ from .recurrences import unrolled
 _Prover = Callable[[Problem, Callable[[Problem], Proof | None]], Proof | None]
 _UNUSED_TAGS = 1000
 """Room left for the bound symbols that substitution renames."""
-_WHOLE_ARRAY_FUNCTIONS = ("det", "kron", "vec", "pinv", "rank", "spectral")
+_WHOLE_ARRAY_FUNCTIONS = ("det", "kron", "vec", "pinv", "rank", "spectral", "expm", "logm")
 
 
 def prove(problem: Problem) -> Proof | None:

@@ -11,7 +11,7 @@ from ..core.printing import to_latex
 from ..core.problem import Agreement, Inconclusive, Problem, Refutation
 from ..core.shapes import dimensions, is_column, shape_of
 from ..core.sizes import count
-from ..core.tree import for_all, unknowns, walk
+from ..core.tree import for_all, free_symbols, opened, unknowns, walk
 from ..evaluate import search
 
 _Hypothesis = tuple[str, tuple[t.Term, ...]]
@@ -124,3 +124,18 @@ def missing_hypothesis(problem: Problem) -> str | None:
         if isinstance(evidence, Agreement) and evidence.sizes != (1, 1):
             return f"it holds if {words}: " + ", ".join(f"${to_latex(condition)}$" for condition in conditions)
     return None
+
+
+def new_symbols(problem: Problem) -> str | None:
+    """A hint that the right side has a symbol which nothing else mentions, as an answer in other notation has."""
+    claim = opened(problem.claim)[1]
+    if not isinstance(claim, t.Rel):
+        return None
+    known = unknowns(claim.left, *problem.givens)
+    new = [
+        one for one in free_symbols(claim.right) if one not in known and one.domain == "real" and one.arguments is None
+    ]
+    if not new or not known:
+        return None
+    names = " and ".join(f"${to_latex(_member(symbol))}$" for symbol in new)
+    return f"{names} {'is' if len(new) == 1 else 'are'} new on the right side; define what stands for something else"

@@ -15,7 +15,7 @@ from ..workers import Stopped, stage
 from .assumptions import assumptions
 from .clock import Clock
 from .derivation import steps_of
-from .hypotheses import missing_hypothesis
+from .hypotheses import missing_hypothesis, new_symbols
 from .plots import sides_plot
 from .readings import Ruling, decide_links
 from .repairs import Reader, find_repair
@@ -147,4 +147,4 @@ def _cured(
             check = marked
         check = replace(check, suggestion=repair.latex, counterexample=repair.counterexample or check.counterexample)
         cures.insert(0, f"it holds {repair.edit.words} ({repair.verdict})")
-    return replace(check, hint="; or ".join(filter(None, cures)) or None)
+    return replace(check, hint="; or ".join(filter(None, cures)) or (new_symbols(problem) if problem else None))

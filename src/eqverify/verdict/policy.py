@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ..core.printing import to_latex
 from ..core.problem import Agreement, Evidence, Inconclusive, Problem, Proof, Refutation
-from ..core.terms import Apply, Cases, Derivative, Indicator, Rel, Term, Var
+from ..core.terms import Apply, Call, Cases, Derivative, Indicator, Rel, Term, Var
 from ..core.tree import unknowns, walk
 from ..evaluate import search
 from ..prove import prove
@@ -116,7 +116,8 @@ def _weigh(problem: Problem, evidence: Evidence | None, proof: Proof | None, clo
 def _refuted(problem: Problem, refutation: Refutation) -> Decision:
     opaque = [symbol for symbol in unknowns(problem.claim, *problem.givens) if symbol.opaque]
     if opaque:
-        shown = next((part for part in walk(problem.claim) if getattr(part, "symbol", None) in opaque), None)
+        parts = (part for part in walk(problem.claim) if isinstance(part, Var | Call) and part.symbol in opaque)
+        shown = min(parts, key=lambda part: part.symbol.domain == "size", default=None)
         notation = f"${to_latex(shown)}$" if shown else "some notation in the givens"
         message = f"whether this holds depends on what {notation} means"
         return Decision("undecided", message, "opaque-notation", hint="define that notation")

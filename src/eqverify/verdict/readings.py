@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from ..core.problem import Departure, Link, Problem, Reading
@@ -11,8 +11,8 @@ from ..options import Options
 from .clock import Clock
 from .policy import Decision, decide
 
-NEEDS_NUMBER = "needs-number"
-"""The code of a pass that stands only by `Options.lenient_capitals`."""
+NEEDS_DECLARATION = "needs-declaration"
+"""The code of a pass that stands only by `Options.lenient`."""
 _WORDS = {"proved": "holds", "tested": "holds", "refuted": "is false", "undecided": "is undecided"}
 
 
@@ -103,8 +103,20 @@ def _kindest(judges: Sequence[_Judge]) -> tuple[Departure, list[Ruling]]:
     return chosen, best
 
 
+def _doubted(ruling: Ruling, code: str, doubt: str, declarations: Iterable[str | None], *, lenient: bool) -> Ruling:
+    wanted = " and ".join(f"${one}$" for one in declarations if one)
+    hint = f"if it is meant so, declare {wanted}" if wanted else None
+    if lenient:
+        return replace(ruling, decision=replace(ruling.decision, code=NEEDS_DECLARATION, hint=f"{doubt}; {hint}"))
+    return replace(ruling, decision=Decision("undecided", doubt, code, hint=hint))
+
+
 def _challenged(judge: _Judge, ruling: Ruling, chosen: Departure, options: Options) -> Ruling:
     """A pass must not need a guess that could as well have gone the other way."""
+    if ruling.reading.vacuous:
+        doubt = "with the undeclared names under its derivatives taken for constants, this says only 0 = 0"
+        constants = (guess.declaration for guess in ruling.reading.guesses if guess.code == "constant")
+        return _doubted(ruling, "vacuous", doubt, constants, lenient=options.lenient)
     for challenge in judge.link.challenges:
         other = judge.under(chosen | challenge)
         if other is None or other.decision.holds:
@@ -112,16 +124,10 @@ def _challenged(judge: _Judge, ruling: Ruling, chosen: Departure, options: Optio
         theirs = [guess for guess in other.reading.distinctions if guess not in ruling.reading.distinctions]
         if not theirs:
             return other
-        ours = " and ".join(f"${guess.alternative}$" for guess in theirs if guess.alternative)
-        doubt = f"it {_WORDS[other.decision.verdict]} {' and '.join(guess.message for guess in theirs)}"
-        hint = f"for it to pass, declare {ours}" if ours else None
-        if options.lenient_capitals and all(guess.code == "capital" for guess in theirs):
-            ruling = replace(
-                ruling, decision=replace(ruling.decision, code=NEEDS_NUMBER, hint=f"{doubt}; declare {ours}")
-            )
-        else:
-            message = f"this holds as it was read, but {doubt}"
-            return replace(ruling, decision=Decision("undecided", message, "ambiguous", hint=hint))
+        doubt = (
+            f"this holds as read, but {_WORDS[other.decision.verdict]} {' and '.join(one.message for one in theirs)}"
+        )
+        return _doubted(ruling, "ambiguous", doubt, (guess.alternative for guess in theirs), lenient=options.lenient)
     return ruling
 
 

@@ -8,7 +8,8 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 
 from ...latex import syntax as s
-from ...notation.names import INDEX_LETTERS, Mention, items_of, mention_of, mentions, subscripts
+from ...notation.letters import INDEX_LETTERS
+from ...notation.names import Mention, items_of, mention_of, mentions, subscripts
 from .reading import Reader, constant, label_of
 from .worlds import INFINITY, Spot, Value, World
 

@@ -11,7 +11,8 @@ from functools import cached_property
 
 from ...latex import syntax as s
 from ...latex.spelling import spell
-from ...notation.names import INDEX_LETTERS, Mention, is_dots, is_index, items_of, mention_of, mentions
+from ...notation.letters import INDEX_LETTERS
+from ...notation.names import Mention, is_dots, is_index, items_of, mention_of, mentions
 from ...notation.records import head_of
 from ...notation.rows import Row
 from ...notation.survey import transposing

@@ -31,6 +31,7 @@ from ...notation.names import (
 )
 from ...notation.phrases import only_declares
 from ...notation.records import Definition, Head
+from ...notation.stepping import fixed_members
 from ...notation.survey import survey
 from ..state import shapes
 from ..state.context import Clash, Closure, Context, Value
@@ -59,6 +60,7 @@ def matching(cx: Context, head: Head) -> list[Definition]:
         if hit and not any(recurrences.is_recurrence(cx, other) for other in candidates):
             return [one]
     general = [one for one in candidates if not one.literal() and _fits(cx, one, head)]
+    general = [one for one in general if mention not in fixed_members(one) or recurrences.is_recurrence(cx, one)]
     exact = [one for one in general if one.head.mention.indices == mention.indices and not one.guards]
     general = general if not exact or any(map(is_usual_index, mention.indices)) else exact
     return [*(one for one in candidates if one.literal()), *general] if general else []
@@ -98,16 +100,31 @@ def _fits(cx: Context, definition: Definition, head: Head) -> bool:
         used = any(name in names for name in survey(pattern).names)
         if is_usual_index(pattern) and (is_surely_index(cx, actual) or literal_of(actual) is not None):
             continue
-        if letter and is_usual_index(pattern) and used and may_be_index(cx, actual):
+        if letter and is_usual_index(pattern) and used and (may_be_index(cx, actual) or _is_real(cx, actual)):
             continue
         if not used or not (head.arguments or is_surely_index(cx, actual) or literal_of(actual) is not None):
             return False
     return True
 
 
+def _is_real(cx: Context, subscript: s.Node) -> bool:
+    """Whether it is a time such as ½, or a t that is differentiated by or said to lie in an interval."""
+    if isinstance(subscript, s.Number | s.Frac):
+        return literal_of(subscript) is None
+
+    def is_real(one: Mention) -> bool:
+        stated = declaration(cx, one, "space") or one.name in cx.facts.scalar
+        whole = declaration(cx, one, "integer") or one.key in cx.facts.size or is_bound_index(cx, subscript)
+        return one.simple and bool(stated or one.key in cx.facts.continuous) and not whole and not is_array(cx, one)
+
+    return is_usual_index(subscript) and any(map(is_real, mentions(subscript)))
+
+
 def _is_index_place(cx: Context, definition: Definition, place: int, actual: s.Node) -> bool:
     mention = definition.head.mention
     pattern = mention.indices[place]
+    if place < len(mention.below) and _is_real(cx, actual):
+        return False
     if place >= len(mention.below) or is_usual_index(pattern) or is_bound_index(cx, actual):
         return True
     letter = offset_of(pattern)

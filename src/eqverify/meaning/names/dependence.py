@@ -6,12 +6,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...latex import syntax as s
-from ...notation.names import Mention, Name, mention_of, mentions, spot, unbracketed
+from ...notation.letters import CONSTANT_LETTERS
+from ...notation.names import Mention, Name, mention_of, mentions, spot
 from ...notation.records import Head
-from ...notation.rows import Row, base_of, is_derivative, is_differential
 from ..state.context import Context
 
-_CONSTANTS = ("b", "c")
 _COORDINATES = {(Mention(Name(top)), Mention(Name(bottom))) for top in "xy" for bottom in "xyz"}
 
 
@@ -25,25 +24,12 @@ def _is_unexplained(cx: Context, mention: Mention) -> bool:
     return not given and not kinds & {"function", "depends", "constant"} and name not in (Name("e"), Name(r"\pi"))
 
 
-def notice_zero(cx: Context, side: s.Node, other: s.Node) -> None:
-    """∂y/∂x = 0 and dk/dx = 0 do say that a letter is independent of another."""
-    if not isinstance(other, s.Number) or other.digits != "0":
-        return
-    first, *rest = Row.of(side).factors
-    if isinstance(first, s.Frac) and is_derivative(first):
-        first, *rest = (*Row.of(first.numerator).factors, *rest)
-    mention = mention_of(unbracketed(rest[0])) if len(rest) == 1 else None
-    partial = base_of(first) in (s.Mark("partial"), s.Mark("nabla"))
-    if mention and (partial or (is_differential(first) and mention.name.letter in ("a", "k", "C"))):
-        cx.facts.independent.add(mention.key)
-
-
 def is_dependent(cx: Context, operand: Mention, variable: Mention, *, partial: bool) -> bool:
     """Whether a name that is differentiated all by itself must be a function of the variable."""
     name = operand.name
     if name.letter.lower() == variable.name.letter.lower() and name.accents == variable.name.accents:
         return False
-    constant = name.letter in _CONSTANTS or operand.key in cx.facts.independent or operand.key in cx.facts.function
+    constant = name.letter in CONSTANT_LETTERS or operand.key in cx.facts.function
     coordinates = partial and (operand, variable) in _COORDINATES and name not in cx.facts.intermediate
     constant = constant or coordinates
     return _is_unexplained(cx, operand) and (not constant or bool(_variables(cx, name)))

@@ -11,8 +11,8 @@ from ...core.terms import Term
 from ...core.tree import children
 from ...latex import syntax as s
 from ...latex.spelling import spell
+from ...notation.letters import INDEX_LETTERS, QUANTITY_LETTERS
 from ...notation.names import (
-    INDEX_LETTERS,
     Key,
     Known,
     Mention,
@@ -30,8 +30,6 @@ from ...notation.records import Head
 from ..state.context import Context, Value
 from ..state.facts import Marks
 from ..state.shapes import is_fixed, span_of, use
-
-_VARIABLE_LETTERS = frozenset("xyzwh")
 
 
 def _polynomial_symbols(term: Term) -> list[t.Symbol]:
@@ -92,7 +90,7 @@ def read_size(cx: Context, node: s.Node, *, dimension: bool = False) -> Term:
 def is_variable_letter(node: s.Node) -> bool:
     """The x of μₓ names a quantity; it picks no member, whatever value x has."""
     name = simple_name(node)
-    return name is not None and name.bare and name.letter in _VARIABLE_LETTERS
+    return name is not None and name.bare and name.letter in QUANTITY_LETTERS
 
 
 def is_bound_index(cx: Context, node: s.Node) -> bool:
@@ -133,7 +131,7 @@ def may_be_index(cx: Context, node: s.Node) -> bool:
         return True
     taken = mention.key in cx.facts.stands_alone or mention.key in cx.facts.continuous
     label = mention.name.letter == "y" and Name("y", "bold") not in cx.facts.mentioned  # the y of p_y is a class
-    return not taken and (label or mention.name.letter not in _VARIABLE_LETTERS) and spot(mention) not in cx.names
+    return not taken and (label or mention.name.letter not in QUANTITY_LETTERS) and spot(mention) not in cx.names
 
 
 def settled(cx: Context, mention: Mention) -> Mention:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from ...core import terms as t
 from ...core.shapes import dimensions, is_matrix, shape, shape_of
 from ...core.terms import Term
+from ...core.tree import walk
 from ...latex import syntax as s
 from ...notation.names import (
     Known,
@@ -23,16 +24,20 @@ from ...notation.names import (
 )
 from ...notation.phrases import sizes_in
 from ...notation.records import Head
+from ...notation.stepping import fixed_members
 from ...notation.survey import survey
 from ..state import conventions, shapes
 from ..state.context import Clash, Closure, Context, Members, Value
 from ..state.sizes import Firmness
+from .conjugates import in_parts
 from .definitions import assembled, expand, expand_closure, matching
 from .dependence import as_function
 from .indices import is_bound_index, is_variable_letter, may_be_index, read_index, read_size, settled, use_members
 from .opaque import opaque
+from .spellings import other_spelling
 from .symbols import blank_symbol, declaration, is_array, is_matrix_name, origin, symbol_for
-from .unknown_functions import unknown_call
+from .unknown_functions import by_subscript, unknown_call
+from .usual_meanings import unit_impulse
 
 _CONSTANTS: dict[str, Term] = {"e": t.Const("e"), r"\pi": t.Const("pi"), "i": t.Const("i")}
 _BASIS = (Name("e", "bold"), Name("e", "vec"))
@@ -72,7 +77,9 @@ def _unbound(cx: Context, head: Head, node: s.Node) -> Term:
             return found
     if head.arguments is not None:
         return unknown_call(cx, head, node)
-    return _member(cx, mention, node)
+    if same := other_spelling(cx, mention):
+        return value_of(cx, Head(same), node)
+    return by_subscript(cx, mention, node) or _member(cx, mention, node)
 
 
 def is_single_entry(cx: Context, head: Head) -> bool:
@@ -325,11 +332,19 @@ def _entry(cx: Context, array: Head, indices: tuple[s.Node, ...], node: s.Node) 
     if not defined and len(indices) != 1 + is_matrix_name(cx, array.mention):
         return None
     whole = value_of(cx, array, node)
+    if defined and not shape_of(whole) and _is_made_by_unknown_operator(array.mention, whole):
+        return opaque(cx, node)
     if isinstance(whole, t.Named | t.Entry) and not shape_of(whole):
         return None  # taking a number for its own entry would drop the index
     if defined and (not shape_of(whole) or len(indices) != 1 + is_matrix(whole)):
         return None
     return _picked(cx, whole, array.mention.name, indices)
+
+
+def _is_made_by_unknown_operator(mention: Mention, value: Term) -> bool:
+    """**λ** = eig(**A**) has entries, though nothing says how many or which."""
+    calls = [part for part in walk(value) if isinstance(part, t.Call | t.Var) and part.symbol.opaque]
+    return bool(calls) and (mention.name.bold or any(map(shape_of, walk(value))))
 
 
 def _picked(cx: Context, array: Term, name: Name, indices: Sequence[s.Node]) -> Term:
@@ -352,7 +367,8 @@ def _member(cx: Context, written: Mention, node: s.Node) -> Term:
     if bound and spot(written) not in cx.facts.label:
         return opaque(cx, node)  # x_{1:t} and the like change with what is bound
     unclear = any(not is_index(label) and not mention_of(label) for label in labels)
-    patterns = [index for one in cx.definitions(Head(written)) for index in one.head.mention.below]
+    others = [one for one in cx.definitions(Head(written)) if written not in fixed_members(one)]
+    patterns = [index for one in others for index in one.head.mention.below]
     missed = bool(labels) and any(map(is_usual_index, patterns))
     unclear |= r"\bullet" in written.name.sub
     called = [one.head.arguments or () for one in cx.scope.definitions.get(written.name, ())]
@@ -361,14 +377,12 @@ def _member(cx: Context, written: Mention, node: s.Node) -> Term:
     if unclear or missed or _is_stray(cx, written):
         cx.facts.opaque.add(mention.key)
     indices = tuple(read_index(cx, index) for index in mention.indices)
-    if (vector := _row_of_matrix(cx, mention, indices, node) or _basis_vector(cx, mention, indices)) is not None:
-        return vector
+    special = _row_of_matrix(cx, mention, indices, node) or _basis_vector(cx, mention, indices)
+    if (special := special or unit_impulse(cx, mention, indices)) is not None:
+        return special
     symbol = symbol_for(cx, written, mention.key)
     use_members(cx, mention.key, indices)
-    if cx.prose and written.key in cx.facts.complex:
-        real, imaginary = (t.Var(replace(symbol, tag=tag, opaque=True), indices) for tag in (1, 2))
-        return t.Named(t.Var(symbol, indices), t.Add((real, t.Mul((t.Const("i"), imaginary)))))
-    return t.Var(symbol, indices)
+    return in_parts(cx, symbol, indices) if written.key in cx.facts.complex else t.Var(symbol, indices)
 
 
 def _is_stray(cx: Context, mention: Mention) -> bool:

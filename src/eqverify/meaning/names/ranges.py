@@ -9,7 +9,8 @@ from ...core import terms as t
 from ...core.sizes import tidy_size
 from ...core.terms import ONE, Symbol, Term
 from ...latex import syntax as s
-from ...notation.names import INDEX_LETTERS, is_dots, items_of, mention_of, offset_of, spot
+from ...notation.letters import INDEX_LETTERS
+from ...notation.names import is_dots, items_of, mention_of, offset_of, spot
 from ...notation.phrases import space
 from ..state.context import Context, Use
 from ..state.sizes import gap, shifted

@@ -9,7 +9,8 @@ from ...core.shapes import is_column, shape_of
 from ...core.terms import Slot, Symbol, Term
 from ...core.tree import free_symbols
 from ...latex import syntax as s
-from ...notation.names import Known, Mention, is_index, mention_of, spot
+from ...notation.letters import QUANTITY_LETTERS
+from ...notation.names import Known, Mention, is_index, mention_of, mentions, spot
 from ...notation.records import SEPARATORS, Head
 from ...notation.survey import survey
 from ..state import conventions, shapes
@@ -31,7 +32,7 @@ def unknown_call(cx: Context, head: Head, node: s.Node) -> Term:
     cx.facts.function.add(written.key)
     if len(arguments) > 1:
         cx.facts.surely_called.add(written.key)
-    if all((one := mention_of(argument)) and one.key not in cx.facts.function for argument in arguments):
+    if arguments and all((one := mention_of(argument)) and one.key not in cx.facts.function for argument in arguments):
         cx.facts.usual_call.learn(spot(written), head)
     if cx.facts.arity.learn(written.key, len(arguments)) != len(arguments):
         cx.facts.overloaded.add(written.key)
@@ -67,6 +68,26 @@ def unknown_call(cx: Context, head: Head, node: s.Node) -> Term:
         run.functions[(mention.name, slots), len(values)], run.written[symbol] = symbol, written
     run.unsure_shapes += symbol.opaque
     return _applied(cx, symbol, values, indices, node, declared=bool(declared and any(declared.inputs)))
+
+
+def by_subscript(cx: Context, mention: Mention, node: s.Node) -> Term | None:
+    """ε_θ as a function of θ, where a derivative is taken by θ."""
+    inner = [one for sub in mention.below for one in mentions(sub) if one.name.unbolded in cx.facts.differentiated_by]
+    if not inner or mention.name.letter in (one.name.letter for one in inner) or declaration(cx, mention, "name"):
+        return None
+    if spot(mention) in cx.facts.label or declaration(cx, mention, "constant"):
+        return None
+    may_be_label = all(one.name.letter in QUANTITY_LETTERS for one in inner)
+    if may_be_label and cx.departs(conventions.SUBSCRIPT_LABEL, mention.shown()):
+        return None
+    # Beside f itself, fₓ may be its derivative; and a plain θ may be the bold one.
+    whole = Mention(mention.name)
+    used = mention.name in cx.scope.definitions or whole.key in cx.facts.function or whole.key in cx.facts.stands_alone
+    if used and not mention.name.bold:
+        cx.facts.particular.add(mention.key)
+    if not all(one.key in cx.facts.continuous or one.name.bold for one in inner):
+        return opaque(cx, node)
+    return unknown_call(cx, Head(mention, ()), node)
 
 
 def _alike(cx: Context, function: Mention, values: tuple[Term, ...]) -> None:

@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from ...core import terms as t
 from ...core.functions import apply
-from ...core.shapes import shape_of
+from ...core.shapes import is_matrix, shape_of
 from ...core.terms import ONE, TWO, Term
 from ...latex import syntax as s
-from ...notation.names import Mention, Name, is_index, is_usual_index, mention_of
+from ...notation.letters import CONSTANT_CAPITALS, COUNT_LETTERS, SPECIAL_FUNCTIONS, SPECTRAL_FUNCTIONS
+from ...notation.names import Mention, Name, is_index, is_usual_index, mention_of, mentions
 from ...notation.records import Head
 from ..state import conventions
 from ..state.context import Context
@@ -74,7 +75,14 @@ def _beta(a: Term, b: Term) -> Term:
     return t.Div(t.Mul((apply("gamma", a), apply("gamma", b))), apply("gamma", t.Add((a, b))))
 
 
-_FUNCTIONS: dict[tuple[str, int], tuple[str, Callable[..., Term]]] = {
+def _condition_number(matrix: Term) -> Term | None:
+    if not is_matrix(matrix):
+        return None
+    square = len(set(shape_of(matrix))) == 1
+    return t.Mul((apply("spectral", matrix), apply("spectral", t.Inverse(matrix) if square else apply("pinv", matrix))))
+
+
+_FUNCTIONS: dict[tuple[str, int], tuple[str, Callable[..., Term | None]]] = {
     (r"\Phi", 1): ("the standard normal distribution function", _normal_distribution),
     (r"\phi", 1): ("the standard normal density", _normal_density),
     (r"\varphi", 1): ("the standard normal density", _normal_density),
@@ -97,6 +105,8 @@ def usual_call(cx: Context, head: Head) -> Term | None:
     """The value of a call, under the convention that its letter is the function which it usually names."""
     name, arguments = head.mention.name, head.arguments or ()
     found = _FUNCTIONS.get((name.letter, len(arguments)))
+    if name == Name(r"\kappa") and len(arguments) == 1 and is_spectral(head):
+        found = "the condition number", _condition_number
     if found is None or not name.bare or head.mention.indices or set(head.separators) - {","} or not _is_free(cx, name):
         return None
     if any(isinstance(one, s.Chain | s.Logic | s.Blank | s.Mark) for one in arguments):
@@ -119,7 +129,7 @@ def _is_shown(cx: Context, name: Name) -> bool:
 
 
 def _is_count(node: s.Node) -> bool:
-    return is_index(node) and all(part.name in "nmkrijN" for part in s.walk(node) if isinstance(part, s.Letter))
+    return is_index(node) and all(part.name in COUNT_LETTERS for part in s.walk(node) if isinstance(part, s.Letter))
 
 
 def usual_pair(cx: Context, mention: Mention) -> Term | None:
@@ -137,6 +147,23 @@ def usual_pair(cx: Context, mention: Mention) -> Term | None:
     return apply("binom", *(read_whole(cx, one, natural=True) for one in counts))
 
 
+def unit_impulse(cx: Context, mention: Mention, indices: tuple[Term, ...]) -> Term | None:
+    """δₙ₋ₖ, under the convention of signal processing."""
+    shifted = mention.name == Name(r"\delta") and len(mention.below) == 1 and isinstance(mention.below[0], s.Sum)
+    if shifted and not mention.members and _is_free(cx, mention.name):
+        cx.facts.has_impulse.set()
+    if mention.key != (Name(r"\delta"), ("_",)) or not cx.facts.has_impulse:
+        return None
+    return t.Delta(indices[0], t.ZERO) if _follows(cx, mention.name, "the unit impulse") else None
+
+
+def is_spectral(head: Head) -> bool:
+    """λᵢ(A), ρ(AᵀA) and their kin."""
+    names = [one for argument in head.arguments or () for one in mentions(argument)]
+    matrix = any(one.name.capital and len(one.below) < 2 and one.name.letter not in CONSTANT_CAPITALS for one in names)
+    return head.mention.name.letter in SPECTRAL_FUNCTIONS and not head.mention.name.bold and matrix
+
+
 def is_particular(cx: Context, head: Head) -> bool:
     """Whether a call surely means some particular function, which a counterexample may not choose freely.
 
@@ -150,10 +177,12 @@ def is_particular(cx: Context, head: Head) -> bool:
     twins = (name, *name.arrays(len(arguments)))
     if all(map(is_usual_index, arguments)) and any(is_array(cx, Mention(twin)) for twin in twins if twin.capital):
         return True  # A(i, j)
+    if is_spectral(head):
+        return True
     if name.letter in ("P", "V", "D", "I") and not name.bold:
         letters = [part for one in arguments for part in s.walk(one) if isinstance(part, s.Letter)]
         return any(one.name.isupper() and one.font not in ("bf", "bm") for one in letters)
-    return name.letter == r"\sigma" or (name.letter in (r"\zeta", r"\delta") and name.bare and not head.mention.indices)
+    return name.letter == r"\sigma" or (name.letter in SPECIAL_FUNCTIONS and name.bare and not head.mention.indices)
 
 
 def notice_unit(cx: Context, number: s.Node, after: s.Node) -> None:

@@ -12,8 +12,8 @@ from ...core.terms import ONE, ZERO, Symbol, Term
 from ...core.tree import free_symbols
 from ...latex import syntax as s
 from ...latex.spelling import spell
+from ...notation.letters import INDEX_LETTERS
 from ...notation.names import (
-    INDEX_LETTERS,
     Known,
     Mention,
     Name,

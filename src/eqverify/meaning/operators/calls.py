@@ -29,6 +29,7 @@ from .probability import read_information
 from .reach import is_order_of_growth, standard_function
 
 _INVERSES = {"sin": "arcsin", "cos": "arccos", "tan": "arctan", "sinh": "arsinh", "cosh": "arcosh", "tanh": "artanh"}
+_OF_SQUARES = {"trace": "a trace", "det": "a determinant", "expm": "an exponential", "logm": "a logarithm"}
 _INVERSES |= {"sigmoid": "logit", "logit": "sigmoid"}
 
 
@@ -207,13 +208,13 @@ def _applied(cx: Context, name: str, arguments: list[Term], node: s.Node) -> Ter
     if name not in FUNCTIONS or FUNCTIONS[name].arity not in (None, len(arguments)):
         raise cx.error(f"{name} cannot take {len(arguments)} arguments", node)
     if FUNCTIONS[name].result == "entrywise":
-        return apply(name, *shapes.conform(cx, arguments, f"{name} acts entry by entry"))
+        return shapes.function_of(cx, name, arguments)
     if not shape_of(first):
-        if name in ("softmax", "logsumexp", "rank", "diag", "vec"):
+        if name in ("softmax", "logsumexp", "rank", "diag", "vec", "expm", "logm"):
             return _of_entry(cx, name, first, node)
         return first
-    if name in ("trace", "det"):
-        shapes.square(cx, first, "a trace" if name == "trace" else "a determinant")
+    if name in _OF_SQUARES:
+        shapes.square(cx, first, _OF_SQUARES[name])
     if name == "diag" and is_matrix(first):
         return apply("diagonal", shapes.square(cx, first, "a diagonal"))
     return opaque(cx, node) if name == "logsumexp" and is_matrix(first) else apply(name, first)

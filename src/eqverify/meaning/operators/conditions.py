@@ -18,7 +18,6 @@ from ...notation.records import Head, Property, head_of, listed
 from ...notation.respelling import split_modulus
 from ...notation.rows import base_of
 from ..names.definitions import matching
-from ..names.dependence import notice_zero
 from ..names.indices import read_size
 from ..names.opaque import opaque_condition, read_or_opaque
 from ..names.quotations import read_quotation
@@ -106,7 +105,6 @@ def read_relation(cx: Context, left: s.Node, sign: s.Operator, right: s.Node) ->
     if name == "=" and (pair := antiderivative(cx, left, right) or antiderivative(cx, right, left)):
         return shapes.relate(cx, "=", *pair)
     if name in _RELATIONS:
-        notice_zero(cx, left, right)
         return shapes.relate(cx, _RELATIONS[name], read_or_opaque(cx, left), read_or_opaque(cx, right))
     if name in _DEFINITE:
         return _definite(cx, cx.read(left), cx.read(right), *_DEFINITE[name])

@@ -327,7 +327,7 @@ def _successive(
     elif first and shape_of(term) and not rest and not cx.path:
         gradient = not shape_of(body)
         layout = conventions.GRADIENT_LAYOUT if gradient else conventions.JACOBIAN_LAYOUT
-        if (style != "nabla" or not gradient) and cx.departs(layout):
+        if (style != "nabla" or not gradient) and mention.name not in cx.addends and cx.departs(layout):
             term = t.Transpose(term)
     if restore is None:
         return term
@@ -371,6 +371,7 @@ def _is_suspect(cx: Context, body: Term, variable: Symbol, restore: Term | None)
 def _held(cx: Context, mention: Mention, node: s.Node) -> tuple[Context, Term, Term | None] | None:
     """A context in which the name is a free variable; that variable; and the value that it stands in for."""
     plain = mention.plain
+    cx.facts.differentiated_by.add(plain.name.unbolded)
     if plain.simple:
         cx.facts.variable.add(plain.name)
         cx.facts.continuous.add(plain.key)

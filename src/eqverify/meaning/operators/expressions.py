@@ -32,6 +32,7 @@ from ...notation.names import (
 from ...notation.records import SQUARED, Head
 from ...notation.rows import Row, base_of, is_derivative
 from ...notation.survey import transposing
+from ..names.conjugates import read_conjugate
 from ..names.definitions import matching
 from ..names.indices import read_whole
 from ..names.lookup import entry_of, filled_constant, value_of
@@ -56,6 +57,8 @@ def read_expression(cx: Context, node: s.Node) -> Term:
         return node.term
     if isinstance(node, s.Product) or (isinstance(node, s.Scripts | s.Word) and _is_operator(cx, node)):
         return read_product(cx, node)
+    if (conjugated := read_conjugate(cx, node)) is not None:
+        return conjugated
     if mention := mention_of(node):
         return _name(cx, mention, node)
     match node:
@@ -71,7 +74,7 @@ def read_expression(cx: Context, node: s.Node) -> Term:
             return _bracketed(cx, node)
         case s.Root(body, index):
             if index is None or index == SQUARED:
-                return apply("sqrt", cx.read(body))
+                return shapes.function_of(cx, "sqrt", [cx.read(body)])
             return apply("root", *shapes.conform(cx, (cx.read(body), cx.read(index)), "a root is taken entry by entry"))
         case s.Binom(top, bottom):
             return _binomial(cx, top, bottom)
@@ -181,7 +184,8 @@ def _name(cx: Context, mention: Mention, node: s.Node) -> Term:
 def _otherwise_scripted(cx: Context, mention: Mention, node: s.Node) -> Term | None:
     """Other ways to take a name's scripts: **x**ᵗ as a transpose, and A⁻¹ᵢⱼ as an entry of the inverse."""
     name = mention.name
-    if mention.members[-1:] == (("^", s.Letter("t")),) and cx.departs(conventions.STEP_TRANSPOSE):
+    stepped = mention.members[-1:] == (("^", s.Letter("t")),)
+    if stepped and not cx.facts.small_t_is_number and cx.departs(conventions.STEP_TRANSPOSE):
         return shapes.transpose(value_of(cx, Head(replace(mention, members=mention.members[:-1])), node))
     if len(mention.below) != 2 or not name.capital or mention.members or not all(map(is_usual_index, mention.below)):
         return None
@@ -257,19 +261,30 @@ def _is_number(cx: Context, symbol: t.Symbol) -> bool:
     return key is not None and bool(key[0] in cx.facts.scalar or cx.run.declared(key[0], "space"))
 
 
+def _is_power_t(cx: Context) -> bool:
+    """Σₜ₌₁ᵀ AᵀA is common, so a T that counts elsewhere is a matrix's power only by way of a fallback."""
+    if cx.facts.t_is_exponent:
+        return not cx.departs(conventions.DECLARED_T)
+    return bool(cx.facts.t_is_number) and cx.departs(conventions.POWER_T)
+
+
+def _may_transpose(cx: Context, power: s.Node) -> bool:
+    if power == s.Letter("t"):
+        return not cx.facts.small_t_is_number
+    return power in (s.Letter("H"), s.Letter("H", "rm"), s.Mark("dagger"))
+
+
 def _raised(cx: Context, base: Term, power: s.Node, node: s.Node, scalar: bool = False) -> Term:
     if sign := transposing(power):
         number = (
             sign == s.Letter("T")
             and not shape_of(base)
             and (scalar or cx.facts.t_is_number or all(_is_number(cx, one) for one in free_symbols(base)))
-        )
+        ) or (sign == s.Letter("T") and is_matrix(base) and _is_power_t(cx))
         if not number or any(one.head.arguments for one in cx.scope.definitions.get(Name("T"), ())):
-            if cx.prose and base == t.Const("e"):
-                shapes.notice_vector(cx, base)
             inverse = base if sign is power else shapes.power(cx, shapes.square(cx, base, "an inverse"), t.Neg(ONE))
             return shapes.transpose(inverse)
-    if shape_of(base) and power in (s.Letter("t"), s.Letter("H"), s.Letter("H", "rm"), s.Mark("dagger")):
+    if shape_of(base) and _may_transpose(cx, power):
         if cx.departs(conventions.LETTER_TRANSPOSE):
             return t.Transpose(base)
     elif is_column(base) and power == SQUARED and cx.departs(conventions.SQUARED_LENGTH):

@@ -10,7 +10,8 @@ from ...core.functions import apply
 from ...core.shapes import dimensions, is_column, is_matrix, shape, shape_of
 from ...core.terms import ZERO, Term
 from ...latex import syntax as s
-from ...notation.names import INDEX_LETTERS, is_dots, is_index, mentions
+from ...notation.letters import INDEX_LETTERS
+from ...notation.names import is_dots, is_index, mentions
 from ..state import conventions, shapes
 from ..state.context import Context
 from ..state.sizes import Firmness

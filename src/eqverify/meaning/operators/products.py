@@ -10,6 +10,7 @@ from ...core.shapes import is_column, shape_of
 from ...core.terms import Term
 from ...latex import syntax as s
 from ...latex.spelling import spell
+from ...notation.letters import ENTRY_INDICES
 from ...notation.names import Known, Mention, Name, is_dots, items_of, literal_of, mention_of, spot
 from ...notation.phrases import ENTRYWISE
 from ...notation.records import Head
@@ -155,7 +156,7 @@ def _bracketed_entry(cx: Context, row: Row, place: int) -> Term | None:
     if not brackets or not mention or not mention.simple or mention.power or not is_array(cx, mention):
         return None
     indices = items_of(brackets.body)
-    if not all(literal_of(one) or getattr(one, "name", "") in ("i", "j", "k") for one in indices):
+    if not all(literal_of(one) or getattr(one, "name", "") in ENTRY_INDICES for one in indices):
         return None
     if len(indices) != 1 + is_matrix_name(cx, mention) or not cx.departs(conventions.BRACKETED_ENTRY):
         return None

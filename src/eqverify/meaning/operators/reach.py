@@ -9,18 +9,19 @@ from ...core.functions import SPELLINGS
 from ...latex import syntax as s
 from ...latex.spelling import spell
 from ...memory import remembered
+from ...notation.letters import FUNCTION_LETTERS, SPECIAL_FUNCTIONS
 from ...notation.names import Mention, Name, is_index, items_of, literal_of, mention_of, mentions, spot
 from ...notation.outline import GOALS
 from ...notation.records import Head
 from ...notation.rows import Row, base_of, bound_letters, end_of_integral, extremum, is_derivative
 from ..names.definitions import matching
 from ..names.symbols import declaration, is_array
+from ..names.usual_meanings import is_spectral
 from ..state import conventions
 from ..state.context import Context, Value
 
 Kind = Literal["big", "integral", "limit", "derivative", "function", "statistic", "indicator", "operand"]
 _STATISTICS = {"e": "E", "var": "Var", "cov": "Cov", "corr": "Corr", "sd": "SD", "std": "SD"}
-_USUAL_FUNCTIONS = frozenset("fghpqFGHLJPQ") | {r"\sigma", r"\phi", r"\varphi", r"\psi", r"\ell", r"\Phi"}
 _OPERATORS: tuple[Kind, ...] = ("big", "integral", "limit", "derivative", "function", "statistic", "indicator")
 
 
@@ -183,7 +184,7 @@ def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.
             not number
             or (cx.prose and not is_array(cx, plain))
             or bool(defined)
-            or name.letter in _USUAL_FUNCTIONS
+            or name.letter in FUNCTION_LETTERS
             or any(sign.name != "," for sign in body.separators)
         )
     argument = mention_of(body)
@@ -199,7 +200,8 @@ def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.
         return cx.departs(conventions.CALLED_VALUE, plain.shown(), at=plain.key)
     if defined:
         return bare and not written.power
-    usual = name.letter in _USUAL_FUNCTIONS
+    special = name.bare and not plain.indices and name.letter in SPECIAL_FUNCTIONS
+    usual = name.letter in FUNCTION_LETTERS or special
     if (
         cx.prose
         and (bare or isinstance(body, s.Number))
@@ -209,6 +211,8 @@ def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.
         return True
     if number or (plain.simple and name in (Name("e"), Name("i"), Name(r"\pi"))):
         return False
+    if is_spectral(Head(plain, arguments)) and (bare or plain != Mention(Name(r"\lambda"))):
+        cx.facts.surely_called.add(plain.key)  # but λ(A + B) is a multiple
     if name.primes and not name.bold:
         cx.facts.surely_called.add(replace(plain, name=replace(name, primes=0)).key)
         return True

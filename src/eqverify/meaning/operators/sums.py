@@ -8,7 +8,7 @@ from ...core import terms as t
 from ...core.terms import Term
 from ...latex import syntax as s
 from ...latex.spelling import spell
-from ...notation.names import Known, Mention, Name, is_dots, mentions, spot
+from ...notation.names import Known, Mention, Name, is_dots, mention_of, mentions, spot
 from ...notation.rows import (
     Row,
     base_of,
@@ -44,7 +44,9 @@ def read_sum(cx: Context, node: s.Sum) -> Term:
                 return cx.read(joined)
         if isinstance(term, s.Product) and (longer := _reaching(cx, node, first)):
             return cx.read(longer)
-    terms = [read_or_opaque(cx, term) for term in node.terms]
+    addends = frozenset(one.name for one in map(mention_of, node.terms) if one and not one.power)
+    inner = replace(cx, addends=addends) if addends and cx.run.departures else cx  # the usual layout is theirs
+    terms = [read_or_opaque(inner, term) for term in node.terms]
     return shapes.add(
         cx, [t.Neg(term) if sign.name == "-" else term for sign, term in zip(node.signs, terms, strict=True)]
     )

@@ -204,6 +204,8 @@ class Context:
     """The variables of the derivatives that are being taken."""
     variables: tuple[s.Node, ...] = ()
     """The same as they were written."""
+    addends: frozenset[Name] = frozenset()
+    """The names that this is added to. A derivative by one of them has that one's layout."""
     averaging: bool = False
 
     @property

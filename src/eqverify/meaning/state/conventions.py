@@ -27,6 +27,8 @@ class Mode(Flag):
     """Likewise, but it only gives up a guess, so `--literal` allows it."""
     LAST_RESORT = auto()
     """A rescue that is tried after all others, and does not overrule a clash that may be a guess's fault."""
+    ANNOUNCED = auto()
+    """Both ways are so common that a verdict says which it took, even the usual one."""
     RIVAL = FALLBACK | CHALLENGE
 
 
@@ -190,6 +192,23 @@ ZERO_MATRIX = _row(
     r"taking $\mathbf{O}$ for any matrix",
     r"taking $\mathbf{O}$ for a matrix of zeros",
 )
+OTHER_FONT = _row(
+    "other-font",
+    r"\nabla_{\mathbf{w}} \mathbf{w}^T \mathbf{w} = 2w",
+    Mode.RIVAL,
+    Way(_OWN, r"#1 \text{ is a name}"),
+    "taking $#1$ for $#2$",
+)
+OTHER_SCRIPT = _row(
+    "other-script", r"\sum_{i=1}^n x_i = \sum_{i=1}^n x^{(i)}", Mode.FALLBACK, _OWN, "taking $#1$ for $#2$"
+)
+CONJUGATE = _row(
+    "conjugate",
+    r"z \bar{z} = |z|^2",
+    Mode.FALLBACK,
+    "taking a barred or starred letter for a symbol of its own",
+    "taking a bar or a star for the complex conjugate",
+)
 USUAL_MEANING = _row("usual-meaning", r"\Phi(0) = \frac{1}{2}", Mode.FALLBACK, _OWN, "taking $#1$ for #2")
 
 # Sizes and shapes
@@ -222,6 +241,20 @@ LOOSE_SHAPES = _row(
     Mode.RESCUE | Mode.FALLBACK,
     "taking the letters of a document as they are written",
     "taking undeclared letters to have the shapes that fit, and rows to be broadcast",
+)
+SCALED_IDENTITY = _row(
+    "scaled-identity",
+    r"(\mathbf{A} + \lambda) \mathbf{x} = \mathbf{A} \mathbf{x} + \lambda \mathbf{x}",
+    Mode.FALLBACK,
+    "taking a number beside a matrix to be added to every entry",
+    "taking a number that is added to a matrix for that multiple of the identity",
+)
+MATRIX_FUNCTION = _row(
+    "matrix-function",
+    r"\det e^{\mathbf{A}} = e^{\operatorname{tr} \mathbf{A}}",
+    Mode.FALLBACK | Mode.ANNOUNCED,
+    "taking exp, log and roots of a matrix entry by entry",
+    "taking exp, log and roots of a square matrix for the matrix functions",
 )
 WIDE_ZERO = _row(
     "wide-zero",
@@ -326,6 +359,20 @@ LETTER_TRANSPOSE = _row(
     r"taking a superscript $t$ or $H$ for a power, and $\dagger$ for the pseudoinverse",
     r"taking a superscript $t$, $H$ or $\dagger$ for a transpose",
 )
+POWER_T = _row(
+    "power-t",
+    r"\prod_{t=1}^T \det \mathbf{A} = \det(\mathbf{A}^T)",
+    Mode.FALLBACK,
+    "taking a matrix's superscript $T$ for a transpose",
+    "taking a matrix's superscript $T$ for a power",
+)
+DECLARED_T = _row(
+    "declared-t",
+    r"\mathbf{X}^T \mathbf{y} = \mathbf{z} \text{ for } T \in \mathbb{N}, \mathbf{X} \in \mathbb{R}^{m \times n}",
+    Mode.RESCUE,
+    "taking a declared $T$, which stands nowhere else, for a power",
+    POWER_T.usual,
+)
 STEP_TRANSPOSE = _row(
     "step-transpose",
     r"\mathbf{x}^t \mathbf{y} = \mathbf{y}^t \mathbf{x}",
@@ -406,6 +453,13 @@ EVERY_ARGUMENT = _row(
 
 # Derivatives
 
+SUBSCRIPT_LABEL = _row(
+    "subscript-label",
+    r"\frac{\partial}{\partial x} (x - \mu_x)^2 = 2 (x - \mu_x)",
+    Mode.FALLBACK,
+    "taking $#1$ to depend on its subscript",
+    Way("taking the subscript of $#1$ for a label", r"#1 \text{ is a name}"),
+)
 GRADIENT_LAYOUT = _row(
     "gradient-layout",
     r"\frac{\partial \mathbf{a}^T \mathbf{x}}{\partial \mathbf{x}} = \mathbf{a}^T",

@@ -87,6 +87,8 @@ class Facts:
         self.mentioned: Marks[Name] = Marks(asked)
         self.stands_alone: Marks[Key] = Marks(asked)
         """It is used as a value, and not only before brackets."""
+        self.free_symbol: Marks[Key] = Marks(asked)
+        """It is used, and is neither bound, defined nor an entry of an array."""
         self.variable: Marks[Name] = Marks(asked)
         """An e, i or π that is a variable, and not the constant."""
         self.parameter: Marks[Key] = Marks(asked)
@@ -111,6 +113,9 @@ class Facts:
         self.complex: Marks[Key] = Marks(asked)
         self.t_is_number = Flag(asked)
         """Some T is no transpose."""
+        self.t_is_exponent = Flag(asked)
+        """A given speaks of T, which stands only in superscripts."""
+        self.small_t_is_number = Flag(asked)
         self.i_is_one = Flag(asked)
         """I is the number 1, as in A A⁻¹ = I with every letter a number."""
 
@@ -143,6 +148,8 @@ class Facts:
         """The place of a max whose variable indexes nothing."""
 
         # Functions
+        self.has_impulse = Flag(asked)
+        """Some δ has a shifted index, as in δₙ₋ₖ."""
         self.function: Marks[Key] = Marks(asked)
         self.surely_called: Marks[Key] = Marks(asked)
         self.lone_argument: Marks[Key] = Marks(asked)
@@ -165,8 +172,8 @@ class Facts:
         """The first, second... variable by which an unexplained name is differentiated."""
         self.intermediate: Marks[Name] = Marks(asked)
         """Something depends on it."""
-        self.independent: Marks[Key] = Marks(asked)
-        """Its derivative is said to be 0."""
+        self.differentiated_by: Marks[Name] = Marks(asked)
+        """Without its font. A derivative is taken by it, or by an entry of it."""
         self.seen_through: Marks[Spot] = Marks(asked)
         """Derivatives take a given such as y = x² as its definition."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ...core import terms as t
 from ...core.functions import FUNCTIONS
@@ -11,13 +11,18 @@ from ...core.shapes import dimensions, is_column, is_matrix, is_row, shape_of
 from ...core.sizes import whole
 from ...core.terms import ONE, ZERO, Symbol, Term
 from ...core.tree import free_symbols, fresh, substitute, walk
+from ...notation.letters import MATRIX_LETTERS, VECTORS_IN_TEXT
 from ...notation.names import Name
 from . import conventions
 from .context import Clash, Context, Restart, Use
 from .sizes import Firmness, gap, shifted
 
-_USUAL_VECTORS = (*"xyzuvwbe", r"\beta", r"\theta", r"\mu", r"\epsilon", r"\varepsilon")
 _LONGEST = 60
+_OF_MATRICES: dict[str, Callable[[Term], Term]] = {
+    "exp": lambda matrix: t.Apply("expm", (matrix,)),
+    "log": lambda matrix: t.Apply("logm", (matrix,)),
+    "sqrt": lambda matrix: t.MatPow(matrix, t.Div(ONE, t.TWO)),
+}
 ENTRY = Symbol("u", tag=-1)
 """Stands for any one entry of an array, until the array is put in its place."""
 
@@ -70,9 +75,36 @@ def agree(cx: Context, left: Term, right: Term, *, thin: bool = True) -> bool:
     return True
 
 
+def _kronecker_sizes(term: Term, axis: int) -> tuple[Term, Term] | None:
+    """An axis as its number of blocks and the length of each, where a Kronecker product or vec shows them."""
+    match term:
+        case t.Apply("kron", (outer, inner)):
+            return dimensions(outer)[axis], dimensions(inner)[axis]
+        case t.Apply("vec", (matrix,)) if axis == 0:
+            return dimensions(matrix)[1], dimensions(matrix)[0]
+        case t.Transpose(part) | t.Inverse(part):
+            return _kronecker_sizes(part, 1 - axis)
+        case t.MatMul(factors):
+            return _kronecker_sizes(factors[-axis], axis)
+        case t.Add(parts) | t.Mul(parts):
+            return next(filter(None, (_kronecker_sizes(part, axis) for part in parts if shape_of(part))), None)
+        case t.Neg(part) | t.Named(_, part) | t.MatPow(part) | t.Div(part):
+            return _kronecker_sizes(part, axis)
+    return None
+
+
+def _axes_agree(cx: Context, left: Term, ours: int, right: Term, theirs: int, *, thin: bool = True) -> bool:
+    """A product of sizes forgets their order, so blocks are matched with blocks first."""
+    lengths = dimensions(left)[ours], dimensions(right)[theirs]
+    if all(isinstance(length, t.Mul) for length in lengths):
+        for pair in zip(_kronecker_sizes(left, ours) or (), _kronecker_sizes(right, theirs) or (), strict=False):
+            if not agree(cx, *pair, thin=False):
+                break
+    return agree(cx, *lengths, thin=thin)
+
+
 def same_shape(cx: Context, left: Term, right: Term, *, thin: bool = True) -> bool:
-    pairs = zip(dimensions(left), dimensions(right), strict=True)
-    return all(agree(cx, ours, theirs, thin=thin) for ours, theirs in pairs)
+    return all(_axes_agree(cx, left, axis, right, axis, thin=thin) for axis in (0, 1))
 
 
 def conform(cx: Context, operands: Sequence[Term], what: str) -> list[Term]:
@@ -151,7 +183,7 @@ def notice_vector(cx: Context, term: Term) -> None:
     """Coefficients come first, so in a text the w of Xw is a vector; and the e of Xᵀe is no constant."""
     key = cx.run.key_of(term.symbol) if isinstance(term, t.Var) and term.symbol.domain == "real" else None
     key = (Name("e"), ()) if term == t.Const("e") else key
-    if key is None or shape_of(term) or key[0].letter not in _USUAL_VECTORS or cx.run.declared(key[0], "space"):
+    if key is None or shape_of(term) or key[0].letter not in VECTORS_IN_TEXT or cx.run.declared(key[0], "space"):
         return
     if not cx.departs(conventions.TRAILING_VECTOR):
         cx.facts.variable.add(key[0])
@@ -174,7 +206,22 @@ def add(cx: Context, terms: Sequence[Term]) -> Term:
     if len(terms) == 1:
         return terms[0]
     notice_arrays(cx, terms)
+    matrix = next(filter(is_matrix, terms), None)
+    if matrix and not all(map(shape_of, terms)) and cx.departs(conventions.SCALED_IDENTITY):
+        identity = t.Filled("identity", shape_of(square(cx, matrix, "a multiple of the identity added to it")))
+        terms = [term if shape_of(term) else _scaled(term, identity) for term in terms]
     return t.Add(tuple(conform(cx, terms, "these cannot be added")))
+
+
+def _scaled(number: Term, array: Term) -> Term:
+    return t.Neg(_scaled(number.operand, array)) if isinstance(number, t.Neg) else t.Mul((number, array))
+
+
+def function_of(cx: Context, name: str, arguments: Sequence[Term]) -> Term:
+    """A function of numbers, on arrays entry by entry. Three of them are also functions of a square matrix."""
+    if name in _OF_MATRICES and is_matrix(arguments[0]) and cx.departs(conventions.MATRIX_FUNCTION):
+        return _OF_MATRICES[name](square(cx, arguments[0], "an exponential, a logarithm or a root"))
+    return t.Apply(name, tuple(conform(cx, arguments, f"{name} acts entry by entry")))
 
 
 def entrywise(cx: Context, left: Term, right: Term) -> Term:
@@ -202,7 +249,7 @@ def multiply(cx: Context, factors: Sequence[Term]) -> Term:
             position = len(scalars)
         closes = runs and is_row(factor) and any(map(is_column, factors[place + 1 :]))
         if runs and not (closes and dimensions(runs[-1][-1])[1] != ONE):
-            if not agree(cx, dimensions(runs[-1][-1])[1], dimensions(factor)[0]):
+            if not _axes_agree(cx, runs[-1][-1], 1, factor, 0):
                 raise clash(cx, "these cannot be multiplied", _chained(runs[-1]), factor)
             runs[-1].append(factor)
         else:
@@ -237,12 +284,14 @@ def transpose(term: Term) -> Term:
 
 
 def square(cx: Context, term: Term, what: str) -> Term:
-    if not agree(cx, *dimensions(term)):
+    if not _axes_agree(cx, term, 0, term, 1):
         raise clash(cx, f"only a square matrix has {what}", term)
     return term
 
 
 def power(cx: Context, base: Term, exponent: Term) -> Term:
+    if base == t.Const("e") and is_matrix(exponent) and cx.departs(conventions.MATRIX_FUNCTION):
+        return function_of(cx, "exp", [exponent])
     if not is_matrix(base) or shape_of(exponent):
         return t.Pow(*conform(cx, (base, exponent), "a power is taken entry by entry"))
     if exponent == t.Neg(ONE):
@@ -266,7 +315,7 @@ def relate(cx: Context, operator: str, left: Term, right: Term) -> t.Rel:
     if isinstance(right, t.Filled) and right.kind == "ones":
         right = _stretched(cx, right, left)
     # A capital X or Y is often a vector, but Aᵀx = xᵀA is a slip, and no sign that A is one.
-    matrices = any(symbol.entry in ("A", "B", "M") for side in (left, right) for symbol in free_symbols(side))
+    matrices = any(symbol.entry in MATRIX_LETTERS for side in (left, right) for symbol in free_symbols(side))
     if not same_shape(cx, left, right, thin=cx.prose or not matrices or t.Var in (type(left), type(right))):
         raise clash(cx, "the two sides differ in shape", left, right)
     return t.Rel(operator, left, right)  # type: ignore[arg-type]
