@@ -108,6 +108,8 @@ class Agreement:
     """The smallest and the largest size tried, if the claim has sizes."""
     digits: int | None
     """The fewest digits compared; None if every comparison was exact."""
+    arithmetic: bool = False
+    """Whether the claim only compares numbers that are written out."""
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,14 @@
 
 From the bottom up:
 
-- Numbers: `scalars` (exact, balls, derivatives), `germs` and `scales` (expansions), `arrays`, `functions`.
+- Numbers: `scalars` (exact, balls, derivatives), `germs` and `scales` (expansions), `arrays`, `functions`,
+  `matrix_functions`.
 - Problems: `structure` and `setting` hold what is known before anything is evaluated.
 - Terms: `machine` interprets them in `frames`, with `members`, `conditions`, `limits`, `integrals`, `quadrature`,
   `series`, `optima`, `chance` and `distributions`.
 - Points: `construction` makes `points` from `draws`, `integers` and `equations`, as `plans` directs.
-- Verdicts: `searching` tries points, `judging` and `sequences` decide each, and `shrinking` and `display` present a
-  counterexample.
+- Verdicts: `searching` tries points, `judging` and `sequences` decide each, `coverage` says whether agreement covers
+  enough, and `shrinking` and `display` present a counterexample.
 - Other uses: `measuring` gives ratios, digits and plots.
 
 A refutation rests only on exact arithmetic and rigorous balls. Anything less, such as a quadrature's error estimate

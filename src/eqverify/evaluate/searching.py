@@ -12,7 +12,7 @@ from ..core import terms as t
 from ..core.problem import Agreement, Evidence, Inconclusive, Problem, Refutation
 from ..core.terms import Term
 from ..core.tree import bare, unknowns
-from . import domains, plans
+from . import coverage, plans
 from .arrays import cells
 from .construction import Plan, construct
 from .display import refutation
@@ -141,8 +141,10 @@ class Search:
             self.failures.append(outcome.failure)
             if isinstance(outcome.failure, Undefined):
                 self.larger_undefined |= all(point.values[Key(size)] > 1 for size in self.setting.sizes)
-                if not self.gap and (len(self.failures) < 12 or plan.aim):
-                    self.gap = domains.one_sided_gap(self.setting, point, self.budget)
+                # Far out, an integral that converges slowly seems not to.
+                trusted = not (self.setting.analytic and plan.style in plans.EXTREME)
+                if trusted and not self.gap and (len(self.failures) < 12 or plan.aim):
+                    self.gap = coverage.one_sided_gap(self.setting, point, self.budget)
             if isinstance(outcome.failure, TooCostly):
                 self.too_large = plan.size if self.setting.sizes or self.setting.endless_indices else 1
         return None
@@ -184,7 +186,7 @@ class Search:
             yield Plan(3, "generic")
             return
         yield from filter(self._affords, plans.essential(setting, self.quick))
-        yield from (Plan(2, "generic", aim) for aim in domains.outward_aims(setting))
+        yield from (Plan(2, "generic", aim) for aim in coverage.outward_aims(setting))
         wanted = 2 if self.quick else 6 if setting.analytic or self.steps > 3 * _LEISURE else 10
         effort = 6 if not self.quick and plans.is_piecewise(setting) else 1
         for turn, plan in enumerate(islice(plans.further(setting), 10 if self.quick else 90 * effort)):
@@ -260,7 +262,7 @@ class Search:
             return "both sides are defined only where a size is 1"
         held = [point for point, _ in self.held]
         undefined = any(isinstance(failure, Undefined) for failure in self.failures)
-        if undefined and not self.gap and domains.is_thin(self.setting, held, self.budget):
+        if undefined and not self.gap and coverage.is_thin(self.setting, held, self.budget):
             return "both sides are defined only on a thin part of the points"
         return self.gap
 
@@ -295,13 +297,11 @@ class Search:
                 return Inconclusive("too-few", f"it held, but could be computed only up to size {max(sizes)}")
         distinct = {str([cells(value) for value in point.values.values()]) for point, _ in self.held}
         digits = min((outcome.digits for _, outcome in self.held if outcome.digits is not None), default=None)
-        if digits is not None and setting.is_arithmetic:
-            return Inconclusive("too-few", f"the sides agree to {digits} digits, which does not make two numbers equal")
         if setting.ignores_infinity:
             return Inconclusive("too-few", "it holds for what dies away at infinity, which nothing says")
         if digits is None and any(outcome.estimated for _, outcome in self.held):
             digits = _ESTIMATED_DIGITS  # an inequality between estimates did not hold exactly
-        return Agreement(len(distinct), (min(sizes), max(sizes)) if sizes else None, digits)
+        return Agreement(len(distinct), (min(sizes), max(sizes)) if sizes else None, digits, setting.is_arithmetic)
 
 
 def search(problem: Problem, *, quick: bool = False, repair: Problem | None = None) -> Evidence:

@@ -102,6 +102,9 @@ def _weigh(problem: Problem, evidence: Evidence | None, proof: Proof | None, clo
     witnessed = evidence is not None or not problem.givens
     if proof is not None and witnessed and (isinstance(evidence, Agreement) or not proof.proposed):
         return Decision("proved", _proved(problem, proof), assumptions=proof.assumptions)
+    if isinstance(evidence, Agreement) and evidence.arithmetic and evidence.digits is not None:
+        message = f"no proof was found, and {evidence.digits} equal digits do not make two numbers equal"
+        return Decision("undecided", message, clock.stopped.cause if clock.stopped else "unsupported")
     if isinstance(evidence, Agreement):
         cut = f" ({clock.stopped.message})" if clock.stopped else ""
         return Decision("tested", _tested(evidence) + cut, clock.stopped.cause if clock.stopped else None)
