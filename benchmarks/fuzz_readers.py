@@ -29,6 +29,7 @@ from eqverify import catalogue
 from eqverify.catalogue.loading import built_in, files_in
 from eqverify.document.extract import extract
 from eqverify.document.extract.pieces import Formula
+from eqverify.document.extract.salvage import salvaged
 from eqverify.errors import InputError
 from eqverify.latex.parser import parse
 from eqverify.latex.spelling import spell
@@ -175,12 +176,13 @@ def _read_document(random: Random, folder: Path) -> None:
     suffix, text = document_input(random)
     path = folder / f"main{suffix}"
     path.write_bytes(text.encode())
-    for piece in extract(path).pieces:
+    for piece in salvaged(extract(path).pieces):
         assert piece.place().line >= 1
         if isinstance(piece, Formula):
             original = piece.source.text[piece.start :][: len(piece.latex)]
-            assert original.count("\n") == piece.latex.count("\n"), "a formula has moved from its lines"
-            assert piece.place(len(piece.latex)).line >= piece.place().line
+            moved = not piece.stretches and original.count("\n") != piece.latex.count("\n")
+            assert not moved, "a formula has moved from its lines"
+            assert piece.end <= len(piece.source.text)
 
 
 def _read_catalogue(random: Random, _: Path) -> None:

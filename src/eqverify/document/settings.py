@@ -6,7 +6,6 @@ import re
 import tomllib
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, get_args
 
@@ -38,12 +37,18 @@ class Settings:
     text: str = ""
 
     def excludes(self, path: Path) -> bool:
-        """Does a pattern match the path from the project's folder, or a folder on it, or one of their names?"""
-        if self.file is None or not path.resolve().is_relative_to(self.file.parent):
+        """Whether the patterns, which are those of a `.gitignore` in the project's folder, match the path."""
+        if self.file is None or not self.exclude or not path.resolve().is_relative_to(self.file.parent):
             return False
-        inside = path.resolve().relative_to(self.file.parent)
-        names = [*inside.parts, *(part.as_posix() for part in (inside, *inside.parents[:-1]))]
-        return any(fnmatchcase(name, pattern.rstrip("/")) for pattern in self.exclude for name in names)
+        from pathspec import GitIgnoreSpec  # slow to import, and few projects exclude anything
+
+        # Unlike git, a pattern may start with ./, and `drafts/*.md` reaches into the folders inside.
+        patterns = [re.sub(r"^(!?)\./", r"\1/", pattern) for pattern in self.exclude]
+        patterns = [re.sub(r"(?<=/)\*(?!\*)|^\*(?=/)", "**/*", pattern) for pattern in patterns]
+        try:
+            return GitIgnoreSpec.from_lines(patterns).match_file(path.resolve().relative_to(self.file.parent))
+        except (ValueError, re.error) as error:
+            raise self.error("exclude", f"exclude holds a bad pattern: {error}") from None
 
     def error(self, near: str, message: str) -> InputError:
         """A fault in the settings, placed on the first line of the table that holds `near`."""

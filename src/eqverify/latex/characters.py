@@ -18,7 +18,8 @@ _PAIRS = r"""
     〈 \langle 〉 \rangle ⌊ \lfloor ⌋ \rfloor ⌈ \lceil ⌉ \rceil ⟦ \llbracket ⟧ \rrbracket ° ^\circ ∆ \Delta ℓ \ell
     ℏ \hbar ℎ h ε \epsilon ϵ \epsilon φ \phi ϕ \phi ϑ \vartheta ϱ \varrho ς \varsigma µ \mu ∴ \therefore
     ∵ \because 。 . 、 , ％ \% ½ \frac12 ⅓ \frac13 ⅔ \frac23 ¼ \frac14 ¾ \frac34 ⅕ \frac15 ⅙ \frac16 ⅛ \frac18
-    ⇝ \to ⫫ \perp
+    ⇝ \to ⫫ \perp ⋃ \bigcup ⋂ \bigcap ⨁ \bigoplus ⨂ \bigotimes ⨀ \bigodot ⋀ \bigwedge ⋁ \bigvee ⟵ \gets ⟼ \mapsto
+    ≲ \lesssim ≳ \gtrsim ∋ \ni ‒ - ― -
 """
 _SIGNS = dict(zip(_PAIRS.split()[::2], _PAIRS.split()[1::2], strict=True))
 

@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 
 from . import vocabulary as v
+from .environments import bordered, environment
 from .items import Item, Kind, solid
 from .layout import Handler, Layout, Style, retyped
 from .limits import fault
@@ -217,27 +218,6 @@ def _delimiter(layout: Layout, token: Token, style: Style, items: list[Item]) ->
     items.append(item)
 
 
-def _environment(layout: Layout, token: Token, style: Style, items: list[Item]) -> None:
-    written = layout.stream.name(token)
-    name = written.removesuffix("*")
-    opening = token._replace(end=max(token.end, layout.stream.ahead().start))
-    if name not in v.MATRICES and name not in v.CASES | v.ALIGNMENTS | v.ARRAYS:
-        raise fault(f"unknown environment {written}", opening, "unknown-command")
-    if (
-        layout.stream.ahead().text == "["
-        and layout.stream.ahead(2).text == "]"
-        and layout.stream.ahead(1).text in "tbclr"
-    ):
-        layout.stream.optional(token)
-    columns = layout.stream.name(token) if name in v.WITH_COLUMNS and layout.stream.peek().text == "{" else ""
-    body = layout.line(style, opening, r"\end")
-    closing = Token(r"\end", layout.reached - len(r"\end"), layout.reached)
-    if (ended := layout.stream.name(closing)) != written:
-        raise fault(rf"\begin{{{written}}} is ended by \end{{{ended}}}", opening, "unclosed-bracket")
-    layout.reached = max(layout.reached, layout.stream.ahead().start)
-    items.append(Item("table", name, token.start, layout.reached, (body,), note=columns))
-
-
 def _row(layout: Layout, token: Token, style: Style, items: list[Item]) -> None:
     if layout.stream.ahead().text == "*":
         layout.stream.raw()
@@ -255,6 +235,15 @@ def _intertext(layout: Layout, token: Token, style: Style, items: list[Item]) ->
     end = max(token.end, layout.stream.ahead().start)
     gap = Item("row", "", token.start, token.start)
     items += [gap, Item("text", "", token.start, end, note="remark"), gap]
+
+
+def _rotated(layout: Layout, token: Token, style: Style, items: list[Item]) -> None:
+    r"""`\models` on its side is a usual way to draw the sign of independence."""
+    layout.stream.optional(token)
+    angle, sign = layout.stream.name(token), layout.stream.name(token)
+    if angle != "90" or not re.search(r"\\(?:models|vDash)\b", sign):
+        raise fault("a rotated sign cannot be read", token)
+    items.append(Item("relation", "perp", token.start, max(token.end, layout.stream.ahead().start)))
 
 
 def _citation(layout: Layout, token: Token, style: Style, items: list[Item]) -> None:
@@ -287,6 +276,8 @@ def _hidden(layout: Layout, token: Token, style: Style, items: list[Item]) -> No
 
 
 def _transparent(layout: Layout, token: Token, style: Style, items: list[Item]) -> None:
+    if token.text in v.CLASSES and layout.stream.follows(r"\bgroup"):
+        return
     if token.text in v.TRANSPARENT_AFTER_ARGUMENT:
         _hidden(layout, token, style, items)
     elif token.text in (r"\smash", r"\smashoperator", r"\bbox", r"\underbracket", r"\overbracket"):
@@ -346,10 +337,12 @@ _HANDLERS: dict[str, Handler] = {
         ((r"\xrightarrow", r"\xleftarrow", r"\xlongequal"), _arrow),
         ((r"\not",), _negated),
         ((r"\left", r"\right", r"\middle", *v.SIZES), _delimiter),
-        ((r"\begin",), _environment),
+        ((r"\begin",), environment),
+        ((r"\bordermatrix", r"\kbordermatrix"), bordered),
         (v.ROW_ENDS, _row),
         ((r"\intertext", r"\shortintertext"), _intertext),
-        ((r"\ref", r"\eqref", r"\cref", r"\cite", r"\textcircled"), _citation),
+        ((*v.CITATIONS, r"\textcircled"), _citation),
+        ((r"\rotatebox",), _rotated),
         ((*v.SPACES, r"\hspace", r"\mspace", r"\kern", r"\mkern", r"\hskip", r"\mskip"), _space),
         (v.INVISIBLE_WITH_ARGUMENT, _hidden),
         ((*v.TRANSPARENT, *v.TRANSPARENT_AFTER_ARGUMENT, *v.BRACES, r"\bbox"), _transparent),

@@ -266,7 +266,7 @@ class Expressions:
         """With the scripts and postfix signs that follow it."""
         for _ in range(MAX_DEPTH + 1):
             after = at
-            while after < len(items) and items[after].kind == "space":
+            while after < len(items) and items[after].kind in ("space", "&"):
                 after += 1
             if after == len(items) or items[after].kind not in ("scripts", "postfix") or items[after].text == "|":
                 return node, at
@@ -332,6 +332,8 @@ class Expressions:
         for row in split(item.parts[0], lambda part: part.kind == "row")[0]:
             if solid(row):
                 cells = [trimmed(cell) for cell in split(_unruled(row), lambda part: part.kind == "&")[0]]
+                if cells[-1][1:] and is_sign(cells[-1][-1], "separator", ".") and cells[-1][-2].text != ".":
+                    cells[-1].pop()  # the sentence's full stop
                 rows.append(tuple(self.inside(with_plain_thousands(grouped(cell)), item) for cell in cells))
         if not rows:
             raise fault("this matrix is empty", item)

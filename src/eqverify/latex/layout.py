@@ -11,12 +11,12 @@ from typing import cast
 from . import vocabulary as v
 from .characters import COMBINING, as_latex
 from .definitions import READERS
+from .expansion import ACTION, Expander
 from .items import Item, Kind, solid
 from .limits import MAX_DEPTH, fault, too_deep
 from .macros import Macros
 from .notations import HINT
 from .spans import Spans
-from .stream import Macro, Stream
 from .syntax import Font, Hint
 from .tokens import Token, tokenize
 
@@ -68,8 +68,7 @@ class Layout:
     def __init__(self, tokens: list[Token], macros: Macros, spans: Spans, handlers: Mapping[str, Handler]) -> None:
         self._handlers = handlers
         self._spans = spans
-        self._local: dict[str, Macro] = {}
-        self.stream = Stream(tokens, lambda name: self._local.get(name) or macros.get(name))
+        self.stream = Expander(tokens, macros.table())
         self._depth = 0
         self.reached = 0
         """Where the last token that was taken ends."""
@@ -116,9 +115,8 @@ class Layout:
             items.append(Item(*simple, token.start, token.end, (), style.font, style.hint, note, joined))
         elif handler := self._handlers.get(token.text):
             handler(self, token, style, items)
-        elif token.text in READERS:
-            name, macro = READERS[token.text](self.stream, token)
-            self._local[name] = macro
+        elif reader := READERS.get(token.text):
+            reader(self.stream, token)
         elif token.text == r"\!" and items and items[-1].text == ",":
             items[-1].note = "tight"
         elif token.text not in v.INVISIBLE:
@@ -126,12 +124,13 @@ class Layout:
 
     def argument(self, command: Token, style: Style) -> list[Item]:
         """A group, a whole macro, or one token with its own arguments."""
-        self.stream.skip_spaces()
-        token = self.stream.raw()
-        if macro := self.stream.macro(token):
-            return self.retaken(self.stream.expansion(token, macro), style, token)
-        if token.text == "{":
-            return self.line(style, token, "}")
+        while macro := self.stream.macro(token := self.stream.operand()):
+            expansion = self.stream.expansion(token, macro)
+            if macro is not ACTION and not macro.primitive:
+                return self.retaken(expansion, style, token)
+            self.stream.push(expansion)
+        if token.text in ("{", r"\bgroup"):
+            return self.line(style, token, "}" if token.text == "{" else r"\egroup")
         if token.text in ("", "}", "&", "^", "_", "\\\\", r"\end", r"\right"):
             raise fault(f"{command.text} is missing an argument", command)
         if self._depth > MAX_DEPTH:
@@ -171,6 +170,8 @@ class Layout:
         text = token.text
         if text in COMBINING and items and items[-1].kind == "letter":
             items[-1] = Item("accent", COMBINING[text], items[-1].start, token.end, ([items[-1]],))
+        elif text == "ˆ":
+            self._circumflex(token, style, items)
         elif len(text) == 1 and not text.isascii() and (latex := as_latex(text)):
             tokens = retyped(latex, token)
             self.stream.push(tokens[1:])
@@ -184,10 +185,18 @@ class Layout:
             raise fault(f"this {text} closes nothing", token, "unclosed-bracket")
         elif text == "%":
             raise fault(r"% starts a comment, which would hide the rest; write \% or \bmod", token)
-        elif len(text) > 1 and text not in (r"\[", r"\]", r"\(", r"\)"):
+        elif len(text) > 1 and text not in v.ORNAMENTS and text not in (r"\[", r"\]", r"\(", r"\)"):
             near = get_close_matches(text, sorted(v.KNOWN_COMMANDS), 1, 0.8) if 4 < len(text) < 20 else []
             advice = f"; did you mean {near[0]}?" if near else ""
             raise fault(f"unknown command {text}{advice}", token, "unknown-command")
         else:
             shown = text if text.isprintable() else f"U+{ord(text[0]):04X}"
             raise fault(f"{shown} has no meaning here", token)
+
+    def _circumflex(self, token: Token, style: Style, items: list[Item]) -> None:
+        """Text copied from a PDF has the hat beside its letter."""
+        before = bool(items) and items[-1].kind == "letter" and items[-1].end == token.start
+        if before == self.stream.ahead().text.isalpha():
+            raise fault(r"this ˆ may be a power or a hat; write ^ or \hat", token)
+        body = [items.pop()] if before else self.argument(token, style)
+        items.append(Item("accent", "hat", min(token.start, body[0].start), max(token.end, body[0].end), (body,)))

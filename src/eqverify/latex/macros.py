@@ -8,8 +8,10 @@ from typing import Any
 
 from ..errors import InputError
 from .definitions import READERS
-from .notations import HINT, Notation, common, notation, recognised
-from .stream import Macro, Stream
+from .expansion import ACTION, Expander
+from .notations import HINT, Notation
+from .stream import Macro
+from .table import Table
 from .tokens import reject_control_characters, tokenize
 from .vocabulary import ACCENTS, FONTS, FRACTIONS
 
@@ -17,20 +19,14 @@ _TAKE_ONE_TOKEN = frozenset({"_", "^", r"\sqrt", *ACCENTS, *FONTS, *FRACTIONS})
 
 
 class Macros:
-    """An immutable table. An author's definitions hide a notation's, and those hide the common packages'."""
+    """A `Table` as it stood at one moment."""
 
     def __init__(self, defined: Mapping[str, Macro] | None = None, notations: tuple[Notation, ...] = ()) -> None:
         self._defined = dict(defined or {})
         self._notations = notations
 
-    def get(self, name: str) -> Macro | None:
-        """`name` has its backslash."""
-        if macro := self._defined.get(name):
-            return macro
-        for chosen in reversed(self._notations):
-            if macro := notation(chosen).get(name):
-                return macro
-        return common().get(name)
+    def table(self) -> Table:
+        return Table(self._defined, self._notations)
 
     def own(self, name: str) -> Macro | None:
         """The author's definition, if there is one."""
@@ -38,15 +34,17 @@ class Macros:
 
     def expand(self, latex: str) -> str:
         """The same formula with no macros in it, for a typesetter that lacks them."""
-        stream = Stream(tokenize(latex), self.get)
+        stream = Expander(tokenize(latex), self.table())
         parts: list[str] = []
         try:
             while (token := stream.raw()).text:
                 if macro := stream.macro(token):
                     expansion = stream.expansion(token, macro)
-                    if parts and parts[-1] in _TAKE_ONE_TOKEN:
+                    if macro is not ACTION and parts and parts[-1] in _TAKE_ONE_TOKEN:
                         expansion = [token._replace(text="{"), *expansion, token._replace(text="}")]
                     stream.push(expansion)
+                elif reader := READERS.get(token.text):
+                    reader(stream, token)
                 elif not token.text.startswith(HINT):
                     after_command = parts and parts[-1][0] == "\\" and parts[-1][1:].isalpha()
                     parts += [" "] * bool(after_command and token.text.isalpha()) + [token.text]
@@ -57,16 +55,16 @@ class Macros:
     def define(self, latex: str) -> Macros:
         r"""With every `\newcommand`, `\def`, `\let`, `\DeclareMathOperator`... in the text. The rest is passed over."""
         reject_control_characters(latex)
-        extended = Macros(self._defined, self._notations)
-        stream = Stream(tokenize(latex + "\n"), extended.get)
+        stream = Expander(tokenize(latex + "\n", internals=r"\makeatletter" in latex), self.table())
         try:
             while (token := stream.raw()).text:
-                if token.text in READERS:
-                    name, macro = READERS[token.text](stream, token)
-                    extended._defined[name] = recognised(name, macro)
+                if reader := READERS.get(token.text):
+                    reader(stream, token)
+                elif (macro := stream.macro(token)) and (macro is ACTION or not READERS.keys().isdisjoint(macro.body)):
+                    stream.push(stream.expansion(token, macro))
         except InputError as error:
             raise InputError(error.message, error.code, latex, error.start, error.end) from None
-        return extended
+        return Macros(stream.table.defined, self._notations)
 
     def with_notation(self, name: str) -> Macros:
         """With the macros of the Deep Learning book (`dl`) or of mlmath (`ml`)."""

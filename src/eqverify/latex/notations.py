@@ -11,10 +11,9 @@ from functools import cache
 from string import ascii_lowercase, ascii_uppercase
 from typing import Literal
 
-from .definitions import NO_VALUE, template
-from .stream import Macro, Parameter
+from .stream import Macro, Parameter, template
 from .syntax import Hint
-from .vocabulary import CAPITAL_GREEK, SMALL_GREEK
+from .vocabulary import BOXES, CAPITAL_GREEK, SMALL_GREEK
 
 Notation = Literal["dl", "ml"]
 
@@ -46,16 +45,6 @@ def _table(rows: str) -> dict[str, Macro]:
 
 def _words(names: str) -> dict[str, Macro]:
     return {"\\" + name: template(rf"\operatorname{{{name}}}") for name in names.split()}
-
-
-def _conditionals(name: str, value: str, if_equal: bool) -> dict[str, Macro]:
-    """The three forms of one of xparse's tests."""
-    forms = {"TF": ("#2", "#3"), "T": ("#2", ""), "F": ("", "#2")}
-    pattern = r"\ifthenelse{{\equal{{#1}}{{{}}}}}{{{}}}{{{}}}"
-    return {
-        f"\\{name}{form}": template(pattern.format(value, *(pair if if_equal else pair[::-1])), 1 + len(form))
-        for form, pair in forms.items()
-    }
 
 
 def _without(names: Iterable[str], missing: str) -> list[str]:
@@ -136,7 +125,7 @@ def notation(name: Notation) -> dict[str, Macro]:
 
 @cache
 def common() -> dict[str, Macro]:
-    """What KaTeX, MathJax and the packages physics, ifthen and xparse define."""
+    """What KaTeX, MathJax and the packages physics, mathtools, mleftright and graphicx define."""
     fenced = _table(r"abs=\left|#1\right| norm=\left\|#1\right\| ceil=\lceil{#1}\rceil floor=\lfloor{#1}\rfloor")
     return {
         **{name: replace(macro, starred=True) for name, macro in fenced.items()},
@@ -147,20 +136,23 @@ def common() -> dict[str, Macro]:
             vb=\mathbf{#1} braket=\left\langle#1\right\rangle set=\left\{#1\right\} Set=\left\{#1\right\}
             bra=\left\langle#1\right| ket=\left|#1\right\rangle degree=^\circ sp=^ sb=_ num=#1
             pmatrix=\begin{pmatrix}#1\end{pmatrix} matrix=\begin{matrix}#1\end{matrix} cases=\begin{cases}#1\end{cases}
+            mleft=\left mright=\right splitfrac={#1}{#2} splitdfrac={#1}{#2} mathpalette=#1\displaystyle{#2}
+            texorpdfstring={#1}\phantom{#2} setlength=\phantom{#1#2} addtolength=\phantom{#1#2}
+            rule=\phantom{#1#2} fontsize=\phantom{#1#2}
             """
         ),
         r"\pmod": template(r"\mod(#1)", 1),
         r"\vdotswithin": template(r"\vdots", 1),
         r"\dd": template(r"\,\mathrm{d}"),
-        r"\ifthenelse": Macro((), (Parameter(),) * 3, chooses=True),
-        **_conditionals("IfNoValue", NO_VALUE, True),
-        **_conditionals("IfValue", NO_VALUE, False),
-        **_conditionals("IfBoolean", "*", True),
-        **dict.fromkeys((r"\ifstrempty", r"\ifblank"), template(r"\ifthenelse{\isempty{#1}}{#2}{#3}", 3)),
         r"\mathchoice": Macro((0,), (Parameter(),) * 4),
         r"\multicolumn": Macro((2,), (Parameter(),) * 3),
-        r"\ifmmode": Macro((0,), (Parameter((r"\else",)), Parameter((r"\fi",)))),
+        **{name: _box(arguments) for name, arguments in BOXES.items()},
     }
+
+
+def _box(arguments: str) -> Macro:
+    parameters = [Parameter(default=() if kind == "o" else None) for kind in arguments]
+    return Macro((r"\mbox", "{", len(parameters), "}"), (*parameters, Parameter()), starred=True)
 
 
 def recognised(name: str, macro: Macro) -> Macro:

@@ -3,9 +3,9 @@ r"""The inside of `\text{...}`: prose, with mathematics between dollars."""
 from __future__ import annotations
 
 from . import vocabulary as v
+from .expansion import Expander
 from .items import Item
 from .limits import fault
-from .stream import Stream
 from .syntax import Font
 from .tokens import Token
 
@@ -13,15 +13,17 @@ Mathematics = tuple[Font, list[Token]]
 
 _END = "\\end of box"
 _ESCAPED = {"\\" + sign: sign for sign in "_%&#${}"}
-_SILENT = frozenset({"{", "}", *v.INVISIBLE, *v.TEXT_BOXES, *v.FONT_SWITCHES, *v.FONTS, *(f"\\{a}" for a in "'`\"^~")})
-_CITATIONS = frozenset({r"\ref", r"\eqref", r"\cref", r"\Cref", r"\autoref", r"\cite", r"\citep", r"\citet"})
+_SILENT = v.ORNAMENTS | frozenset(
+    {"{", "}", *v.INVISIBLE, *v.TEXT_BOXES, *v.FONT_SWITCHES, *v.FONTS, *(f"\\{a}" for a in "'`\"^~")}
+)
 
 
-def read_text(stream: Stream, tokens: list[Token], font: Font) -> list[Item | Mathematics]:
+def read_text(stream: Expander, tokens: list[Token], font: Font) -> list[Item | Mathematics]:
     """Runs of prose as items, and the tokens that must be laid out as mathematics, in order."""
     pieces: list[Item | Mathematics] = []
     run: list[Token] = []
     stream.push([*tokens, Token(_END, stream.end.start, stream.end.end)])
+    stream.in_formula = False
     while (token := stream.next()).text not in (_END, ""):
         text = token.text
         if text in ("$", r"\(", r"\ensuremath"):
@@ -31,7 +33,9 @@ def read_text(stream: Stream, tokens: list[Token], font: Font) -> list[Item | Ma
         elif text in v.LETTERS:
             pieces += [*_prose(run, font), (font, [token])]
             run = []
-        elif text in _CITATIONS or text in (r"\color", r"\textcolor", r"\label", r"\hspace"):
+        elif text in v.CITATIONS or text in v.INVISIBLE_WITH_ARGUMENT or text in (r"\textcolor", r"\hspace"):
+            stream.accept("*")
+            stream.optional(token)
             stream.argument(token)
         elif text in v.SPACES or text in v.ROW_ENDS:
             run.append(token._replace(text=" "))
@@ -42,10 +46,11 @@ def read_text(stream: Stream, tokens: list[Token], font: Font) -> list[Item | Ma
             raise fault(f"unknown command {text}", token, "unknown-command")
         elif text not in _SILENT:
             run.append(token)
+    stream.in_formula = True
     return pieces + _prose(run, font)
 
 
-def _until(stream: Stream, opening: Token) -> list[Token]:
+def _until(stream: Expander, opening: Token) -> list[Token]:
     tokens = stream.until(("$" if opening.text == "$" else r"\)",), opening)
     if any(token.text == _END for token in tokens):
         raise fault(f"this {opening.text} is never closed", opening, "unclosed-bracket")

@@ -19,25 +19,25 @@ class Token(NamedTuple):
     """How many macro calls lie between the source and this token; negative if it must not be expanded."""
 
 
-_TOKEN = re.compile(
-    rf"""(?P<command>\\[A-Za-z]+)
-      | (?P<space>\s+)
+_OTHERS = rf"""(?P<space>\s+)
       | (?P<blank>\\\s)
       | (?P<hidden>[\u200b-\u200f\u2060-\u2064\ufeff\ufe0f\u00ad]+)
-      | (?P<percent>(?<=[0-9])%(?![ \t]*[\n%])|(?<=[0-9][ ])%(?=\s*\Z))
+      | (?P<percent>(?<=[0-9])(?<![_^][0-9])%(?![ \t]*[\n%])|(?<=[0-9][ ])%(?=\s*\Z))
       | (?P<comment>%[^\n]*\n?[ \t]*)
       | (?P<raised>[{SUPERSCRIPTS}]+)
       | (?P<sunken>[{SUBSCRIPTS}]+)
-      | \\?.""",
-    re.VERBOSE | re.DOTALL,
-)
+      | (?P<caret>(?<=\S)ˆ(?=[-{{(\\0-9T*]))
+      | \\?."""
+_TOKEN = re.compile(rf"(?P<command>\\[A-Za-z]+) | {_OTHERS}", re.VERBOSE | re.DOTALL)
+_INTERNAL = re.compile(rf"(?P<command>\\[A-Za-z@]+) | {_OTHERS}", re.VERBOSE | re.DOTALL)
 _CONTROL = re.compile(r"([\x00-\x1f\x7f])([A-Za-z]*)")
 _ESCAPES = {"\a": "a", "\b": "b", "\t": "t", "\n": "n", "\v": "v", "\f": "f", "\r": "r", "\x1b": "e"}
 
 
-def tokenize(source: str) -> list[Token]:
+def tokenize(source: str, internals: bool = False) -> list[Token]:
+    """With `internals`, the name of a command may hold `@`."""
     tokens: list[Token] = []
-    for match in _TOKEN.finditer(source):
+    for match in (_INTERNAL if internals else _TOKEN).finditer(source):
         start, end = match.span()
         match match.lastgroup:
             case None | "command":
@@ -48,6 +48,8 @@ def tokenize(source: str) -> list[Token]:
                 tokens.append(Token("\\ ", start, end))
             case "percent":
                 tokens.append(Token(r"\%", start, end))
+            case "caret":
+                tokens.append(Token("^", start, end))
             case "raised" | "sunken" as kind:
                 tokens += [Token("^" if kind == "raised" else "_", start, start), Token("{", start, start)]
                 tokens += [Token(lowered(source[at]), at, at + 1) for at in range(start, end)]

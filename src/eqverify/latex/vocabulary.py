@@ -143,7 +143,11 @@ _FONTS: dict[Font, tuple[str, str, str]] = {
     "": ("mathit mathnormal", "it mit em sl itshape", "textit emph textsl"),
     "bf": ("mathbf bold symbf mathbfup", "bf bfseries", "textbf"),
     "bm": ("boldsymbol bm pmb mathbold mathbfit symbfit", "boldmath", ""),
-    "rm": ("mathrm mathup symup", "rm normalfont upshape sc", "text textrm textnormal textup textsc mbox hbox fbox"),
+    "rm": (
+        "mathrm mathup symup",
+        "rm normalfont upshape sc rmfamily scshape",
+        "text textrm textnormal textup textsc textmd mbox hbox fbox rlap llap clap",
+    ),
     "cal": ("mathcal mathbfcal", "cal", ""),
     "bb": ("mathbb mathbbm mathds Bbb mathbbold", "", ""),
     "sf": ("mathsf mathsfit", "sf sffamily", "textsf"),
@@ -171,20 +175,35 @@ INVISIBLE = _commands(
     "protect xspace allowbreak nobreak negthinspace negmedspace negthickspace mathstrut strut hline hdashline toprule "
     "midrule bottomrule tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge qedhere qed "
     "unboldmath IEEEnonumber IEEEyesnumber displaybreak allowdisplaybreaks begingroup endgroup "
-    "centering noindent bigskip medskip "
-    "smallskip par "
+    "centering noindent bigskip medskip smallskip par bgroup egroup aftergroup m@th makeatletter makeatother long "
+    "protected selectfont mleftright leavevmode nolinebreak linebreak newpage pagebreak qedsymbol IEEEyessubnumber "
     "footnotemark checkmark blacksquare square Box nonscript ignorespaces unskip pause phantomsection @"
 )
 INVISIBLE_WITH_ARGUMENT = _commands(
     "label tag phantom vphantom hphantom vspace color cline noalign require footnote index cellcolor rowcolor "
-    "pagecolor marginnote"
+    "pagecolor marginnote marginpar todo"
 )
-TRANSPARENT = _commands(
-    "boxed Aboxed ensuremath mathop mathbin mathrel mathord mathopen mathclose mathpunct mathinner smash cancel "
+CLASSES = _commands("mathop mathbin mathrel mathord mathopen mathclose mathpunct mathinner")
+TRANSPARENT = CLASSES | _commands(
+    "boxed Aboxed ensuremath smash cancel cramped "
     "bcancel xcancel mathclap mathllap mathrlap lefteqn shoveleft shoveright displaylines vcenter smashoperator "
     "alert eqalign"
 )
 TRANSPARENT_AFTER_ARGUMENT = _commands("textcolor mathcolor cancelto class cssId style href htmlClass htmlId")
+BOXES = {r"\scalebox": "mo", r"\resizebox": "mm", r"\raisebox": "moo", r"\adjustbox": "m", r"\makebox": "oo"} | {
+    r"\framebox": "oo",
+    r"\parbox": "ooom",
+    r"\colorbox": "om",
+    r"\fcolorbox": "omm",
+}
+"""Text boxes, each with the arguments that come before its text: `m` if mandatory, `o` if optional."""
+CITATIONS = _commands("ref eqref cref Cref autoref cite citep citet")
+ORNAMENTS = _commands(
+    "bigstar clubsuit spadesuit heartsuit diamondsuit diamond Diamond lozenge blacklozenge blacktriangle ddagger ddag "
+    "blacktriangleright blacktriangleleft blacktriangledown triangleright triangleleft bigcirc sharp flat natural S P "
+    "hookrightarrow Uparrow Downarrow updownarrow Lightning lightning ding textcircled textdagger textasteriskcentered"
+)
+"""Signs that mark a place in a table or a figure. They have no meaning, but are no unknown commands."""
 BRACES = _commands("underbrace overbrace underbracket overbracket")
 FRACTIONS = _commands("frac dfrac tfrac cfrac nicefrac sfrac flatfrac")
 BINOMIALS = _commands("binom dbinom tbinom")
@@ -197,14 +216,19 @@ MATRICES = {"matrix": "", "pmatrix": "(", "bmatrix": "[", "Bmatrix": "{", "vmatr
     "smallmatrix": "",
     "psmallmatrix": "(",
     "bsmallmatrix": "[",
+    "BMAT": "",
+    **{f"{kind}NiceMatrix": bracket for kind, bracket in zip(("", *"pbBvV"), ("", *"([{|‖"), strict=True)},
 }
 CASES = frozenset({"cases", "dcases", "rcases", "drcases"})
 ALIGNMENTS = frozenset(
     {"equation", "displaymath", "math", "align", "aligned", "alignat", "alignedat", "flalign", "split", "gather"}
     | {"gathered", "multline", "multlined", "eqnarray", "IEEEeqnarray", "subequations", "dmath", "empheq"}
+    | {"xalignat", "xxalignat", "IEEEeqnarraybox", "lgathered", "rgathered"}
 )
+NUMBERED_CASES = frozenset({"numcases", "subnumcases"})
 ARRAYS = frozenset({"array", "subarray", "tabular"})
-WITH_COLUMNS = ARRAYS | {"alignat", "alignedat", "IEEEeqnarray", "empheq"}
+WITH_COLUMNS = ARRAYS | {"alignat", "alignedat", "IEEEeqnarray", "empheq", "xalignat", "xxalignat", "IEEEeqnarraybox"}
+ENVIRONMENTS = frozenset({*MATRICES, *CASES, *NUMBERED_CASES, *ALIGNMENTS, *ARRAYS})
 
 BARE_FUNCTIONS = frozenset(
     {"log", "exp", "max", "min", "sin", "cos", "tan", "tanh", "sinh", "cosh", "arcsin", "arccos", "arctan", "det"}

@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
+from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from ...errors import InputError
 from ...latex.macros import Macros
+from .shelf import Texts
 
 CAUTIONS = ("not-read", "unknown-condition")
 """The codes of faults that are warnings: nothing is wrong with the file, but it may not be checked as it is printed."""
@@ -188,3 +190,17 @@ class Fault(Located):
 
 
 Piece: TypeAlias = Formula | Prose | Heading | Block | Label | Citation | Comment | Fault
+
+
+@dataclass(frozen=True)
+class Document:
+    pieces: tuple[Piece, ...]
+    included: frozenset[Path]
+    """The other files that it includes, by real path."""
+    texts: Texts
+    """Every file that was read or looked for. While these stay as they are, so does the document."""
+
+    @property
+    def files(self) -> list[Path]:
+        """Every file that was read, for its text or only for its macros."""
+        return [path for path, text in self.texts.items() if text is not None]

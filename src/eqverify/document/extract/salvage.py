@@ -114,7 +114,13 @@ def _is_fragment(formula: Formula, error: InputError, nearby: Sequence[Piece]) -
         partnered = any(_excess(other) * _excess(tokens) < 0 for other in around)
         return partnered or all(token in v.OPENERS or token in v.CLOSERS or token in v.BARS for token in tokens)
     # An unknown command may stand for anything.
-    return error.code != "unknown-command" and not any(token in v.RELATIONS for token in tokens[1:-1])
+    return error.code != "unknown-command" and not any(token in v.RELATIONS for token in _inner(tokens))
+
+
+def _inner(tokens: list[str]) -> list[str]:
+    """From the first operand to the last."""
+    operands = [at for at, token in enumerate(tokens) if token not in _SIGNS]
+    return tokens[operands[0] : operands[-1]] if operands else []
 
 
 def _by_rows(formula: Formula) -> list[Formula]:

@@ -1,10 +1,12 @@
-"""The files that extraction reads: from the disk, or as an editor holds them unsaved."""
+"""Where the texts of files come from. Extraction reads nothing but through a `Files`."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 from ...errors import InputError
 from ...files import read_text
@@ -17,15 +19,62 @@ def real(path: str | Path) -> Path:
     return Path(os.path.realpath(path))
 
 
-class Shelf:
-    """It remembers all that was asked of it, which is all that the result can depend on."""
+class Files(Protocol):
+    """The disk, an editor's buffers, or a revision of a repository."""
 
-    def __init__(self, unsaved: Mapping[Path, str] | None = None) -> None:
-        self.unsaved = {real(path): text for path, text in (unsaved or {}).items()}
+    def has(self, path: Path) -> bool: ...
+
+    def read(self, path: Path) -> str:
+        """The text, with plain line ends. Raises `InputError` if there is none."""
+
+    def names(self, folder: Path) -> Iterable[str]:
+        """Of what the folder holds; none if it cannot be listed."""
+
+
+class Disk:
+    def has(self, path: Path) -> bool:
+        return os.path.isfile(path)
+
+    def read(self, path: Path) -> str:
+        return read_text(path)
+
+    def names(self, folder: Path) -> Iterable[str]:
+        try:
+            return os.listdir(folder)
+        except OSError:
+            return ()
+
+
+DISK = Disk()
+
+
+@dataclass(frozen=True)
+class Unsaved:
+    """Texts, by real path, that stand in for those of other files."""
+
+    texts: Mapping[Path, str]
+    saved: Files = DISK
+
+    def has(self, path: Path) -> bool:
+        return real(path) in self.texts or self.saved.has(path)
+
+    def read(self, path: Path) -> str:
+        text = self.texts.get(real(path))
+        return self.saved.read(path) if text is None else text.replace("\r\n", "\n").replace("\r", "\n")
+
+    def names(self, folder: Path) -> Iterable[str]:
+        return {*self.saved.names(folder), *(path.name for path in self.texts if path.parent == real(folder))}
+
+
+class Shelf:
+    """It remembers each file that was asked for, since a document stays the same while they do."""
+
+    def __init__(self, files: Files) -> None:
+        self.files = files
         self.texts: dict[Path, str | None] = {}
 
     def has(self, path: Path) -> bool:
-        if os.path.isfile(path) or (self.unsaved and real(path) in self.unsaved):
+        if self.files.has(path):
             return True
         self.texts[Path(os.path.abspath(path))] = None
         return False
@@ -37,8 +86,7 @@ class Shelf:
         """The text. Raises `InputError` if there is none."""
         key = real(path)
         if (text := self.texts.setdefault(key, None)) is None:
-            text = self.unsaved[key].replace("\r\n", "\n") if key in self.unsaved else read_text(path)
-            self.texts[key] = text
+            text = self.texts[key] = self.files.read(path)
         return text
 
     def get(self, path: Path) -> str | None:
@@ -46,3 +94,20 @@ class Shelf:
             return self.read(path) if self.has(path) else None
         except InputError:
             return None
+
+
+def are_current(texts: Texts, files: Files) -> bool:
+    """Whether every one of these files is as it was."""
+
+    def now(path: Path) -> str | None:
+        try:
+            return files.read(path) if files.has(path) else None
+        except InputError:
+            return None
+
+    return all(now(path) == text for path, text in texts.items())
+
+
+def work_tree(path: Path) -> Path | None:
+    """The root of the git work tree that holds this file."""
+    return next((folder for folder in real(path.parent).joinpath("_").parents if (folder / ".git").exists()), None)

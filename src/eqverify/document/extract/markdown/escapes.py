@@ -18,6 +18,7 @@ _ENTITY = re.compile("|".join(map(re.escape, _ENTITIES)))
 _CDATA = re.compile(r"%? ?<!\[CDATA\[|%? ?\]\]>")
 _BACKSLASHES = re.compile(r"\\+")
 _ESCAPE = re.compile(r"\\(?:text\w*|mathrm|operatorname)\{[^{}]*\}|\\\\|\\([*^<>+]|_(?![a-zA-Z]{2}))")
+_COMMENT = re.compile(r"\\.|(%[^\n]*(?=\n))")
 _QUOTE = re.compile(r"(?<=\n)(?:[ \t]*>)+")
 
 
@@ -34,3 +35,8 @@ def unescaped(latex: str, quoted: bool = False) -> str:
         latex = re.sub(r"(?<!\\)\\\\([{}|,;])", r" \\\1", latex)
     latex = re.sub(r"(?<!\\)\\\\\\(?=\s)", r"\\\\ ", latex)
     return _ESCAPE.sub(lambda match: f" {match[1]}" if match[1] else match[0], latex)
+
+
+def uncommented(latex: str) -> str:
+    """A percent sign hides the rest of its line. In the last line, the parser says whether it is a percentage."""
+    return _COMMENT.sub(lambda match: " " * len(match[0]) if match[1] else match[0], latex) if "%" in latex else latex

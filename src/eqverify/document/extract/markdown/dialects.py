@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..shelf import Shelf
 from .site import folders_above
 
 _SAMPLE = 200_000
@@ -34,9 +34,9 @@ class Dialect:
     """`$$` inside a sentence makes no display, as in kramdown, which has no single dollars."""
 
 
-def dialect_of(page: Path, text: str) -> Dialect:
+def dialect_of(page: Path, text: str, shelf: Shelf) -> Dialect:
     text = text[:_SAMPLE]
-    project = any(os.path.isfile(folder / name) for folder in folders_above(page) for name in _MYST_PROJECTS)
+    project = any(shelf.has(folder / name) for folder in folders_above(page) for name in _MYST_PROJECTS)
     formulas = list(_DOLLARS.finditer(text))
     habit = sum(bool(found["word"]) for found in formulas) >= sum(bool(found["single"]) for found in formulas)
     jekyll = page.resolve().parent.name == "_posts" or bool(_JEKYLL.match(text))

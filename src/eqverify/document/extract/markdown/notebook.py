@@ -6,8 +6,8 @@ import json
 import re
 from collections.abc import Iterator
 
-from ...errors import InputError
-from .pieces import Source
+from ....errors import InputError
+from ..pieces import Source
 
 _DECODER = json.JSONDecoder(strict=False)
 _BETWEEN = re.compile(r"[\s,:]*")
