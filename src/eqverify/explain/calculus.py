@@ -86,9 +86,9 @@ class _Work:
     passes: int = 0
     """How many lines have used a rule other than linearity."""
 
-    def write(self, rule: str, term: Term) -> None:
+    def write(self, rule: str, term: Term, node: Term | None = None) -> None:
         if term != self.term:
-            self.lines.append(Line(rule, term))
+            self.lines.append(Line(rule, term, node=node or (self.lines[-1].node if self.lines else None)))
         self.term = term
 
     def run(self) -> None:
@@ -137,7 +137,7 @@ class _Work:
                 body = body.value
             values[part] = replace(part, body=body)
         if names:
-            self.write(definition(names), swapped(self.term, values))
+            self.write(definition(names), swapped(self.term, values), names[0])
 
     def open_logarithms(self) -> None:
         values: dict[Term, Term] = {}
@@ -218,7 +218,7 @@ class _Work:
                 values |= self.attempt(part, self.lemma, rules)
         if values:
             self.passes += 1
-            self.write(rules[0], tidy(swapped(self.term, values)))
+            self.write(rules[0], tidy(swapped(self.term, values)), outermost[0].body)
 
     def lemma(self, layers: Layers) -> Term:
         name = layers.question.body
@@ -238,7 +238,7 @@ class _Work:
             for line in simplify(tidy(self.term), self.setting):
                 self.write(line.rule, line.term)
             points = _ready(self.term)
-            values: dict[Term, Term] = {at: _put_in(at, at.body) for at in points}
+            values: dict[Term, Term] = {at: put_in(at) for at in points}
             told = [at for at in points if not at.symbol.family and to_latex(t.Var(at.symbol)) != to_latex(at.value)]
             rule = together(equation(t.Var(at.symbol), at.value) for at in told)
             self.write(f"at {rule}" if rule else "simplify", swapped(self.term, values))
@@ -257,6 +257,10 @@ def _gathered(term: Term, _: Ranges) -> Term:
         return term
     rests = [product.scalar() if product.chain else div(product.term(), last[0]) for product in products]
     return mul(add(*rests), last[0])
+
+
+def put_in(at: t.At) -> Term:
+    return _put_in(at, at.body)
 
 
 def _put_in(at: t.At, term: Term) -> Term:

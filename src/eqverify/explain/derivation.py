@@ -69,7 +69,7 @@ def _gradient_of_partials(term: Term) -> Term | None:
 
 def _shortened(lines: list[Line], setting: Setting) -> list[Line]:
     *before, last = lines + simplify(tidy(lines[-1].term), setting)
-    return [*before, Line(last.rule, unsigned(last.term, setting) if before else last.term)]
+    return [*before, replace(last, term=unsigned(last.term, setting)) if before else last]
 
 
 def _worked_out(term: Term, setting: Setting) -> list[Line]:
@@ -152,5 +152,5 @@ def _thinned(lines: list[Line], most: int) -> list[Line]:
         ]
         place = min(algebra or places, key=lambda n: len(lines[n].rule) + len(lines[n + 1].rule))
         rule = "simplify" if algebra else max(lines[place].rule, lines[place + 1].rule, key=len)
-        lines[place : place + 2] = [Line(rule, lines[place + 1].term)]
+        lines[place : place + 2] = [replace(lines[place + 1], rule=rule)]
     return lines

@@ -40,9 +40,11 @@ def definitions(*terms: Term) -> list[Fact]:
     """The names in these terms that are worth folding back, longest definition first."""
     found: dict[Term, Fact] = {}
     for name in walk(*terms):
-        if isinstance(name, t.Named) and cost(pattern := tidy(bare(name))) > cost(name):
-            indices = [symbol for symbol in free_symbols(name.label) if symbol.domain == "integer"]
-            found.setdefault(pattern, Fact(tuple(Over(index, None, None) for index in indices), pattern, name))
+        if isinstance(name, t.Named) and isinstance(name.label, t.Var | t.Call):
+            overs = tuple(Over(symbol, None, None) for symbol in free_symbols(name.label) if symbol.domain == "integer")
+            for pattern in (tidy(bare(name)), tidy(name.value)):
+                if cost(pattern) > cost(name):
+                    found.setdefault(pattern, Fact(overs, pattern, name))
     return sorted(found.values(), key=lambda fact: -cost(fact.pattern))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ..core.printing import to_latex
-from ..core.terms import Rel, Term
+from ..core.terms import Over, Rel, Term
 
 _FORMULA = re.compile(r"\$[^$]*\$")
 _DEFINITION = re.compile(r"definitions? of \$")
@@ -20,6 +20,12 @@ class Line:
     term: Term
     afresh: bool = False
     """This line starts another chain, and is not said to equal the line above."""
+    lead: tuple[Term, ...] = ()
+    """What is written before the term, and equals it. Such a line starts another chain too."""
+    node: Term | None = None
+    """The quantity that the step works on."""
+    overs: tuple[Over, ...] = ()
+    """The ranges of indices that are free in this line, and not in the question."""
 
 
 def together(rules: Iterable[str]) -> str:
@@ -27,7 +33,7 @@ def together(rules: Iterable[str]) -> str:
     rule that is no definition."""
     parts = list(dict.fromkeys(filter(None, rules)))
     if others := [part for part in parts if not _DEFINITION.match(part)]:
-        return _listed(others) if len(others) < 4 and all(map(_FORMULA.fullmatch, others)) else others[0]
+        return listed(others) if len(others) < 4 and all(map(_FORMULA.fullmatch, others)) else others[0]
     return _defining(name for part in parts for name in _FORMULA.findall(part)) if parts else ""
 
 
@@ -41,9 +47,9 @@ def definition(names: Iterable[Term]) -> str:
 
 def _defining(names: Iterable[str]) -> str:
     distinct = list(dict.fromkeys(names))
-    return f"definition{'s' * (len(distinct) > 1)} of {_listed(distinct)}"
+    return f"definition{'s' * (len(distinct) > 1)} of {listed(distinct)}"
 
 
-def _listed(items: Sequence[str]) -> str:
+def listed(items: Sequence[str]) -> str:
     *others, last = items
     return f"{', '.join(others)} and {last}" if others else last

@@ -105,7 +105,7 @@ def _fold(term: Term, setting: Setting) -> list[Line]:
     cited: list[str] = []
 
     def fold(part: Term, ranges: Ranges) -> Term:
-        if is_closed(part):
+        if is_closed(part) and not isinstance(part, t.Named):
             return part
         part = use(setting.names, part, ranges, cited)
         for folded, inner in _folded_across(part, setting.names, ranges):

@@ -116,7 +116,8 @@ def _written(
         check = _cured(check, link, reading, source, read, clock, options, whole)
     if problem is not None and decision.verdict != "undecided" and kind in ("claim", "correction", "property"):
         if options.steps:
-            check = replace(check, steps=steps_of(problem, clock, holds=decision.holds))
+            steps, graph = steps_of(problem, clock, holds=decision.holds)
+            check = replace(check, steps=steps, graph=graph)
         if options.plots and not decision.holds:
             check = replace(check, plot=clock.attempt(lambda: sides_plot(problem)))
     return replace(check, timed_out=clock.timed_out)

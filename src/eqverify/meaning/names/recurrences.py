@@ -79,23 +79,26 @@ def member(cx: Context, head: Head, definitions: Sequence[Definition], node: s.N
     starts = [literal for one in definitions if (literal := literal_of(places_of(one.head)[first])) is not None]
     low = max(max(starts) + 1, min(starts) + reach) if starts else reach
     shapes.use(cx, indices[0], t.number(min(starts, default=0)), None)
+    restart = None
     if isinstance(held := cx.names.get(own.mention.key), Held):
         ahead = gap(indices[0], held.indices[0]) if indices[1:] == held.indices[1:] else None
-        if ahead is None or ahead > _UNROLLED:
+        near = ahead is not None and ahead <= _UNROLLED
+        if not near and len(indices) > 1:
             raise cx.error(
                 "a derivative by a member of a recurrence needs the steps between to be counted", node, "unsupported"
             )
-        if ahead >= 0:
+        if near and ahead is not None and ahead >= 0:
             return _bound(cx, general[-1], order, indices).read(general[-1].body) if ahead else held.term
+        restart = None if near else held
         cx = replace(cx, names={name: value for name, value in cx.names.items() if value is not held})
     step = whole(indices[0])
-    if step is not None and step <= _UNROLLED and cx.rules is None:
+    if step is not None and step <= _UNROLLED and cx.rules is None and restart is None:
         return _unrolled(cx, definitions, order, indices, low, key, node)
     symbol = symbol_for(cx, own.mention, key)
     outermost = cx.rules is None
     rules = {} if cx.rules is None else cx.rules
     if key not in rules:
-        rules[key] = []
+        rules[key] = [_restarting(symbol, restart)] if restart else []
         try:
             rules[key] += [_rule(replace(cx, rules=rules), one, order, symbol, low) for one in definitions]
         except Clash as clash:
@@ -103,6 +106,11 @@ def member(cx: Context, head: Head, definitions: Sequence[Definition], node: s.N
             raise
     reference = t.Var(symbol, indices)
     return t.Recur(reference, tuple(rule for group in rules.values() for rule in group)) if outermost else reference
+
+
+def _restarting(symbol: Symbol, held: Held) -> t.Rule:
+    """The rule by which the member that is held has its own value, from which the later ones follow."""
+    return t.Rule(symbol, (t.Over(Symbol("t", domain="integer", tag=1), held.indices[0], held.indices[0]),), held.term)
 
 
 def _limits(cx: Context, definition: Definition, place: int, low: int) -> tuple[Term, Term | None]:

@@ -22,6 +22,7 @@ from ..clock import Clock
 from ..derivation import work_out
 from .optima import as_one, optimum
 from .solutions import solve, values_of
+from .sweeps import by_sweeps
 
 
 @dataclass(frozen=True)
@@ -112,11 +113,13 @@ def _is_unworked(part: Term) -> bool:
 
 def _value(board: Board, question: Question) -> _Outcome:
     term = _with_optima(board, question.term)
-    if term == question.term:
-        board.write("", to_latex(term))
-    elif not board.steps[-1].latex.endswith(to_latex(term)):
-        board.write("put in the optimum", to_latex(term))
-    value = work_out(board, term)
+    value = by_sweeps(board, term) if term == question.term else None
+    if value is None:
+        if term == question.term:
+            board.write("", to_latex(term))
+        elif not board.steps[-1].latex.endswith(to_latex(term)):
+            board.write("put in the optimum", to_latex(term))
+        value = work_out(board, term)
     differentiated = any(map(is_open, walk(question.term)))
     for part in walk(value):
         opaque = isinstance(part, t.Var | t.Call) and part.symbol.opaque

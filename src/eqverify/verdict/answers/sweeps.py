@@ -1,0 +1,72 @@
+"""Answers that come from a sweep through a computation, where one is found and every line of it holds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...core import terms as t
+from ...core.terms import Term
+from ...core.tree import bare
+from ...explain import Line, derive
+from ...explain.calculus import has_open, put_in
+from ...explain.ink import cost
+from ...explain.sweeps import Network, sweep, through_time
+from ..board import Board, Unconfirmed
+from ..derivation import follow
+
+
+def by_sweeps(board: Board, question: Term) -> Term | None:
+    """The question's value; None, with nothing written, if no sweep gives it."""
+    found = board.clock.attempt(lambda: _proposed(board, question), 0.4)
+    if found is None:
+        return None
+    lines, network = found
+    trial = replace(board, steps=[], assumed=[], verdicts=set())
+    if order := _order(question):
+        trial.assumed += [] if board.proves(order) else [order]
+        trial.givens += tuple(trial.assumed)
+    start = next(line.lead[0] if line.lead else line.term for line in reversed(lines) if line.lead or line.afresh)
+    try:
+        value = follow(trial, question, lines, network)
+    except Unconfirmed:
+        return None
+    if start != question:
+        return None
+    board.steps += trial.steps
+    board.assumed += trial.assumed
+    board.verdicts |= trial.verdicts
+    board.graph = trial.graph
+    return value
+
+
+def _order(question: Term) -> Term | None:
+    """For ∂hₙ/∂hₖ, that k ≤ n."""
+    match question:
+        case t.Named(_, t.At(t.Derivative(t.Recur(member, (t.Rule(_, (t.Over(_, t.Term() as first),)), *_))))):
+            return t.Rel("<=", first, member.indices[0])
+    return None
+
+
+def _proposed(board: Board, question: Term) -> tuple[Sequence[Line], Network | None] | None:
+    if lines := through_time(question, board.givens, board.overs):
+        return [line if line.rule else replace(line, afresh=True) for line in lines], None
+    held = bare(question)
+    inner = held.body if isinstance(held, t.At) and isinstance(held.body, t.Derivative) else question
+    if not (found := sweep(inner, board.givens, board.overs, board.names)):
+        return None
+    network, lines = found
+    if isinstance(held, t.At) and inner != question:
+        lines = _at_the_actual_point(lines, question, held)
+    if has_open(question):
+        direct = derive(question, board.givens, None, board.overs, names=board.names)[-1].term
+        if not has_open(direct) and cost(direct) < cost(lines[-1].term):
+            lines.append(Line("simplify", direct, node=lines[-1].node))
+    return lines, network
+
+
+def _at_the_actual_point(lines: list[Line], question: Term, held: t.At) -> list[Line]:
+    """A derivative by a defined name is taken by a symbol that stands in for it; the last chain has the name back."""
+    start = max(place for place, line in enumerate(lines) if line.lead)
+    last = [replace(line, term=put_in(replace(held, body=line.term))) for line in lines[start:]]
+    return [*lines[:start], replace(last[0], lead=(question,)), *last[1:]]
