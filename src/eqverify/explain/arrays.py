@@ -114,6 +114,8 @@ def entry(array: Term, indices: tuple[Term, ...], origins: tuple[int, ...]) -> T
             down, across = places if len(places) == 2 else (0, places[0]) if is_row(array) else (places[0], 0)
             if down is not None and across is not None and 0 <= down < len(rows) and 0 <= across < len(rows[0]):
                 return rows[down][across]
+        case t.Named(_, t.Stack(_, t.Var()) as members):
+            return entry(members, indices, origins)
         case t.Stack(over, body) if not shape_of(body) and over.low is not None:
             place = tidy_size(t.Add((indices[0], over.low, number(-origins[0]))))
             return tidy(substitute(body, {over.symbol: place}))

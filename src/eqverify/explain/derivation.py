@@ -19,7 +19,7 @@ from .gathering import gathered
 from .ink import cost, shown, shows
 from .keys import key
 from .lines import Line, definition
-from .numbers import numbers
+from .numbers import numbers, stated_numbers
 from .polish import polished, unsigned
 from .setting import Setting
 from .simplify import simplify
@@ -40,13 +40,24 @@ def derive(
     no way to the goal is found, the question is the only line. The term's own defined names are folded back, and so
     are `names`; if that is None, none is.
     """
-    setting = Setting.of([term, goal] if goal else [term], givens, tuple(overs), names or ())
-    setting = replace(setting, names=()) if names is None else setting
+    setting = _setting([term, goal] if goal else [term], givens, overs, names)
     lines = _towards(term, goal, setting) if goal else _worked_out(term, setting)
     written = [
         line if line.term in (term, goal) else replace(line, term=polished(line.term, setting)) for line in lines
     ]
     return _with_notation(_thinned(written, most))
+
+
+def last_form(term: Term, givens: Sequence[Term], overs: Sequence[Over], names: Sequence[Term] | None) -> Term:
+    """Where `derive` ends, short of putting in numbers for letters."""
+    general = [given for given in givens if not stated_numbers((given,))]
+    setting = _setting([term], general, overs, names)
+    return polished((_differentiated if has_open(term) else _closed)(term, setting)[-1].term, setting)
+
+
+def _setting(terms: list[Term], givens: Sequence[Term], overs: Sequence[Over], names: Sequence[Term] | None) -> Setting:
+    setting = Setting.of(terms, givens, tuple(overs), names or ())
+    return replace(setting, names=()) if names is None else setting
 
 
 def _differentiated(term: Term, setting: Setting) -> list[Line]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -46,6 +47,20 @@ def _lifted(over: Over, term: Term, leaf: Callable[[Term], Term]) -> Term:
     return leaf(term)
 
 
+def _bold(symbol: t.Symbol) -> str | None:
+    """The name of the vector of the yₖ, where the author has written only those."""
+    plain = not (symbol.shape or symbol.sub or symbol.sup or symbol.template) and symbol.slots in ((), ("_",))
+    if not plain or not re.fullmatch(r"[a-z]|\\[a-z]+", symbol.name):
+        return None
+    return rf"\mathbf{{{symbol.name}}}" if len(symbol.name) == 1 else rf"\boldsymbol{{{symbol.name}}}"
+
+
+def _stack(over: Over, member: t.Var) -> Term:
+    """The same term whatever the index is called."""
+    index = t.Symbol("k", domain="integer", tag=1 << 20)
+    return t.Stack(replace(over, symbol=index), replace(member, indices=(t.Var(index),)))
+
+
 def _column(over: Over, body: Term) -> Term:
     def leaf(term: Term) -> Term:
         match term:
@@ -53,6 +68,8 @@ def _column(over: Over, body: Term) -> Term:
                 vector = transpose(array) if is_row(array) else array
                 if _spans(over, origin, dimensions(vector)[0]):
                     return vector
+            case t.Var(symbol, (t.Var(over.symbol),)) if over.low == t.ONE and (name := _bold(symbol)):
+                return t.Named(t.Var(t.Symbol(name, shape(_size(over)), entry=symbol.name)), _stack(over, term))
             case t.Delta(t.Var(over.symbol), other) | t.Delta(other, t.Var(over.symbol)):
                 if over.symbol not in free_symbols(other) and over.low and (first := whole(over.low)) is not None:
                     return unit(other, first, _size(over))

@@ -93,7 +93,13 @@ def _unbroadcast(term: Term) -> Term:
 
 
 def _mirrored(factors: tuple[Term, ...]) -> tuple[Term, ...]:
-    return tuple(f.operand if isinstance(f, t.Transpose) else t.Transpose(f) for f in reversed(factors))
+    def turned(factor: Term) -> Term:
+        match factor:
+            case t.Filled(kind, (rows, columns)):
+                return t.Filled(kind, (columns, rows))
+        return factor.operand if isinstance(factor, t.Transpose) else t.Transpose(factor)
+
+    return tuple(map(turned, reversed(factors)))
 
 
 def _big(term: t.Big, bound: _Bound) -> Any:

@@ -244,10 +244,24 @@ def _cancel(term: Term, setting: Setting) -> list[Line]:
 
 def _entries(term: Term, setting: Setting) -> list[Line]:
     def pick(part: Term, ranges: Ranges) -> Term:
+        if isinstance(part, t.MatMul) and not shape_of(part) and (found := _picked_entry(part)):
+            picked.append(part)
+            return found
         return entry(part.array, part.indices, part.origins) if isinstance(part, t.Entry) else part
 
+    picked: list[Term] = []
     result = upward(term, pick)
-    return [Line("take the entry of each term", result)] if cost(result) <= cost(term) else []
+    return [Line("take the entry of each term", result)] if picked or cost(result) <= cost(term) else []
+
+
+def _picked_entry(product: t.MatMul) -> Term | None:
+    """eᵢᵀ M eⱼ is Mᵢⱼ."""
+    first, *middle, last = product.factors
+    ends = [unit_parts(first.operand) if isinstance(first, t.Transpose) else None, unit_parts(last)]
+    picks = [(index, whole(over.low or ONE) or 0) for index, over in filter(None, ends)]
+    if len(picks) < 2 or len(middle) != 1:
+        return None
+    return entry(middle[0], tuple(index for index, _ in picks), tuple(origin for _, origin in picks))
 
 
 def _as_matrix(term: Term, setting: Setting) -> list[Line]:

@@ -169,6 +169,10 @@ def sums_first(term: Term) -> Term:
     return term
 
 
+def _has_index(term: Term) -> bool:
+    return any(symbol.domain == "integer" for symbol in free_symbols(term))
+
+
 def join_sums(term: Term, ranges: Ranges) -> Term:
     """Write sums over one range as one sum."""
     groups: dict[str, list[tuple[Over, Term, Term]]] = {}
@@ -177,6 +181,8 @@ def join_sums(term: Term, ranges: Ranges) -> Term:
         factors = [*(base for base, exponent in product.powers if exponent == 1), *product.chain[:1]]
         sums = [factor for factor in factors if isinstance(factor, t.Big) and factor.operator == "sum"]
         name = key(t.Big("sum", sums[0].over, ONE)) if len(sums) == 1 else key(part)
+        # An index outside belongs to that sum alone, as in x̂ⱼ Σᵢ gᵢx̂ᵢ: the sums then read better apart.
+        name += str([key(base) for base, _ in product.powers if base not in sums and _has_index(base)])
         members = groups.setdefault(name, [])
         if len(sums) != 1:
             members.append((Over(Symbol(""), None, None), part, part))

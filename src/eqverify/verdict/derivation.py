@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..core.printing import to_latex
 from ..core.problem import Problem
-from ..core.terms import Derivative, Rel, Term
-from ..core.tree import bare, opened, walk
+from ..core.terms import At, Derivative, Rel, Term
+from ..core.tree import bare, opened, substitute, walk
 from ..results import Graph, GraphNode, Step
 from .board import Board, Unconfirmed
 from .clock import Clock
+from .generalising import is_deep
 
 if TYPE_CHECKING:
     from ..explain import Line
@@ -44,7 +46,7 @@ def follow(board: Board, term: Term, lines: Sequence[Line], network: Network | N
         if line.afresh:
             board.write(line.rule, to_latex(previous := line.term))
         elif line.lead and not skipped:
-            verdicts = {inner.confirm(Rel("=", one, line.term)) for one in _distinct(line)}
+            verdicts = {inner.confirm(Rel("=", _layer_by_layer(inner, one), line.term)) for one in _distinct(line)}
             written = " = ".join(map(to_latex, (*line.lead, previous := line.term)))
             board.write(line.rule, written, max(verdicts, default=None), node=node)
         elif not line.lead and (verdict := inner.verdict_on(Rel("=", previous, line.term))):
@@ -59,6 +61,15 @@ def follow(board: Board, term: Term, lines: Sequence[Line], network: Network | N
     if network:
         board.graph = _graph(network, slopes, board)
     return previous
+
+
+def _layer_by_layer(board: Board, term: Term) -> Term:
+    """A derivative of deeply nested functions, worked out by checked steps: whole, it is too much for the prover."""
+    if isinstance(term, At) and is_deep(term):
+        return substitute(_layer_by_layer(board, term.body), {term.symbol: term.value})
+    if isinstance(term, Derivative) and is_deep(term):
+        return work_out(replace(board, steps=[]), term, most=100)
+    return term
 
 
 def _distinct(line: Line) -> list[Term]:

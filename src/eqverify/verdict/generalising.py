@@ -22,6 +22,10 @@ def _depth(term: Term) -> int:
     return nonlinear + max(map(_depth, children(term)), default=0)
 
 
+def is_deep(term: Term) -> bool:
+    return _depth(term) > _DEEP and not any(map(shape_of, walk(term)))
+
+
 def generalised(problem: Problem) -> Problem | None:
     """A claim of which this one is an instance, if it is an equality of deeply nested functions of scalars.
 
@@ -29,13 +33,13 @@ def generalised(problem: Problem) -> Problem | None:
     differentiated becomes an unknown number.
     """
     claim = problem.claim
-    if not isinstance(claim, t.Rel) or claim.operator != "=" or _depth(claim) <= _DEEP:
+    if not isinstance(claim, t.Rel) or claim.operator != "=" or not is_deep(claim):
         return None
     binders = (t.Big, t.Stack, t.At, t.Integral, t.Limit, t.Optimum, t.Recur, t.Expect)
     claim = t.Rel("=", unfold(claim.left), unfold(claim.right))
     derivatives = [part for part in walk(claim) if isinstance(part, t.Derivative)]
     variables = tuple(dict.fromkeys(part.variable for part in derivatives))
-    if any(isinstance(part, binders) or shape_of(part) for part in walk(claim)) or any(map(children, variables)):
+    if any(isinstance(part, binders) for part in walk(claim)) or any(map(children, variables)):
         return None
     pending = [bare(part.body) for part in walk(claim.right) if isinstance(part, t.Derivative)]
     functions: dict[Term, Term] = {

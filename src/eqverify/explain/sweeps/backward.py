@@ -13,14 +13,13 @@ from ...core.tree import free_symbols, root_variable, substitute, walk
 from ..algebra import add, broadcast, tidy
 from ..arrays import Unsupported, inner, new_index
 from ..calculus import has_open, is_open, swapped
-from ..derivation import derive
+from ..derivation import derive, last_form
 from ..ink import cost, shown
 from ..lines import Line, definition, equation, listed
 from ..numbers import number_of, stated_numbers
 from ..ranges import Ranges
-from .network import Network, Node, delta_symbol, network_of, replaced
+from .network import Network, Node, delta_symbol, network_of, replaced, stand_in
 
-_TAG = 1 << 18
 _LONGEST_QUOTED = 40
 
 
@@ -59,7 +58,7 @@ def paired(delta: Term, value: Term, overs: Sequence[Over]) -> Term:
 
 def worked(term: Term, givens: Sequence[Term], overs: Ranges, names: Sequence[Term] | None) -> Term:
     """The term's shortest form, which has no derivative left."""
-    found = derive(term, givens, None, overs, names=names)[-1].term
+    found = last_form(term, givens, overs, names)
     if has_open(found):
         raise Unsupported
     return found
@@ -107,7 +106,7 @@ class _Sweep:
             label = node.term.label if isinstance(node.term, t.Named) else node.term
             if not isinstance(label, t.Var) or (node.overs and len(node.overs) != len(label.indices)):
                 raise Unsupported
-            self.free[place] = Symbol("q", shape_of(label), family=node.overs, tag=_TAG + place)
+            self.free[place] = stand_in(label, node.overs, place)
             self.actual[self.free[place]] = self.unfolded[self.free[place]] = _member(node.overs, node.term)
         for place in reversed(between):
             self.delta(place)
@@ -168,7 +167,8 @@ class _Sweep:
                 self.lines[-1] = replace(self.lines[-1], term=number, lead=(*lead, local))
             return local, number
         if deltas and (last or cost(full) <= cost(local)):
-            self.lines.append(Line(definition(deltas), full, node=subject, overs=overs))
+            cited = {part.label.symbol: part for part in reversed(deltas) if isinstance(part.label, t.Var)}
+            self.lines.append(Line(definition(reversed(cited.values())), full, node=subject, overs=overs))
         return local, full
 
 

@@ -13,6 +13,7 @@ from ...core.tree import children, free_symbols, map_children, substitute, walk
 from ..ranges import Ranges, entering
 
 _MOST_NODES = 40
+_TAG = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -103,8 +104,11 @@ def network_of(output: Term) -> Network | None:
         if overs and len(overs) > len(families.get(_symbol(term), (term, ()))[1]):
             families[_symbol(term)] = term, overs
 
+    written: dict[str, Term] = {}
+
     def model(term: Term) -> tuple[Term, Ranges]:
-        return families.get(_symbol(term), (term, ())) if _indices(term) else (term, ())
+        alone = written.setdefault(to_latex(term), term), ()
+        return families.get(_symbol(term), alone) if _indices(term) else alone
 
     places: dict[Term, int] = {}
     nodes: list[Node] = []
@@ -141,6 +145,13 @@ def replaced(term: Term, change: Callable[[Term], Term | None]) -> Term:
         return done[part]
 
     return visit(term)
+
+
+def stand_in(label: t.Var, overs: Sequence[Over], number: int) -> Symbol:
+    """A symbol that is written like a quantity, and can vary by itself."""
+    if overs or not label.indices:
+        return replace(label.symbol, family=tuple(overs), shape=shape_of(label), tag=_TAG + number)
+    return Symbol(to_latex(label), shape_of(label), template=to_latex(label), tag=_TAG + number)
 
 
 def delta_symbol(label: Term, overs: Sequence[Over]) -> Symbol:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...core import terms as t
+from ...core.printing import to_latex
 from ...core.shapes import dimensions, shape_of
 from ...core.sizes import same_size, tidy_size, whole
 from ...core.terms import ONE, ZERO, Over, Symbol, Term
@@ -22,18 +23,18 @@ from .network import delta_symbol, replaced
 _TAG = 1 << 18
 
 
-def through_time(term: Term, givens: Sequence[Term], overs: Ranges) -> list[Line] | None:
+def through_time(term: Term, givens: Sequence[Term], overs: Ranges, names: Sequence[Term]) -> list[Line] | None:
     """The lines that work out a derivative by a member of a recurrence, or by one of its parameters."""
     try:
         match term:
             case t.Named(_, t.At(t.Derivative(t.Recur(member, (held, *rules)), t.Var(symbol)), _, start)):
                 if held.body == t.Var(symbol) and held.over[0].low:
-                    chain = _Recurrence.of(tuple(rules), givens, overs)
+                    chain = _Recurrence.of(tuple(rules), givens, overs, names)
                     return chain.between(term, held.over[0].low, member.indices[0])
             case t.Derivative(body, variable) if not shape_of(body):
                 found = {part.rules for part in walk(body) if isinstance(part, t.Recur)}
                 if len(found) == 1:
-                    return _Recurrence.of(found.pop(), givens, overs).by_parameter(term, body, variable)
+                    return _Recurrence.of(found.pop(), givens, overs, names).by_parameter(term, body, variable)
     except Unsupported:
         pass
     return None
@@ -53,9 +54,10 @@ class _Recurrence:
     step: Term
     givens: tuple[Term, ...]
     overs: Ranges
+    names: tuple[Term, ...]
 
     @staticmethod
-    def of(rules: tuple[t.Rule, ...], givens: Sequence[Term], overs: Ranges) -> _Recurrence:
+    def of(rules: tuple[t.Rule, ...], givens: Sequence[Term], overs: Ranges, names: Sequence[Term]) -> _Recurrence:
         general = [rule for rule in rules if rule.over[0].low != rule.over[0].high]
         if len(general) != 1 or len(general[0].over) != 1 or len({rule.symbol for rule in rules}) > 1:
             raise Unsupported
@@ -69,7 +71,7 @@ class _Recurrence:
                 raise Unsupported
             return previous
 
-        return _Recurrence(rules, rule, previous, replaced(rule.body, change), tuple(givens), overs)
+        return _Recurrence(rules, rule, previous, replaced(rule.body, change), tuple(givens), overs, tuple(names))
 
     @property
     def time(self) -> Symbol:
@@ -85,7 +87,7 @@ class _Recurrence:
         """A derivative within one step, written with hₜ."""
         found = self.actual(worked(t.Derivative(body, variable), self.givens, self.overs, None))
         own = t.Named(t.Var(self.rule.symbol, (t.Var(self.time),)), self.actual(self.step))
-        found = worked(found, self.givens, self.overs, [own])
+        found = worked(found, self.givens, self.overs, [own, *self.names])
         return replaced(found, lambda part: self.member(t.Var(self.time)) if part == own else None)
 
     def at(self, term: Term, index: Term) -> Term:
@@ -132,7 +134,7 @@ class _Recurrence:
 
         def direct(by: Term, *ranges: Over) -> Term:
             found = worked(t.Derivative(outer, by), self.givens, (*self.overs, *ranges), None)
-            return worked(substitute(found, members), self.givens, self.overs, [substitute(outer, members)])
+            return worked(substitute(found, members), self.givens, self.overs, self.names)
 
         every, before = Over(self.time, first, last), Over(self.time, first, _after(last, -1))
         summed = any(isinstance(part, t.Var) and part.symbol == free and part.indices != (last,) for part in walk(outer))
@@ -148,7 +150,7 @@ class _Recurrence:
             gradient = t.Add((apart, gradient))  # type: ignore[assignment]
         lines = [
             Line("the derivative by the last state", final, lead=(t.Named(t.Var(symbol, (last,)), final),)),
-            Line("back through one step", whole := substitute(earlier, deltas), lead=(t.Named(t.Var(symbol, (now,)), whole),)),
+            Line(f"back through one step, for ${to_latex(t.Rel('<', now, last))}$", whole := substitute(earlier, deltas), lead=(t.Named(t.Var(symbol, (now,)), whole),)),
             Line("every step adds its part", substitute(gradient, deltas), lead=(question,)),
         ]
         if not summed and not self.rule.symbol.shape:

@@ -75,7 +75,8 @@ def _assumptions(board: Board, question: Question, found: _Outcome) -> tuple[str
     """The givens, and the conditions that do not follow from them or from one another."""
     needed = [*board.assumed, *conditions_of(question.term), *conditions_of(found.term or t.TRUE)]
     needed = essential([one for one in needed if not mentions_any(one, question.unknowns)], board.givens)
-    bound = bound_symbols(question.term, found.term or t.TRUE).keys() - {over.symbol for over in board.overs}
+    bound = set(bound_symbols(question.term, found.term or t.TRUE))
+    bound |= {over.symbol for over in board.overs}
     plain = [one for one in needed if not bound & free_symbols(one).keys()]
     for one in sorted(plain, key=lambda one: -len(to_latex(one))) if question.unknowns or board.givens else ():
         others = [other for other in plain if other != one and other in needed]
@@ -127,7 +128,10 @@ def _value(board: Board, question: Question) -> _Outcome:
             visible = part if part in shown(value) else value
             raise Unconfirmed(f"${to_latex(visible)}$ could not be worked out", "not-worked-out")
     claim = t.Rel("=", question.term, value)
-    return _Outcome(to_latex(claim), to_latex(value), value, claim)
+    own = {part.member.symbol for part in walk(question.term) if isinstance(part, t.Recur)}
+    new = [part for part in shown(value) if isinstance(part, t.Recur) and part.member.symbol not in own]
+    remark = f"${to_latex(new[0])}$ is as the steps define it" if new else ""
+    return _Outcome(to_latex(claim), to_latex(value), value, claim, remark)
 
 
 def _solution(board: Board, question: Question) -> _Outcome:

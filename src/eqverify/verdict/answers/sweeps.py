@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ...core import terms as t
 from ...core.terms import Term
-from ...core.tree import bare
+from ...core.tree import bare, free_symbols
 from ...explain import Line, derive
 from ...explain.calculus import has_open, put_in
 from ...explain.ink import cost
@@ -23,9 +23,8 @@ def by_sweeps(board: Board, question: Term) -> Term | None:
         return None
     lines, network = found
     trial = replace(board, steps=[], assumed=[], verdicts=set())
-    if order := _order(question):
-        trial.assumed += [] if board.proves(order) else [order]
-        trial.givens += tuple(trial.assumed)
+    if (order := _order(question)) and not board.proves(order):
+        trial = _only_where(trial, order)
     start = next(line.lead[0] if line.lead else line.term for line in reversed(lines) if line.lead or line.afresh)
     try:
         value = follow(trial, question, lines, network)
@@ -40,6 +39,15 @@ def by_sweeps(board: Board, question: Term) -> Term | None:
     return value
 
 
+def _only_where(board: Board, condition: Term) -> Board:
+    """The board with a condition on the question's indices assumed."""
+    board.assumed.append(condition)
+    if not any(over.symbol in free_symbols(condition) for over in board.overs):
+        return replace(board, givens=(*board.givens, condition))
+    *outer, last = board.overs
+    return replace(board, overs=(*outer, replace(last, where=t.And((last.where or t.TRUE, condition)))))
+
+
 def _order(question: Term) -> Term | None:
     """For ∂hₙ/∂hₖ, that k ≤ n."""
     match question:
@@ -49,7 +57,7 @@ def _order(question: Term) -> Term | None:
 
 
 def _proposed(board: Board, question: Term) -> tuple[Sequence[Line], Network | None] | None:
-    if lines := through_time(question, board.givens, board.overs):
+    if lines := through_time(question, board.givens, board.overs, board.names):
         return [line if line.rule else replace(line, afresh=True) for line in lines], None
     held = bare(question)
     inner = held.body if isinstance(held, t.At) and isinstance(held.body, t.Derivative) else question
@@ -61,7 +69,8 @@ def _proposed(board: Board, question: Term) -> tuple[Sequence[Line], Network | N
     if has_open(question):
         direct = derive(question, board.givens, None, board.overs, names=board.names)[-1].term
         if not has_open(direct) and cost(direct) < cost(lines[-1].term):
-            lines.append(Line("simplify", direct, node=lines[-1].node))
+            last = lines[-1]
+            lines[-1:] = [last, Line("simplify", direct, node=last.node)] if last.lead else [replace(last, term=direct)]
     return lines, network
 
 
