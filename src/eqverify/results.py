@@ -198,6 +198,8 @@ class Result:
     plots: tuple[Plot, ...] = ()
     term: Any = field(default=None, compare=False, repr=False)
     """The answer as the engine holds it, when the caller asked to keep it. Not part of the public interface."""
+    domain: Any = field(default=None, compare=False, repr=False)
+    """With `term`: the ranges of its free indices, and the givens. Not part of the public interface."""
 
     def to_sympy(self) -> Any:
         """A derivation's answer as a SymPy expression; otherwise what is claimed, as a relation or a conjunction."""

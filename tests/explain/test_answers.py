@@ -141,7 +141,8 @@ CASES: dict[str, tuple[str, list[str], list[str], str]] = {
             r"L = \sum_{i=1}^n g_i \cdot (\gamma \hat{x}_i + \beta)",
         ],
         r"\frac{\gamma}{\sqrt{v + \epsilon}} "
-        r"\left( g_j - \frac{1}{n} \sum_{i=1}^{n} g_i (1 + \hat{x}_i \hat{x}_j) \right)",
+        r"\left( g_j - \frac{1}{n} \sum_{i=1}^{n} g_i"
+        r" - \frac{\hat{x}_j}{n} \sum_{i=1}^{n} g_i \hat{x}_i \right)",
     ),
     "layer-W": (
         r"\nabla_{@W} L",

@@ -101,7 +101,11 @@ def _instance(fact: Fact, values: tuple[Term, ...]) -> Fact:
 
 def _instances(fact: Fact, term: Term, ranges: Ranges) -> Iterator[Fact]:
     indices: list[Term] = [t.Var(symbol) for symbol in free_symbols(term) if symbol.domain == "integer"]
-    members = [part.label if isinstance(part, t.Named) else getattr(part, "member", part) for part in shown(term)] if fact.overs else []
+    members = (
+        [part.label if isinstance(part, t.Named) else getattr(part, "member", part) for part in shown(term)]
+        if fact.overs
+        else []
+    )
     written = [index for one in members if isinstance(one, t.Var | t.Entry) for index in one.indices]
     indices += dict.fromkeys(index for index in written if index not in indices)
     options = [

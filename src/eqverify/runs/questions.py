@@ -51,7 +51,9 @@ def _derived(blank: Result, question: Question, read: Expression | Reading, opti
     from ..verdict.answers import answer  # a check needs none of it, and importing takes time
 
     found = answer(question, options)
-    blank = replace(blank, answer=found.latex, term=found.term if options.keep_terms else None)
+    blank = replace(blank, answer=found.latex)
+    if options.keep_terms:
+        blank = replace(blank, term=found.term, domain=(question.overs, question.givens))
     return _result(blank, [replace(found.check, symbols=read.symbols, guesses=read.guesses)], options)
 
 

@@ -84,7 +84,7 @@ def _graph(network: Network, slopes: Mapping[int, Term], board: Board) -> Graph:
     nodes = []
     for place, node in enumerate(network.nodes):
         parts = node.definition, number_of(node.term, values), slopes.get(place)
-        nodes.append(GraphNode(to_latex(node.term), *(part and to_latex(part) for part in parts)))
+        nodes.append(GraphNode(to_latex(node.term), *(to_latex(part) if part else None for part in parts)))
     edges = [(source, place) for place, node in enumerate(network.nodes) for source in node.sources]
     return Graph(tuple(nodes), tuple(edges))
 

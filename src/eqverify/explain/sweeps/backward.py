@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from ...core import terms as t
 from ...core.printing import to_latex
 from ...core.shapes import is_matrix, shape_of
-from ...core.terms import ONE, Over, Symbol, Term
-from ...core.tree import free_symbols, root_variable, substitute, walk
+from ...core.terms import Over, Symbol, Term
+from ...core.tree import free_symbols, root_variable, substitute
 from ..algebra import add, broadcast, tidy
 from ..arrays import Unsupported, inner, new_index
 from ..calculus import has_open, is_open, swapped
@@ -23,7 +23,9 @@ from .network import Network, Node, delta_symbol, network_of, replaced, stand_in
 _LONGEST_QUOTED = 40
 
 
-def sweep(term: Term, givens: Sequence[Term], overs: Ranges, names: Sequence[Term]) -> tuple[Network, list[Line]] | None:
+def sweep(
+    term: Term, givens: Sequence[Term], overs: Ranges, names: Sequence[Term]
+) -> tuple[Network, list[Line]] | None:
     """The lines from a question about a computation to its answer; None where one chain of equalities serves better.
 
     The question is a defined name whose inputs have numbers, or has derivatives of one defined scalar.
@@ -38,7 +40,9 @@ def sweep(term: Term, givens: Sequence[Term], overs: Ranges, names: Sequence[Ter
     if not asked:
         return (network, work.lines) if work.lines else None
     symbols = {root_variable(part.variable).symbol for part in asked}
-    between = [n for n, node in enumerate(network.nodes[:-1]) if node.definition and symbols & free_symbols(node.term).keys()]
+    between = [
+        n for n, node in enumerate(network.nodes[:-1]) if node.definition and symbols & free_symbols(node.term).keys()
+    ]
     if len(between) < 2 - any(is_matrix(part.variable) for part in asked):
         return None
     try:
@@ -112,8 +116,14 @@ class _Sweep:
             self.delta(place)
         results: dict[Term, Term] = {}
         for part in asked:
-            users = [n for n in (*between, len(nodes) - 1) if root_variable(part.variable).symbol in free_symbols(self.flow(n))]
-            results[part] = self.write(users, part.variable, (part,), self.overs, root_variable(part.variable), last=True)[1]
+            users = [
+                n
+                for n in (*between, len(nodes) - 1)
+                if root_variable(part.variable).symbol in free_symbols(self.flow(n))
+            ]
+            results[part] = self.write(
+                users, part.variable, (part,), self.overs, root_variable(part.variable), last=True
+            )[1]
         if question not in asked:
             self.lines.append(Line("put these in", whole := swapped(question, results), lead=(question,)))
             self.lines += derive(whole, self.givens, None, self.overs, names=self.names, most=2)[1:]

@@ -39,8 +39,10 @@ class Network:
 
     def place_of(self, term: Term | None) -> int | None:
         """The node of this quantity, or of another member of its family."""
-        if term is None or term in self.places:
-            return term and self.places[term]
+        if term is None:
+            return None
+        if term in self.places:
+            return self.places[term]
         alike = [place for place, node in enumerate(self.nodes) if _symbol(node.term) == _symbol(term)]
         return alike[0] if len(alike) == 1 else None
 

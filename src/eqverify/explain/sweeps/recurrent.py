@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 from ...core import terms as t
 from ...core.printing import to_latex
-from ...core.shapes import dimensions, shape_of
-from ...core.sizes import same_size, tidy_size, whole
-from ...core.terms import ONE, ZERO, Over, Symbol, Term
+from ...core.shapes import shape_of
+from ...core.sizes import same_size, tidy_size
+from ...core.terms import ZERO, Over, Symbol, Term
 from ...core.tree import free_symbols, root_variable, substitute, walk
 from ..algebra import add, broadcast, tidy
 from ..arrays import Unsupported, new_index
@@ -27,7 +27,7 @@ def through_time(term: Term, givens: Sequence[Term], overs: Ranges, names: Seque
     """The lines that work out a derivative by a member of a recurrence, or by one of its parameters."""
     try:
         match term:
-            case t.Named(_, t.At(t.Derivative(t.Recur(member, (held, *rules)), t.Var(symbol)), _, start)):
+            case t.Named(_, t.At(t.Derivative(t.Recur(member, (held, *rules)), t.Var(symbol)))):
                 if held.body == t.Var(symbol) and held.over[0].low:
                     chain = _Recurrence.of(tuple(rules), givens, overs, names)
                     return chain.between(term, held.over[0].low, member.indices[0])
@@ -116,7 +116,9 @@ class _Recurrence:
         return [
             Line("", question),
             Line(f"chain rule through each step{order}", self.product(stated, first, last)),
-            Line(f"differentiate {equation(self.member(now), self.actual(self.step))}", self.product(slope, first, last)),
+            Line(
+                f"differentiate {equation(self.member(now), self.actual(self.step))}", self.product(slope, first, last)
+            ),
         ]
 
     def by_parameter(self, question: Term, output: Term, variable: Term) -> list[Line]:
@@ -137,7 +139,9 @@ class _Recurrence:
             return worked(substitute(found, members), self.givens, self.overs, self.names)
 
         every, before = Over(self.time, first, last), Over(self.time, first, _after(last, -1))
-        summed = any(isinstance(part, t.Var) and part.symbol == free and part.indices != (last,) for part in walk(outer))
+        summed = any(
+            isinstance(part, t.Var) and part.symbol == free and part.indices != (last,) for part in walk(outer)
+        )
         own = direct(t.Var(free, (now,)), every) if summed else ZERO
         final = self.at(own, last) if summed else direct(t.Var(free, (last,)))
         symbol = delta_symbol(t.Var(self.rule.symbol, (now,)), [Over(self.time, None, None)])
@@ -150,14 +154,22 @@ class _Recurrence:
             gradient = t.Add((apart, gradient))  # type: ignore[assignment]
         lines = [
             Line("the derivative by the last state", final, lead=(t.Named(t.Var(symbol, (last,)), final),)),
-            Line(f"back through one step, for ${to_latex(t.Rel('<', now, last))}$", whole := substitute(earlier, deltas), lead=(t.Named(t.Var(symbol, (now,)), whole),)),
+            Line(
+                f"back through one step, for ${to_latex(t.Rel('<', now, last))}$",
+                whole := substitute(earlier, deltas),
+                lead=(t.Named(t.Var(symbol, (now,)), whole),),
+            ),
             Line("every step adds its part", substitute(gradient, deltas), lead=(question,)),
         ]
         if not summed and not self.rule.symbol.shape:
             index = new_index(question, self.step, now, t.Var(Symbol("i")), t.Var(Symbol("j")))
-            closed = t.Lambda((index,), t.Mul((final, self.product(self.slope(self.step, self.previous), t.Var(index), last))))
+            closed = t.Lambda(
+                (index,), t.Mul((final, self.product(self.slope(self.step, self.previous), t.Var(index), last)))
+            )
             renamed = t.Big("sum", replace(every, symbol=index), self.at(self.slope(flow, variable), t.Var(index)))
-            lines.append(Line(definition([t.Var(symbol, (now,))]), tidy(t.Add((apart, substitute(renamed, {symbol: closed}))))))
+            lines.append(
+                Line(definition([t.Var(symbol, (now,))]), tidy(t.Add((apart, substitute(renamed, {symbol: closed})))))
+            )
         return lines
 
 

@@ -10,7 +10,7 @@ from ...core.functions import apply
 from ...core.printing import to_latex
 from ...core.printing.symbols import visible
 from ...core.questions import Question, axes, mentions_any, put, symbol_of, whole_value
-from ...core.shapes import is_column, is_matrix, shape_of
+from ...core.shapes import is_column, shape_of
 from ...core.terms import ZERO, Symbol, Term
 from ...core.tree import bare, free_symbols, opened, walk
 from ...evaluate.structure import degree
@@ -20,7 +20,7 @@ from ..assumptions import domain
 from ..board import Board, Unconfirmed
 from ..derivation import shortest, work_out
 from .curvature import Candidate, is_zero, write_reason
-from .solutions import Point, Solutions, at_point, solve, values_of
+from .solutions import Point, Solutions, as_term, at_point, solve, values_of
 
 _MULTIPLIERS = (r"\lambda", r"\nu", r"\alpha", r"\beta", r"\mu", r"\eta", r"\gamma", r"\rho", r"\xi", r"\zeta")
 
@@ -219,14 +219,7 @@ def _place(board: Board, asked: str, question: Question, point: Point) -> Found:
         raise Unconfirmed(f"every value of ${to_latex(free[0])}$ is as good as any other", "not-solved")
     latex = values_of(question.unknowns, tuple(values.items()))
     board.write("the stationary point", f"{asked} = {latex}")
-    return Found(asked, latex, as_one([values[unknown] for unknown in question.unknowns]))
-
-
-def as_one(values: Sequence[Term]) -> Term | None:
-    """Several values, one below another."""
-    if len(values) == 1:
-        return values[0]
-    return None if any(map(is_matrix, values)) else t.Matrix(tuple((value,) for value in values))
+    return Found(asked, latex, as_term(question.unknowns, tuple(values.items())))
 
 
 def _eigenvectors(

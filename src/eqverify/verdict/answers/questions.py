@@ -20,8 +20,8 @@ from ..assumptions import conditions_of, essential
 from ..board import Board, Unconfirmed
 from ..clock import Clock
 from ..derivation import work_out
-from .optima import as_one, optimum
-from .solutions import solve, values_of
+from .optima import optimum
+from .solutions import as_term, solve, values_of
 from .sweeps import by_sweeps
 
 
@@ -30,7 +30,7 @@ class Answer:
     check: Check
     latex: str | None = None
     term: Term | None = None
-    """None also where the answer is no one value, as a set of solutions is not."""
+    """For several unknowns, the equations that give their values. None for a set of solutions."""
 
 
 @dataclass(frozen=True)
@@ -87,14 +87,14 @@ def _assumptions(board: Board, question: Question, found: _Outcome) -> tuple[str
 
 def _with_optima(board: Board, term: Term) -> Term:
     """The term with each optimum in it worked out, innermost first."""
-    while inner := [part for part in walk(term) if isinstance(part, t.Optimum)]:
-        part = next(one for one in reversed(inner) if not any(isinstance(p, t.Optimum) for p in walk(one.body)))
-        tests = part.where.conditions if isinstance(part.where, t.And) else tuple(filter(None, [part.where]))
+    while outer := [part for part in walk(term) if isinstance(part, t.Optimum)]:
+        part = next(one for one in outer if not any(isinstance(p, t.Optimum) for p in walk(_nest(one)[-1].body)))
+        nest = _nest(part)
+        tests = [test for one in nest for test in _conjuncts(one.where)]
         equations = tuple(one for one in tests if isinstance(rel := opened(one)[1], t.Rel) and rel.operator == "=")
         inside = board.within([*board.givens, *(one for one in tests if one not in equations)])
-        found = optimum(
-            inside, Question(part.operator, part.body, unknowns=(t.Var(part.symbol),), constraints=equations)
-        )
+        unknowns = tuple(t.Var(one.symbol) for one in nest)
+        found = optimum(inside, Question(part.operator, nest[-1].body, unknowns=unknowns, constraints=equations))
         if found.term is None or found.remark:
             raise Unconfirmed
         values = {part: found.term}
@@ -102,6 +102,17 @@ def _with_optima(board: Board, term: Term) -> Term:
         if any(symbol in free_symbols(one) for symbol in bound_symbols(term) for one in board.assumed):
             raise Unconfirmed("an inner optimum exists only for some values of an outer variable", "not-solved")
     return term
+
+
+def _nest(optimum: t.Optimum) -> list[t.Optimum]:
+    """The least over w of the least over b is the least over both."""
+    inner = optimum.body
+    alike = isinstance(inner, t.Optimum) and inner.operator == optimum.operator and inner.operator in ("min", "max")
+    return [optimum, *(_nest(inner) if alike and isinstance(inner, t.Optimum) else ())]
+
+
+def _conjuncts(condition: Term | None) -> tuple[Term, ...]:
+    return condition.conditions if isinstance(condition, t.And) else (condition,) if condition else ()
 
 
 def _is_unworked(part: Term) -> bool:
@@ -153,7 +164,7 @@ def _solution(board: Board, question: Question) -> _Outcome:
         return _Outcome(to_latex(claim), enclose(", ".join(texts), r"\{", r"\}"), None, claim)
     values = dict(found.points[0])
     free = " and ".join(f"${to_latex(one)}$" for one in unknowns if one not in values)
-    term = as_one([values.get(one, one) for one in unknowns])
+    term = as_term(unknowns, found.points[0])
     return _Outcome(to_latex(claim), texts[0], term, claim, free and f"{free} may have any value")
 
 

@@ -178,3 +178,9 @@ def values_of(unknowns: Sequence[Term], point: Point, *, named: bool = False) ->
         return to_latex(terms[0]) if len(terms) == 1 else enclose(", ".join(map(to_latex, terms)))
 
     return f"{listed(unknowns)} = " * named + listed([dict(point).get(unknown, unknown) for unknown in unknowns])
+
+
+def as_term(unknowns: Sequence[Term], point: Point) -> Term:
+    """The value of one unknown; for several, the equations that give theirs."""
+    stated = tuple(t.Rel("=", unknown, dict(point)[unknown]) for unknown in unknowns if unknown in dict(point))
+    return stated[0].right if len(unknowns) == 1 else t.And(stated)
