@@ -138,6 +138,10 @@ class Stream:
             raise fault(f"{command.text} is missing an argument", command)
         return self.until(("}",), token) if token.text == "{" else [token]
 
+    def passed(self, call: Token) -> list[Token]:
+        """An argument that is only to be put into a body."""
+        return self.argument(call)
+
     def name(self, command: Token) -> str:
         """An argument as plain text."""
         return "".join(token.text for token in self.argument(command)).strip()
@@ -235,7 +239,7 @@ class Stream:
                 while self.ahead().text not in ("{", ""):
                     given.append(self.raw())
             elif parameter.default is None:
-                given = self.until(parameter.until, call) if parameter.until else self.argument(call)
+                given = self.until(parameter.until, call) if parameter.until else self.passed(call)
             elif parameter.scripts:
                 while sign := next((one for one in parameter.scripts if one not in scripts and self.accept(one)), None):
                     scripts[sign] = self.argument(call)

@@ -47,12 +47,13 @@ def typeset(folder):
 
 
 @pytest.mark.parametrize(("printed", "project"), PROJECTS)
-def test_extraction(tmp_path, printed, project):
+def test_extraction(tmp_path, request, printed, project):
     write(tmp_path, project)
     pieces = extract(tmp_path / "main.tex").pieces
     nodes = (node for one in pieces if isinstance(one, Formula) for node in s.walk(parse(one.latex, one.macros)))
     assert [node.digits for node in nodes if isinstance(node, s.Number) and len(node.digits) == 3] == printed
-    assert [piece.code for piece in pieces if isinstance(piece, Fault)] == ["not-read"] * ("includeonly" in project)
+    leaves_out = request.node.callspec.id in ("includeonly", "end-of-the-document-in-an-input")
+    assert [piece.code for piece in pieces if isinstance(piece, Fault)] == ["not-read"] * leaves_out
 
 
 @pytest.mark.tex

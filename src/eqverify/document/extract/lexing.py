@@ -28,6 +28,14 @@ _PATTERNS = {
 _TEXTS = {"par": r"\par", "space": " ", "blank": "\\ "}
 
 
+def _is_run(token: Token) -> bool:
+    return len(token.text) > 1 and token.text[0] not in "\\%"
+
+
+def _characters(run: Token) -> list[Token]:
+    return [Token(one.text, run.start + one.start, run.start + one.end) for one in tokenize(run.text)]
+
+
 class FileStream(Expander):
     r"""A blank line is `\par`. A comment is dropped, unless it speaks to eqverify: then it is one token."""
 
@@ -54,7 +62,7 @@ class FileStream(Expander):
             if kind is None:
                 return Token(match[0], start, self._at)
             if kind == "scripts":
-                parts = [Token(one.text, start + one.start, start + one.end) for one in tokenize(match[0])]
+                parts = _characters(Token(match[0], start, self._at))
                 self._pending[:0] = parts[::-1]
                 return self._pending.pop(len(parts) - 1)
             if kind != "comment":
@@ -63,19 +71,44 @@ class FileStream(Expander):
                 return Token(match[0], start, self._at)
         return self.end
 
-    def raw(self) -> Token:
-        return self._pending.pop() if self._pending else self._cut(self._fine)
-
     def chunk(self) -> Token:
         return self._pending.pop() if self._pending else self._cut(self._coarse)
 
+    def raw(self) -> Token:
+        if not self._pending:
+            return self._cut(self._fine)
+        token = self._pending.pop()
+        if not _is_run(token):
+            return token
+        self.push(_characters(token))
+        return self.raw()
+
     def ahead(self, count: int = 0) -> Token:
-        while (waiting := len(self._pending)) <= count:
-            if not (token := self._cut(self._fine)).text:
-                return token
-            self._pending.insert(len(self._pending) - waiting, token)
-            self._recent.append(token)
-        return self._pending[-1 - count]
+        pending, place = self._pending, 0
+        while place <= count:
+            if place == len(pending):
+                if not (token := self._cut(self._fine)).text:
+                    return token
+                pending.insert(len(pending) - place, token)
+                self._recent.append(token)
+            if _is_run(token := pending[at := len(pending) - 1 - place]):
+                pending[at : at + 1] = _characters(token)[::-1]
+            else:
+                place += 1
+        return pending[-1 - count]
+
+    def passed(self, call: Token) -> list[Token]:
+        """An argument may be pages long, so its runs of characters are left whole."""
+        if not self.follows("{"):
+            return self.argument(call)
+        tokens, level = [self.operand()], 1
+        while level and len(tokens) < MAX_TOKENS and (token := self.chunk()).text:
+            level += (token.text == "{") - (token.text == "}")
+            tokens.append(token)
+        if level:
+            self.restore(tokens)
+            raise fault("this { is never closed", tokens[0], "unclosed-bracket")
+        return tokens[1:-1]
 
     def rewind(self) -> bool:
         """Give back to the file what was only looked at. Whether the next token will come straight from it."""
@@ -131,18 +164,18 @@ class FileStream(Expander):
         self._pending[:] = [token for token in self._pending[-MAX_TOKENS // 10 :] if not token.depth]
 
     @property
+    def rest(self) -> str:
+        """The text of the file that is still to be cut."""
+        return self._text[self._at : self._stop]
+
+    @property
     def is_exhausted(self) -> bool:
         """Its macros have made all the tokens that one file may."""
         return self._produced > MAX_TOKENS
 
     def restore(self, tokens: list[Token]) -> None:
         self.spend(len(tokens))
-        for token in reversed(tokens):
-            if len(token.text) > 1 and token.text[0] not in "\\%":
-                characters = enumerate(token.text.replace("\n", " "), token.start)
-                self.push([Token(character, at, at + 1) for at, character in characters])
-            else:
-                self._pending.append(token)
+        self.push(tokens)
 
     def spend(self, steps: int) -> None:
         """Count tokens that are read again, so that failed searches and loops cannot take quadratic time."""

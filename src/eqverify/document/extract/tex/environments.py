@@ -15,7 +15,7 @@ from .formulas import ENDED
 from .job import Job
 
 _VERBATIM = re.compile(
-    r"(?:[BL]?[vV]erbatim|verbatimtab|spverbatim|lstlisting|minted|comment|alltt|filecontents|pycode|pyconsole|luacode|"
+    r"(?:[BL]?[vV]erbatim|verbatimtab|spverbatim|lstlisting|minted|comment|alltt|filecontents|pycode|pyblock|pyconsole|luacode|"
     r"sagesilent|sageblock|Sinput|Soutput|Shaded|tcblisting|thebibliography|CCSXML)\*?"
 )
 _DRAWINGS = re.compile(r"tikzpicture|pgfpicture|pspicture|picture|axis|asy|tikzcd|forest|circuitikz")
@@ -24,6 +24,7 @@ _TYPOGRAPHIC = re.compile(
     r"adjustbox|minipage|sloppypar|samepage"
 )
 """They change how a sentence looks, and do not end it."""
+_GOES_ON = re.compile(r"^[^%\n]{0,500}?(?:\$|\\(?:\[|begin|input|include|subfile))", re.MULTILINE)
 _ARGUMENTS = {"tabular": "om", "tabular*": "mom", "tabularx": "mom", "longtable": "om", "array": "om"}
 _ARGUMENTS |= {"minipage": "ooom", "adjustbox": "m", "spacing": "m", "wrapfigure": "omom", "subfigure": "om"}
 
@@ -73,7 +74,7 @@ def _block(job: Job, token: Token, name: str, opens: bool, title: str = "") -> N
 def end(job: Job, token: Token) -> None:
     name, _ = job.stream.braced()
     if name == "document":
-        _end_document(job)
+        _end_document(job, token)
     elif job.is_inside(name) and job.followed(rf"\end{name}") and job.followed("\\" + name):
         job.stream.push(supplied(token, rf"\end{name}", ENDED + name))
     elif job.unended.get(name):
@@ -150,12 +151,17 @@ def _begin_document(job: Job, token: Token) -> None:
     job.stream.push(job.setup.at_begin)
 
 
-def _end_document(job: Job) -> None:
+def _end_document(job: Job, token: Token) -> None:
     if any(job.table.conditions):
         return
-    if job.file.is_whole:
+    if job.is_inside("document"):
         job.leave("document")
-    for file in job.files[-1:] if job.file.is_whole else job.files:
+        if job.file.is_whole:
+            job.stream.close()
+        return
+    if any(_GOES_ON.search(file.stream.rest) for file in job.files[:-1]):
+        job.fault(token, "not-read", "the document ends here, so what follows in the main file was not read")
+    for file in job.files:
         file.stream.close()
 
 

@@ -59,6 +59,8 @@ def delimited(job: Job, token: Token) -> None:
 
 
 def ensured(job: Job, token: Token) -> None:
+    if job.stream.follows("$"):
+        return
     job.stream.push([*job.stream.argument(token), *supplied(token, ENDED)])
     _read(job, _Draft(token, ENDED), token.text, display=False)
 
