@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from . import chance as c
 from . import terms as t
 from .sizes import count, tidy_size
 from .terms import ONE, Shape, Term
@@ -74,13 +75,15 @@ def _shape(term: Term) -> Shape:
             return ()
         case t.Optimum("argmax" | "argmin", symbol):
             return shape_of(t.Var(symbol))
+        case c.Across("argmax" | "argmin", (bound,)):
+            return shape_of(t.Var(bound.symbol))
         case t.Derivative(body, variable):
             if shape_of(body) and shape_of(variable):
                 return shape(t.Mul(dimensions(body)), t.Mul(dimensions(variable)))
             return _broadcast(body, variable)
         case t.Named(_, inner) | t.Neg(inner) | t.Inverse(inner) | t.MatPow(inner) | t.Recur(inner):
             return shape_of(inner)
-        case t.Big() | t.Optimum() | t.Integral() | t.Limit() | t.At() | t.Lambda() | t.Expect():
+        case t.Big() | t.Optimum() | t.Integral() | t.Limit() | t.At() | t.Lambda() | t.Expect() | c.Across() | c.Mean():
             return shape_of(term.body)
     return ()
 

@@ -352,10 +352,10 @@ class Definite(Term):
 
 @node
 class Distributed(Term):
-    """A random symbol's law. `normal` takes mean and variance (or covariance), `gamma` shape and rate."""
+    """A law from the table in `laws`: of a random symbol in a given, and of any random term in a claim."""
 
     variable: Term
-    law: Literal["normal", "uniform", "bernoulli", "binomial", "poisson", "exponential", "gamma", "beta"]
+    law: str
     parameters: tuple[Term, ...]
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from ..memory import remembered
+from .chance import Across, Always, Bound, Density, Mean, Outcome
 from .terms import (
     At,
     Big,
@@ -32,7 +33,7 @@ from .terms import (
 )
 
 _N = TypeVar("_N", bound=Node)
-_HOLDERS = (Over, Rule)
+_HOLDERS = (Over, Rule, Outcome, Bound)
 """Nodes that are no terms, but hold some."""
 
 
@@ -157,6 +158,8 @@ def _scope(term: Node) -> tuple[tuple[Symbol, ...], tuple[Node | None, ...], tup
         case Rule(_, overs, body):
             limits = [part for over in overs for part in (over.low, over.high, over.where)]
             return tuple(over.symbol for over in overs), (), (*limits, body)
+        case Across() | Always() | Mean():
+            return tuple(one.symbol for one in term.bounds), term.bounds, (getattr(term, "weight", None), term.body)
     return None
 
 
@@ -173,7 +176,7 @@ def free_symbols(term: Node) -> dict[Symbol, None]:
         for part in filter(None, inside):
             found.update({symbol: None for symbol in free_symbols(part) if symbol not in bound})
     else:
-        if isinstance(term, Var | Call):
+        if isinstance(term, Var | Call | Density):
             found[term.symbol] = None
         elif isinstance(term, Independent):
             found.update(dict.fromkeys(term.symbols))
@@ -347,10 +350,10 @@ def _rebind(
             return names.get(value, value)
         if isinstance(value, tuple):
             return tuple([part(name, item) for item in value])
-        if isinstance(value, Over):
-            return Over(*map(part, value.__match_args__, value.parts()))
+        if isinstance(value, Over | Bound):
+            return type(value)(*map(part, value.__match_args__, value.parts()))
         if isinstance(value, Term):
-            return inside(value) if name in ("body", "where") or isinstance(binder, Rule) else outside(value)
+            return inside(value) if name in ("body", "where", "weight") or isinstance(binder, Rule) else outside(value)
         return value
 
     return type(binder)(*map(part, binder.__match_args__, binder.parts()))

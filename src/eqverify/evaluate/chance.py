@@ -7,23 +7,23 @@ body is a polynomial, and otherwise by a sum or an integral.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
-from functools import partial, reduce
-from operator import add, mul
+from collections.abc import Hashable
+from functools import partial
+from operator import add
 from typing import NamedTuple
 
-from flint import fmpq
-
+from ..core import chance as c
 from ..core import terms as t
+from ..core.laws import law_of
 from ..core.terms import Symbol, Term
 from ..core.tree import bare, free_symbols
-from .arrays import Array, Value, array, build, cells, decompose, each, identity, matmul, pairwise, size, total
-from .distributions import Distribution, distribution
+from .arrays import Value, build
+from .distributions import Parts, average, parts
 from .frames import Branch, Frame
-from .integrals import cuts, integrate, interpolation, nodes, weighted
-from .ledger import Undefined, Unsupported
-from .scalars import ZERO, Infinite, Scalar, integer, is_nought
-from .series import add_up
+from .integrals import cuts, weighted
+from .ledger import Unsupported
+from .points import Key
+from .scalars import Scalar
 from .setting import Setting, variable_of
 
 SHARED = "shared"
@@ -38,7 +38,23 @@ class Source(NamedTuple):
     """For a member with a law: which entry, or () for the whole."""
 
 
-def outcome(frame: Frame, symbol: Symbol, indices: tuple[int, ...]) -> tuple[int, ...]:
+def place(frame: Frame, symbol: Symbol, indices: tuple[int, ...]) -> Key:
+    """Where the value of a member without a law is kept. One that is distributed as another has that one's values:
+    at outcomes of its own if it is independent, and otherwise at the next of some equally likely outcomes."""
+    setting, own = frame.run.setting, _outcome(frame, symbol, indices)
+    if symbol not in setting.twins:
+        return Key(symbol, indices, own)
+    model, independent = setting.twins[symbol], {s for group in setting.independent for s in group}
+    if (model in independent) != (symbol in independent):
+        raise Unsupported("only one of two variables with the same law is independent of the others")
+    if symbol not in independent:
+        frame.run.ledger.partial = "it holds for the few couplings of equally distributed variables that were tried"
+        shift = sum(indices) + (symbol != model)
+        own = ((own[0] + shift) % len(frame.run.point.odds), *own[1:])
+    return Key(model, (1,) * len(model.family), own)
+
+
+def _outcome(frame: Frame, symbol: Symbol, indices: tuple[int, ...]) -> tuple[int, ...]:
     """The outcomes on which a member without a law depends."""
     setting = frame.run.setting
     free = [s for group in setting.independent for s in group if s not in setting.laws]
@@ -96,30 +112,14 @@ def _law(frame: Frame, source: Source) -> tuple[t.Distributed, Frame] | None:
     return None
 
 
-def _independent_parts(frame: Frame, source: Source) -> tuple[list[Distribution], Callable[[Sequence[Scalar]], Value]]:
+def _independent_parts(frame: Frame, source: Source) -> Parts:
     """A member with a law, as a function of independent numbers."""
     found = _law(frame, source)
     if found is None:
         raise Unsupported("only some entries of a random array have a law")
     statement, inner = found
-    first, last = inner.value(statement.parameters[0]), inner.value(statement.parameters[-1])
-    rows, columns = (1, 1) if source.entry else inner.size(source.symbol.shape)
-    count = rows * columns
-
-    def spread(parameter: Value) -> list[Scalar]:
-        return parameter.cells if type(parameter) is Array else [parameter] * count
-
-    if statement.law != "normal":
-        laws = [distribution(statement.law, a, b) for a, b in zip(spread(first), spread(last), strict=True)]
-        return laws, lambda xs: array(rows, columns, list(xs))
-    factors = decompose(last) if size(last) == (count, count) else (identity(count), spread(last))
-    if factors is None:
-        raise Undefined("a covariance matrix is not positive definite")
-
-    def assemble(xs: Sequence[Scalar]) -> Value:
-        return pairwise(add, first, array(rows, columns, cells(matmul(factors[0], array(count, 1, list(xs))))))
-
-    return [distribution("normal", ZERO, variance) for variance in factors[1]], assemble
+    values = [inner.value(parameter) for parameter in statement.parameters]
+    return parts(inner, statement.law, values, *((1, 1) if source.entry else inner.size(source.symbol.shape)))
 
 
 def typical(frame: Frame, source: Hashable) -> tuple[list[Value], bool]:
@@ -128,7 +128,7 @@ def typical(frame: Frame, source: Hashable) -> tuple[list[Value], bool]:
         return list(range(len(frame.run.point.odds))), True
     laws, assemble = _independent_parts(frame, source)
     options = [law.typical() for law in laws]
-    picks = [[some[(k + i) % len(some)] for i, some in enumerate(options)] for k in range(len(options[0]))]
+    picks = [[some[(k + i) % len(some)] for i, some in enumerate(options)] for k in range(len(options[0]) if options else 1)]
     return [assemble(pick) for pick in picks], len(laws) == 1 and laws[0].moment is None and laws[0].high < 5
 
 
@@ -159,30 +159,27 @@ def _mean(body: Term, frame: Frame) -> Value:
             frame.run.point.odds,
             (_mean(body, frame.given_outcome(source, k)) for k in range(len(frame.run.point.odds))),
         )
-    setting, symbol = frame.run.setting, source.symbol
-    highest = setting.degree(body, symbol)
+    symbol = source.symbol
 
-    def over(chosen: tuple[Scalar, ...]) -> Value:
-        if len(chosen) == len(laws):
-            return _mean(body, frame.given_outcome(source, assemble(chosen)))
-        law = laws[len(chosen)]
-        if law.moment is not None and highest < 12:
-            moments = [law.moment(k) for k in range(int(highest) + 1)]
-            weights = [total(map(mul, row, moments)) for row in interpolation(len(moments))]
-            return weighted(weights, (over((*chosen, node)) for node in nodes(len(moments))))
+    def at(*xs: Scalar) -> Frame:
+        return frame.given_outcome(source, assemble(xs))
 
-        def part(x: Scalar) -> Value:
-            return each(partial(mul, law.density(x)), over((*chosen, x)))
+    degree = frame.run.setting.degree(body, symbol)
+    return average(laws, lambda xs: _mean(body, at(*xs)), degree, partial(cuts, body, symbol, at))
 
-        if law.counted and type(law.high) is Infinite:
-            return add_up(part, 0)
-        if law.counted:
-            possible = (k for k in map(fmpq, range(integer(law.high) + 1)) if not is_nought(law.density(k)))
-            return reduce(partial(pairwise, add), map(part, possible))
-        kinks = cuts(body, symbol, lambda x: frame.given_outcome(source, assemble([x]))) if len(laws) == 1 else []
-        return integrate(part, law.low, law.high, kinks)
 
-    return over(())
+def mean(term: c.Mean, frame: Frame) -> Value:
+    """A mean under a named law. Any other has become a sum by now."""
+    pdf, symbol = law_of(term), term.bounds[0].symbol
+    if pdf is None:
+        raise Unsupported("a mean is taken under a distribution that has no model")
+    laws, assemble = parts(frame, pdf.law, [frame.value(one) for one in pdf.parameters], *frame.size(symbol.shape))
+
+    def at(*xs: Scalar) -> Frame:
+        return frame.bind(symbol, assemble(xs))
+
+    degree = frame.run.setting.degree(term.body, symbol)
+    return average(laws, lambda xs: at(*xs).value(term.body), degree, partial(cuts, term.body, symbol, at))
 
 
 def _ancestors(setting: Setting, symbol: Symbol) -> list[Symbol]:

@@ -61,6 +61,8 @@ def construct(setting: Setting, plan: Plan, random: Random) -> Point | None:
     odds = _ODDS[dice.below(2) + 2 * (plan.size > 2 and few)]
     if plan.style in ("wide", "narrow", "far"):  # a bound on a moment may fail only where some outcome is rare
         odds = _RARE
+    if any(all(twin not in group for group in setting.independent) for twin in setting.twins):
+        odds = ((1, len(odds)),) * len(odds)
     span = max((plan.size + 1) // max(setting.endless_indices, 1), 1)
     point = Point(dice.member, tuple(fmpq(*pair) for pair in odds), span=span)
     if not integers.choose(setting, point, dice, plan.sizes or _sizes(setting, dice), plan.aim and plan.aim.condition):

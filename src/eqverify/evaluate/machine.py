@@ -9,12 +9,15 @@ from typing import Any
 
 from flint import acb, arb, fmpq
 
+from ..core import chance as c
 from ..core import terms as t
+from ..core.densities import spelt_out
 from ..core.functions import FUNCTIONS
+from ..core.printing import to_latex
 from ..core.shapes import shape_of
 from ..core.terms import Term
 from ..core.tree import bare, free_symbols
-from . import arrays, chance, conditions, functions, integrals, limits, members, optima, series
+from . import arrays, chance, conditions, functions, integrals, limits, members, optima, series, tables
 from .arrays import Array, Value, build, cells, each, pairwise
 from .frames import Frame, Run
 from .ledger import Undefined, Unsupported, current
@@ -136,7 +139,7 @@ def _infinite(term: t.Big, frame: Frame) -> Value:
 
 
 def _refuse(term: Term, frame: Frame) -> Value:
-    raise Unsupported("a statement about a law or about independence cannot be tested at a point")
+    raise Unsupported(f"${to_latex(term)}$ cannot be tested at a point")
 
 
 _RULES: dict[type, Callable[[Any, Frame], Value]] = {
@@ -176,8 +179,11 @@ _RULES: dict[type, Callable[[Any, Frame], Value]] = {
     t.Rel: conditions.relation,
     t.OneOf: conditions.one_of,
     t.Definite: conditions.definite,
-    t.Distributed: _refuse,
-    t.Independent: _refuse,
+    c.Mean: chance.mean,
+    c.Pdf: lambda term, frame: frame.value(spelt_out(term)),
+    **tables.RULES,
+    **dict.fromkeys((t.Distributed, t.Independent, c.Density, c.Across, c.Always, c.Values, c.Separate), _refuse),
+    **dict.fromkeys((c.Copies, c.SameLaw, c.UpTo, c.Regular), _refuse),
     t.And: lambda term, frame: conditions.settle((partial(frame.value, part) for part in term.conditions), False),
     t.Or: lambda term, frame: conditions.settle((partial(frame.value, part) for part in term.conditions), True),
     t.Not: lambda term, frame: not frame.value(term.condition),

@@ -77,7 +77,7 @@ def _unknown(frame: Frame, symbol: Symbol, actual: tuple[Value, ...]) -> Value:
     indices = tuple(map(integer, actual[:count]))
     if symbol in setting.random and (drawn := chance.lawful(frame, symbol, indices)) is not None:
         return drawn
-    key = Key(symbol, indices, chance.outcome(frame, symbol, indices) if symbol in setting.random else ())
+    key = chance.place(frame, symbol, indices) if symbol in setting.random else Key(symbol, indices)
     value = stored(frame, key)
     return (
         value if symbol.arguments is None or symbol in setting.tables else _stand_in(frame, key, value, actual[count:])

@@ -8,7 +8,9 @@ from itertools import combinations
 from math import inf
 from typing import NamedTuple
 
+from ..core import chance as c
 from ..core import terms as t
+from ..core.laws import LAWS
 from ..core.shapes import shape_of
 from ..core.sizes import whole
 from ..core.terms import Symbol, Term
@@ -65,6 +67,8 @@ class Setting:
         self.claim = claim
         self.laws: dict[Symbol, list[Law]] = {}
         self.independent: list[tuple[Symbol, ...]] = []
+        self.twins: dict[Symbol, Symbol] = {}
+        """Random symbols that are distributed as another is. A family may be its own twin."""
         self.ranges: dict[Symbol, dict[int, Term]] = {}
         """The constant bounds of a function's values: the lower at −1, and the upper at 1."""
         self.givens = [condition for given in givens for condition in self._conditions(given, ())]
@@ -124,7 +128,7 @@ class Setting:
         """Functions that get a Gaussian factor: so that an improper integral converges, or no derivative vanishes."""
         self.endless_indices = sum(isinstance(p, t.ForAll) and is_endless(p.over) for p in walk(claim))
         self.rebinds = any(isinstance(part, t.Lambda) for part in parts)
-        self.analytic = bool(series or integrals or self.laws) or any(isinstance(p, t.Optimum) for p in parts)
+        self.analytic = bool(series or integrals or self.laws) or any(isinstance(p, t.Optimum | c.Mean) for p in parts)
         self.is_arithmetic = not self.unknowns and not self.analytic and not self.endless_indices
         self.is_arithmetic &= not any(isinstance(part, t.Limit) for part in parts)
         """Whether the claim is about numbers that are written out."""
@@ -156,6 +160,8 @@ class Setting:
                 yield from self._conditions(body, (*overs, over))
             case t.Independent(symbols):
                 self.independent.append(symbols)
+            case c.SameLaw(t.Var(left), t.Var(right)) if left.random and right.random:
+                self.twins[left] = self.twins.get(right, right)
             case t.Distributed(variable) if member := variable_of(variable):
                 self.laws.setdefault(member.symbol, []).append(Law(given, overs))
                 for condition in _admissible(given):
@@ -241,15 +247,7 @@ def _is_real_symbol(term: Term) -> bool:
 
 
 def _admissible(law: t.Distributed) -> list[Term]:
-    """What a law asks of its parameters."""
-    first, last = law.parameters[0], law.parameters[-1]
-    match law.law:
-        case "normal":
-            return [t.Definite(last) if shape_of(last) else t.Rel(">", last, t.ZERO)]
-        case "uniform":
-            return [t.Rel("<", first, last)]
-        case "bernoulli" | "binomial":
-            trials = [t.OneOf(first, tuple(map(t.number, range(1, 8))))] if _is_real_symbol(first) else []
-            counted = [t.Rel(">=", first, t.ZERO), *trials] if law.law == "binomial" else []
-            return [t.Rel(">=", last, t.ZERO), t.Rel("<=", last, t.ONE), *counted]
-    return [t.Rel(">", parameter, t.ZERO) for parameter in law.parameters]
+    """What a law asks of its parameters. A number of trials that is not declared whole is kept so."""
+    first = law.parameters[0]
+    trials = law.law == "binomial" and _is_real_symbol(first)
+    return [*LAWS[law.law].admissible(*law.parameters), *[t.OneOf(first, tuple(map(t.number, range(1, 8))))] * trials]

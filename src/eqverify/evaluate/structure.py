@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from math import inf
 
+from ..core import chance as c
 from ..core import terms as t
 from ..core.functions import FUNCTIONS
+from ..core.laws import LAWS
 from ..core.sizes import whole
 from ..core.terms import Symbol, Term
 from ..core.tree import bare, children, free_symbols, root_variable, substitute, walk
@@ -71,6 +73,10 @@ def degree(term: Term, symbol: Symbol, pieces: bool = False, calls: bool = False
             return of(body)
         case t.Expect(body):
             return 0 if symbol.random else of(body)
+        case c.Mean((c.Bound(bound),), c.Pdf(law, _, (first, *others)), body) if fixed(*others):
+            own = 0 if bound == symbol else degree(body, symbol, False, calls)
+            if fixed(first) or (LAWS[law].located and degree(first, symbol, False, calls) < inf):
+                return own + (0 if fixed(first) else degree(body, bound, False, calls) * of(first))
         case t.At(body, bound, value) if not isinstance(value, t.Lambda):
             inner = 0 if bound == symbol else degree(body, symbol, False, calls)
             return inner if fixed(value) else inner + degree(body, bound, False, calls) * max(of(value), 1)
@@ -105,6 +111,8 @@ def _gather(term: Term, own: Callable[[Term], Iterator[Switch]]) -> tuple[Switch
             found = [(substitute(a, {symbol: value}), substitute(b, {symbol: value}), rest) for a, b, rest in found]
         case t.Integral(symbol) | t.Limit(symbol) | t.Optimum(_, symbol):
             found = [switch for switch in found if not _mention(symbol, *switch)]
+        case c.Mean(bounds):
+            found = [switch for switch in found if not _mention(bounds[0].symbol, *switch)]
         case t.Lambda() | t.Recur():
             found = []
     return tuple(dict.fromkeys(found))

@@ -8,11 +8,13 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from .. import terms as t
+from ..chance import Density, Pdf
 from ..functions import FUNCTIONS
 from ..shapes import is_column, is_matrix, is_row, shape_of
 from ..sizes import tidy_size, whole
 from ..terms import ONE, Over, Symbol, Term
 from ..tree import children, substitute, walk
+from .chance import show_chance
 from .pieces import Level, Piece, bracketed, enclose, index_list, numeral, opened, script
 from .symbols import spell, unused_letter, visible
 
@@ -39,7 +41,7 @@ def _label(term: Term) -> Term:
 
 def _is_name(term: Term) -> bool:
     term = _label(term)
-    return _is_name(term.array) if isinstance(term, t.Entry) else isinstance(term, t.Var | t.Call)
+    return _is_name(term.array) if isinstance(term, t.Entry) else isinstance(term, t.Var | t.Call | Density | Pdf)
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,7 @@ class _Printer:
                 rows = [rf"{self.text(value)} & \text{{if }} {self.text(test)}" for value, test in branches]
                 rows += [rf"{self.text(otherwise)} & \text{{otherwise}}"] if otherwise else []
                 return opened(r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}")
-        return self.array(term) or self.binder(term) or self.condition(term)
+        return self.array(term) or self.binder(term) or show_chance(self, term) or self.condition(term)
 
     # Arithmetic
 
@@ -316,8 +318,6 @@ class _Printer:
             case t.Lambda(parameters, body):
                 names = ", ".join(self.text(t.Var(parameter)) for parameter in parameters)
                 return Piece(rf"{enclose(names)} \mapsto {self.text(body)}", Level.RELATION)
-            case t.Expect(body):
-                return Piece(r"\mathbb{E}" + enclose(self.text(body), "[", "]"))
         return None
 
     def big(self, operator: str, over: Over, body: Term) -> Piece:
@@ -388,12 +388,6 @@ class _Printer:
                 return _relation(self.text(element), r"\notin" if isinstance(term, t.Not) else r"\in", members)
             case t.Definite(matrix, strict):
                 return _relation(self.text(matrix), r"\succ" if strict else r"\succeq", "0")
-            case t.Distributed(variable, law, parameters):
-                name = r"\mathcal{N}" if law == "normal" else rf"\operatorname{{{law.capitalize()}}}"
-                return _relation(self.text(variable), r"\sim", name + enclose(", ".join(self.texts(parameters))))
-            case t.Independent(symbols):
-                names = self.texts([t.Var(s, tuple(t.Var(over.symbol) for over in s.family)) for s in symbols])
-                return Piece(", ".join(names) + r" \text{ are independent}", Level.RELATION)
             case t.And(()) | t.Or(()):
                 return Piece(r"\text{true}" if isinstance(term, t.And) else r"\text{false}")
             case t.And((t.Rel("<" | "<=" as operator, low, middle), t.Rel("<" | "<=", again) as upper)) if (
