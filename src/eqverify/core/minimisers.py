@@ -8,53 +8,53 @@ from . import chance as c
 from . import terms as t
 from .problem import Problem
 from .shapes import shape_of
-from .terms import ZERO, Term
-from .tree import bare, fresh, rewrite, unfold, unknowns
+from .terms import ZERO, Symbol, Term
+from .tree import bare, free_symbols, fresh, rewrite, unfold, unknowns
 from .two_points import gradient_at, value_at
 
 
-def with_minimisers(problem: Problem) -> Problem:
-    """The problem with a point x* for argmin f, and f(x*) for min f, where f is given to be convex or smooth.
+def with_minimisers(problem: Problem) -> tuple[Problem, dict[Symbol, Term]]:
+    """The problem with a point x* for argmin f and f(x*) for min f, where f has a given quality; and each such point.
 
-    The gradient vanishes there. That is all there is to say if f is convex; if not, the givens keep the rest."""
+    The new givens say that the gradient vanishes there. Only if f is convex is that all there is to say."""
     functions = {
         bare(given.function.body).symbol: given.function  # type: ignore[attr-defined]
         for given in problem.givens
         if isinstance(given, c.Regular) and isinstance(given.function, t.Lambda)
         if isinstance(bare(given.function.body), t.Call)
     }
-    convex = {one.function for one in problem.givens if isinstance(one, c.Regular) and one.quality == "convex"}
     taken = unknowns(problem.claim, *problem.givens)
-    points: dict[t.Lambda, Term] = {}
+    points: dict[Symbol, Term] = {}
 
-    def minimised(term: Term) -> t.Lambda | None:
+    def minimised(term: Term) -> Symbol | None:
         match term:
             case t.Optimum("min" | "argmin", symbol, t.Call(name, (t.Var(argument),), ()), None) if argument == symbol:
-                return functions.get(name)
+                return name if name in functions else None
         return None
 
     givens = []
     for given in map(unfold, problem.givens):
-        sides = (given.left, given.right) if isinstance(given, t.Rel) and given.operator == "=" else (ZERO, ZERO)
-        named = isinstance(sides[0], t.Var) and getattr(sides[1], "operator", "") == "argmin"
-        if named and (function := minimised(sides[1])) and function not in points:
-            points[function] = sides[0]
+        name, point = None, given
+        match given:
+            case t.Rel("=" , t.Var() as point, t.Optimum("argmin") as best):
+                name = minimised(best)
+            case t.ForAll(t.Over(u, None, None, None), t.Rel("<=" | ">=" as sign, t.Call() as left, t.Call() as right)):
+                least, other = (left, right) if sign == "<=" else (right, left)
+                if least.symbol == other.symbol and u not in free_symbols(least):
+                    name, point = minimised(t.Optimum("min", u, other)), least.arguments[0]
+        if name and name not in points:
+            points[name] = point
         else:
             givens.append(given)
 
     def rule(term: Term) -> Term:
-        if not isinstance(term, t.Optimum) or not (function := minimised(term)):
+        if not isinstance(term, t.Optimum) or not (name := minimised(term)):
             return term
-        point = points.setdefault(function, t.Var(fresh(replace(term.symbol, sup="*"), taken)))
-        return point if term.operator == "argmin" else value_at(function, point)
+        point = points.setdefault(name, t.Var(fresh(replace(term.symbol, sup="*"), taken)))
+        return point if term.operator == "argmin" else value_at(functions[name], point)
 
     claim, givens = rewrite(unfold(problem.claim), rule), [rewrite(given, rule) for given in givens]
-    if not points:
-        return problem
-    for function, point in points.items():
-        slope = gradient_at(function, point)
+    for name, point in points.items():
+        slope = gradient_at(functions[name], point)
         givens.append(t.Rel("=", slope, t.Filled("zeros", shape_of(slope)) if shape_of(slope) else ZERO))
-        if function not in convex:
-            (symbol,) = function.parameters
-            givens.append(t.ForAll(t.Over(symbol, None, None), t.Rel(">=", function.body, value_at(function, point))))
-    return Problem(claim, tuple(givens))
+    return Problem(claim, tuple(givens)) if points else problem, points

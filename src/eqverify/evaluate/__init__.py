@@ -5,6 +5,9 @@ From the bottom up:
 - Numbers: `scalars` (exact, balls, derivatives), `germs` and `scales` (expansions), `arrays`, `functions`,
   `matrix_functions`.
 - Problems: `structure` and `setting` hold what is known before anything is evaluated.
+- Probability: `inquiry` makes a problem concrete first. `stand_ins` chooses convex and smooth functions, `restating`
+  writes out laws, and `modelling` gives unknown distributions `tables`, over `domains` and shaped by `networks`.
+  `exhibits` shows them.
 - Terms: `machine` interprets them in `frames`, with `members`, `conditions`, `limits`, `integrals`, `quadrature`,
   `series`, `optima`, `chance` and `distributions`.
 - Points: `construction` makes `points` from `draws`, `integers` and `equations`, as `plans` directs.
@@ -16,7 +19,7 @@ A refutation rests only on exact arithmetic and rigorous balls. Anything less, s
 or two balls taken to be equal, is recorded in the `ledger`, and can support nothing more than agreement.
 """
 
+from .inquiry import search
 from .measuring import curve, enclose, ratio
-from .searching import search
 
 __all__ = ["curve", "enclose", "ratio", "search"]

@@ -13,6 +13,7 @@ from ..core.problem import Refutation
 from ..core.terms import Symbol
 from .arrays import Array, Value, cells, rows_of, size
 from .chance import Source
+from .domains import is_own
 from .judging import HIGH_PRECISION, Outcome
 from .ledger import working
 from .machine import start
@@ -154,7 +155,7 @@ def _function(setting: Setting, key: Key, coefficients: Value, point: Point) -> 
 def _values(setting: Setting, point: Point, outcome: Outcome) -> Iterator[tuple[str, str]]:
     largest = max((int(point.values[Key(symbol)]) for symbol in setting.sizes), default=0)
     for symbol in (*setting.counters, *(s for s in setting.unknowns if s not in setting.counters)):
-        keys = sorted((key for key in point.values if key.symbol == symbol), key=lambda key: key[1:])
+        keys = sorted((key for key in point.values if key.symbol == symbol and not is_own(symbol)), key=lambda key: key[1:])
         if symbol in setting.windowed:  # leave out members that only pad the sequence
             keys = [key for key in keys if key in outcome.read or all(0 < k <= largest for k in key.indices)]
         for key in keys:
@@ -168,6 +169,9 @@ def _values(setting: Setting, point: Point, outcome: Outcome) -> Iterator[tuple[
             yield name, text
         if keys and symbol in setting.fading:
             yield rf"{to_latex(t.Var(Symbol(symbol.name)))} \text{{ beyond index {setting.horizon}}}", "0"
+    for twin, model in setting.twins.items():
+        shared = "at outcomes of its own" if any(twin in group for group in setting.independent) else "at later outcomes"
+        yield to_latex(t.Var(twin)), rf"\text{{the values of }} {to_latex(t.Var(model))} \text{{, {shared}}}"
     if any(key.outcome for key in point.values):
         independent = r" \text{, for each independent variable}" * bool(setting.independent)
         for place, odds in enumerate(point.odds):

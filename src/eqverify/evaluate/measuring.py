@@ -20,16 +20,17 @@ from .conditions import differ, instances
 from .construction import Plan, construct
 from .equations import nearby
 from .frames import Branch, Frame
+from .inquiry import concrete
 from .ledger import Failure, TooCostly, Undefined, working
 from .machine import start
 from .scalars import ZERO, Scalar, fraction, rational
-from .searching import BUDGET, Search, prepare
+from .searching import BUDGET, Search
 from .setting import Setting
 
 
 def ratio(problem: Problem) -> Fraction | None:
     """Left over right, if that is one and the same simple fraction, other than zero, at the points tried."""
-    search = Search(prepare(problem), quick=True)
+    search = Search(concrete(problem)[0], quick=True)
     factor, points = None, 0
     for plan in (*plans.essential(search.setting, True), *islice(plans.further(search.setting), 6)):
         if not (point := search.point(plan)):

@@ -75,6 +75,7 @@ class Search:
     """Whether it was undefined at a point with no size at 1."""
     appeals: int = 0
     """How much has been spent on such points."""
+    refuting: tuple[Point, Outcome] | None = None
     settled: dict[tuple[int, ...], tuple[Point, Outcome]] = field(default_factory=dict)
 
     @property
@@ -165,6 +166,7 @@ class Search:
             found = certify(setting, candidate, found, 2 * BUDGET)
             cleared = found.truth == "true"
             if found.truth == "false" and found.is_certain and meets(setting, candidate, self.budget):
+                self.refuting = candidate, found
                 return refutation(setting, candidate, found)
         # Far out, numbers that differ can agree beyond any precision, as 1 − e⁻ˣ and 1 do.
         if not cleared and not (outcome.tied and plan.style in plans.EXTREME and not plan.aim):
@@ -302,12 +304,3 @@ class Search:
         if digits is None and any(outcome.estimated for _, outcome in self.held):
             digits = _ESTIMATED_DIGITS  # an inequality between estimates did not hold exactly
         return Agreement(len(distinct), (min(sizes), max(sizes)) if sizes else None, digits, setting.is_arithmetic)
-
-
-def search(problem: Problem, *, quick: bool = False, repair: Problem | None = None) -> Evidence:
-    """Look for a point that meets the givens and falsifies the claim.
-
-    A `quick` search tries a handful of points, and neither shrinks a counterexample nor encloses an integral.
-    With a `repair`, only points count at which that is defined and true.
-    """
-    return Search(prepare(problem), quick, prepare(repair) if repair else None).run()

@@ -16,7 +16,14 @@ from ..core.tree import bare, for_all, fresh, opened, substitute, unknowns
 from ..core.two_points import inner, minus
 from .ledger import Unsupported
 
-Row = tuple[str, str]
+
+@dataclass(frozen=True)
+class Choice:
+    problem: Problem
+    rows: tuple[tuple[str, str], ...] = ()
+    """Each function and its formula, in LaTeX."""
+    doubt: str = ""
+    """Why agreement would not speak for every function that is allowed."""
 
 
 @dataclass(frozen=True)
@@ -81,11 +88,11 @@ def _formulas(function: _Function) -> Iterator[tuple[Term, tuple[Term, ...]]]:
         yield shape if side == ONE else t.Neg(shape), (t.Rel("<=", bottom, top),)
 
 
-def with_stand_ins(problem: Problem) -> list[tuple[Problem, tuple[Row, ...]]]:
-    """The problem for several choices of the functions that have given qualities, each with the choice in LaTeX."""
+def with_stand_ins(problem: Problem) -> list[Choice]:
+    """The problem for several choices of the functions that have given qualities."""
     if not any(isinstance(opened(given)[1], c.Regular) for given in problem.givens):
-        return [(problem, ())]
-    problem = with_minimisers(problem)
+        return [Choice(problem)]
+    problem, minimised = with_minimisers(problem)
     taken = list(unknowns(problem.claim, *problem.givens))
     functions: dict[Symbol, _Function] = {}
     ranges: dict[Symbol, tuple[t.Over, ...]] = {}
@@ -105,6 +112,10 @@ def with_stand_ins(problem: Problem) -> list[tuple[Problem, tuple[Row, ...]]]:
             raise Unsupported(f"two constants of one kind are given for ${call.symbol.name}$")
         function.qualities[stated.quality] = function.qualities.get(stated.quality) or stated.constant
         ranges[call.symbol] = overs
+    doubt = ""
+    for name in (name for name in minimised if "convex" not in functions[name].qualities):
+        functions[name].qualities["convex"] = None  # so that the point where the gradient vanishes is the minimiser
+        doubt = "it held for the convex functions that were tried, but convexity is not given"
     options = {symbol: list(_formulas(function)) for symbol, function in functions.items()}
     found = []
     for turn in range(max(map(len, options.values()))):
@@ -117,5 +128,5 @@ def with_stand_ins(problem: Problem) -> list[tuple[Problem, tuple[Row, ...]]]:
             rows.append((to_latex(function.call), to_latex(formula)))
             needed += [for_all(ranges[symbol], condition) for condition in conditions]
         givens = (*(substitute(given, values) for given in others), *needed)
-        found.append((Problem(substitute(problem.claim, values), givens), tuple(rows)))
+        found.append(Choice(Problem(substitute(problem.claim, values), givens), tuple(rows), doubt))
     return found

@@ -5,6 +5,9 @@ constructors keep it in normal form: `elementary`, `sums`, `binders`, `arrays`. 
 signs and rewrite rules. What does not cancel goes to `deciding`, which splits cases, opens sums and inducts. `matrix`
 reasons about whole arrays instead, and `analysis` removes integrals, limits and series first. Those two share
 `scalars`, their field of coefficients, and `problems`. If all that fails, `powers` and `laws` restate the claim.
+
+Before all this, `chance` turns means and variables into sums, in which `marginals` keeps densities in normal form. It
+also knows the inequalities that have names.
 """
 
 from .prover import prove

@@ -376,6 +376,8 @@ class Table:
         """Groups of random symbols that are mutually independent."""
         self.has_laws = False
         """Some random symbol has a stated law."""
+        self.variables: Any = None
+        """What is known of the variables of unknown distributions: see `marginals.Variables`."""
         self.serial = 0
 
     def spend(self, steps: int = 1) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -28,6 +29,8 @@ class Signature:
     """The function is itself random, and stands inside an expectation."""
     derivatives: tuple[int, ...] = ()
     """The places of the arguments by which the function is differentiated."""
+    layout: tuple[Hashable, ...] = ()
+    """If the function is a marginal density: what its arguments are. See `marginals`."""
 
     def __repr__(self) -> str:
         return f"{self.symbol!r}{list(self.derivatives) or ''}"

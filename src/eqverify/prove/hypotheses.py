@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..core import terms as t
+from ..core.laws import LAWS
 from ..core.shapes import dimensions, shape_of
 from ..core.tree import free_symbols, fresh, walk
-from . import blocks, laws, ranges
+from . import blocks, laws, marginals, ranges
 from .algebra import ONE, GiveUp, Poly, Table, product
 from .context import Context
 from .facts import NONNEGATIVE, NULL, Fact
@@ -62,6 +63,7 @@ def assume(table: Table, givens: Sequence[t.Term], premises: Sequence[t.Term], f
     """A context for both. Givens hold almost surely, so inside expectations too; premises hold only at the point."""
     lowering = Lowering(Context(table), findings=findings)
     stated = [(lowering, condition) for condition in (*givens, *premises)]
+    table.variables = marginals.variables_of(lowering, givens)
     for given in givens:
         if any(symbol.random for symbol in free_symbols(given)):
             stated.append((replace(lowering, averaged=True), given))
@@ -133,6 +135,8 @@ def _read(lowering: Lowering, condition: t.Term, guard: Poly) -> Iterator[Fact]:
             diagonal = t.ForAll(t.Over(k, t.ONE, dimensions(matrix)[0]), t.Rel(operator, corner, t.ZERO))
             volume = t.Rel(operator, t.Apply("det", (matrix,)), t.ZERO)
             yield from _facts(lowering, t.And((t.Rel("=", matrix, t.Transpose(matrix)), diagonal, volume)), guard)
+        case t.Distributed(_, law, parameters) if not lowering.averaged and not any(map(shape_of, parameters)):
+            yield from _facts(lowering, t.And(LAWS[law].admissible(*parameters)), guard)
         case t.Distributed() if lowering.averaged:
             yield from _facts(lowering, t.And(laws.moments(condition)), guard)
 

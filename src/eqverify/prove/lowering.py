@@ -12,9 +12,10 @@ from dataclasses import dataclass, field, replace
 from flint import fmpq
 
 from ..core import terms as t
+from ..core.chance import Density, Mean
 from ..core.shapes import dimensions, is_row, shape_of
 from ..core.tree import bare, canonical, free_symbols, substitute, walk
-from . import arrays, binders, blocks, calculus, elementary, library, ranges, sums
+from . import arrays, binders, blocks, calculus, elementary, library, marginals, ranges, sums
 from .algebra import ONE, ZERO, Atom, GiveUp, Poly, add, constant, product
 from .context import Context
 from .differentiating import Opaque
@@ -113,6 +114,10 @@ class Lowering:
         inner, j = inner.enter(ONE, columns, i.poly, *scope)
         return arrays.tabulate(self.context, i, j, inner.entry(term, i.poly, j.poly))
 
+    def whole(self, term: t.Term) -> Poly:
+        """A number or an array, as the argument of a function."""
+        return self.table(term) if shape_of(term) else self.entry(term)
+
     def invert(self, poly: Poly) -> Poly:
         return elementary.invert(self.context, poly, safe=self.note(poly, NONZERO))
 
@@ -144,12 +149,14 @@ class Lowering:
                 )
             case t.Call(symbol, arguments):
                 position = self.position(term, i, j)
-                args = [self.table(arg) if shape_of(arg) else self.entry(arg) for arg in arguments]
+                args = list(map(self.whole, arguments))
                 return arrays.call(
                     context,
                     arrays.Signature(symbol, len(position), symbol.random and self.averaged),
                     (*position, *args),
                 )
+            case Density():
+                return marginals.density(self, term)
             case t.Const("e"):
                 return elementary.exp(context, ONE)
             case t.Const("pi"):
@@ -188,7 +195,7 @@ class Lowering:
                 t.Entry() | t.MatMul() | t.Transpose() | t.Inverse() | t.MatPow() | t.Filled() | t.Matrix() | t.Stack()
             ):
                 return self.array(term, i, j)
-            case t.Big() | t.Optimum() | t.Integral() | t.Limit() | t.Recur():
+            case t.Big() | t.Optimum() | t.Integral() | t.Limit() | t.Recur() | Mean():
                 return self.opaque(term, i, j)
         raise GiveUp(f"no normal form for {type(term).__name__}")
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..core import terms as t
+from ..core.chance import Bound
 from ..core.sizes import count
 from ..core.terms import Symbol, Term
 from ..core.tree import free_symbols, substitute, walk
@@ -44,8 +45,8 @@ def highest_tag(*terms: Term) -> int:
     """A symbol with a higher tag than this is new to the terms."""
     tags = [0]
     for part in walk(*terms):
-        for field in part.parts():
-            symbol = field.symbol if isinstance(field, t.Over) else field
+        for field in (*part.parts(), *getattr(part, "bounds", ())):
+            symbol = field.symbol if isinstance(field, t.Over | Bound) else field
             if isinstance(symbol, Symbol):
                 tags += [symbol.tag, *(s.tag for size in symbol.shape for s in free_symbols(size))]
     return max(tags)

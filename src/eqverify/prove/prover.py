@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from ..core import terms as t
+from ..core.chance import Regular
 from ..core.problem import Problem, Proof
 from ..core.shapes import shape_of
-from ..core.tree import walk
+from ..core.spaces import has_variables
+from ..core.tree import free_symbols, unknowns, walk
+from .algebra import GiveUp
+from .chance import by_known_inequalities, restatements, without_chance
 from .goals import Goal, Leaf, Record, by_normal_form
 from .laws import written_out
 from .powers import merged
@@ -25,6 +30,34 @@ _WHOLE_ARRAY_FUNCTIONS = ("det", "kron", "vec", "pinv", "rank", "spectral", "exp
 def prove(problem: Problem) -> Proof | None:
     """A proof that the claim holds wherever the givens do and it is defined; None if none is found."""
     problem = unrolled(problem)
+    for stronger, method in restatements(problem):
+        if proof := _prove_restated(stronger):
+            return replace(proof, method=method or proof.method)
+    return None
+
+
+def _prove_restated(problem: Problem) -> Proof | None:
+    qualities = any(isinstance(part, Regular) for part in walk(*problem.givens))
+    if qualities and (proof := by_known_inequalities(problem, _prove_plainly)):
+        return proof
+    return _prove_plainly(problem) or (None if qualities else by_known_inequalities(problem, _prove_plainly))
+
+
+def _prove_plainly(problem: Problem) -> Proof | None:
+    try:
+        plain = without_chance(problem)
+    except GiveUp:
+        return None
+    proof = _prove_plain(plain)
+    if proof is None or plain is problem:
+        return proof
+    known = unknowns(problem.claim, *problem.givens).keys()
+    assumptions = tuple(one for one in proof.assumptions if free_symbols(one).keys() <= known)
+    algebraic = proof.method == _described([]) and has_variables(problem.claim)
+    return Proof("by the sum and product rules" if algebraic else proof.method, assumptions, proof.proposed)
+
+
+def _prove_plain(problem: Problem) -> Proof | None:
     if proof := _prove(problem, _by_any_method):
         return proof
     # SymPy is slow to fail, and was either asked already or would be asked about a density that nobody wrote.
@@ -34,7 +67,9 @@ def prove(problem: Problem) -> Proof | None:
     ):
         return proof
     means = written_out(problem)
-    return _prove(means, own_rules) if means else None
+    with suppress(GiveUp):
+        return _prove(without_chance(means), own_rules) if means else None
+    return None
 
 
 def _prove(problem: Problem, leaf: Leaf) -> Proof | None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from . import arrays, binders, elementary, special, sums, trigonometry
+from . import arrays, binders, elementary, marginals, special, sums, trigonometry
 from .algebra import Atom, Poly, add, partition, term
 from .factoring import apart
 
@@ -103,6 +103,8 @@ class Rebuilder:
                 return special.function(context, atom.head, args)
             case "matrix":
                 return arrays.inverse_entry(context, *args)
+            case "call" if marginals.is_marginal(atom):
+                return marginals.rebuilt(context, atom.head, args)
             case "call":
                 return arrays.call(context, atom.head, args)
             case "det":

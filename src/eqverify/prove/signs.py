@@ -93,6 +93,8 @@ def _of_atom(context: Context, atom: Atom) -> int:
             return POSITIVE
         case "entry", head:
             return POSITIVE if getattr(head, "domain", "") == "size" else ANY
+        case "call", head if head.layout and not head.derivatives:
+            return POSITIVE
         case "zero", _:
             return NONNEGATIVE
         case "parity", _:
@@ -121,7 +123,7 @@ def _of_atom(context: Context, atom: Atom) -> int:
     return ANY
 
 
-def _relevant(context: Context, target: Poly) -> Iterator[tuple[Poly, int]]:
+def relevant(context: Context, target: Poly) -> Iterator[tuple[Poly, int]]:
     """The instances of facts that share an atom with `target`. Those that need no instantiating come first."""
     atoms = set(target.atoms)
     families = {family(atom) for atom in atoms}
@@ -140,7 +142,7 @@ def _about(context: Context, atom: Atom) -> list[tuple[Poly, int]]:
     key = ("about", atom)
     if key not in context.memo:
         context.memo[key] = []
-        found = [(poly, signs) for poly, signs in _relevant(context, atom.poly) if poly.number is None]
+        found = [(poly, signs) for poly, signs in relevant(context, atom.poly) if poly.number is None]
         context.memo[key] = [(poly, signs) for poly, signs in found if atom in poly.atoms]
         context.memo.pop(("rows", atom), None)  # any that were asked for meanwhile lack these
     result: list[tuple[Poly, int]] = context.memo.get(key, [])
@@ -153,7 +155,7 @@ def _stated(context: Context, poly: Poly) -> int:
         return ANY
     content, core = primitive(poly)
     found = ANY
-    for other, signs in _about(context, core.atom) if core.atom else _relevant(context, core):
+    for other, signs in _about(context, core.atom) if core.atom else relevant(context, core):
         if len(other) == len(core):
             scale, other = primitive(other)
             if other == core:
@@ -212,7 +214,7 @@ def _by_bounds(context: Context, poly: Poly) -> int:
     rows: dict[Row, None] = {}
     pending, seen = list(poly.terms), {(), *poly.terms}
     if poly.atom is None and len(poly.atoms) > 1:
-        rows.update(dict.fromkeys(row for fact in _relevant(context, poly) for row in _rows(*fact)))
+        rows.update(dict.fromkeys(row for fact in relevant(context, poly) for row in _rows(*fact)))
     for place, monomial in enumerate(pending):
         found = list(_rows(term(monomial), _of_monomial(context, monomial))) if monomial else []
         for atom, power in monomial:

@@ -10,7 +10,7 @@ from __future__ import annotations
 from itertools import combinations
 from typing import TYPE_CHECKING
 
-from . import elementary, naming, ranges
+from . import elementary, marginals, naming, ranges
 from .algebra import ZERO, Atom, Monomial, Poly, add, over, partition, product, term
 from .factoring import apart
 from .facts import NONNEGATIVE
@@ -63,6 +63,8 @@ def _of_monomial(context: Context, indices: tuple[Atom, ...], monomial: Monomial
     for index in indices:
         part, rest = _involving(monomial, (index,))
         others = _without(indices, (index,))
+        if context.table.variables and (inner := marginals.summed_out(context, index, part)) is not None:
+            return total(context, others, inner * term(rest))
         if (inner := ranges.simplify(context, index, part, others)) is not None:
             return total(context, others, inner * term(rest))
     if (split := elementary.split_indicators(context, monomial)) is not None:
