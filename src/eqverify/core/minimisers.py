@@ -36,7 +36,7 @@ def with_minimisers(problem: Problem) -> tuple[Problem, dict[Symbol, Term]]:
     for given in map(unfold, problem.givens):
         name, point = None, given
         match given:
-            case t.Rel("=" , t.Var() as point, t.Optimum("argmin") as best):
+            case t.Rel("=", t.Var() as point, t.Optimum("argmin") as best):
                 name = minimised(best)
             case t.ForAll(t.Over(u, None, None, None), t.Rel("<=" | ">=" as sign, t.Call() as left, t.Call() as right)):
                 least, other = (left, right) if sign == "<=" else (right, left)

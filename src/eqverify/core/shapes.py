@@ -83,7 +83,9 @@ def _shape(term: Term) -> Shape:
             return _broadcast(body, variable)
         case t.Named(_, inner) | t.Neg(inner) | t.Inverse(inner) | t.MatPow(inner) | t.Recur(inner):
             return shape_of(inner)
-        case t.Big() | t.Optimum() | t.Integral() | t.Limit() | t.At() | t.Lambda() | t.Expect() | c.Across() | c.Mean():
+        case (
+            t.Big() | t.Optimum() | t.Integral() | t.Limit() | t.At() | t.Lambda() | t.Expect() | c.Across() | c.Mean()
+        ):
             return shape_of(term.body)
     return ()
 

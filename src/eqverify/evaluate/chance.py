@@ -128,7 +128,9 @@ def typical(frame: Frame, source: Hashable) -> tuple[list[Value], bool]:
         return list(range(len(frame.run.point.odds))), True
     laws, assemble = _independent_parts(frame, source)
     options = [law.typical() for law in laws]
-    picks = [[some[(k + i) % len(some)] for i, some in enumerate(options)] for k in range(len(options[0]) if options else 1)]
+    picks = [
+        [some[(k + i) % len(some)] for i, some in enumerate(options)] for k in range(len(options[0]) if options else 1)
+    ]
     return [assemble(pick) for pick in picks], len(laws) == 1 and laws[0].moment is None and laws[0].high < 5
 
 

@@ -58,7 +58,7 @@ def construct(setting: Setting, plan: Plan, random: Random) -> Point | None:
     dice = Dice(random, plan.style, setting, plan.size)
     # Each independent variable multiplies the number of outcomes, so many of them have only two each.
     few = not setting.independent or (len(setting.random) < 3 and not any(s.family for s in setting.random))
-    odds = _ODDS[dice.below(2) + 2 * (plan.size > 2 and few)]
+    odds: tuple[tuple[int, int], ...] = _ODDS[dice.below(2) + 2 * (plan.size > 2 and few)]
     if plan.style in ("wide", "narrow", "far"):  # a bound on a moment may fail only where some outcome is rare
         odds = _RARE
     if any(all(twin not in group for group in setting.independent) for twin in setting.twins):

@@ -155,7 +155,9 @@ def _function(setting: Setting, key: Key, coefficients: Value, point: Point) -> 
 def _values(setting: Setting, point: Point, outcome: Outcome) -> Iterator[tuple[str, str]]:
     largest = max((int(point.values[Key(symbol)]) for symbol in setting.sizes), default=0)
     for symbol in (*setting.counters, *(s for s in setting.unknowns if s not in setting.counters)):
-        keys = sorted((key for key in point.values if key.symbol == symbol and not is_own(symbol)), key=lambda key: key[1:])
+        keys = sorted(
+            (key for key in point.values if key.symbol == symbol and not is_own(symbol)), key=lambda key: key[1:]
+        )
         if symbol in setting.windowed:  # leave out members that only pad the sequence
             keys = [key for key in keys if key in outcome.read or all(0 < k <= largest for k in key.indices)]
         for key in keys:
@@ -170,7 +172,9 @@ def _values(setting: Setting, point: Point, outcome: Outcome) -> Iterator[tuple[
         if keys and symbol in setting.fading:
             yield rf"{to_latex(t.Var(Symbol(symbol.name)))} \text{{ beyond index {setting.horizon}}}", "0"
     for twin, model in setting.twins.items():
-        shared = "at outcomes of its own" if any(twin in group for group in setting.independent) else "at later outcomes"
+        shared = (
+            "at outcomes of its own" if any(twin in group for group in setting.independent) else "at later outcomes"
+        )
         yield to_latex(t.Var(twin)), rf"\text{{the values of }} {to_latex(t.Var(model))} \text{{, {shared}}}"
     if any(key.outcome for key in point.values):
         independent = r" \text{, for each independent variable}" * bool(setting.independent)

@@ -68,7 +68,9 @@ def _parameters(sizes: tuple[tuple[int, int], ...]) -> tuple[t.Var, ...]:
 def _row(name: str, order: int | None, parameters: tuple[t.Var, ...]) -> Term:
     """A law's moment of this order, or its density."""
     law = LAWS[name]
-    return law.moment(order, *parameters) if law.moment and order is not None else law.density(t.Var(_POINT), *parameters)
+    return (
+        law.moment(order, *parameters) if law.moment and order is not None else law.density(t.Var(_POINT), *parameters)
+    )
 
 
 def distribution(frame: Frame, name: str, *values: Value) -> Distribution:

@@ -31,7 +31,7 @@ def is_own(symbol: Symbol) -> bool:
 
 
 def used_values(*terms: Term, through_calls: bool = True) -> list[Term]:
-    """The `Var`s that stand anywhere but as the value of an outcome, or else as that or an unknown function's argument."""
+    """The `Var`s that stand anywhere but in an outcome; without `through_calls`, nor as a function's argument."""
     found: dict[Term, None] = {}
     pending = list(terms)
     while pending:
@@ -42,7 +42,9 @@ def used_values(*terms: Term, through_calls: bool = True) -> list[Term]:
         inside = list(children(term))
         plain = [one.value for one in outcomes_of(term)] + [one.outside for one in bounds_of(term) if one.outside]
         if not through_calls:
-            plain += term.arguments if isinstance(term, t.Call) else term.parameters if isinstance(term, c.Density) else ()
+            plain += (
+                term.arguments if isinstance(term, t.Call) else term.parameters if isinstance(term, c.Density) else ()
+            )
         for value in filter(symbol_of, plain):
             inside.remove(value)
         pending += inside

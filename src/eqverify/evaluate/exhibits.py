@@ -34,7 +34,9 @@ def exhibit(model: Model, frame: Frame) -> Iterator[Row]:
     for family, network in model.networks.items():
         densities = {one.parameters: one for one in model.densities if one.symbol == family}
         for density in densities.values():
-            if all(symbol in model.free and symbol.domain == "real" for symbol in free_symbols(t.Add(density.parameters))):
+            if all(
+                symbol in model.free and symbol.domain == "real" for symbol in free_symbols(t.Add(density.parameters))
+            ):
                 with suppress(Failure):
                     yield from _table(model, network, density, frame)
     for domain in dict.fromkeys(model.domains.values()):

@@ -38,7 +38,9 @@ def search(problem: Problem, *, quick: bool = False, repair: Problem | None = No
         evidence = _search(choice.problem, quick, mended)
         if isinstance(evidence, Refutation):
             return replace(evidence, values=(*choice.rows, *evidence.values))
-        found.append(Inconclusive("too-few", choice.doubt) if choice.doubt and isinstance(evidence, Agreement) else evidence)
+        found.append(
+            Inconclusive("too-few", choice.doubt) if choice.doubt and isinstance(evidence, Agreement) else evidence
+        )
         if quick and sum(isinstance(one, Agreement) for one in found) > 2:
             break
     return found[0] if len(found) == 1 else _together(found)
@@ -78,7 +80,8 @@ def _search(problem: Problem, quick: bool, repair: Setting | None) -> Evidence:
         return evidence
     if model and model.has_wide_cells and not isinstance(Search(concrete(problem, narrow=True)[0]).run(), Refutation):
         return Inconclusive("unsupported", "a table of a few values is no fair model of its continuous variables")
-    (point, outcome), rows = run.refuting, []
+    point, outcome = run.refuting
+    rows: list[tuple[str, str]] = []
     if model:
         with suppress(Failure), working(BUDGET, HIGH_PRECISION):
             rows += exhibit(model, start(setting, point))

@@ -12,7 +12,18 @@ from ..core.problem import Problem
 from ..core.sizes import whole
 from ..core.spaces import Space, bounds_of, has_variables, outcomes_of, spaces, symbol_of
 from ..core.terms import ONE, ZERO, Symbol, Term
-from ..core.tree import bare, bound_symbols, children, for_all, free_symbols, map_children, opened, root_variable, substitute, walk
+from ..core.tree import (
+    bare,
+    bound_symbols,
+    children,
+    for_all,
+    free_symbols,
+    map_children,
+    opened,
+    root_variable,
+    substitute,
+    walk,
+)
 from . import networks
 from .domains import chooses_among_values, computes_with, domain_of, own_symbol, require_faithful
 from .ledger import Unsupported
@@ -216,7 +227,8 @@ def _instances(
         if any(low is not None and value < low for low, value in zip(lows, values, strict=False)):
             continue
         sides = [
-            [one for outcome in side for one in _members(outcome, at)] for side in (stated.left, stated.right, stated.given)
+            [one for outcome in side for one in _members(outcome, at)]
+            for side in (stated.left, stated.right, stated.given)
         ]
         left, right, given = (frozenset(side).intersection(variables) for side in sides)
         if len(given) == len(set(sides[2])) and not left & right and left - given and right - given:

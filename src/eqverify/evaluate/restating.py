@@ -22,7 +22,10 @@ _EVERYWHERE = t.Neg(t.Const("infinity")), t.Const("infinity")
 
 
 def restated(problem: Problem) -> Problem:
-    if not any(isinstance(p, c.Pdf | c.UpTo | c.Regular | c.SameLaw | t.Distributed) for p in walk(problem.claim, *problem.givens)):
+    if not any(
+        isinstance(p, c.Pdf | c.UpTo | c.Regular | c.SameLaw | t.Distributed)
+        for p in walk(problem.claim, *problem.givens)
+    ):
         return problem
     problem = by_chords(without_freedom(problem))
     givens = _with_shared_laws(problem.givens)
@@ -35,7 +38,9 @@ def _with_shared_laws(givens: tuple[Term, ...]) -> tuple[Term, ...]:
     laws = {given.variable: given for given in givens if isinstance(given, t.Distributed)}
 
     def shared(given: Term) -> Term:
-        for one, other in ((given.left, given.right), (given.right, given.left)) if isinstance(given, c.SameLaw) else ():
+        for one, other in (
+            ((given.left, given.right), (given.right, given.left)) if isinstance(given, c.SameLaw) else ()
+        ):
             if one in laws and other not in laws:
                 return replace(laws[one], variable=other)
         return given
@@ -86,7 +91,7 @@ def _moments(x: Term, mean: Callable[[Term], Term]) -> list[Term]:
 def _completed(term: Term) -> Term:
     """An integral of normal densities, by completing the square in their logarithm q.
 
-    With A = −∇²q and m = A⁻¹∇q(0), the integral of e^q · g is e^q(m) √((2π)ᵈ / det A) times the mean of g under 𝒩(m, A⁻¹)."""
+    With A = −∇²q and m = A⁻¹∇q(0), ∫ e^q g is e^q(m) √((2π)ᵈ / det A) times the mean of g under 𝒩(m, A⁻¹)."""
     match term:
         case t.Integral(symbol, low, high, body) if (low, high) == _EVERYWHERE:
             factors = _factors(body)
@@ -95,9 +100,7 @@ def _completed(term: Term) -> Term:
         case _:
             return term
     bells = [
-        one
-        for one in factors
-        if isinstance(one, c.Pdf) and one.law == "normal" and degree(logarithm(one), symbol) == 2
+        one for one in factors if isinstance(one, c.Pdf) and one.law == "normal" and degree(logarithm(one), symbol) == 2
     ]
     if len(bells) <= isinstance(term, c.Mean) or (isinstance(term, c.Mean) and factors[0] not in bells):
         return term

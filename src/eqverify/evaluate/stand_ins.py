@@ -105,7 +105,12 @@ def with_stand_ins(problem: Problem) -> list[Choice]:
         assert isinstance(stated.function, t.Lambda)
         call = bare(stated.function.body)
         plain = isinstance(call, t.Call) and call.arguments == tuple(map(t.Var, stated.function.parameters))
-        if not plain or not isinstance(call, t.Call) or call.symbol.shape or not all(isinstance(i, t.Var) for i in call.indices):
+        if (
+            not plain
+            or not isinstance(call, t.Call)
+            or call.symbol.shape
+            or not all(isinstance(i, t.Var) for i in call.indices)
+        ):
             raise Unsupported(f"no function is known of which ${to_latex(stated)}$")
         function = functions.setdefault(call.symbol, _Function(call, {}, taken))
         if function.call.indices != call.indices or (function.qualities.get(stated.quality) and stated.constant):

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..core.terms import Symbol
 from . import binders, elementary, naming, ranges
@@ -29,7 +28,7 @@ class Signature:
     """The function is itself random, and stands inside an expectation."""
     derivatives: tuple[int, ...] = ()
     """The places of the arguments by which the function is differentiated."""
-    layout: tuple[Hashable, ...] = ()
+    layout: tuple[Any, ...] = ()
     """If the function is a marginal density: what its arguments are. See `marginals`."""
 
     def __repr__(self) -> str:

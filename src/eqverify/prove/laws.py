@@ -52,7 +52,12 @@ def _is_plain(law: t.Distributed) -> bool:
     """Of a lone number, with parameters that are not random."""
     fixed = not any(symbol.random for parameter in law.parameters for symbol in free_symbols(parameter))
     lone = isinstance(law.variable, t.Var) and not law.variable.indices
-    return fixed and lone and not shape_of(law.variable) and (law.law == "categorical" or not any(map(shape_of, law.parameters)))
+    return (
+        fixed
+        and lone
+        and not shape_of(law.variable)
+        and (law.law == "categorical" or not any(map(shape_of, law.parameters)))
+    )
 
 
 def _same_mean(left: Term, right: Term) -> Term:

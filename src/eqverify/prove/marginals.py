@@ -118,9 +118,10 @@ def variables_of(lowering: Lowering, givens: Sequence[Term]) -> Variables | None
             case c.Copies():
                 found.copies.append(one)
             case c.Separate(left, right, given, under) if not any(over.where for over in overs):
-                inner, indices = lowering, []
+                inner, indices = lowering, list[Atom]()
                 for over in overs:
-                    inner, index = inner.enter(*(end and inner.entry(end) for end in (over.low, over.high)))
+                    low, high = (None if end is None else inner.entry(end) for end in (over.low, over.high))
+                    inner, index = inner.enter(low, high)
                     inner, indices = inner.bind(over.symbol, index.poly), [*indices, index]
                 sides = tuple([_variable(inner, outcome) for outcome in side] for side in (left, right, given))
                 found.statements.append(_Statement(under, tuple(indices), sides))
@@ -165,10 +166,10 @@ def is_marginal(atom: Atom) -> bool:
 def _parts(head: arrays.Signature, args: Sequence[Poly]) -> tuple[Joint, list[Piece]]:
     rest = iter(args)
     count, *layout = head.layout
-    joint = Joint(head.symbol, tuple(islice(rest, count)))  # type: ignore[call-overload]
+    joint = Joint(head.symbol, tuple(islice(rest, count)))
     pieces = [
         Piece(stem, name, tuple(islice(rest, indices)), tuple(islice(rest, values)), sequence and next(rest), sequence)
-        for stem, name, indices, values, sequence in layout  # type: ignore[misc,has-type]
+        for stem, name, indices, values, sequence in layout
     ]
     return joint, pieces
 
@@ -188,13 +189,12 @@ def marginal(context: Context, joint: Joint, pieces: Sequence[Piece]) -> Poly:
     if not pieces:
         return ONE
     key = ("marginal", joint, *pieces)
-    if key not in context.memo:
+    found: Poly | None = context.memo.get(key)
+    if found is None:
         context.table.spend(2)
-        ways = (_of_copies, _factorised, _by_complement)
-        found = next((poly for way in ways if (poly := way(context, joint, pieces)) is not None), None)
-        context.memo[key] = arrays.call(context, *_signature(joint, pieces)) if found is None else found
-    result: Poly = context.memo.get(key) or marginal(context, joint, pieces)
-    return result
+        ways = (way(context, joint, pieces) for way in (_of_copies, _factorised, _by_complement))
+        found = context.memo[key] = next(filter(None, ways), None) or arrays.call(context, *_signature(joint, pieces))
+    return found
 
 
 def _tidied(context: Context, pieces: Sequence[Piece]) -> list[Piece]:
@@ -270,7 +270,11 @@ def _are_apart(context: Context, first: Piece, second: Piece) -> bool:
 def _each(context: Context, joint: Joint, lone: list[Piece], group: list[Piece]) -> Poly:
     if group[0].last is None or group[0].last == group[0].indices[0]:
         return marginal(context, joint, [*lone, *group]) * _inverse(context, joint, lone)
-    taken = [index for poly in (*joint.parameters, *(p for one in (*lone, *group) for p in one.polys)) for index in poly.indices]
+    taken = [
+        index
+        for poly in (*joint.parameters, *(p for one in (*lone, *group) for p in one.polys))
+        for index in poly.indices
+    ]
     index = context.table.new_index(group[0].indices[0], group[0].last, taken)
     factor = _each(context, joint, lone, [one.between(index.poly, index.poly) for one in group])
     return binders.product_over(context, index, context.reduce(factor))
@@ -279,7 +283,9 @@ def _each(context: Context, joint: Joint, lone: list[Piece], group: list[Piece])
 def _factorised(context: Context, joint: Joint, pieces: list[Piece]) -> Poly | None:
     """p(A, B, C) = p(A, C) p(B, C) / p(C), where the pieces are parts of A and B, and all of C."""
     for statement in context.table.variables.statements:
-        for left, right, given in _instances(context, statement, pieces) if statement.under in (None, joint.symbol) else ():
+        for left, right, given in (
+            _instances(context, statement, pieces) if statement.under in (None, joint.symbol) else ()
+        ):
             shared, rest = _taken(context, pieces, given)
             ours, rest = _taken(context, rest, left)
             theirs, rest = _taken(context, rest, right)

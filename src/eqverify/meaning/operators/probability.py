@@ -263,7 +263,7 @@ def distributed(cx: Context, subject: s.Node, law: s.Node) -> Term | None:
         return None
     for symbol in (symbol for parameter in parameters for symbol in free_symbols(parameter)):
         cx.facts.law_parameter.add(symbol.name)
-    return t.Distributed(variable, found[0], tuple(parameters))  # type: ignore[arg-type]
+    return t.Distributed(variable, found[0], tuple(parameters))
 
 
 def read_information(cx: Context, head: Head, node: s.Node) -> Term | None:

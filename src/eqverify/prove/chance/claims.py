@@ -17,8 +17,8 @@ from ..laws import HIGHEST_MOMENT
 from ..problems import conjuncts
 from .means import Names, is_affine
 
-_SMOOTH = ("exp", "sin", "cos", "sinh", "cosh", "tanh", "erf", "erfc", "sigmoid", "softplus", "logsumexp", "softmax")
-_SMOOTH += ("trace", "diag", "diagonal", "vec", "arctan")
+_SMOOTH = frozenset({"exp", "sin", "cos", "arctan", "sinh", "cosh", "tanh", "erf", "erfc", "sigmoid", "softplus"})
+_SMOOTH |= {"logsumexp", "softmax", "trace", "diag", "diagonal", "vec"}
 Restatement = tuple[Problem, str]
 """A problem, and how a proof of it proves the claim; empty if that goes without saying."""
 
@@ -195,14 +195,17 @@ def _by_curvature(problem: Problem, claim: c.Regular) -> Term | None:
 
 def _is_wall(given: Term, symbol: Symbol) -> bool:
     """Whether it keeps the symbol in a half-space."""
-    return isinstance(given, t.Rel) and given.operator in ("<", "<=", ">", ">=") and (
-        is_affine(unfold(minus(given.left, given.right)), {symbol})
+    return (
+        isinstance(given, t.Rel)
+        and given.operator in ("<", "<=", ">", ">=")
+        and (is_affine(unfold(minus(given.left, given.right)), {symbol}))
     )
 
 
 def _smoothness(term: Term, x: Symbol) -> list[Term] | None:
     """The conditions under which a term is smooth in x, on all of a convex set. None if it may have a kink."""
     parts: tuple[Term, ...]
+    needed: list[Term]
     match term:
         case _ if is_affine(term, {x}):
             return []

@@ -22,8 +22,8 @@ _REMAINDER_STEPS = 4000
 
 def combination(context: Context, gap: Poly, known: Sequence[Known]) -> list[str] | None:
     """The names of the inequalities that add up to the gap, but for something that is plainly not negative."""
-    slack = [("", term(monomial, side)) for monomial in dict.fromkeys(m for _, p in [("", gap), *known] for m in p.terms)
-             for side in (1, -1) if context.nonnegative(term(monomial, side))]  # fmt: skip
+    monomials = dict.fromkeys(monomial for _, poly in [("", gap), *known] for monomial in poly.terms)
+    slack = [("", one) for m in monomials for one in (term(m), term(m, -1)) if context.nonnegative(one)]
     columns = [*known, *slack]
     if (weights := _non_negative_solution([poly for _, poly in columns], gap)) is not None:
         return [columns[place][0] for place in weights]
@@ -44,7 +44,9 @@ def _non_negative_solution(columns: Sequence[Poly], target: Poly) -> list[int] |
         entering = next((place for place, gain in enumerate(cost[:-1]) if gain > 0), None)
         if entering is None:
             return None
-        bounded = [(row[-1] / row[entering], basis[place], place) for place, row in enumerate(rows) if row[entering] > 0]
+        bounded = [
+            (row[-1] / row[entering], basis[place], place) for place, row in enumerate(rows) if row[entering] > 0
+        ]
         leaving = min(bounded)[2]
         pivot = [cell / rows[leaving][entering] for cell in rows[leaving]]
         *rows, cost = (
@@ -86,7 +88,9 @@ class _Elimination:
 
     def reduce(self, gap: Poly, depth: int) -> list[str] | None:
         parts = gap.by_part(_is_heavy)
-        stubborn = [one for one, scale in parts.items() if _is_stubborn(one) and not self.context.nonnegative(term(one) * scale)]
+        stubborn = [
+            one for one, scale in parts.items() if _is_stubborn(one) and not self.context.nonnegative(term(one) * scale)
+        ]
         if not stubborn and self._is_plain(gap, parts):
             return []
         self.nodes += bool(depth)
@@ -112,14 +116,17 @@ class _Elimination:
     def _is_share(self, share: Poly) -> bool:
         if share not in self.signs:
             signs = self.context.signs(share)
-            self.signs[share] = not signs & NEGATIVE or (bool(signs & POSITIVE) and len(share) > 1 and self._holds(share))
+            self.signs[share] = not signs & NEGATIVE or (
+                bool(signs & POSITIVE) and len(share) > 1 and self._holds(share)
+            )
         return self.signs[share]
 
     def _is_plain(self, gap: Poly, parts: dict[Monomial, Poly]) -> bool:
         if gap not in self.tried:
             # Where a square has a negative coefficient, nothing else can make up for it.
             hopeless = any(
-                one and self.context.nonnegative(term(one)) and self.context.positive(-scale) for one, scale in parts.items()
+                one and self.context.nonnegative(term(one)) and self.context.positive(-scale)
+                for one, scale in parts.items()
             )
             affordable = self.searches < _MOST_REMAINDERS
             self.tried[gap] = self.context.nonnegative(gap) or (not hopeless and affordable and self._holds(gap))

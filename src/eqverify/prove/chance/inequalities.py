@@ -35,7 +35,7 @@ _MOST_INSTANCES = 250
 def by_known_inequalities(problem: Problem, plainly: Prover) -> Proof | None:
     claim, givens, _ = instantiated(unfold(problem.claim), tuple(map(unfold, problem.givens)))
     if isinstance(claim, t.Implies) and not any(symbol.random for symbol in free_symbols(claim.premise)):
-        claim, givens = claim.conclusion, (*givens, claim.premise)
+        givens, claim = (*givens, claim.premise), claim.conclusion
     if not isinstance(claim, t.Rel) or claim.operator not in ("<=", ">=") or shape_of(claim.left):
         return None
     if not all(map(is_real, walk(claim, *givens))):

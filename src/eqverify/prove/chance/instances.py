@@ -41,14 +41,14 @@ class Place:
     def around(self, term: Term) -> Term:
         """This keeps a term from being negative, and is linear in it."""
         for layer in reversed(self.layers):
-            term = t.Mul((apply("abs", layer), term)) if isinstance(layer, t.Mul) else replace(layer, body=term)  # type: ignore[call-arg]
+            term = t.Mul((apply("abs", layer), term)) if isinstance(layer, t.Mul) else replace(layer, body=term)  # type: ignore[type-var]
         return term
 
     def holds(self, other: Place) -> bool:
         return other.binders[: len(self.binders)] == self.binders
 
 
-def _occurrences(term: Term, place: Place = Place()) -> Iterator[tuple[Term, Place]]:  # noqa: B008
+def _occurrences(term: Term, place: Place = Place()) -> Iterator[tuple[Term, Place]]:
     """Each subterm that is defined wherever the term is."""
     yield term, place
     match term:
@@ -61,7 +61,17 @@ def _occurrences(term: Term, place: Place = Place()) -> Iterator[tuple[Term, Pla
         case t.At(t.Derivative(t.Call(arguments=(t.Var(symbol),)) as call), bound, value) if symbol == bound:
             yield replace(call, arguments=(value,)), place
             yield from _occurrences(value, place)
-        case t.Big() | t.Cases() | t.Indicator() | t.Integral() | t.Limit() | t.Optimum() | t.At() | t.Stack() | t.Recur():
+        case (
+            t.Big()
+            | t.Cases()
+            | t.Indicator()
+            | t.Integral()
+            | t.Limit()
+            | t.Optimum()
+            | t.At()
+            | t.Stack()
+            | t.Recur()
+        ):
             return
         case _ if not bounds_of(term) and not isinstance(term, c.Mean | c.Density):
             for part in children(term):
@@ -164,12 +174,16 @@ def _of_function(
 
 
 def _over_tangent(part: Term) -> tuple[str, Term, Callable[[Term, Term], Term]] | None:
-    """For a standard convex or concave function: its name, its argument, and its distance at u from its tangent at m."""
+    """Of a convex or concave function: a name, its argument, and its distance at u from its tangent at m."""
     match part:
         case t.Apply("log", (u,)):
             return "log", u, lambda u, m: t.Add((apply("log", m), t.Div(minus(u, m), m), t.Neg(apply("log", u))))
         case t.Apply("sqrt", (u,)):
-            return "sqrt", u, lambda u, m: t.Div(t.Pow(minus(apply("sqrt", u), apply("sqrt", m)), TWO), apply("sqrt", m))
+            return (
+                "sqrt",
+                u,
+                lambda u, m: t.Div(t.Pow(minus(apply("sqrt", u), apply("sqrt", m)), TWO), apply("sqrt", m)),
+            )
         case t.Apply("exp", (u,)) | t.Pow(t.Const("e"), u):
             return "exp", u, lambda u, m: minus(apply("exp", u), t.Mul((apply("exp", m), t.Add((ONE, minus(u, m))))))
         case t.Div(t.Num(), u):
@@ -178,8 +192,12 @@ def _over_tangent(part: Term) -> tuple[str, Term, Callable[[Term, Term], Term]] 
             return "square", u, lambda u, m: _square(minus(u, m))
         case t.Pow(u, power) if (k := whole(power) or 0) > 2 and k % 2 == 0:
             rise = t.number(k - 1)
-            return f"power {k}", u, lambda u, m: t.Add(
-                (t.Pow(u, power), t.Mul((rise, t.Pow(m, power))), t.Neg(t.Mul((power, t.Pow(m, rise), u))))
+            return (
+                f"power {k}",
+                u,
+                lambda u, m: t.Add(
+                    (t.Pow(u, power), t.Mul((rise, t.Pow(m, power))), t.Neg(t.Mul((power, t.Pow(m, rise), u))))
+                ),
             )
     return None
 
@@ -194,8 +212,8 @@ def of_standard_functions(gap: Term) -> Iterator[Instance]:
     squares = [(u, place) for (name, u, _), place in curves if name == "square" and place.binders]
     for u, place in squares:
         yield Instance(SCHWARZ, minus(t.Mul((place.around(ONE), place.around(_square(u)))), _square(place.around(u))))
-    for (u, place), (v, other) in combinations(squares, 2):
-        if place == other and shape_of(u) == shape_of(v):
+    for (u, place), (v, outer) in combinations(squares, 2):
+        if place == outer and shape_of(u) == shape_of(v):
             spread, joint = [place.around(_square(one)) for one in (u, v)], place.around(inner(u, v))
             yield Instance(SCHWARZ, minus(t.Mul(tuple(spread)), t.Pow(joint, TWO)))
             for size in (joint, t.Neg(joint), apply("abs", joint), place.around(apply("abs", inner(u, v)))):
@@ -236,7 +254,11 @@ def of_densities(gap: Term, spaces: dict[str, Space]) -> Iterator[Instance]:
         def opens(part: Term, layers: Place = layers) -> Term | None:
             own = {bound for layer in layers.binders for bound in bounds_of(layer)}
             same = (one for one in _as_means(part) if own.issuperset(one.bounds))
-            first = min(same, key=lambda one: one.weight not in [getattr(x, "weight", None) for x in layers.binders], default=None)
+            first = min(
+                same,
+                key=lambda one: one.weight not in [getattr(x, "weight", None) for x in layers.binders],
+                default=None,
+            )
             return first and inside(first.body, opens)
 
         if any(isinstance(part, t.Apply) and part.function == "log" for part in walk(mean.body)):
@@ -285,9 +307,13 @@ def _of_entropies(means: Sequence[c.Mean], spaces: dict[str, Space]) -> Iterator
         if len(own_variables) > _MOST_VARIABLES or len(set(own_variables.values())) < len(own_variables):
             continue
 
-        def entropy(*chosen: c.Outcome, joint: c.Density = joint, bounds: dict[c.Outcome, c.Bound] = own_variables) -> Term:
+        def entropy(
+            *chosen: c.Outcome, joint: c.Density = joint, bounds: dict[c.Outcome, c.Bound] = own_variables
+        ) -> Term:
             density = replace(joint, outcomes=chosen)
-            return t.Neg(c.Mean(tuple(bounds[one] for one in chosen), density, apply("log", density))) if chosen else ZERO
+            return (
+                t.Neg(c.Mean(tuple(bounds[one] for one in chosen), density, apply("log", density))) if chosen else ZERO
+            )
 
         for a in own_variables:
             rest = [one for one in own_variables if one != a]

@@ -104,7 +104,9 @@ class _Means:
                 return t.Add((at_mean, t.Neg(t.Div(spare, TWO))))
             case c.Pdf("normal", x, (centre, spread)) if pdf.law == "normal" and _is_linear_model(body, symbol):
                 slope = substitute(_slope(t.Add((x, t.Neg(centre))), symbol), {symbol: pdf.parameters[0]})
-                wider = t.Add((spread, _times(slope, pdf.parameters[1], t.Transpose(slope) if shape_of(slope) else slope)))
+                wider = t.Add(
+                    (spread, _times(slope, pdf.parameters[1], t.Transpose(slope) if shape_of(slope) else slope))
+                )
                 return substitute(replace(body, parameters=(centre, wider)), {symbol: pdf.parameters[0]})
         return self._sampled(pdf, symbol, body) or _defined(pdf, symbol, body, self.names)
 
@@ -123,7 +125,11 @@ class _Means:
         new = key not in self.samples
         if new:
             names = self.names
-            self.samples[key] = t.Var(names.new("n", domain="size")), names.new("w", axes=1), names.new("e", shape, axes=1)
+            self.samples[key] = (
+                t.Var(names.new("n", domain="size")),
+                names.new("w", axes=1),
+                names.new("e", shape, axes=1),
+            )
         size, weights, points = self.samples[key]
         over, weight, point = t.Over(index, ONE, size), t.Var(weights, (t.Var(index),)), t.Var(points, (t.Var(index),))
 
@@ -196,7 +202,9 @@ def _needs_density(body: Term, symbol: Symbol) -> bool:
                 continue
             case t.Div(_, bottom) if symbol not in free_symbols(bottom):
                 continue
-            case t.Apply("log", (c.Pdf("normal"),)) | c.Pdf("normal") if apply("log", part) in parts or isinstance(part, t.Apply):
+            case t.Apply("log", (c.Pdf("normal"),)) | c.Pdf("normal") if apply("log", part) in parts or isinstance(
+                part, t.Apply
+            ):
                 continue
         if not isinstance(part, (*_LINEAR, t.Var, t.Mul, t.MatMul, t.Big, t.Derivative, t.At)):
             return True

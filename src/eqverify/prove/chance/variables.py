@@ -36,7 +36,9 @@ from .means import Names, without_named_means
 
 def without_chance(problem: Problem) -> Problem:
     """The same claim in terms that have a normal form, or a claim that implies it. Raises `GiveUp` if there is none."""
-    if not any(isinstance(part, c.Pdf | c.Density | c.Across | c.Mean) for part in walk(problem.claim, *problem.givens)):
+    if not any(
+        isinstance(part, c.Pdf | c.Density | c.Across | c.Mean) for part in walk(problem.claim, *problem.givens)
+    ):
         return problem
     problem = without_named_means(Problem(unfold(problem.claim), tuple(map(unfold, problem.givens))))
     givens = tuple(spelt_out(given, problem.givens) for given in problem.givens)
@@ -115,6 +117,7 @@ class _Listing:
             if space.ends and not span:
                 found = Enumeration(stems, index, *space.ends, t.Var(index), ONE)
             else:
+                weight: Term
                 if place not in self.sizes:
                     self.sizes[place] = t.Var(self.names.new("n", domain="size")), self.names.new("w", axes=1)
                 (size, weights), values = self.sizes[place], self.names.new("v", shape, axes=1 + bool(span))
@@ -155,7 +158,11 @@ class _Listing:
         used only where it is plain."""
         assert isinstance(value, t.Var) and bound.first and bound.last and isinstance(bound.outside, t.Lambda)
         fixed = t.Add((bound.first, bound.last, bound.outside))
-        if not free_symbols(fixed).keys().isdisjoint(bound_symbols(self.claim).keys() - _indices(self.claim) | self.moving):
+        if (
+            not free_symbols(fixed)
+            .keys()
+            .isdisjoint(bound_symbols(self.claim).keys() - _indices(self.claim) | self.moving)
+        ):
             raise GiveUp("a run lies within another sum")
         first, last, outside = bound.first, bound.last, bound.outside
 
