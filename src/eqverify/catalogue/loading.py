@@ -93,7 +93,7 @@ def _context(table: Table) -> Context:
 def _entry(table: Table, chapter: Chapter) -> Entry:
     owner = f"entry {table.values['id']}" if "id" in table.values else "this entry"
     optional = ("title", "sympy", "role", "uses", "given", "define", "then", "gaps", "notes", "property", "erratum")
-    table.allow(owner, *optional, required=("id", "latex"))
+    table.allow(owner, *optional, "derivation", required=("id", "latex"))
     role = table.get("role", str, None)
     if role is not None and role not in get_args(Role):
         raise table.error(f"unknown role {role!r}; it is one of {', '.join(get_args(Role))}", "unknown-role", "role")
@@ -112,6 +112,7 @@ def _entry(table: Table, chapter: Chapter) -> Entry:
         properties=tuple(_property(inner, owner, erratum) for inner in table.tables("property")),
         erratum=erratum,
         notes=tuple(" ".join(note.text.split()) for note in table.texts("notes")),
+        derivations=tuple(_derivation(inner, owner) for inner in table.tables("derivation")),
     )
 
 
@@ -125,6 +126,13 @@ def _property(table: Table, owner: str, erratum: Erratum | None) -> Property:
     if refutes and erratum is None:
         raise table.error(f"'refutes' is for errata, and {owner} has no [equation.erratum]", "missing-key", "refutes")
     return Property(table.filled("claim"), table.words("title"), _context(table), refutes)
+
+
+def _derivation(table: Table, owner: str) -> Derivation:
+    table.allow(f"a derivation of {owner}", "title", "for", "uses", "given", "define", required=("question", "gives"))
+    if not (gives := table.texts("gives")):
+        raise table.error("'gives' is empty", "empty-value", "gives")
+    return Derivation(table.filled("question"), gives, table.texts("for"), table.words("title"), _context(table))
 
 
 def _erratum(table: Table, owner: str) -> Erratum:
@@ -151,7 +159,7 @@ def _mentions(uses: Iterable[Text], formulas: Iterable[Text]) -> Iterator[tuple[
 
 def _check_names(entries: dict[str, Entry]) -> None:
     for entry in entries.values():
-        owners: list[Entry | Property] = [entry, *entry.properties]
+        owners: list[Entry | Property | Derivation] = [entry, *entry.guards]
         for owner in owners:
             for name, line in _mentions(owner.context.uses, owner.quoting):
                 if name not in entries:

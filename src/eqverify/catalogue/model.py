@@ -55,6 +55,22 @@ class Property:
         return (*self.context.given, *self.context.define, self.claim)
 
 
+@dataclass(frozen=True)
+class Derivation:
+    """How an entry is arrived at: a question as `derive` takes it, whose answer is what the entry says."""
+
+    question: Text
+    gives: tuple[Text, ...]
+    """The value of the question, or of each unknown in turn."""
+    unknowns: tuple[Text, ...] = ()
+    title: str = ""
+    context: Context = Context()
+
+    @property
+    def quoting(self) -> tuple[Text, ...]:
+        return (*self.context.given, *self.context.define, self.question, *self.gives)
+
+
 Edits = tuple[tuple[str, str], ...]
 """(printed, right) pieces of LaTeX."""
 
@@ -107,6 +123,11 @@ class Entry:
     properties: tuple[Property, ...] = ()
     erratum: Erratum | None = None
     notes: tuple[str, ...] = ()
+    derivations: tuple[Derivation, ...] = ()
+
+    @property
+    def guards(self) -> tuple[Property | Derivation, ...]:
+        return (*self.properties, *self.derivations)
 
     @property
     def file(self) -> str:
@@ -124,7 +145,7 @@ class Entry:
     def texts(self) -> list[Text]:
         """Everything that is read for this entry."""
         shared = self.chapter.context
-        guards = (text for guard in self.properties for text in guard.quoting)
+        guards = (text for guard in self.guards for text in guard.quoting)
         own = (self.formula, self.correction, self.sympy, *self.quoting, *guards, *shared.given, *shared.define)
         return [text for text in own if text]
 
@@ -136,9 +157,9 @@ class Entry:
 
     @property
     def guarded_by(self) -> tuple[str, ...]:
-        """The other entries that its properties name."""
-        used = [use.text for guard in self.properties for use in guard.context.uses]
-        quoted = [name for guard in self.properties for text in guard.quoting for name in text.references]
+        """The other entries that its properties and derivations name."""
+        used = [use.text for guard in self.guards for use in guard.context.uses]
+        quoted = [name for guard in self.guards for text in guard.quoting for name in text.references]
         return tuple(name for name in dict.fromkeys([*used, *quoted]) if name != self.id)
 
     @property

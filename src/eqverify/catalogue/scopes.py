@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from ..errors import InputError
 from ..latex.syntax import Chain
 from ..meaning import Formula, Scope, Statement, read_formula
 from ..results import Role
-from .model import Catalogue, Chapter, Context, Entry, Property, Text
+from .model import Catalogue, Chapter, Context, Derivation, Entry, Property, Text
 
 
 @dataclass(frozen=True)
@@ -55,13 +55,17 @@ class Reader:
         entry = self.catalogue[name]
         return self._version(entry, entry.correction or entry.formula)
 
-    def for_property(self, entry: Entry, version: Version, guard: Property) -> Scope:
+    def for_property(self, entry: Entry, version: Version, guard: Property | Derivation) -> Scope:
         scope = self._using(version.after, (use.text for use in guard.context.uses if use.text != entry.id))
         # The entry's own definitions win over those of the entries that the property brings in.
         scope = self._quoting(scope.merge(version.after), guard.quoting, entry)
         return _extended(
             scope.with_entry(entry.id, version.text.text, version.before, version.role), guard.context, entry.file
         )
+
+    def for_derivation(self, entry: Entry, version: Version, derivation: Derivation) -> Scope:
+        """As for a property, but without what the entry's own formula says: that is to be derived."""
+        return self.for_property(entry, replace(version, after=version.before), derivation)
 
     def using(self, names: Iterable[str]) -> Scope:
         return self._using(Scope(), names)

@@ -17,8 +17,9 @@ from ..verdict import check_formula, error_check, stopped_check
 from ..verdict.readings import NEEDS_DECLARATION
 from ..workers import Stopped, stage
 from . import sympy_syntax
-from .model import Catalogue, Entry, Property, Text
+from .model import Catalogue, Derivation, Entry, Property, Text
 from .plots import plots_of
+from .relevance import idle
 from .scopes import Reader, Version, reader_of
 from .sides import Sides
 from .transcription import second_opinion, transcription
@@ -46,7 +47,10 @@ class _Run:
         if isinstance(versions, Check):
             return replace(entry.describe(), checks=(versions,))
         printed, meant = versions
-        checks = list(self.erratum(printed, meant) if entry.erratum else self.sound(printed, "claim", "property"))
+        # An entry that says how it is derived shows that, and no steps for its links one by one.
+        run = replace(self, options=replace(self.options, steps=False)) if entry.derivations else self
+        checks = list(run.erratum(printed, meant) if entry.erratum else run.sound(printed, "claim", "property"))
+        checks += [self.derived(meant, one) for one in entry.derivations if self.options.steps]
         # A printed form whose shapes clash has no terms to compare.
         clashes = any(check.misprint and check.code == "shape-mismatch" for check in checks)
         stated = meant if clashes else printed
@@ -67,6 +71,8 @@ class _Run:
         result = replace(entry.describe(), checks=(*checks, *second), warnings=tuple(warnings))
         result = replace(result, role=entry.role or (roles[0] if roles else None))
         with suppress(InputError, Stopped), stage():
+            unused = idle(entry, printed)
+            result = replace(result, supplied=tuple(one for one in result.supplied if one not in unused))
             expand = printed.before.macros.expand
             if entry.chapter.macros or entry.chapter.notation:
                 result = replace(result, expanded=expand(result.latex), supplied=tuple(map(expand, result.supplied)))
@@ -133,6 +139,17 @@ class _Run:
         # If a property fails, the entry is the suspect: an edit to the property would be no repair.
         run = replace(self, options=replace(self.options, repairs=False))
         return [_unguarding(check) for check in run.checked(guard.claim, read, kind, guard.title)]
+
+    def derived(self, version: Version, derivation: Derivation) -> Check:
+        from .derivations import derived  # only a run that shows steps needs it, and importing takes time
+
+        try:
+            scope = self.reader.for_derivation(self.entry, version, derivation)
+            return replace(derived(derivation, scope, self.options).check, kind="property")
+        except InputError as error:
+            return self.failure(error, "property", derivation.title)
+        except Stopped as stop:
+            return stopped_check(stop, "property", derivation.title)
 
     def sound(self, version: Version, claim: Kind, guarded: Kind) -> Iterator[Check]:
         """Everything that must hold of a formula."""

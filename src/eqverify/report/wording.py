@@ -46,10 +46,15 @@ def place(result: Result, check: Check | None = None) -> str:
 
 
 def standing(result: Result) -> str:
-    """The status, or for a pass the weakest verdict behind it."""
+    """The status, or for a pass the weakest verdict behind it. A definition is not proved; its properties are."""
     if result.status != "pass":
         return result.status
-    return "tested" if any(check.verdict == "tested" for check in result.checks if substantial(check)) else "proved"
+    checks = [check for check in result.checks if substantial(check)]
+    verdict = "tested" if any(check.verdict == "tested" for check in checks) else "proved"
+    guards = [check for check in checks if check.kind == "property"]
+    if guards and not any(check.kind == "claim" for check in checks):
+        return f"{'property' if len(guards) == 1 else 'properties'} {verdict}"
+    return verdict
 
 
 def label(check: Check) -> str:

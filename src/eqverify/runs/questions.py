@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from ..catalogue import Catalogue
+from ..catalogue.model import Derivation, Entry
 from ..catalogue.scopes import reader_of, scope_for
 from ..core.problem import Reading
 from ..core.questions import Question
@@ -18,6 +20,9 @@ from ..verdict import check_formula, error_check
 from ..verdict.derivation import has_derivative
 from ..workers import stage
 from .claims import Claim
+
+if TYPE_CHECKING:
+    from ..verdict.answers import Answer
 
 
 def _scope(catalogue: Catalogue | None, claim: Claim) -> Scope:
@@ -51,10 +56,14 @@ def _derived(blank: Result, question: Question, read: Expression | Reading, opti
     from ..verdict.answers import answer  # a check needs none of it, and importing takes time
 
     found = answer(question, options)
+    return _answered(blank, replace(found, check=replace(found.check, symbols=read.symbols, guesses=read.guesses)), options)
+
+
+def _answered(blank: Result, found: Answer, options: Options) -> Result:
     blank = replace(blank, answer=found.latex)
     if options.keep_terms:
-        blank = replace(blank, term=found.term, domain=(question.overs, question.givens))
-    return _result(blank, [replace(found.check, symbols=read.symbols, guesses=read.guesses)], options)
+        blank = replace(blank, term=found.term, domain=found.domain)
+    return _result(blank, [found.check], options)
 
 
 def derive_expression(catalogue: Catalogue | None, claim: Claim, options: Options) -> list[Result]:
@@ -66,6 +75,14 @@ def derive_expression(catalogue: Catalogue | None, claim: Claim, options: Option
     except InputError as error:
         return [_result(claim.blank(), [error_check(error)], options)]
     return [_derived(blank, question, expression, options)]
+
+
+def _arrived_at(catalogue: Catalogue, entry: Entry, derivation: Derivation, blank: Result, options: Options) -> Result:
+    from ..catalogue.derivations import derived
+
+    reader = reader_of(catalogue)
+    found = derived(derivation, reader.for_derivation(entry, reader.meant(entry.id), derivation), options)
+    return _answered(blank, found, options)
 
 
 def derive_entry(catalogue: Catalogue, name: str, options: Options) -> list[Result]:
@@ -80,6 +97,7 @@ def derive_entry(catalogue: Catalogue, name: str, options: Options) -> list[Resu
             overs, claim = opened(problem.claim)
             if isinstance(claim, Rel) and has_derivative(claim.left):
                 results.append(_derived(blank, Question("value", claim.left, problem.givens, overs), reading, options))
+    results = results or [_arrived_at(catalogue, entry, one, blank, options) for one in entry.derivations]
     if not results:
         message = f"entry {name} states no derivative; write one, and bring in its definitions with --uses {name}"
         raise InputError(message, "no-derivative")

@@ -17,8 +17,10 @@ from ..algebra import summands, tidy
 from ..arrays import entry
 from ..calculus import has_open, swapped
 from ..derivation import derive
+from ..design import with_data_matrix
 from ..ink import shown
 from ..lines import definition, equation
+from ..polish import polished
 from ..ranges import upward
 from ..setting import Setting
 from ..simplify import simplify
@@ -86,6 +88,11 @@ class _System:
                 for line in lines[-1:] if self.brief else lines:
                     rule = "differentiate" if self.brief else line.rule
                     stated = self.write(rule, stated, replace(stated, **{side: line.term}))  # type: ignore[type-var]
+        assert isinstance(stated, t.Rel)
+        left, used = with_data_matrix(stated.left)
+        if used:
+            rule = "matrix form, as the rows of ${}$ are the ${}$".format(*map(to_latex, used[0]))
+            stated = self.write(rule, stated, replace(stated, left=polished(left, self.setting)))
         opened = stated
         names: list[t.Named] = []
         while new := [one for one in shown(opened) if isinstance(one, t.Named) and mentions_any(one, self.unknowns)]:

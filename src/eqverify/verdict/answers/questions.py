@@ -31,6 +31,8 @@ class Answer:
     latex: str | None = None
     term: Term | None = None
     """For several unknowns, the equations that give their values. None for a set of solutions."""
+    domain: tuple[tuple[t.Over, ...], tuple[Term, ...]] = ((), ())
+    """The ranges of the term's free indices, and the givens."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ def answer(question: Question, options: Options) -> Answer:
         term=found.claim if options.keep_terms else None,
         graph=board.graph,
     )
-    return Answer(check, found.latex, found.term)
+    return Answer(check, found.latex, found.term, (question.overs, question.givens))
 
 
 def _assumptions(board: Board, question: Question, found: _Outcome) -> tuple[str, ...]:
