@@ -47,4 +47,4 @@ def _compared(check: Check, values: list[str], derivation: Derivation, scope: Sc
                 return replace(
                     check, verdict=same.verdict, code=same.code, message=message, counterexample=same.counterexample
                 )
-    return replace(check, message=f"{check.message}, and they end at what the entry says")
+    return replace(check, message=f"{check.message}; the steps end at what the entry says")

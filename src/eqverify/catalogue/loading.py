@@ -13,7 +13,7 @@ from typing import get_args
 from ..errors import InputError
 from ..files import read_text
 from ..results import Role
-from .model import Catalogue, Chapter, Context, Edits, Entry, Erratum, Property, Text, nearest
+from .model import Catalogue, Chapter, Context, Derivation, Edits, Entry, Erratum, Property, Text, nearest
 from .tables import Table, read_table
 
 FORMAT = 1

@@ -77,7 +77,8 @@ def _own_arguments(name: str, command: argparse.ArgumentParser) -> None:
 
 def _common_arguments(name: str, command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("--format", choices=_FORMATS, default="text", metavar="FORMAT", help=f"{', '.join(_FORMATS)} (default: text)")
+    formats = (*_FORMATS, "latex") if name in ("derive", "eq", "check") else _FORMATS
+    add("--format", choices=formats, default="text", metavar="FORMAT", help=f"{', '.join(formats)} (default: text)")
     add("--output", metavar="FILE", help="write the report to this file; - is stdout")
     if name != "doc":
         add("--catalogue", metavar="PATH", help="a file or folder (default: ./equations, else the built-in one)")

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 def _options(request: Namespace) -> Options:
-    illustrated = request.format in ("html", "markdown")
+    illustrated = request.format in ("html", "markdown", "latex")
     return Options(
         timeout=request.timeout,
         jobs=request.jobs,

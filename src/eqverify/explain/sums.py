@@ -183,6 +183,7 @@ def join_sums(term: Term, ranges: Ranges) -> Term:
         name = key(t.Big("sum", sums[0].over, ONE)) if len(sums) == 1 else key(part)
         # An index outside belongs to that sum alone, as in x̂ⱼ Σᵢ gᵢx̂ᵢ: the sums then read better apart.
         name += str([key(base) for base, _ in product.powers if base not in sums and _has_index(base)])
+        name += str(any(shows(big.body, lambda one: isinstance(one, t.Big)) for big in sums))
         members = groups.setdefault(name, [])
         if len(sums) != 1:
             members.append((Over(Symbol(""), None, None), part, part))

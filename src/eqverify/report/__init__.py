@@ -16,6 +16,7 @@ _MODULES = {
     "html": "page",
     "junit": "junit",
     "sarif": "sarif",
+    "latex": "slides",
 }
 
 

@@ -57,7 +57,9 @@ def optimum(board: Board, question: Question) -> Found:
     asked = _asked(question, objective, constraints)
     if found.eigenvectors:
         return _eigenvectors(board, asked, question, objective, function, constraints, found)
-    candidates = [Candidate(function, unknowns, sign, one, constraints, len(found.points) == 1) for one in found.points]
+    # Where the function does not vary with an unknown once the others are best, only those others need a reason.
+    fixed = tuple(one for one in unknowns if one in dict(found.points[0]))
+    candidates = [Candidate(function, fixed, sign, one, constraints, len(found.points) == 1) for one in found.points]
     point = _best(board, candidates, question)
     for given in (one for one in about if one not in stated and _has_boundary(one)):
         if not board.proves(
@@ -69,7 +71,7 @@ def optimum(board: Board, question: Question) -> Found:
         return _place(board, asked, question, point)
     value = put(bare(question.term), point, board.overs)
     board.write("put in the stationary point", f"{asked} = {to_latex(value)}")
-    settled = [board.closed(one) for one in board.assumed if _is_equation(one)]
+    settled = [board.closed(one) for one in found.conditions]
     value = work_out(board.within([*board.givens, *settled]), value, most=4)
     if mentions_any(value, unknowns):
         raise Unconfirmed

@@ -150,8 +150,7 @@ def _value(board: Board, question: Question) -> _Outcome:
 def _solution(board: Board, question: Question) -> _Outcome:
     assert isinstance(question.term, t.And)
     equations, unknowns = question.term.conditions, question.unknowns
-    reasons = dict.fromkeys(equations, "" if len(equations) == 1 else "to be solved")
-    found = solve(board, reasons, unknowns, conditional=len(equations) > 1)
+    found = solve(board, dict.fromkeys(equations, ""), unknowns, conditional=len(equations) > 1)
     stated = equations[0] if len(equations) == 1 else question.term
     if found.eigenvectors:
         equation = found.eigenvectors[0]

@@ -20,6 +20,8 @@ from ..assumptions import domain
 from ..board import Board, Unconfirmed
 from ..derivation import has_derivative, shortest
 
+_NEXT = "the next equation"
+
 Point = tuple[tuple[Term, Term], ...]
 """Unknowns with their values."""
 
@@ -30,6 +32,8 @@ class Solutions:
     """All of them. An unknown that they leave out may have any value."""
     eigenvectors: tuple[Term, Term] | None = None
     """If there are no points: the eigenvector equation that the first equation comes to, and its eigenvalue."""
+    conditions: tuple[Term, ...] = ()
+    """The equations that turned out to have no unknown. They follow from the givens, or have been assumed."""
 
 
 def solve(
@@ -42,7 +46,8 @@ def solve(
     _write_moves(inner, found, equations, unknowns)
     if found.eigenvalue:
         return Solutions((), (found.left[0], found.eigenvalue))
-    for left in found.left:
+    conditions = tuple(map(_unsigned, found.left))
+    for left in conditions:
         if mentions_any(left, unknowns):
             raise Unconfirmed(f"no way was found to solve ${to_latex(left)}$", "not-solved")
         if not board.proves(left):
@@ -54,7 +59,14 @@ def solve(
     points = tuple(_substituted_back(board, found.solved, option, unknowns) for option in _options(found.solved[-1]))
     for point in points:
         _put_back(board, point, list(equations), inside)
-    return Solutions(points)
+    return Solutions(points, conditions=conditions)
+
+
+def _unsigned(equation: Term) -> Term:
+    match equation:
+        case t.Rel("=", t.Neg(left), t.ZERO):
+            return t.Rel("=", left, t.ZERO)
+    return equation
 
 
 def _options(statement: Term) -> list[t.Rel]:
@@ -75,16 +87,16 @@ def _write_moves(board: Board, found: Elimination, equations: Mapping[Term, str]
         standing[standing.index(move.source)] = move.statement
         text, [source, *_] = to_latex(move.statement), _options(move.source)
         if (reason := unwritten.pop(move.source, None)) is not None:
-            last = move.source
             if len(equations) > 1 and has_derivative(source.left) and source.right == _options(move.statement)[0].right:
                 board.write(reason or move.rule, f"{to_latex(source.left)} = {text}", verdict)
                 last = move.statement
                 continue
-            board.write(reason, to_latex(move.source))
+            board.write(reason or _NEXT * bool(last), to_latex(move.source))
+            last = move.source
         board.write(move.rule, text, verdict, r"\iff" * (move.source == last))
         last = move.statement
     for equation, reason in unwritten.items():
-        board.write(reason, to_latex(equation))
+        board.write(reason or _NEXT * bool(last), to_latex(equation))
     if sorted(map(id, standing)) != sorted(map(id, (*found.solved, *found.left))):
         raise Unconfirmed
 
