@@ -11,7 +11,7 @@ from ..core.printing import to_latex
 from ..core.shapes import is_column, is_matrix, shape_of
 from ..core.terms import Over, Term
 from ..core.tree import free_symbols, walk
-from .algebra import tidy
+from .algebra import negated, tidy
 from .arrays import unit_parts
 from .bridge import CLOSED_FORMS, bridge, everywhere, form
 from .calculus import differentiate, has_open, swapped, term_by_term
@@ -21,6 +21,7 @@ from .keys import key
 from .lines import Line, definition
 from .numbers import numbers, stated_numbers
 from .polish import polished, unsigned
+from .rational import positive_first
 from .setting import Setting
 from .simplify import simplify
 
@@ -99,6 +100,8 @@ def _closed(term: Term, setting: Setting) -> list[Line]:
             lines.append(Line(rule, new))
     if cost(tidy(lines[-1].term)) < cost(lines[-1].term):
         lines.append(Line("simplify", tidy(lines[-1].term)))
+    if isinstance(last := lines[-1].term, t.Neg) and cost(turned := positive_first(negated(last.operand))) < cost(last):
+        return [*lines, Line("multiply out", turned)]
     return _shortened(lines, setting)
 
 

@@ -13,6 +13,7 @@ from ..core.sizes import count, tidy_size, whole
 from ..core.terms import ONE, TWO, ZERO, Term, number
 from ..core.tree import free_symbols, substitute
 from .algebra import (
+    Product,
     add,
     div,
     inverse,
@@ -93,6 +94,19 @@ def exponents(term: Term) -> Term | None:
             case _:
                 factors.append(with_exponent(term, part))
     return mul(*factors)
+
+
+def undone(term: Term) -> Term:
+    """log eᵘ is u, log(1/u) is −log u, and e to a multiple of log u is a power of u."""
+    match term:
+        case t.Apply("log", (t.Div(t.ONE, inner),)):
+            return neg(apply("log", inner))
+        case t.Apply("log", (inner,)):
+            return exponent_of(inner) or term
+    match split(exponent_of(term) or ZERO):
+        case Product(times, ((t.Apply("log", (inner,)), 1),), ()):
+            return power(inner, times)
+    return term
 
 
 def standard_functions(term: Term) -> Term | None:

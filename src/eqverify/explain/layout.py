@@ -84,12 +84,17 @@ def arrange(coefficient: Fraction, powers: tuple[Power, ...], chain: tuple[Term,
     if coefficient.denominator == 1 or places:
         if not below:
             return _joined([*lead, *above, *arrays])
-    elif not below and (arrays or len(above) > 1 or any(map(_is_tall, above))):
+    elif not below and (arrays or len(above) > 1 or any(_is_tall(f) or isinstance(f, t.MatMul) for f in above)):
         sizes = [factor for factor in above if isinstance(factor, t.Var) and factor.symbol.domain == "size"]
         rest = [factor for factor in above if factor not in sizes]
         return _joined([t.Div(_joined([*lead, *sizes]), number(coefficient.denominator)), *rest, *arrays])
     else:
         below.insert(0, number(coefficient.denominator))
+    summed = [
+        any(shows(part, lambda one: isinstance(one, t.Big)) for part in side) for side in (below, [*above, *chain])
+    ]
+    if all(summed) and len(chain) < 2 and not any(isinstance(factor, t.Derivative) for factor in (*above, *chain)):
+        return t.Div(_joined([*lead, *above, *arrays]), _joined(below))  # a weighted mean is one fraction
     if chain and not lead and not above and not any(map(_is_tall, chain)):
         long = any(isinstance(factor, t.Add) for factor in below) and not any(isinstance(c, t.Add) for c in chain)
         if long or (len(chain) == 1 and is_column(chain[0])):

@@ -31,7 +31,7 @@ from .arrays import apart, entry, unit_parts
 from .facts import Fact, opened, use
 from .ink import cost, shows
 from .keys import exponent_of, key, outline
-from .laws import sum_outside
+from .laws import sum_outside, undone
 from .layout import Power
 from .lines import Line, equation, together
 from .ranges import Ranges, upward
@@ -50,9 +50,13 @@ def simplify(term: Term, setting: Setting, *, unfolding: bool = False) -> list[L
     lines: list[Line] = []
     seen = {key(term)}
     shortest, kept = cost(term), 0
+
+    def is_new(result: Term) -> bool:
+        return key(result) not in seen or cost(result) < shortest
+
     for _ in range(_MOST_MOVES):
         options = ((move, move(term, setting)) for move in moves)
-        move, found = next((one for one in options if one[1] and key(one[1][-1].term) not in seen), (None, []))
+        move, found = next((one for one in options if one[1] and is_new(one[1][-1].term)), (None, []))
         if not found:
             break
         lines += found
@@ -348,6 +352,7 @@ _MOVES: tuple[Callable[[Term, Setting], list[Line]], ...] = (
     _as_matrix,
     _hypotheses,
     _fold,
+    _everywhere("exp and log undo each other", undone),
     _reflect,
     _in_logistic,
     _cancel,

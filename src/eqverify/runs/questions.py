@@ -56,7 +56,9 @@ def _derived(blank: Result, question: Question, read: Expression | Reading, opti
     from ..verdict.answers import answer  # a check needs none of it, and importing takes time
 
     found = answer(question, options)
-    return _answered(blank, replace(found, check=replace(found.check, symbols=read.symbols, guesses=read.guesses)), options)
+    return _answered(
+        blank, replace(found, check=replace(found.check, symbols=read.symbols, guesses=read.guesses)), options
+    )
 
 
 def _answered(blank: Result, found: Answer, options: Options) -> Result:

@@ -11,6 +11,7 @@ from ..core.terms import Named, Over, Term
 from ..core.tree import children, for_all, free_symbols
 from ..prove import prove
 from ..results import Graph, Step, Verdict
+from .assumptions import domain
 from .clock import Clock
 from .generalising import generalised
 from .policy import decide
@@ -67,6 +68,9 @@ class Board:
         if (general := generalised(problem)) and decide(general, self.clock).verdict == "proved":
             return "proved"
         decision = decide(problem, self.clock)
+        if decision.verdict == "undecided" and not self.clock.timed_out and (inside := domain(claim)):
+            # A step is about the points where both its sides are defined, and the answer lists those conditions.
+            decision = decide(replace(problem, givens=(*problem.givens, *map(self.closed, inside))), self.clock)
         return decision.verdict if decision.holds else None
 
     def confirm(self, claim: Term, *also: Term) -> Verdict:

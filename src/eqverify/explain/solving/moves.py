@@ -12,7 +12,7 @@ from ...core.printing import to_latex
 from ...core.shapes import shape_of
 from ...core.terms import Shape, Term
 from ...core.tree import free_symbols
-from ..algebra import Product, add, broadcast, split, sub, summands, tidy
+from ..algebra import Product, broadcast, split, sub, summands, tidy
 from ..ink import cost
 from ..keys import key
 from ..layout import Power
@@ -142,5 +142,5 @@ def upright(scale: Product, terms: Sequence[Term]) -> Product:
 def neatest(term: Term) -> Term:
     """The shortest of the term's usual forms."""
     term = tidy(term)
-    forms = [term, cancel(term), factor(term), add(*summands(term))]
+    forms = [term, cancel(term), factor(term), spread(term)]
     return min([*forms, *(() if shape_of(term) else lowest_terms(term))], key=cost)

@@ -13,8 +13,9 @@ from ...core.shapes import shape_of
 from ...core.terms import ONE, TWO, ZERO, Symbol, Term, number
 from ..algebra import Product, add, div, mul, neg, negated, power, split, sub, summands, tidy, value_of
 from ..keys import exponent_of, key
+from ..laws import undone
 from ..layout import Power
-from ..rational import lowest_terms
+from ..rational import lowest_terms, positive_first
 from ..sums import spread
 from .moves import Equation, Move, common_factor, neatest, powers_of, reciprocal, upright
 
@@ -74,12 +75,18 @@ def _gather(equation: Equation, terms: Sequence[Term] = ()) -> None:
     if len(groups) != 1:
         return
     [(kernel, size)] = groups.values()
+    if isinstance(constant, t.Neg) and isinstance(size, t.Add) and any(isinstance(one, t.Neg) for one in size.terms):
+        scale, size, constant = replace(scale, coefficient=-scale.coefficient), negated(size), negated(constant)
     if kernel != equation.unknown and not _inverse(equation, kernel, t.Var(_SIDE)):
         return
     gathered = equation.equal(mul(size, kernel), constant)
     solved = equation.equal(kernel, neatest(div(constant, size)))
     divisor = split(size)
-    rule = f"multiply by ${to_latex(div(ONE, size))}$" if isinstance(size, t.Div) else f"divide by ${to_latex(size)}$"
+    rule = (
+        f"multiply by ${to_latex(div(ONE, size))}$"
+        if isinstance(size, t.Div)
+        else f"divide by ${to_latex(positive_first(size))}$"
+    )
     equation.divide(gathered, scale, solved, rule, [] if size == ONE else powers_of(reciprocal(divisor)), [])
 
 
@@ -121,14 +128,11 @@ def _join_logarithms(equation: Equation) -> None:
 
 
 def _logarithm(value: Term) -> Term:
-    return exponent_of(value) or tidy(apply("log", value))
+    return undone(tidy(apply("log", value)))
 
 
 def _exponential(value: Term) -> Term:
-    match split(value):
-        case Product(times, ((t.Apply("log", (inner,)), 1),), ()):
-            return power(inner, times)
-    return ONE if value == ZERO else t.Pow(t.Const("e"), value)
+    return ONE if value == ZERO else undone(t.Pow(t.Const("e"), value))
 
 
 def _inverse(equation: Equation, kernel: Term, value: Term) -> tuple[str, Term, Term] | None:
@@ -194,6 +198,8 @@ def _square_root(value: Term) -> Term:
     for whole, sign in ((abs(product.coefficient.numerator), 1), (product.coefficient.denominator, -1)):
         outside.append(power(number(max(n for n in range(1, 200) if whole % n**2 == 0)), sign))
     inside = div(product.term(), power(mul(*outside), 2))
+    if isinstance(inside, t.MatMul) and inside.factors == (t.Transpose(inside.factors[-1]), inside.factors[-1]):
+        return mul(*outside, apply("norm", inside.factors[-1]))
     return mul(*outside, inside if inside in (ZERO, ONE) else apply("sqrt", inside))
 
 
@@ -204,9 +210,14 @@ def _roots(coefficients: dict[int, Term]) -> list[Term] | None:
     if max(coefficients) > 2:
         return None
     if b == ZERO:
-        root = _square_root(neatest(div(negated(c), a)))
+        square = neatest(div(negated(c), a))
+    else:
+        square = neatest(spread(sub(power(b, 2), mul(number(4), a, c))))
+    if (value_of(square) or 0) < 0:
+        return None
+    root = _square_root(square)
+    if b == ZERO:
         return [root, neg(root)]
-    root = _square_root(neatest(spread(sub(power(b, 2), mul(number(4), a, c)))))
     return [neatest(div(add(negated(b), signed), mul(TWO, a))) for signed in (root, neg(root))]
 
 
@@ -221,7 +232,7 @@ def _take_roots(equation: Equation) -> None:
     formula = False
     for base, times in (item for item in factors if equation.holds(item[0])):
         coefficients = _coefficients(equation, base, bases[0])
-        if not coefficients or (found := _roots(coefficients)) is None:
+        if not coefficients or not (found := _roots(coefficients)):
             return
         formula |= len(found) > 1 and 1 in coefficients
         roots |= {root: roots.get(root, 0) + int(times) * found.count(root) for root in found}

@@ -13,7 +13,7 @@ from ...core.shapes import shape_of
 from ...core.terms import Over, Symbol, Term
 from ...core.tree import for_all, free_symbols, map_children, substitute
 from ...prove import prove
-from ..algebra import summands, tidy
+from ..algebra import sub, summands, tidy
 from ..arrays import entry
 from ..calculus import has_open, swapped
 from ..derivation import derive
@@ -24,6 +24,7 @@ from ..polish import polished
 from ..ranges import upward
 from ..setting import Setting
 from ..simplify import simplify
+from ..sums import spread
 from . import matrices, scalars
 from .moves import Equation, Move, equated
 
@@ -124,6 +125,10 @@ class _System:
             return stated
         stated = self.with_known(stated)
         assert isinstance(stated, t.Rel)
+        if mentions_any(stated, self.unknowns) and not mentions_any(
+            gap := spread(sub(tidy(stated.left), tidy(stated.right))), self.unknowns
+        ):
+            return self.write("simplify", stated, equated(gap, t.ZERO, shape_of(stated.left), self.setting))
         for unknown in dict.fromkeys([*preferred, *self.unknowns]):
             fits = bool(shape_of(unknown)) == bool(shape_of(stated.left))
             wanted = unknown in self.unknowns and fits and mentions_any(stated, [unknown])

@@ -22,7 +22,7 @@ from ...evaluate.structure import degree
 from ..assumptions import domain
 from ..board import Board
 from ..derivation import shortest
-from .solutions import Point
+from .solutions import Point, is_zero
 
 _SMOOTH = frozenset(
     "exp log logb sin cos arctan sinh cosh tanh arsinh erf erfc sigmoid softplus softmax logsumexp sqrt "  # noqa: SIM905
@@ -78,7 +78,9 @@ def write_reason(board: Board, candidate: Candidate, *, assuming: bool = False) 
         return False
     if assuming:
         return _by_assumption(region, candidate)
-    return _by_convexity(region, candidate) or _by_being_alone(region, candidate) or _one_at_a_time(region, candidate)
+    return any(
+        reason(region, candidate) for reason in (_one_at_a_time, _in_the_inverse, _by_convexity, _by_being_alone)
+    )
 
 
 def is_affine(term: Term, unknowns: Sequence[Term]) -> bool:
@@ -217,6 +219,10 @@ def _by_convexity(board: Board, candidate: Candidate) -> bool:
     bend = _along(board, candidate.function, candidate, directions, 2)
     claim = candidate.curving(_with_multipliers(board, bend, candidate))
     names = ", ".join(f"${to_latex(one)}$" for one in directions)
+    for unknown, one in zip(candidate.unknowns, directions, strict=True):
+        if t.Definite(unknown) in board.givens:  # then H is symmetric, and this trace is ‖U^(−1/2) H U^(−1/2)‖²
+            square = t.Apply("trace", (t.MatMul((t.Inverse(unknown), one) * 2),))
+            known += [t.Rel("=", one, t.Transpose(one)), t.Rel(">=", square, ZERO)]
     if board.proves(claim, *known):
         shown = f"{hessian[0]} = {candidate.sign_of(hessian[1])}" if hessian else candidate.sign_of(bend)
         board.write(conclusion if hessian else f"its curvature along any {names}: {conclusion}", shown, "proved")
@@ -232,8 +238,21 @@ def _by_convexity(board: Board, candidate: Candidate) -> bool:
     return True
 
 
-def is_zero(term: Term) -> t.Rel:
-    return t.Rel("=", term, t.Filled("zeros", shape_of(term)) if shape_of(term) else ZERO)
+def _in_the_inverse(board: Board, candidate: Candidate) -> bool:
+    """A likelihood is not concave in a covariance, but is in its inverse, which runs over the same matrices."""
+    [unknown, *others] = candidate.unknowns
+    about = [given for given in board.givens if mentions_any(given, [unknown])]
+    if others or candidate.constraints or t.Definite(unknown) not in about:
+        return False
+    inverse = t.Var(replace(symbol_of(unknown), name=r"\boldsymbol{\Lambda}", sub="", sup="", tag=1 << 19))
+    function = put(candidate.function, [(unknown, t.Inverse(inverse))])
+    cone = board.within([*(given for given in board.givens if given not in about), t.Definite(inverse)])
+    changed = replace(candidate, function=function, unknowns=(inverse,), point=())
+    if not _region(cone, changed) or not _by_convexity(cone, changed):
+        return False
+    told = f"in ${to_latex(t.Rel('=', inverse, t.Inverse(unknown)))}$, {board.steps[-1].rule}"
+    board.steps[-1] = replace(board.steps[-1], rule=told)
+    return True
 
 
 def _curvature_there(board: Board, candidate: Candidate) -> tuple[str, Term] | None:
@@ -256,6 +275,11 @@ def _by_being_alone(board: Board, candidate: Candidate) -> bool:
 def _one_at_a_time(board: Board, candidate: Candidate) -> bool:
     """If one unknown's value is best whatever the others are, as a normal law's mean is, settle that one first."""
     written = len(board.steps)
+    if not any(
+        isinstance(part, t.Div) and mentions_any(part.denominator, candidate.unknowns)
+        for part in walk(candidate.function)
+    ):
+        return False  # without a scale among the unknowns, convexity in all at once is the simpler reason
     for unknown, value in candidate.point if len(candidate.unknowns) > 1 and not candidate.constraints else ():
         others = tuple(one for one in candidate.unknowns if one != unknown)
         apart = not any(mentions_any(given, [unknown]) and mentions_any(given, others) for given in board.givens)

@@ -19,8 +19,8 @@ from ...explain.gathering import gathered
 from ..assumptions import domain
 from ..board import Board, Unconfirmed
 from ..derivation import shortest, work_out
-from .curvature import Candidate, is_zero, write_reason
-from .solutions import Point, Solutions, as_term, at_point, solve, values_of
+from .curvature import Candidate, write_reason
+from .solutions import Point, Solutions, as_term, at_point, is_zero, solve, values_of
 
 _MULTIPLIERS = (r"\lambda", r"\nu", r"\alpha", r"\beta", r"\mu", r"\eta", r"\gamma", r"\rho", r"\xi", r"\zeta")
 
@@ -50,7 +50,8 @@ def optimum(board: Board, question: Question) -> Found:
     sign = 1 if question.goal.endswith("min") else -1
     equations: dict[Term, str] = {}
     for unknown in unknowns:
-        slope = t.Derivative(function, unknown, "nabla" if shape_of(unknown) else "partial")
+        body = function if function == question.term or len(unknowns) + len(constraints) > 1 else bare(function)
+        slope = t.Derivative(body, unknown, "nabla" if shape_of(unknown) else "partial")
         equations[is_zero(slope)] = f"stationary in ${to_latex(unknown)}$"
     equations |= dict.fromkeys(constraints, "the constraint")
     found = solve(board, equations, (*unknowns, *multipliers), conditional=len(equations) > 1)
@@ -155,7 +156,7 @@ def _logarithm(board: Board, question: Question, objective: Term) -> Term:
     if not product or not board.proves(t.Rel(">", objective, ZERO), *domain(objective)):
         return objective
     rule = "the logarithm is increasing, so it has the same optimum"
-    return _named(board, question, (r"\ell", "g", "G"), apply("log", objective), rule)
+    return _named(board, question, (r"\ell", "g", "G"), apply("log", body), rule)
 
 
 def _multipliers(board: Board, question: Question, constraints: Sequence[t.Rel]) -> Iterator[Term]:

@@ -54,7 +54,10 @@ def answer(question: Question, options: Options) -> Answer:
         code, message = (stop.cause, stop.message) if stop else (failure.code, failure.message)
         steps = tuple(board.steps) if len(board.steps) > 1 else ()
         read_as = to_latex(question.term) if question.goal in ("value", "solution") else ""
-        return Answer(Check("claim", "undecided", read_as, code, message, timed_out=bool(stop), steps=steps))
+        check = Check("claim", "undecided", read_as, code, message, timed_out=bool(stop), steps=steps)
+        return Answer(
+            check, None, question.term if question.goal == "value" else None, (question.overs, question.givens)
+        )
     proved = "tested" not in board.verdicts
     checked = "every step was checked" if proved else "every step was checked, some only at sample points"
     check = Check(
@@ -75,7 +78,7 @@ def answer(question: Question, options: Options) -> Answer:
 
 def _assumptions(board: Board, question: Question, found: _Outcome) -> tuple[str, ...]:
     """The givens, and the conditions that do not follow from them or from one another."""
-    needed = [*board.assumed, *conditions_of(question.term), *conditions_of(found.term or t.TRUE)]
+    needed = [*board.assumed, *conditions_of(question.term), *conditions_of(found.term or found.claim or t.TRUE)]
     needed = essential([one for one in needed if not mentions_any(one, question.unknowns)], board.givens)
     bound = set(bound_symbols(question.term, found.term or t.TRUE))
     bound |= {over.symbol for over in board.overs}
@@ -140,6 +143,8 @@ def _value(board: Board, question: Question) -> _Outcome:
         if is_open(part) or opaque or (not differentiated and _is_unworked(part) and part in walk(term)):
             visible = part if part in shown(value) else value
             raise Unconfirmed(f"${to_latex(visible)}$ could not be worked out", "not-worked-out")
+    if value == question.term and isinstance(value, t.Big) and value.operator not in ("sum", "prod"):
+        raise Unconfirmed(f"${to_latex(value)}$ could not be worked out", "not-worked-out")
     claim = t.Rel("=", question.term, value)
     own = {part.member.symbol for part in walk(question.term) if isinstance(part, t.Recur)}
     new = [part for part in shown(value) if isinstance(part, t.Recur) and part.member.symbol not in own]

@@ -122,7 +122,7 @@ def _checked(board: Board, move: Move, unknowns: Sequence[Term]) -> Verdict:
     old = put(_gap(source), [(one.left, one.right) for one in move.putting], board.overs)
     for place, (base, exponent) in enumerate((*move.before, *move.after)):
         if exponent < 0:
-            _divide_by(board, base, unknowns)
+            _divide_by(board, base, _gap(source), unknowns)
         if not shape_of(base):
             old = t.Mul((t.Pow(base, t.Num(exponent)), old))
         else:
@@ -133,13 +133,23 @@ def _checked(board: Board, move: Move, unknowns: Sequence[Term]) -> Verdict:
     return board.confirm(t.Rel("=", new, old))
 
 
-def _divide_by(board: Board, divisor: Term, unknowns: Sequence[Term]) -> None:
+def _divide_by(board: Board, divisor: Term, gap: Term, unknowns: Sequence[Term]) -> None:
     """A divisor that is not 0 is a condition of the answer. One that holds an unknown could hide a solution."""
     condition = t.Rel("!=", apply("det", divisor) if shape_of(divisor) else divisor, t.ZERO)
     if not mentions_any(divisor, unknowns):
         board.assumed.append(condition)
-    elif not board.proves(condition):
+        return
+    if board.proves(condition):
+        return
+    # In λp = c, the λ is not 0 unless c is.
+    rest = shortest(board, put(gap, [(divisor, t.ZERO)], board.overs)) if divisor in unknowns else gap
+    if mentions_any(rest, unknowns) or board.proves(is_zero(rest)):
         raise Unconfirmed(f"the case that ${to_latex(replace(condition, operator='='))}$ was not settled", "not-solved")
+    board.assumed.append(replace(is_zero(rest.operand if isinstance(rest, t.Neg) else rest), operator="!="))
+
+
+def is_zero(term: Term) -> t.Rel:
+    return t.Rel("=", term, t.Filled("zeros", shape_of(term)) if shape_of(term) else t.ZERO)
 
 
 def _substituted_back(board: Board, solved: Sequence[Term], last: t.Rel, unknowns: Sequence[Term]) -> Point:
