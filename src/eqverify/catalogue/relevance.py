@@ -13,7 +13,7 @@ from .scopes import Version
 
 
 def idle(entry: Entry, version: Version) -> set[str]:
-    """The file-wide givens and definitions about letters that the entry reaches neither directly nor by a definition."""
+    """The file-wide givens and definitions whose letters are neither in the entry nor in a definition it needs."""
     scope, shared = version.after, entry.chapter.context
     quoted = [latex for name in entry.builds_on if name in scope.entries for latex in scope.entries[name].latex]
     own = [version.text.text, *(text.text for text in entry.quoting), *quoted]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 _TOKEN = re.compile(r"\\begin\{[a-z*]+\}|\\end\{[a-z*]+\}|\\[A-Za-z]+\*?|\\.|\s+|.", re.DOTALL)
 _RELATIONS = frozenset(("=", "<", ">", r"\le", r"\ge", r"\neq", r"\succeq", r"\preceq", r"\succ", r"\prec", r"\lor"))
@@ -84,7 +85,7 @@ def width(latex: str, *, tight: bool = False) -> float:
 def _breaks(parts: Sequence[Atom]) -> Iterator[tuple[int, float]]:
     """Each place before which a row may end, and how bad that is: worse within brackets, and worst in a product."""
     depth = 0
-    for place, (before, atom) in enumerate(zip(parts, parts[1:], strict=False), 1):
+    for place, (before, atom) in enumerate(pairwise(parts), 1):
         depth += before.opens
         if before.opens > 0 or before.head in _RELATIONS | _OPERATORS or atom.opens < 0:
             continue
@@ -107,7 +108,7 @@ def broken(latex: str, room: float) -> list[str]:
             options.append((cost + 10 + penalty + 50 * max(excess, 0), [*cuts, end]))
         best[end] = min(options)
     cuts = best[len(parts)][1]
-    return [_row(parts, start, end) for start, end in zip(cuts, cuts[1:], strict=False)] if len(cuts) > 2 else [latex]
+    return [_row(parts, start, end) for start, end in pairwise(cuts)] if len(cuts) > 2 else [latex]
 
 
 def _row(parts: Sequence[Atom], start: int, end: int) -> str:

@@ -41,26 +41,31 @@ def _result(result: Result) -> Iterator[str]:
         if check in shown or not holds(check):
             yield _comment(f"{wording.label(check)}; {'; '.join(said)}")
         if check in shown and (steps := check.steps or _as_one_step(check)):
-            yield from (_comment(f"eqverify: assume {_math(one)}") for one in check.assumptions)
-            yield from _display(steps)
+            yield from _display(steps, check.assumptions)
 
 
 def _as_one_step(check: Check) -> tuple[Step, ...]:
-    return (Step(check.title or check.verdict, check.read_as, check.verdict, ""),) if check.read_as else ()
+    return (Step(check.verdict, check.read_as, None, ""),) if check.read_as else ()
 
 
-def _display(steps: tuple[Step, ...]) -> Iterator[str]:
-    yield r"\begin{align*}"
+def _display(steps: tuple[Step, ...], assumptions: tuple[str, ...]) -> Iterator[str]:
+    rows: list[str] = []
     for step, following in zip(steps, (*steps[1:], None), strict=True):
-        first, *others = broken(_math(wording.joined(step)), _ROOM)
-        rows = [f"&{first}", *(rf"&\qquad {row}" for row in others)]
+        rows += _rows(wording.joined(step))
         # A full stop tells a reader, and `verify doc`, that the next row does not go on from this one.
         rows[-1] += "." * bool(following and not following.relation)
-        if step.rule:
-            rows[-1] += rf" \tag*{{\scriptsize {_reason(step)}}}"
-        yield from (rf"  {row} \\" for row in rows[:-1])
-        yield f"  {rows[-1]}" + r" \\" * bool(following)
+        rows[-1] += rf" \tag*{{\scriptsize {_reason(step)}}}" * bool(step.rule)
+    for number, condition in enumerate(assumptions):
+        rows += _rows(rf"\text{{{'and' if number else 'where'}}} \quad {condition}")
+    yield r"\begin{align*}"
+    yield from (rf"  {row} \\" for row in rows[:-1])
+    yield f"  {rows[-1]}"
     yield r"\end{align*}"
+
+
+def _rows(latex: str) -> list[str]:
+    first, *others = broken(_math(latex), _ROOM)
+    return [f"&{first}", *(rf"&\qquad {row}" for row in others)]
 
 
 def _reason(step: Step) -> str:

@@ -209,10 +209,7 @@ def _roots(coefficients: dict[int, Term]) -> list[Term] | None:
         return [neatest(div(negated(c), b))]
     if max(coefficients) > 2:
         return None
-    if b == ZERO:
-        square = neatest(div(negated(c), a))
-    else:
-        square = neatest(spread(sub(power(b, 2), mul(number(4), a, c))))
+    square = neatest(div(negated(c), a) if b == ZERO else spread(sub(power(b, 2), mul(number(4), a, c))))
     if (value_of(square) or 0) < 0:
         return None
     root = _square_root(square)
