@@ -285,6 +285,67 @@ class Side:
             yield Edit(row[0].start, row[0].start, "1" + glue, "with a term 1 here", "term")
             yield Edit(row[-1].last, row[-1].last, " - 1", "with a term −1 here", "term")
 
+    def _enclosures(self) -> Iterator[tuple[tuple[_Piece, ...], int, int, str]]:
+        """Each root, denominator and pair of brackets: its row, its first and last place there, and its name."""
+        for row, script in self.rows:
+            for place, piece in enumerate(row if script != "_" else ()):
+                before = [self.text(other) for other in row[max(place - 2, 0) : place]]
+                if piece.kind == "braces" and before[-1:] == [r"\sqrt"]:
+                    yield row, place - 1, place, "root"
+                elif piece.kind == "braces" and len(before) == 2 and before[0].endswith("frac"):
+                    yield row, place - 2, place, "denominator"
+                elif piece.kind == "group" and piece.inner:
+                    yield row, place, place, "brackets"
+
+    def regroupings(self) -> Iterator[Edit]:
+        """A term on the wrong side of a root, a fraction's bar or a bracket."""
+        for row, first, last, name in self._enclosures():
+            piece, start = row[last], row[first].start
+            if not piece.inner:
+                continue
+            opening, closing = self.source[start : piece.inner[-1].last], self.source[piece.inner[-1].last : piece.last]
+            if row[last + 1 : -1] and row[last + 1].kind == "sign" and (rest := self._terms(row[last + 1 :])):
+                term, sign = self.source[rest[0][0].start : rest[0][-1].last], self.text(row[last + 1])
+                text = f"{opening} {sign} {term}{closing}"
+                yield Edit(start, rest[0][-1].last, text, f"with ${term}$ inside the {name}", "term")
+            if first > 1 and self.text(row[first - 1]) == "+" and (earlier := self._terms(row[:first])):
+                term = self.source[earlier[-1][0].start : earlier[-1][-1].last]
+                text = f"{opening} + {term}{closing}"
+                yield Edit(earlier[-1][0].start, piece.last, text, f"with ${term}$ inside the {name}", "term")
+            signs = [place for place, part in enumerate(piece.inner[:-1]) if part.kind == "sign" and place]
+            if signs:
+                kept, moved = piece.inner[signs[-1] - 1], piece.inner[signs[-1] :]
+                term = self.source[moved[1].start : moved[-1].last]
+                text = f"{self.source[start : kept.last]}{closing} {self.text(moved[0])} {term}"
+                for spelt in (text, f"({text})"):
+                    yield Edit(start, piece.last, spelt, f"with ${term}$ outside the {name}", "term")
+
+    def unwrappings(self) -> Iterator[Edit]:
+        """A root or a denominator that is not there."""
+        for row, first, last, name in self._enclosures():
+            start, end = row[first].start, row[last].last
+            if name != "brackets":
+                kept = row[first + 1]
+                inner = self.source[kept.start + 1 : kept.end - 1] if kept.kind == "braces" else self.text(kept)
+                text = f"({inner})" if len(self._terms(kept.inner)) > 1 else inner
+                yield Edit(start, end, text, f"without this {name}", "function" if name == "root" else "factor")
+            elif first and self.text(row[first - 1]) == "/":
+                yield Edit(row[first - 1].start, end, "", "without this denominator", "factor")
+
+    def additions(self, term: str) -> Iterator[Edit]:
+        """This term added inside a root, a denominator or brackets."""
+        for row, _, last, name in self._enclosures():
+            if inner := row[last].inner:
+                yield Edit(inner[-1].last, inner[-1].last, f" + {term}", f"with ${term}$ added in the {name}", "term")
+
+    def counts(self, sizes: Sequence[str]) -> Iterator[Edit]:
+        """One fewer or one more than a size, as in a variance over n − 1."""
+        for row, script in self.rows:
+            for piece in row if not script else ():
+                for new in (f"{self.text(piece)} {sign} 1" for sign in "-+" if self.text(piece) in sizes):
+                    text = new if len(row) == 1 and self.source[piece.start - 1] in "{(" else f"({new})"
+                    yield Edit(piece.start, piece.end, text, f"with ${new}$ for ${self.text(piece)}$", "number")
+
 
 def _style(name: str) -> bool:
     return bool(re.search(r"\\(mathbf|boldsymbol|bm|vec)\b", name))
