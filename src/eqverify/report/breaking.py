@@ -10,6 +10,7 @@ from itertools import pairwise
 _TOKEN = re.compile(r"\\begin\{[a-z*]+\}|\\end\{[a-z*]+\}|\\[A-Za-z]+\*?|\\.|\s+|.", re.DOTALL)
 _RELATIONS = frozenset(("=", "<", ">", r"\le", r"\ge", r"\neq", r"\succeq", r"\preceq", r"\succ", r"\prec", r"\lor"))
 _OPERATORS = frozenset(("+", "-", r"\odot", r"\otimes", r"\cdot"))
+_GAPS = frozenset((r"\quad", r"\;"))
 _LARGE = frozenset((r"\sum", r"\prod", r"\min", r"\max", r"\lim", r"\operatorname*"))
 _WORDS = frozenset("log exp tanh sinh cosh sin cos tan det min max lim arctan".split())  # noqa: SIM905
 _FONTS = re.compile(r"\\(math[a-z]+|boldsymbol|text|operatorname\*?|hat|bar|tilde|substack|vec|widehat|overline)")
@@ -89,8 +90,10 @@ def _breaks(parts: Sequence[Atom]) -> Iterator[tuple[int, float]]:
         depth += before.opens
         if before.opens > 0 or before.head in _RELATIONS | _OPERATORS or atom.opens < 0:
             continue
-        if atom.head in _RELATIONS | _OPERATORS:
-            yield place, 3 * depth + (0 if atom.head in _RELATIONS else 2 if atom.head in "+-" else 5)
+        if atom.head in _GAPS:
+            yield place, 3 * depth - 1
+        elif atom.head in _RELATIONS | _OPERATORS:
+            yield place, 3 * depth + (0 if atom.head == "=" else 4 if atom.head in _RELATIONS else 2 if atom.head in "+-" else 5)
         elif before.opens < 0 and (atom.opens > 0 or atom.head in (*_FRACTIONS, r"\sum", r"\nabla")):
             yield place, 3 * depth + 7
 
@@ -115,5 +118,5 @@ def _row(parts: Sequence[Atom], start: int, end: int) -> str:
     """Brackets that stretch cannot span rows, so they get a fixed size."""
     sized = {r"\left": r"\biggl", r"\right": r"\biggr"}
     texts = [sized[one.head] + one.text[len(one.head) :] if one.head in sized else one.text for one in parts[start:end]]
-    joined = not start or parts[start].head in _RELATIONS | _OPERATORS
+    joined = not start or parts[start].head in _RELATIONS | _OPERATORS | _GAPS
     return ("" if joined else r"\times ") + "".join(texts).strip()

@@ -55,8 +55,8 @@ def _display(steps: tuple[Step, ...], assumptions: tuple[str, ...]) -> Iterator[
         # A full stop tells a reader, and `verify doc`, that the next row does not go on from this one.
         rows[-1] += "." * bool(following and not following.relation)
         rows[-1] += rf" \tag*{{\scriptsize {_reason(step)}}}" * bool(step.rule)
-    for number, condition in enumerate(assumptions):
-        rows += _rows(rf"\text{{{'and' if number else 'where'}}} \quad {condition}")
+    for number, condition in enumerate(sorted(assumptions, key=len)):
+        rows += _rows(rf"\text{{{'and' if number else 'where'}}} \ {condition}")
     yield r"\begin{align*}"
     yield from (rf"  {row} \\" for row in rows[:-1])
     yield f"  {rows[-1]}"

@@ -217,4 +217,9 @@ def assumptions(problem: Problem, relied_on: tuple[Term, ...] = (), *, refuted: 
     A counterexample may lie where pieces join, if the derivative exists there all the same. So those are not excluded.
     """
     needed = essential([*conditions_of(problem.claim, smooth=not refuted), *relied_on], problem.givens)
-    return tuple(dict.fromkeys(map(to_latex, (*problem.givens, *needed))))
+    return tuple(dict.fromkeys(map(to_latex, (*problem.givens, *dual_units(problem.claim), *needed))))
+
+
+def dual_units(term: Term) -> list[Term]:
+    """That ε² = 0, for each dual unit."""
+    return [t.Rel("=", t.Pow(t.Var(one), t.TWO), t.ZERO) for one in free_symbols(term) if one.domain == "dual"]

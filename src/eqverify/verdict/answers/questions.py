@@ -16,7 +16,7 @@ from ...explain.calculus import is_open
 from ...explain.ink import shown
 from ...options import Options
 from ...results import Check
-from ..assumptions import conditions_of, essential
+from ..assumptions import conditions_of, dual_units, essential
 from ..board import Board, Unconfirmed
 from ..clock import Clock
 from ..derivation import work_out
@@ -87,7 +87,7 @@ def _assumptions(board: Board, question: Question, found: _Outcome) -> tuple[str
         others = [other for other in plain if other != one and other in needed]
         if board.clock.attempt(partial(board.implies, one, others), 0.1):
             needed.remove(one)
-    return tuple(dict.fromkeys(map(to_latex, (*board.givens, *needed))))
+    return tuple(dict.fromkeys(map(to_latex, (*board.givens, *dual_units(question.term), *needed))))
 
 
 def _with_optima(board: Board, term: Term) -> Term:
