@@ -135,7 +135,7 @@ class _Work:
             ):
                 names += [body] if body is part.body else []
                 body = body.value
-            values[part] = replace(part, body=body)
+            values[part] = replace(part, body=_with_own_indices(body, self.term))
         if names:
             self.write(definition(names), swapped(self.term, values), names[0])
 
@@ -243,6 +243,18 @@ class _Work:
             rule = together(equation(t.Var(at.symbol), at.value) for at in told)
             self.write(f"at {rule}" if rule else "simplify", swapped(self.term, values))
             self.write("simplify", tidy(self.term))
+
+
+def _with_own_indices(body: Term, question: Term) -> Term:
+    """The body with no sum over an index that the question has free, so that the new letter stays from line to line."""
+    free = {symbol.name for symbol in free_symbols(question)}
+
+    def renamed(term: Term) -> Term:
+        if isinstance(term, t.Big) and term.over.symbol.name in free:
+            term = apart(term, question, body, t.Var(term.over.symbol))
+        return term if isinstance(term, t.Named | t.Recur) else map_children(term, renamed)
+
+    return renamed(body)
 
 
 def _gathered(term: Term, _: Ranges) -> Term:

@@ -93,7 +93,11 @@ def _breaks(parts: Sequence[Atom]) -> Iterator[tuple[int, float]]:
         if atom.head in _GAPS:
             yield place, 3 * depth - 1
         elif atom.head in _RELATIONS | _OPERATORS:
-            yield place, 3 * depth + (0 if atom.head == "=" else 4 if atom.head in _RELATIONS else 2 if atom.head in "+-" else 5)
+            yield (
+                place,
+                3 * depth
+                + (0 if atom.head == "=" else 4 if atom.head in _RELATIONS else 2 if atom.head in "+-" else 5),
+            )
         elif before.opens < 0 and (atom.opens > 0 or atom.head in (*_FRACTIONS, r"\sum", r"\nabla")):
             yield place, 3 * depth + 7
 

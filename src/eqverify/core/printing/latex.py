@@ -13,7 +13,7 @@ from ..functions import FUNCTIONS
 from ..shapes import is_column, is_matrix, is_row, shape_of
 from ..sizes import tidy_size, whole
 from ..terms import ONE, Over, Symbol, Term
-from ..tree import children, substitute, walk
+from ..tree import bound_symbols, children, free_symbols, substitute, walk
 from .chance import show_chance
 from .pieces import Level, Piece, bracketed, enclose, index_list, numeral, opened, script
 from .symbols import spell, unused_letter, visible
@@ -283,9 +283,13 @@ class _Printer:
         taken = {self.letters.get(other, other.name) for other in others if other.sub == symbol.sub}
         taken |= {other.entry for other in others if not symbol.sub}
         taken |= {letter for other, letter in self.letters.items() if other != symbol and other.sub == symbol.sub}
+        if symbol.domain == "integer":  # an index is never reused within its own sum, or beside its free namesake
+            taken |= {one.name for one in free_symbols(self.whole) if one.domain == "integer" and not one.sub}
+            taken |= {self.letters[symbol]} if symbol in self.letters else set()
         letter = symbol.name
         if letter in taken:
-            letter = unused_letter(symbol, taken | {other.name for other in visible(self.whole)})
+            inner_letters = {other.name for other in bound_symbols(*filter(None, scope))}
+            letter = unused_letter(symbol, taken | inner_letters | {other.name for other in visible(self.whole)})
         inner = _Printer(self.whole, {**self.letters, symbol: letter})
         return inner, inner.text(t.Var(symbol))
 
