@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import hashlib
+import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import filterfalse
 from os import PathLike
-from pathlib import Path
-from typing import get_args
+from pathlib import Path, PurePath
+from typing import TypeVar, get_args
 
 from ..errors import InputError
 from ..files import read_text
@@ -17,6 +19,9 @@ from .model import Catalogue, Chapter, Context, Derivation, Edits, Entry, Erratu
 from .tables import Table, read_table
 
 FORMAT = 1
+
+_EQUATION = re.compile(r"""^[ \t]*(?:\[+[ \t]*["']?equations?\b|["']?equation["']?[ \t]*=)""", re.MULTILINE)
+_Name = TypeVar("_Name", bound=PurePath)
 
 
 def built_in() -> Path:
@@ -30,18 +35,50 @@ def locate(path: str | PathLike[str] | None = None) -> Path:
     if path is not None:
         return Path(path)
     local = Path("equations")
-    return local if local.is_dir() and files_in(local) else built_in()
+    files = files_in(local) if local.is_dir() else []
+    return local if any(file.parent == local or holds_equations(file) for file in files) else built_in()
+
+
+def belongs(name: PurePath) -> bool:
+    """Whether the file at this path from a catalogue's folder is read."""
+    return name.suffix.lower() == ".toml" and not any(map(_is_passed_over, name.parts))
+
+
+def _is_passed_over(name: str) -> bool:
+    return name[0] == "." or name in ("node_modules", "site-packages")
+
+
+def in_order(names: Iterable[_Name]) -> list[_Name]:
+    """A folder's files before those of its subfolders, and chapter 2 before chapter 10."""
+
+    def rank(name: PurePath) -> list[str]:
+        return [re.sub(r"\d+", lambda n: n[0].zfill(9), part.lower()) for part in name.parts]
+
+    return sorted(names, key=lambda name: (len(name.parts) > 1, rank(name), name.parts))
 
 
 def files_in(place: Path) -> list[Path]:
-    """A catalogue's files, with chapter 2 before chapter 10."""
+    """A catalogue's files, in order."""
     if not place.is_dir():
         return [place]
+
+    def refuse(error: OSError) -> None:
+        if Path(error.filename) == place:
+            raise InputError(f"cannot list this folder: {error.strerror}", "unreadable-file", file=str(place))
+
+    names: list[Path] = []
+    for parent, folders, files in os.walk(place, onerror=refuse):
+        folders[:] = filterfalse(_is_passed_over, folders)
+        names += (Path(parent, file).relative_to(place) for file in files)
+    return [place / name for name in in_order(filter(belongs, names))]
+
+
+def holds_equations(file: Path) -> bool:
+    """Whether this TOML file is meant for a catalogue, well formed or not."""
     try:
-        found = [file for file in place.iterdir() if file.suffix.lower() == ".toml" and file.name[0] != "."]
-    except OSError as error:
-        raise InputError(f"cannot list this folder: {error.strerror}", "unreadable-file", file=str(place)) from None
-    return sorted(found, key=lambda file: (re.sub(r"\d+", lambda n: n[0].zfill(9), file.name.lower()), file.name))
+        return bool(_EQUATION.search(read_text(file)))
+    except InputError:
+        return False
 
 
 def load(path: str | PathLike[str] | None = None) -> Catalogue:
@@ -51,30 +88,72 @@ def load(path: str | PathLike[str] | None = None) -> Catalogue:
     # The built-in files are named the same wherever the package is installed.
     packaged = path is None and place.is_absolute()
     names = {file: f"equations/{file.name}" if packaged else file.as_posix() for file in files_in(place)}
-    catalogue = parse((name, read_text(file)) for file, name in names.items())
+    nested = {file: names.pop(file) for file in list(names) if place not in (file, file.parent)}
+    catalogue = parse(
+        ((name, read_text(file)) for file, name in names.items()),
+        ((name, _text(file)) for file, name in nested.items()),
+    )
     if not catalogue.entries:
-        cause = "no [[equation]]" if names else "no .toml file"
+        cause = "no [[equation]]" if names or nested else "no .toml file"
         raise InputError(f"this is no catalogue: it holds {cause}", "no-catalogue", file=str(place))
     return catalogue
 
 
-def parse(files: Iterable[tuple[str, str]]) -> Catalogue:
-    """The catalogue that these (file name, text) pairs make up."""
+def _text(file: Path) -> str | InputError:
+    try:
+        return read_text(file)
+    except InputError as error:
+        return error
+
+
+def parse(files: Iterable[tuple[str, str]], nested: Iterable[tuple[str, str | InputError]] = ()) -> Catalogue:
+    """The catalogue that these (file name, text) pairs make up.
+
+    The `nested` ones are from subfolders, where people also keep old copies and other TOML. They cannot stop a
+    catalogue that stands without them from opening: what is wrong there is left out, with a warning."""
     entries: dict[str, Entry] = {}
     digest = hashlib.sha256()
     for file, text in files:
         digest.update(ascii((file, text)).encode())
-        top = read_table(text, file)
-        chapter = _chapter(top)
-        for table in top.tables("equation"):
-            entry = _entry(table, chapter)
-            first = entries.setdefault(entry.id, entry)
-            if first is not entry:
-                message = f"the id {entry.id!r} is repeated: it is already used at {first.file}:{first.line}"
-                raise table.error(message, "duplicate-id", "id")
-    _check_names(entries)
-    _check_cycles(entries)
-    return Catalogue(tuple(entries.values()), digest.hexdigest())
+        for repeat in _add(entries, file, text):
+            raise repeat
+    own, left_out = dict(entries), []
+    for file, content in nested:
+        digest.update(ascii((file, content)).encode())
+        try:
+            if isinstance(content, InputError):
+                raise content
+            if _EQUATION.search(content):
+                left_out += _add(entries, file, content)
+            else:
+                left_out.append(InputError("it holds no [[equation]]", "no-catalogue", file=file))
+        except InputError as error:
+            if not own:
+                raise
+            left_out.append(error)
+    while error_at := _first_fault(entries):
+        if not own or error_at[0] in own:
+            raise error_at[1]
+        del entries[error_at[0]]
+        left_out.append(error_at[1])
+    return Catalogue(tuple(entries.values()), digest.hexdigest(), tuple(left_out))
+
+
+def _add(entries: dict[str, Entry], file: str, text: str) -> list[InputError]:
+    """Add a file's entries, all or none; and give an error for each whose id is taken."""
+    top = read_table(text, file)
+    chapter = _chapter(top)
+    repeats = []
+    for table, entry in [(table, _entry(table, chapter)) for table in top.tables("equation")]:
+        if (first := entries.setdefault(entry.id, entry)) is not entry:
+            message = f"the id {entry.id!r} is repeated: it is already used at {first.file}:{first.line}"
+            repeats.append(table.error(message, "duplicate-id", "id"))
+    return repeats
+
+
+def _first_fault(entries: dict[str, Entry]) -> tuple[str, InputError] | None:
+    """An entry that names an unknown id or is part of a circle, and the error."""
+    return _unknown_name(entries) or _circle(entries)
 
 
 def _chapter(top: Table) -> Chapter:
@@ -157,17 +236,18 @@ def _mentions(uses: Iterable[Text], formulas: Iterable[Text]) -> Iterator[tuple[
     yield from ((name, formula.line) for formula in formulas for name in formula.references)
 
 
-def _check_names(entries: dict[str, Entry]) -> None:
+def _unknown_name(entries: dict[str, Entry]) -> tuple[str, InputError] | None:
     for entry in entries.values():
         owners: list[Entry | Property | Derivation] = [entry, *entry.guards]
         for owner in owners:
             for name, line in _mentions(owner.context.uses, owner.quoting):
                 if name not in entries:
                     message = f"entry {entry.id} uses the unknown id {name!r}{nearest(name, entries)}"
-                    raise InputError(message, "unknown-id", file=entry.file, line=line)
+                    return entry.id, InputError(message, "unknown-id", file=entry.file, line=line)
+    return None
 
 
-def _check_cycles(entries: dict[str, Entry]) -> None:
+def _circle(entries: dict[str, Entry]) -> tuple[str, InputError] | None:
     done: set[str] = set()
     for start in entries:
         trail = {start: iter(entries[start].builds_on)}
@@ -179,6 +259,7 @@ def _check_cycles(entries: dict[str, Entry]) -> None:
             elif name in trail:
                 loop = " → ".join([entry.id, *list(trail)[list(trail).index(name) :]])
                 line = next(line for other, line in _mentions(entry.context.uses, entry.quoting) if other == name)
-                raise InputError(f"'uses' is circular: {loop}", "circular-uses", file=entry.file, line=line)
+                return entry.id, InputError(f"'uses' is circular: {loop}", "circular-uses", file=entry.file, line=line)
             else:
                 trail[name] = iter(entries[name].builds_on)
+    return None

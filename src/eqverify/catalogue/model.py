@@ -205,6 +205,8 @@ class Catalogue:
     entries: tuple[Entry, ...]
     digest: str
     """Of the files' names and texts. It lets a worker recognise a catalogue that it has read before."""
+    left_out: tuple[InputError, ...] = ()
+    """What is wrong with each file or entry of a subfolder that is no part of it."""
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Catalogue) and self.digest == other.digest

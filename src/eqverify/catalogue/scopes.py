@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from ..errors import InputError
+from ..latex.macros import Macros
 from ..latex.syntax import Chain
 from ..meaning import Formula, Scope, Statement, read_formula
 from ..results import Role
@@ -66,6 +67,9 @@ class Reader:
     def for_derivation(self, entry: Entry, version: Version, derivation: Derivation) -> Scope:
         """As for a property, but without what the entry's own formula says: that is to be derived."""
         return self.for_property(entry, replace(version, after=version.before), derivation)
+
+    def macros(self, entry: Entry) -> Macros:
+        return self._chapter(entry.chapter).macros
 
     def using(self, names: Iterable[str]) -> Scope:
         return self._using(Scope(), names)

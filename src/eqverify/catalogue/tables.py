@@ -12,6 +12,7 @@ from .places import Path, Place, places, values
 
 _KINDS = {str: "a string", list: "a list", dict: "a table", bool: "true or false", int: "a whole number"}
 _QUOTING = "LaTeX belongs in single quotes: '...' or '''...'''"
+_PRIME = re.compile(r"(?:^|[=\[,])\s*'(?!'')[^'\n]+'(?!\s*(?:[,\]#]|$))|(?<!')'[^']+''\s*$")
 _ESCAPE = re.compile(
     r"\\\\|(\\[tfbr][A-Za-z]*|\\n(?:abla|eq?|u|ot|otin|eg|i|orm|ewcommand|olimits|onumber)(?![A-Za-z]))"
 )
@@ -28,6 +29,8 @@ def read_table(text: str, file: str) -> Table:
         line = int(found[1]) if (found := re.match(r"line (\d+)", place)) else _unclosed(text) or len(lines)
         if "\\" in cause or "hex value" in cause:
             cause += f"; in double quotes a backslash starts an escape, so {_QUOTING}"
+        elif line <= len(lines) and _PRIME.search(lines[line - 1]):
+            cause += "; a prime ends a string in single quotes, so put this formula in triple quotes: '''...'''"
         message = f"this is not valid TOML: {cause[0].lower()}{cause[1:]}"
         raise InputError(message, "bad-toml", file=file, line=line) from None
 
