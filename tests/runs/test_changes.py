@@ -87,3 +87,36 @@ def test_a_watch_outlives_a_half_typed_file(edit, tmp_path):
             assert "checked 2 entries; not passing: slope" in next_round()
         finally:
             watch.terminate()
+
+
+def git(folder, *commands):
+    for words in commands:
+        settings = ["-c", "user.name=t", "-c", "user.email=t@example.org"]
+        subprocess.run(["git", *settings, *words.split()], cwd=folder, check=True, capture_output=True)
+
+
+def test_a_branch_is_not_blamed_for_what_its_base_has_mended_since(verify, edit, tmp_path):
+    edit("1 + 1 = 2", "1 + 1 = 3")
+    git(tmp_path, "commit -qam broken", "branch topic", "checkout -qb base")
+    edit("1 + 1 = 2", "1 + 1 = 2")
+    git(tmp_path, "commit -qam mended", "checkout -q topic")
+    assert [verify("diff", words).code for words in ("base", "base...HEAD", "base..HEAD")] == [0, 0, 1]
+
+
+def test_a_revision_has_its_subfolders(verify, edit, tmp_path):
+    (tmp_path / "equations/more").mkdir()
+    (tmp_path / "equations/more/a.toml").write_text("[[equation]]\nid = 'deep'\nlatex = '2 = 2'")
+    git(tmp_path, "add .", "commit -qm more")
+    assert outline(verify("diff", "HEAD", "--format", "json"))["deep"] == ("same", "pass")
+
+
+def test_a_letter_renamed_throughout_is_a_rewording(verify, edit):
+    edit("w", r" \theta")
+    run = verify("diff", "HEAD", "--format", "json")
+    assert [result["change"] for result in run.results] == ["reworded", "reworded", "same"]
+    assert run.results[0]["notes"] == [r"renamed $w$ to $\theta$"]
+
+
+def test_a_letter_renamed_in_one_entry_is_a_change(verify, edit):
+    edit("(w - y_i)^2", "(w - z_i)^2")
+    assert outline(verify("diff", "HEAD", "--format", "json"))["loss"][0] == "changed"

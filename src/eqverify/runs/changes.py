@@ -11,6 +11,7 @@ from ..report.model import substantial
 from ..results import Check, Remark, Result
 from ..workers import Pool, Task
 from .entries import check_entries
+from .renaming import renaming
 
 
 def edited(old: Catalogue, new: Catalogue) -> list[str]:
@@ -27,6 +28,14 @@ def _classified(result: Result, comparison: object) -> Result:
     reason = getattr(comparison, "message", "")
     remark = Remark("not-shown-same", f"the two forms could not be shown to mean the same: {reason}", result.line)
     return replace(result, change="changed", warnings=(*result.warnings, remark))
+
+
+def _renamed(result: Result, names: dict[str, str]) -> Result:
+    """A new name that changes the status has changed how the entry is read."""
+    note = "renamed " + ", ".join(f"${old}$ to ${new}$" for old, new in names.items())
+    return replace(
+        result, change="reworded" if result.before == result.status else "changed", notes=(*result.notes, note)
+    )
 
 
 def _tested(result: Result) -> int:
@@ -53,7 +62,8 @@ def compare(old: Catalogue, new: Catalogue, options: Options, pool: Pool, *, eve
     kept = [name for name in affected if name in old]
     quiet = replace(options, steps=False, repairs=False, second_reading=False, plots=False)
     before = dict(zip(kept, check_entries(old, kept, quiet, pool), strict=True))
-    rewritten = [name for name in kept if name in touched]
+    renamed = {name: names for name in kept if name in touched and (names := renaming(old, new, name))}
+    rewritten = [name for name in kept if name in touched and name not in renamed]
     tasks = (Task("eqverify.catalogue.comparison:compare_entry", (name, quiet), (old, new)) for name in rewritten)
     comparisons = dict(zip(rewritten, pool.run(tasks, quiet), strict=True))
     for result in check_entries(new, [entry.id for entry in new] if everything else affected, options, pool):
@@ -63,7 +73,9 @@ def compare(old: Catalogue, new: Catalogue, options: Options, pool: Pool, *, eve
             yield replace(result, change="same", before=result.status)
         else:
             result = _against(result, before[result.id])
-            if result.id in comparisons:
+            if result.id in renamed:
+                yield _renamed(result, renamed[result.id])
+            elif result.id in comparisons:
                 yield _classified(result, comparisons[result.id])
             else:
                 causes = [name for name in new.needs(result.id) if name in touched and result.before != result.status]
