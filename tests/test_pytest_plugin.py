@@ -24,3 +24,16 @@ def test_entries_and_documents_become_items(tmp_path):
     assert "2 failed, 1 passed, 1 deselected" in out
     assert "FAILED c.toml::wrong" in out
     assert "notes.md:3: this step is false" in out
+
+
+def test_a_failure_can_be_run_again_by_its_id(tmp_path):
+    out = run_pytest(tmp_path, "c.toml::wrong", "notes.md::notes.md")
+    assert "FAILED c.toml::wrong" in out
+    assert " 2 failed in" in out
+
+
+def test_a_book_s_settings_are_no_catalogue(tmp_path):
+    (tmp_path / "book").mkdir()
+    (tmp_path / "book/book.toml").write_text("[book]\ntitle = 'On equations'")
+    (tmp_path / "book/a.md").write_text("$$ 2 \\cdot 3 = 7 $$")
+    assert "FAILED book/a.md::a.md" in run_pytest(tmp_path, "--eqverify=book", "-k", "not light")
