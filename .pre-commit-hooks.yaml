@@ -1,10 +1,11 @@
 - id: eqverify-doc
   name: check the mathematics in documents
-  description: Finds false steps in the staged .tex, .md and .ipynb files.
+  description: Finds false steps in the staged documents, and in those that use a staged file of macros.
   entry: verify doc
   language: python
-  files: (?i)\.(tex|md|markdown|qmd|ipynb)$
+  files: (?i)\.(tex|sty|cls|md|markdown|qmd|rmd|ipynb)$
   require_serial: true
+  verbose: true
 - id: eqverify-catalogue
   name: check the equation catalogue
   description: Checks every entry of ./equations when one of its files is staged.

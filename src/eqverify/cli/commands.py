@@ -61,9 +61,10 @@ def _claims(request: Namespace, options: Options, pool: Pool) -> Iterable[Result
 def _documents(request: Namespace, options: Options, pool: Pool) -> Iterable[Result]:
     from ..document import find_documents
     from ..runs.documents import check_documents
+    from ..runs.gathering import gathered
 
     paths = find_documents(request.paths)
-    return chain.from_iterable(tracked(check_documents(paths, options, pool), len(paths), "documents"))
+    return gathered(tracked(check_documents(paths, options, pool), len(paths), "documents", pool), request.paths)
 
 
 def _entries(request: Namespace, options: Options, pool: Pool) -> Iterable[Result]:
@@ -80,12 +81,10 @@ def _entries(request: Namespace, options: Options, pool: Pool) -> Iterable[Resul
 
 
 def _changes(request: Namespace, options: Options, pool: Pool) -> Iterable[Result]:
-    from ..catalogue import load
     from ..runs.changes import compare
-    from ..runs.revisions import catalogue_at
+    from ..runs.revisions import versions
 
-    old = catalogue_at(request.old, request.catalogue)
-    new = catalogue_at(request.new, request.catalogue) if request.new else load(request.catalogue)
+    old, new = versions(request.old, request.new, request.catalogue)
     return compare(old, new, options, pool, everything=request.format in ("json", "junit"))
 
 

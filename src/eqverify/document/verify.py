@@ -16,6 +16,7 @@ from ..notation.names import mentions
 from ..options import Options
 from ..results import Result, Role
 from ..verdict.clock import Clock
+from ..workers import deliver
 from .chains import check_statement, facts_from
 from .context import Context, Fact, FactKind, letters_in, stated_fact
 from .conventions import long_sums, sample_means, spelt_out_vectors, zero_origins
@@ -70,6 +71,7 @@ def verify_pieces(
             case Passage():
                 macros = item.formula.macros
                 results.append((verify or verify_passage)(item, ahead, context, options))
+                deliver(results[-1], (place + 1) / len(items))
     return results
 
 

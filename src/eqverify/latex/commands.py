@@ -18,11 +18,17 @@ from .tokens import Token, tokenize
 _LENGTH = re.compile(r"\s*(-?)\s*([0-9]*\.?[0-9]*)\s*(em|ex|pt|mu|mm|cm|in|px)")
 _EIGHTEENTHS = {"em": 18, "ex": 8, "pt": 1.8, "mu": 1, "mm": 5, "cm": 50, "in": 130, "px": 1.4}
 _DEFINING = re.compile(r"\W*(\\?(text|math)\w*)?\W*(def|defn|df|Delta|triangle|vartriangle)\W*", re.IGNORECASE)
+_ARROW = re.compile(r"→(?=[^\W\d_])")
+_VECTOR_ARROW = re.compile(rf"(?:[-+=(,|{{_]|^\s*→\w[^→=]*)\s*{_ARROW.pattern}")
+"""An arrow before a letter, where no relation can stand. Then each such arrow of the formula marks a vector."""
 _WRAPPERS = (("$", "$"), (r"\[", r"\]"), (r"\(", r"\)"))
 
 
 def lay_out(source: str, macros: Macros, spans: Spans) -> list[Item]:
-    return Layout(_unwrapped(tokenize(source), macros), macros, spans, _HANDLERS).line(Style(), Token("", 0, 0), "")
+    tokens = _unwrapped(tokenize(source), macros)
+    if _VECTOR_ARROW.search(source):
+        tokens = [one._replace(text=r"\vec") if _ARROW.match(source, one.start) else one for one in tokens]
+    return Layout(tokens, macros, spans, _HANDLERS).line(Style(), Token("", 0, 0), "")
 
 
 def _unwrapped(tokens: list[Token], macros: Macros) -> list[Token]:

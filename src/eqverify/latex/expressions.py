@@ -11,6 +11,7 @@ from .brackets import grouped
 from .items import ENDINGS, GAPS, OPERANDS, Item, is_sign, neighbour, solid, split, trimmed
 from .limits import MAX_DEPTH, Spanned, fault, too_deep
 from .spans import Spans
+from .spelling import spell
 from .words import with_plain_thousands
 
 _LEVELS = (("iff", "implies", "impliedby"), ("or",), ("and",))
@@ -178,8 +179,8 @@ class Expressions:
         at = 0
         while at < len(items):
             if items[at].kind == "sum":
-                signs.append(operator(items[at]))
-                at += 1
+                sign, at = self._subscripted(items, at) if terms else (items[at], at + 1)
+                signs.append(operator(sign))
             else:
                 signs.append(s.Operator("", start=items[at].start, end=items[at].start))
             term, at = self._product(items, at)
@@ -209,8 +210,8 @@ class Expressions:
                 # A product that is broken across rows often repeats its sign.
                 if not factors or (pending and not (pending.text == item.text and items[at - 1].kind in GAPS)):
                     raise fault(f"nothing comes before this {self.quoted(item)}", item)
+                item, at = self._subscripted(items, at)
                 pending = previous = item
-                at += 1
                 continue
             if is_sign(item, "postfix", "|") and factors and not pending:
                 body = self._joined(factors, signs)
@@ -245,6 +246,13 @@ class Expressions:
             assert previous is not None
             raise fault(f"nothing follows this {self.quoted(previous)}", previous)
         return self._joined(factors, signs), at
+
+    def _subscripted(self, items: list[Item], at: int) -> tuple[Item, int]:
+        r"""A sign, and what follows it. With a subscript it is another operation, named as it is spelt: `*_{G}`."""
+        sign, script = items[at], items[min(at + 1, len(items) - 1)]
+        if script.kind != "scripts" or not script.parts[0] or sign.text in ("+", "-", "."):
+            return sign, at + 1
+        return replace(sign, text=spell(self._scripted(s.Mark(sign.text), script)), end=script.end), at + 2
 
     def _joined(self, factors: list[s.Node], signs: list[s.Operator]) -> s.Node:
         return factors[0] if len(factors) == 1 else s.Product(tuple(factors), tuple(signs), **self._span(*factors))

@@ -6,6 +6,7 @@ import json
 from dataclasses import asdict
 from typing import Any, TextIO
 
+from ..errors import InputError
 from ..results import STATUSES, Check, Result, Step
 from .model import VERDICTS, Report
 
@@ -65,15 +66,23 @@ def _result(result: Result, command: str) -> dict[str, Any]:
 
 def write(report: Report, stream: TextIO) -> None:
     stream.write(f'{{"schema": {SCHEMA},\n "results": [')
-    for number, result in enumerate(report):
-        stream.write("," * bool(number) + "\n  " + json.dumps(_result(result, report.command)))
+    try:
+        for number, result in enumerate(report):
+            stream.write("," * bool(number) + "\n  " + json.dumps(_result(result, report.command)))
+    except (KeyboardInterrupt, SystemExit, InputError):
+        _finish(report, stream, {"interrupted": True})
+        raise
+    _finish(report, stream, {})
+
+
+def _finish(report: Report, stream: TextIO, more: dict[str, Any]) -> None:
     tally = report.tally
     summary: dict[str, Any] = {
         "statuses": {status: tally.statuses[status] for status in STATUSES},
         "verdicts": {verdict: tally.verdicts[verdict] for verdict in VERDICTS},
     }
     if report.command == "doc":
-        summary |= {"formulas": tally.formulas, "read": tally.read}
+        summary |= {"formulas": tally.formulas, "read": tally.read, "not_read": tally.unread}
     if report.command == "all":
         summary |= {"not_notation": tally.mathematical, "guarded": tally.guarded}
-    stream.write(f'\n ],\n "summary": {json.dumps(summary)}}}\n')
+    stream.write(f'\n ],\n "summary": {json.dumps(summary | more)}}}\n')

@@ -16,6 +16,7 @@ MARKS = {"pass": "✓", "erratum": "!", "skipped": "-", "undecided": "?", "fail"
 MARKS |= {"proved": "✓", "tested": "✓", "refuted": "✗"}
 
 _FILE_FAULTS = ("limit", "too-large", "bad-encoding", "bad-notebook", "bad-settings")
+_UNREAD = ("not-read", "missing-include", "unclosed-environment")
 
 
 def substantial(check: Check) -> bool:
@@ -36,6 +37,19 @@ def _refused_file(result: Result) -> bool:
     """In documents: is this a whole file that could not be read, or went past a limit, and not just one formula?"""
     refused = result.id == result.file or any(check.code in _FILE_FAULTS for check in result.checks)
     return result.status == "error" and not result.latex and refused
+
+
+def _unfinished_file(result: Result) -> bool:
+    """In documents: does this stand for the rest of a file whose check was lost?"""
+    return result.status == "undecided" and result.id == result.file
+
+
+def _unread(result: Result) -> list[str]:
+    """The files and places that this result says were not read, though they may hold mathematics."""
+    if result.chapter is not None or result.latex:
+        return []
+    codes = [check.code for check in result.checks] + [warning.code for warning in result.warnings]
+    return [result.id] * (_unfinished_file(result) or _refused_file(result) or any(map(_UNREAD.__contains__, codes)))
 
 
 def worsened(result: Result) -> bool:
@@ -65,6 +79,8 @@ class Tally:
     guarded: int = 0
     """Those of them with a check that could fail."""
     unreadable_files: int = 0
+    unfinished_files: int = 0
+    unread: list[str] = field(default_factory=list)
 
     def add(self, result: Result) -> None:
         self.statuses[result.status] += 1
@@ -77,6 +93,8 @@ class Tally:
         self.formulas += bool(result.latex)
         self.read += bool(result.latex) and all(check.verdict != "error" for check in result.checks)
         self.unreadable_files += _refused_file(result)
+        self.unfinished_files += _unfinished_file(result)
+        self.unread += _unread(result)
         guarded = any(substantial(check) and check.verdict != "error" for check in result.checks)
         self.mathematical += guarded or result.role != "notation"
         self.guarded += guarded
@@ -114,7 +132,7 @@ class Report:
         if self.command == "diff":
             return worsened(result)
         if self.command == "doc" and not self.strict:
-            return result.status == "fail" or _refused_file(result)
+            return result.status == "fail" or _refused_file(result) or _unfinished_file(result)
         return result.status in ("fail", "error", "undecided")
 
     @property
@@ -125,4 +143,5 @@ class Report:
         lenient = self.command == "doc" and not self.strict
         if self.tally.unreadable_files if lenient else statuses["error"]:
             return 2
-        return 1 if statuses["fail"] else 3 if statuses["undecided"] and not lenient else 0
+        undecided = self.tally.unfinished_files if lenient else statuses["undecided"]
+        return 1 if statuses["fail"] else 3 if undecided else 0

@@ -163,6 +163,8 @@ def _document_summary(report: Report) -> list[str]:
     lines.append(f"{counted(claims, 'claim')} among them: {verdicts}")
     if tally.warnings:
         lines.append(counted(tally.warnings, "warning"))
+    if tally.unread:
+        lines.append(f"Not read: {literal(', '.join(tally.unread))}")
     if not tally.holding and not tally.verdicts["refuted"]:
         lines.append("Nothing was decided, so this says nothing about whether the mathematics is right.")
     elif not tally.verdicts["refuted"]:

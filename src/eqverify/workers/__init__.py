@@ -6,6 +6,6 @@ stage raises `Stopped` at once. So a fault costs one claim, and what was decided
 """
 
 from .pool import Lost, Pool, Task
-from .stages import Stopped, stage
+from .stages import Stopped, deliver, stage
 
-__all__ = ["Lost", "Pool", "Stopped", "Task", "stage"]
+__all__ = ["Lost", "Pool", "Stopped", "Task", "deliver", "stage"]

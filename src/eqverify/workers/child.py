@@ -9,10 +9,11 @@ import pickle
 import signal
 import sys
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from ..errors import InputError
-from .stages import Schedule, Stopped, begin
+from .stages import GREETING, Schedule, Stopped, begin
 
 
 def serve(first: str) -> None:
@@ -23,6 +24,7 @@ def serve(first: str) -> None:
     gc.set_threshold(50_000, 10, 4)  # terms form no cycles, so frequent collections find little
     channel = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    channel.write(b"\n" + GREETING)
     with suppress(Exception):  # the task that needs it will meet the same fault, and report it
         importlib.import_module(first)
     gc.freeze()
@@ -38,7 +40,7 @@ def serve(first: str) -> None:
         except EOFError:
             os._exit(0)
         shared = shared if fresh is None else fresh
-        begin(Schedule(seconds, doomed, lambda number, left: send("stage", number, left)))
+        begin(Schedule(seconds, doomed, partial(send, "stage"), partial(send, "part")))
         try:
             module, function = name.split(":")
             send("done", getattr(importlib.import_module(module), function)(*shared, *arguments))

@@ -12,6 +12,9 @@ from typing import Literal
 
 Cause = Literal["timeout", "out-of-memory", "worker-died"]
 
+GREETING = b"eqverify worker\n"
+"""The line after which a worker's output is its own. Python's start-up may have printed anything before."""
+
 _CAUSES: dict[Cause, str] = {
     "timeout": "the time limit ran out; a larger --timeout may help",
     "out-of-memory": "the check ran out of memory",
@@ -39,6 +42,7 @@ class Schedule:
     doomed: Mapping[int, Cause] = field(default_factory=dict)
     """The stages that an earlier attempt did not survive."""
     announce: Callable[[int | None, float], None] = lambda number, seconds: None
+    deliver: Callable[[object, float], None] = lambda part, share: None
     begun: int = 0
     open: list[tuple[int, float]] = field(default_factory=list)
     """The number and deadline of each stage under way."""
@@ -50,6 +54,11 @@ _current = Schedule()
 def begin(schedule: Schedule) -> None:
     global _current
     _current = schedule
+
+
+def deliver(part: object, share: float) -> None:
+    """Hand over a finished part of the result, to be kept if the rest is lost. `share` of the task is done."""
+    _current.deliver(part, share)
 
 
 def _expired(*_: object) -> None:

@@ -10,14 +10,31 @@ from itertools import accumulate, pairwise
 from typing import Literal
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
-_PARSER = MarkdownIt("commonmark", {"maxNesting": 100})
 _LONG = 1000
 """The middle of a longer line has no bearing on the blocks."""
 _DEEPEST = 20
-_INDENTS_ITS_TEXT = re.compile(r"[ \t>]*(?:!!!|\?\?\?\+?|===|\[\^[\w-]+\]:|:|\(?(?:[a-zA-Z]|[ivx]+|@\w*|#)[.)])[ \t]")
-"""What an indented block goes on with in other dialects: an admonition, a tab, a footnote, a term, a lettered item."""
+_INDENTS_ITS_TEXT = re.compile(r"[ \t>]*(?:\[\^[\w-]+\]:|:|\(?(?:[a-zA-Z]|[ivx]+|@\w*|#)[.)])[ \t]")
+"""What an indented block goes on with in other dialects: a footnote, a term, a lettered item."""
+_ADMONITION = re.compile(r"(?:!!!|\?\?\?\+?|===)[ \t]+[\w\"]")
+
+
+def _admonition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """The rule for an admonition or a tab of MkDocs or Documenter, whose blocks are indented under its first line."""
+    if not _ADMONITION.match(state.src, state.bMarks[line] + state.tShift[line]):
+        return False
+    outer, state.blkIndent, state.line = state.blkIndent, state.sCount[line] + 4, line + 1
+    state.push("admonition_open", "div", 1)
+    state.md.block.tokenize(state, line + 1, end)
+    state.push("admonition_close", "div", -1)
+    state.blkIndent = outer
+    return True
+
+
+_PARSER = MarkdownIt("commonmark", {"maxNesting": 100})
+_PARSER.block.ruler.before("fence", "admonition", _admonition)
 
 
 @dataclass(frozen=True)

@@ -98,6 +98,9 @@ class Page(Inline):
             self._content(fence, leaf.start, *leaf.inside)
         if not leaf.is_closed and fence.kind == "code" and ("$" in leaf.text or seems_mathematical(leaf.text)):
             self.emit(Fault(self.source, leaf.start, "unclosed-environment", "this fence is never closed"), self.at)
+        elif not leaf.info and any(map(_DISPLAY.match, leaf.text.split("\n\n"))):
+            message = "this block seems to hold mathematics, but it is fenced as code, so it was not read"
+            self.emit(Fault(self.source, leaf.start, "not-read", message), self.at)
         self.skip(leaf.end)
 
     def on_colons(self, event: re.Match[str]) -> int:
