@@ -112,6 +112,33 @@ class Plot:
 
 
 @dataclass(frozen=True)
+class Source:
+    """An earlier statement of a document, that a step rests on."""
+
+    file: str
+    line: int
+    cell: int | None = None
+    cell_line: int | None = None
+
+
+@dataclass(frozen=True)
+class Mark:
+    """The piece of a document's formula that is wrong."""
+
+    line: int
+    """The one that the piece itself stands on."""
+    cell_line: int | None
+    start: int
+    end: int
+    """Offsets into the result's `latex`."""
+    text: str | None = None
+    """What to type in its place, if that is known."""
+    expanded: tuple[str, str, str] | None = None
+    """What stands before it, the piece, and what stands after it, with the author's macros expanded."""
+    expanded_text: str | None = None
+
+
+@dataclass(frozen=True)
 class Remark:
     """A warning: worth a look, but no verdict."""
 
@@ -120,6 +147,8 @@ class Remark:
     line: int | None = None
     cell_line: int | None = None
     excerpt: Excerpt | None = None
+    premises: tuple[Source, ...] = ()
+    mark: Mark | None = None
 
 
 @dataclass(frozen=True)
@@ -154,6 +183,8 @@ class Check:
     graph: Graph | None = None
     symbols: tuple[SymbolUse, ...] = ()
     guesses: tuple[Guess, ...] = ()
+    premises: tuple[Source, ...] = ()
+    mark: Mark | None = None
 
     def to_sympy(self) -> Any:
         """The claim, as it was read, as a SymPy relation."""
@@ -200,6 +231,10 @@ class Result:
     """The answer as the engine holds it, when the caller asked to keep it. Not part of the public interface."""
     domain: Any = field(default=None, compare=False, repr=False)
     """With `term`: the ranges of its free indices, and the givens. Not part of the public interface."""
+    reason: str = ""
+    """In a document: why the formula has its role."""
+    display: bool = False
+    """In a document: whether the formula stands on lines of its own."""
 
     def to_sympy(self) -> Any:
         """A derivation's answer as a SymPy expression; otherwise what is claimed, as a relation or a conjunction."""

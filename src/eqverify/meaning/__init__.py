@@ -5,7 +5,17 @@ A `Scope` holds declarations, definitions and hypotheses as syntax. Each stateme
 """
 
 from ..notation.scope import Scope
-from .formulas import Expression, Formula, Side, Statement, read_expression, read_formula, read_links, read_sides
+from .formulas import (
+    Expression,
+    Formula,
+    Side,
+    Statement,
+    read_expression,
+    read_formula,
+    read_links,
+    read_part,
+    read_sides,
+)
 from .questions import read_question
 from .state.context import Lint
 
@@ -19,6 +29,7 @@ __all__ = [
     "read_expression",
     "read_formula",
     "read_links",
+    "read_part",
     "read_question",
     "read_sides",
 ]

@@ -154,6 +154,13 @@ def read_links(latex: str, scope: Scope) -> list[Link]:
     return links
 
 
+def read_part(part: Part, scope: Scope, beside: Sequence[s.Node] = ()) -> list[Link]:
+    """Every relation of one statement as a claim. The form of the nodes `beside` it also says what its names are."""
+    steps = _steps(part.node)
+    task = Task(scope, part.source, [part.node, *beside], [step.piece for step in steps], part.guards)
+    return _links(Readings(task), steps)
+
+
 def _side(node: s.Node, source: str) -> Piece:
     return lambda cx: replace(cx, source=source).read(node)
 

@@ -105,6 +105,21 @@ def bound_letters(node: s.Node) -> set[Name]:
     return {mention.name for part in nodes for mention in mentions(part)}
 
 
+def sum_reach(node: s.Sum, first: int, is_bound: Callable[[Name], bool] = lambda _: False) -> tuple[int, int] | None:
+    """For Σᵢ aᵢ + bᵢ: the place of the Σ in term `first`, and the end of the later terms that have its index."""
+    row = Row.of(node.terms[first])
+    place = next((place for place, one in enumerate(row.factors[:-1]) if base_of(one) == s.Mark("sum")), None)
+    if place is None or (place and isinstance(row.factors[place - 1], s.Word)):
+        return None
+    letters = {name for name in bound_letters(row.factors[place]) if not is_bound(name)}
+    end = first + 1
+    for later, term in enumerate(node.terms[first + 1 :], first + 1):
+        if any(base_of(part) in (s.Mark("sum"), s.Mark("prod")) or extremum(part) for part in s.walk(term)):
+            break
+        end = later + 1 if any(mention.name in letters for mention in mentions(term)) else end
+    return (place, end) if end > first + 1 else None
+
+
 def differential_at(row: Row, place: int) -> bool:
     """Whether `dx` stands here."""
     factor = row.factors[place]

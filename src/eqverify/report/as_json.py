@@ -34,6 +34,9 @@ def _check(check: Check) -> dict[str, Any]:
         "steps": [_step(step) for step in check.steps],
         "counterexample": check.counterexample and asdict(check.counterexample),
         "suggestion": check.suggestion,
+        "premises": [
+            {"file": one.file, "line": one.line, **_present(one, "cell", "cell_line")} for one in check.premises
+        ],
         "symbols": [asdict(use) for use in check.symbols],
         "guesses": [
             {"code": one.code, "message": one.message, "declaration": one.declaration} for one in check.guesses
