@@ -150,6 +150,13 @@ _ROWS = (
     Function("binom", "", arity=2),  # binom(n, k); for a whole k, n(n − 1)...(n − k + 1)/k!, and 0 if k < 0
     Function("relu", r"\operatorname{ReLU}", ("relu",), meaning=lambda x: apply("max", ZERO, x)),
     Function(
+        "clip",
+        r"\operatorname{clip}",
+        ("clip", "clamp"),
+        arity=3,
+        meaning=lambda x, low, high: apply("min", apply("max", x, low), high),
+    ),
+    Function(
         "sigmoid",
         r"\operatorname{sigmoid}",
         ("sigmoid", "expit"),

@@ -314,6 +314,7 @@ def power(base: Scalar, exponent: Scalar) -> Scalar:
     if isinstance(base, Extension):
         return base.power(exponent)
     if type(base) is acb or type(exponent) is acb:
+        current().tied |= type(base) is acb  # it has several values, and the principal one may not be meant
         return _zero_to(ball(exponent).real) if is_zero(base) else finite(acb(base) ** acb(exponent))
     side = sign(base)
     if side <= 0:

@@ -48,9 +48,12 @@ def _used_as_numbers(term: Term, givens: Sequence[Term]) -> Iterator[Symbol]:
                 yield from free_symbols(operand)
 
 
-def offer_capitals(cx: Context, pieces: Sequence[tuple[Term, Sequence[Term]]]) -> None:
+def offer_capitals(cx: Context, pieces: Sequence[tuple[Term, Sequence[Term]]], *, clashing: bool) -> None:
+    """Each piece is a term with its givens. One that clashes has no term, so any capital that was met may be in it."""
     if not any(symbol.shape for symbol in cx.run.written):
         return
+    if clashing:
+        pieces = [*pieces, (t.Add(tuple(map(t.Var, cx.run.written))), ())]
     for symbol in (symbol for piece in pieces for symbol in undeclared_capitals(cx, *piece)):
         written = cx.run.written[symbol]
         cx.departs(conventions.CAPITAL, written.plain.shown(), at=written.key)

@@ -101,7 +101,8 @@ def solve(task: Task, departures: frozenset[Choice]) -> Outcome:
         elif finish and run.sizes.changes == changes:
             results = finish()
             if not run.outdated:
-                offer_capitals(cx, [(one.open, one.givens) for one in results if isinstance(one, Read)])
+                pieces = [(one.open, one.givens) for one in results if isinstance(one, Read)]
+                offer_capitals(cx, pieces, clashing=any(isinstance(one, Clash) for one in results))
                 return Outcome(results, cx)
     raise InputError("the sizes in this formula cannot be settled; declare them", "unsupported", task.source, 0, 1)
 

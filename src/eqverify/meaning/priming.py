@@ -8,11 +8,11 @@ from dataclasses import replace
 from ..latex import syntax as s
 from ..notation.letters import COST_LETTERS, SIZE_LETTERS
 from ..notation.names import Key, Mention, Name, items_of, mention_of, mentions, simple_name, spot
-from ..notation.records import Definition
+from ..notation.records import Definition, Head
 from ..notation.scope import Entry, Scope
 from ..notation.survey import Survey, survey
 from .names.quotations import find_entry, quoted
-from .names.symbols import declaration, is_array
+from .names.symbols import declaration, is_array, is_declared
 from .operators.probability import outside_means
 from .state import conventions
 from .state.context import Context
@@ -75,8 +75,12 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
                         cx.facts.dimension.add(size.frozen().key)
             if one.mention.name.bold and one.kind != "function":
                 _take_for_array(cx, one.mention.key)
+            elif one.kind in ("vector", "matrix", "square") or (one.kind == "space" and one.sizes):
+                cx.facts.declares_plain_arrays.set()
     for given in run.scope.givens.values():
         _compared(cx, given.node)
+        for name in survey(given.node).names:
+            cx.facts.in_givens.add(name)
     number_t = _superscript_letters(cx, surveys, len(nodes))
     declared = any(one.sizes or one.kind != "space" for group in run.scope.declarations.values() for one in group)
     scalars = not declared and not any(found.linear for found, _ in surveys)
@@ -91,6 +95,12 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
             cx.facts.mentioned.add(name)
         if (_E, 1) in found.entries and any(one.name == _E for one, _ in (*found.arrays, *found.neighbours)):
             cx.facts.variable.add(_E)  # ‖e‖² = Σ eᵢ²
+        for name in () if cx.prose or found.linear else found.primed:
+            if name not in cx.scope.definitions and not is_declared(cx, Mention(name)):
+                cx.facts.usual_call.learn(spot(Mention(name)), Head(Mention(name), (s.Letter("x"),)))
+                cx.facts.implicit_function.add(name)
+        for key in found.indexed:
+            cx.facts.has_members.add(key)
         for size in found.limits:
             cx.facts.label.add(spot(size))
             if size.name not in parameters and size.name not in found.subscripts:
@@ -140,6 +150,11 @@ def _arrays(cx: Context, found: Survey) -> list[tuple[Mention, bool]]:
     """The plain letters to take for arrays, each with whether only a plain `T` says so."""
     certain = [one for one in found.vectors if not cx.prose and one[0].name not in cx.facts.variable]
     arrays = [*found.arrays, *certain]
+    for callee, argument in found.arguments:
+        if any(one.head.arguments for one in cx.scope.definitions.get(callee, ())) or cx.run.declared(
+            callee, "function"
+        ):
+            arrays = _without(arrays, argument)
     trailing = [last for first, last in found.endings if any(first.key == one.key for one, _ in arrays)]
     if any(_may_be_array(cx, mention) for mention in trailing) and cx.departs(conventions.TRAILING_NUMBER):
         arrays = [one for one in arrays if one[0] not in trailing]
@@ -156,6 +171,12 @@ def _arrays(cx: Context, found: Survey) -> list[tuple[Mention, bool]]:
         fewer = 0 < len(indexed) < len(found.neighbours) and cx.departs(conventions.INDEXED_NEIGHBOURS)
         arrays += [] if cx.departs(conventions.NEIGHBOURS) else indexed if fewer else found.neighbours
     return arrays
+
+
+def _without(arrays: list[tuple[Mention, bool]], mention: Mention) -> list[tuple[Mention, bool]]:
+    """Less one of its occurrences."""
+    place = next((place for place, (one, _) in enumerate(arrays) if one == mention), len(arrays))
+    return [*arrays[:place], *arrays[place + 1 :]]
 
 
 def _acting(cx: Context, surveys: Sequence[Surveyed]) -> None:

@@ -52,6 +52,8 @@ COST_LETTERS = frozenset({*"fghJL", r"\ell"})
 """Beside its indexed form, as L is beside Lᵢ, one of these is a total and not the vector of its terms."""
 PRIMED_FUNCTIONS = frozenset({*"fghFG", r"\sigma", r"\phi", r"\varphi", r"\psi", r"\ell", r"\Phi", r"\pi"})
 """Their primes are derivatives, even where other primes transpose."""
+IMPLICIT_FUNCTIONS = frozenset("fguvy")
+"""In primed brackets, as in (uv)′, these are functions of x."""
 VALUE_FUNCTIONS = frozenset("VQAvqJd")
 """A policy above one of these, as in V^π, is a parameter and no power."""
 SPECIAL_FUNCTIONS = frozenset({r"\delta", r"\zeta"})

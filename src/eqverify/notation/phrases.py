@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..latex import syntax as s
-from .names import Mention, Name, is_dots, items_of, literal_of, mention_of, product, unbracketed
+from .names import Mention, Name, is_dots, is_usual_index, items_of, literal_of, mention_of, product, unbracketed
 from .records import Declaration, Property, head_of, listed
 
 ENTRYWISE = Name("otimes")
@@ -197,9 +197,19 @@ def declarations(node: s.Node, source: str) -> list[Declaration]:
             return [Declaration(one, "random", source) for item in listed(left) if (one := mention_of(item))]
         case s.Chain((left, right), (s.Operator("=" | ":=" | "equiv"),)):
             name, call = mention_of(left), head_of(right)
+            if name and _names_entries(name, right):
+                return [Declaration(name, "matrix", source)]
             if name and call and call.arguments and call.mention == name:
                 return [Declaration(name, "depends", source, call.arguments)]
     return []
+
+
+def _names_entries(array: Mention, node: s.Node) -> bool:
+    """A = (aᵢⱼ)."""
+    entry = mention_of(node.body) if isinstance(node, s.Brackets) and node.left in "([" else None
+    if entry is None or entry.power or not array.simple or entry.name.letter.lower() != array.name.letter.lower():
+        return False
+    return len(entry.below) == 2 and all(map(is_usual_index, entry.below))
 
 
 def only_declares(node: s.Node) -> bool:
@@ -211,4 +221,4 @@ def only_declares(node: s.Node) -> bool:
         case s.Chain((_, _, value), (s.Operator(":"), s.Operator("to" | "mapsto"))):
             found = space(value)
             return found is None or found[0] == s.Scripts(s.Letter("R", "bb"))
-    return any(declaration.kind == "depends" for declaration in declarations(node, ""))
+    return any(declaration.kind in ("depends", "matrix") for declaration in declarations(node, ""))

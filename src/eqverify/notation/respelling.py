@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from ..latex import syntax as s
 from ..latex.vocabulary import SMALL_GREEK
-from .letters import INDEX_LETTERS
+from .letters import INDEX_LETTERS, SIZE_LETTERS
 from .names import is_index, items_of, mention_of, mentions, product
 
 _DIFFERENTIALS = (s.Mark("partial"), s.Letter("d"), s.Letter("d", "rm"))
@@ -136,13 +136,13 @@ def _bracketed_index(factor: s.Node, after: s.Node) -> tuple[s.Letter, s.Bracket
 
 
 def _with_subscripts(node: s.Node) -> s.Node:
-    """x[n] and A[i, j] as entries. Nobody brackets one letter to multiply by it; h[n − k] then follows suit."""
+    """x[n] and A[i, j] as entries. Nobody brackets one letter or number to multiply by it; h[n − k] follows suit."""
     products = [part for part in s.walk(node) if isinstance(part, s.Product)]
     pairs = filter(None, (_bracketed_index(*pair) for one in products for pair in pairwise(one.factors)))
     counted = [
-        (letter, all(map(mention_of, items_of(brackets.body))) or letter == s.Letter(r"\delta"))
+        (letter, not isinstance(brackets.body, s.Sum | s.Product) or letter == s.Letter(r"\delta"))
         for letter, brackets in pairs
-        if (names := mentions(brackets.body)) and all(one.name.letter in INDEX_LETTERS for one in names)
+        if all(one.name.letter in INDEX_LETTERS | SIZE_LETTERS for one in mentions(brackets.body))
     ]
     indexed = {letter for letter, _ in counted} if any(sure for _, sure in counted) else set()
 

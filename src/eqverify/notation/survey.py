@@ -11,6 +11,7 @@ from .letters import (
     COEFFICIENT_LETTERS,
     CONSTANT_CAPITALS,
     ENTRY_INDICES,
+    IMPLICIT_FUNCTIONS,
     MAP_LETTERS,
     SIZE_LETTERS,
     SMALL_NUMBERS,
@@ -50,6 +51,8 @@ class Survey:
     """The neighbours that nobody means as numbers, even if only that fits: the y of xᵀy, and the w of ‖Xw − y‖."""
     endings: list[tuple[Mention, Mention]] = field(default_factory=list)
     """The two small letters that end a transposed product. In (xy)ᵀ either one may be the number."""
+    arguments: list[tuple[Name, Mention]] = field(default_factory=list)
+    """Those of the arrays that are none if the name before their brackets is a function: the θ of R(θ)ᵀ."""
     squares: list[Mention] = field(default_factory=list)
     """Small letters that are all that a determinant or a trace is taken of."""
     acting: list[Mention] = field(default_factory=list)
@@ -63,6 +66,8 @@ class Survey:
     """Upper limits that are surely sizes: n, or m_B, whose subscript is no index."""
     inverts: bool = False
     """Whether a capital, or an expression with I, is raised to the power −1."""
+    primed: dict[Name, None] = field(default_factory=dict)
+    """Plain letters for functions that stand with no arguments in primed brackets, as in (uv)′."""
     references: list[s.Reference] = field(default_factory=list)
     number_t: bool = False
     """Whether T stands anywhere but as a whole superscript, or as a function."""
@@ -128,6 +133,12 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
                 labelled = size.below and all((name := simple_name(index)) and name.capital for index in size.below)
                 if labelled or (size.simple and size.name.letter in SIZE_LETTERS):
                     found.limits.append(size)
+        case s.Scripts(s.Brackets(_, body), None, _, primes) if primes:
+            inside = [one.name for one in mentions(body)]
+            if not any(name.bold or name.capital or name.letter == "t" for name in inside):
+                found.primed |= dict.fromkeys(
+                    name for name in inside if name.bare and name.letter in IMPLICIT_FUNCTIONS
+                )
         case s.Scripts(s.Brackets(_, body), None, power) if power and literal_of(power) == -1:
             found.inverts |= any(one.name == Name("I") for one in mentions(body))
         case s.Reference():
@@ -142,6 +153,9 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
         case s.Product(factors, operators):
             _neighbours(factors, operators, found)
             found.acting += _acting(factors)
+            for first, second in pairwise(factors):
+                if (callee := mention_of(first)) and transposing(_power(second)) and not mention_of(second):
+                    found.arguments += [(callee.name, one) for one in _operands(second)]
     for child in s.children(node):
         if isinstance(node, s.Product) and _is_statistic(node, child):
             found.names[_T] = found.letters["t"] = None

@@ -11,7 +11,7 @@ from ...core.tree import rewrite, unfold, walk
 from ...latex import syntax as s
 from ...latex.spelling import spell
 from ...notation.letters import COMPLEX_LETTERS
-from ...notation.names import Known, Mention, Name, mention_of, mentions
+from ...notation.names import Known, Name, mention_of, mentions
 from ...notation.survey import survey
 from ..state import conventions
 from ..state.context import Context
@@ -56,14 +56,30 @@ def read_conjugate(cx: Context, node: s.Node) -> Term | None:
     own = mention_of(node)
     if own and (own.name in cx.scope.definitions or is_declared(cx, own)):
         return None
-    if not _may_be_complex(cx, body) or not cx.departs(conventions.CONJUGATE):
+    if not cx.facts.has_complex and not (_may_be_complex(cx, body) and cx.departs(conventions.CONJUGATE)):
         return None
-    for letter_name in map(Name, COMPLEX_LETTERS):
-        for mention in (Mention(letter_name), Mention(letter_name, (s.Letter("k"),))):
-            if not cx.run.declared(letter_name, "space"):
-                cx.facts.complex.add(mention.key)
-    value = cx.read(body)
-    if _I not in walk(value):
-        return value
+    value = _read_complex(cx, body)
     shown = t.Var(Symbol(rf"\overline{{{spell(body)}}}", shape_of(value)))
-    return t.Named(shown, rewrite(unfold(value), lambda part: t.Neg(_I) if part == _I else part))
+    return t.Named(shown, _conjugate(value)) if _I in walk(value) else None
+
+
+def real_or_imaginary(cx: Context, word: str, argument: s.Node) -> Term:
+    """Re z or Im z."""
+    value = _read_complex(cx, argument)
+    twice = t.Add((value, _conjugate(value) if word == "Re" else t.Neg(_conjugate(value))))
+    template = rf"\operatorname{{{word}}}(#1)"
+    symbol = Symbol(template, shape_of(value), arguments=(shape_of(value),), template=template)
+    return t.Named(t.Call(symbol, (value,)), t.Div(twice, t.TWO if word == "Re" else t.Mul((t.TWO, _I))))
+
+
+def _read_complex(cx: Context, node: s.Node) -> Term:
+    """Unless a given says what is complex, the usual letters are."""
+    for name in () if cx.facts.has_complex else map(Name, COMPLEX_LETTERS):
+        if not cx.run.declared(name, "space"):
+            cx.facts.complex.add((name, ()))
+            cx.facts.complex.add((name, ("_",)))
+    return cx.read(node)
+
+
+def _conjugate(value: Term) -> Term:
+    return rewrite(unfold(value), lambda part: t.Neg(_I) if part == _I else part)

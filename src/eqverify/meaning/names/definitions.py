@@ -280,6 +280,13 @@ def _stands_alone(pattern: s.Node, body: s.Node) -> bool:
     return sum(mention.plain == own for mention in mentions(body)) > passed_on
 
 
+def expect_arguments(cx: Context, head: Head) -> None:
+    """Learn what a call's definition says of its arguments, where the call itself is not read."""
+    for definition in matching(cx, head)[-1:]:
+        for pattern, argument in zip(definition.head.arguments or (), head.arguments or (), strict=False):
+            _expect(cx, definition, pattern, passed(cx, argument))
+
+
 def _expect(cx: Context, definition: Definition, pattern: s.Node, value: Value) -> None:
     """Learn that an undeclared argument is an array, and of which size, if its parameter is one."""
     mention = mention_of(pattern)

@@ -114,7 +114,7 @@ def is_surely_index(cx: Context, node: s.Node) -> bool:
     if mention.indices:
         return any(is_bound_index(cx, index) or is_usual_index(index) for index in mention.indices)
     key = mention.key
-    if key in cx.facts.continuous or spot(mention) in cx.names:
+    if key in cx.facts.continuous or key in cx.facts.array or spot(mention) in cx.names:
         return False
     known = key in cx.facts.index or cx.run.declared(mention.name, "integer")
     return bool(known or mention.name.letter in INDEX_LETTERS)
@@ -129,7 +129,7 @@ def may_be_index(cx: Context, node: s.Node) -> bool:
         return False
     if mention.key in cx.facts.size or mention.key in cx.facts.integer:
         return True
-    taken = mention.key in cx.facts.stands_alone or mention.key in cx.facts.continuous
+    taken = mention.key in cx.facts.stands_alone or mention.key in cx.facts.array or mention.key in cx.facts.continuous
     label = mention.name.letter == "y" and Name("y", "bold") not in cx.facts.mentioned  # the y of p_y is a class
     return not taken and (label or mention.name.letter not in QUANTITY_LETTERS) and spot(mention) not in cx.names
 

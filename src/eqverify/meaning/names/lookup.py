@@ -34,10 +34,11 @@ from .definitions import assembled, expand, expand_closure, matching
 from .dependence import as_function
 from .indices import is_bound_index, is_variable_letter, may_be_index, read_index, read_size, settled, use_members
 from .opaque import opaque
+from .sample_means import sample_mean
 from .spellings import other_spelling
 from .symbols import blank_symbol, declaration, is_array, is_matrix_name, origin, symbol_for
 from .unknown_functions import by_subscript, unknown_call
-from .usual_meanings import unit_impulse
+from .usual_meanings import imaginary_j, unit_impulse
 
 _CONSTANTS: dict[str, Term] = {"e": t.Const("e"), r"\pi": t.Const("pi"), "i": t.Const("i")}
 _BASIS = (Name("e", "bold"), Name("e", "vec"))
@@ -79,7 +80,7 @@ def _unbound(cx: Context, head: Head, node: s.Node) -> Term:
         return unknown_call(cx, head, node)
     if same := other_spelling(cx, mention):
         return value_of(cx, Head(same), node)
-    return by_subscript(cx, mention, node) or _member(cx, mention, node)
+    return by_subscript(cx, mention, node) or sample_mean(cx, mention, node) or _member(cx, mention, node)
 
 
 def is_single_entry(cx: Context, head: Head) -> bool:
@@ -184,7 +185,7 @@ def _by_its_arguments(cx: Context, mention: Mention, node: s.Node) -> Term | Non
         return unknown_call(cx, Head(mention, found.sizes, (",",) * (len(found.sizes) - 1)), node)
     if dependent := as_function(cx, mention):
         return unknown_call(cx, dependent, node)
-    declared = declaration(cx, mention, "function")
+    declared = declaration(cx, mention, "function") or (mention.simple and mention.name in cx.facts.implicit_function)
     called: Head | None = cx.facts.usual_call.get(spot(mention)) if declared or cx.varying else None
     if called and (declared or mention.key in cx.facts.function):
         return unknown_call(cx, called, node)
@@ -212,6 +213,8 @@ def _constant(cx: Context, head: Head, node: s.Node) -> Term | None:
     if mention.simple and not name.font and name.letter in _CONSTANTS:
         upright = isinstance(name.base, s.Letter) and name.base.font == "rm"
         return _CONSTANTS[name.letter] if upright or name.hint == "constant" or not _is_declared(cx, mention) else None
+    if mention == Mention(Name("j")) and not _is_declared(cx, mention):
+        return imaginary_j(cx)
     if name.letter not in ("I", "O", r"\delta"):
         return None
     if name == Name(r"\delta") and len(mention.below) == 2 and not declaration(cx, mention, "space"):

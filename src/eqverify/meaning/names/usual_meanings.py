@@ -147,6 +147,11 @@ def usual_pair(cx: Context, mention: Mention) -> Term | None:
     return apply("binom", *(read_whole(cx, one, natural=True) for one in counts))
 
 
+def imaginary_j(cx: Context) -> Term | None:
+    """As engineers write it."""
+    return t.Const("i") if _follows(cx, Name("j", base=s.Letter("j")), "the imaginary unit") else None
+
+
 def unit_impulse(cx: Context, mention: Mention, indices: tuple[Term, ...]) -> Term | None:
     """δₙ₋ₖ, under the convention of signal processing."""
     shifted = mention.name == Name(r"\delta") and len(mention.below) == 1 and isinstance(mention.below[0], s.Sum)

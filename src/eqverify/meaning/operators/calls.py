@@ -14,6 +14,7 @@ from ...notation.names import Known, is_dots, items_of, literal_of, mention_of, 
 from ...notation.records import Head
 from ...notation.rows import Row, peel
 from ...notation.survey import transposing
+from ..names.conjugates import real_or_imaginary
 from ..names.definitions import matching
 from ..names.indices import read_whole
 from ..names.opaque import opaque
@@ -157,7 +158,9 @@ def read_function(cx: Context, row: Row) -> Term:
         name, power = _INVERSES[name], None
     if power and literal_of(power) == -1 and name in ("cot", "sec", "csc", "coth", "sech", "csch", "erf", "softplus"):
         return opaque(cx, whole)  # an inverse function, not a reciprocal
-    if name == "polygamma":
+    if name in ("Re", "Im") and len(nodes) == 1:
+        term = real_or_imaginary(cx, name, nodes[0])
+    elif name == "polygamma":
         order = power.body if isinstance(power, s.Brackets) else sub
         term = apply(name, read_whole(cx, order) if order else t.number(scripts.primes), cx.read(nodes[0]))
         power = None if isinstance(power, s.Brackets) else power
@@ -205,6 +208,8 @@ def _applied(cx: Context, name: str, arguments: list[Term], node: s.Node) -> Ter
     if name in ("max", "min", "argmax", "argmin", "sum") and len(arguments) == 1:
         vague = not shape_of(first) or (name.startswith("arg") and is_matrix(first))
         return opaque(cx, node) if vague else shapes.total(first, name)
+    if name == "clip" and len(arguments) != 3:
+        return opaque(cx, node)  # of a gradient, by its length
     if name not in FUNCTIONS or FUNCTIONS[name].arity not in (None, len(arguments)):
         raise cx.error(f"{name} cannot take {len(arguments)} arguments", node)
     if FUNCTIONS[name].result == "entrywise":

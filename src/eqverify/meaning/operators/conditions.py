@@ -202,10 +202,12 @@ def _member(cx: Context, node: s.Node, among: s.Node) -> Term:
     term = cx.read(node)
     if found is None:
         if base_of(among) == s.Letter("C", "bb") and free_symbols(term):
-            if not cx.prose:
-                raise cx.error("variables are real; write a complex one as $a + b i$", among, "unsupported")
             if (subject := mention_of(node)) and among == base_of(among):
                 cx.facts.complex.add(subject.key)
+                cx.facts.has_complex.set()
+                return TRUE
+            if not cx.prose:
+                raise cx.error("arrays are real; write a complex one as $A + B i$", among, "unsupported")
         if isinstance(term, t.Var) and term.symbol.domain == "integer" and named:
             return membership(cx, term, among)
         return _unknown(cx, whole, [node])

@@ -16,12 +16,12 @@ from ...core.shapes import dimensions, is_matrix, is_row, shape_of
 from ...core.terms import Symbol, Term
 from ...core.tree import free_symbols, fresh, root_variable, substitute, walk
 from ...latex import syntax as s
-from ...notation.names import Known, Mention, items_of, literal_of, mention_of, spot, unbracketed
+from ...notation.names import Known, Mention, Name, items_of, literal_of, mention_of, spot, unbracketed
 from ...notation.records import SQUARED, Head, head_of
 from ...notation.rows import Row, base_of, is_derivative, is_differential, peel
 from ...notation.survey import transposing
 from ..names import recurrences
-from ..names.definitions import bind, matching, passed
+from ..names.definitions import bind, expect_arguments, matching, passed
 from ..names.dependence import is_dependent, notice_dependence
 from ..names.lookup import holder_of
 from ..names.opaque import opaque
@@ -106,9 +106,15 @@ def _usual_arguments(cx: Context, mention: Mention) -> tuple[s.Node, ...] | None
     return found.sizes if found else called.arguments if called else None
 
 
-def sole_variable(cx: Context, term: Term) -> s.Node | None:
-    """The one real letter that an expression depends on. A letter by itself may be any function."""
-    keys = [cx.run.key_of(symbol) for symbol in free_symbols(term) if symbol.domain == "real"]
+def sole_variable(cx: Context, term: Term, is_coefficient: Callable[[Name], bool] = lambda _: False) -> s.Node | None:
+    """The one real letter that an expression depends on, or else its x or t beside coefficients.
+
+    A letter by itself may be any function."""
+    symbols = [symbol for symbol in free_symbols(term) if symbol.domain == "real" and symbol.arguments is None]
+    keys = list(map(cx.run.key_of, symbols))
+    if len(keys) > 1:
+        keys = [key for key in keys if not (key and is_coefficient(key[0]))]
+        keys = keys if all(key and key[0].letter in ("x", "t") for key in keys) else []
     key = keys[0] if len(keys) == 1 and not isinstance(term, t.Var) else None
     return key[0].base if key and not key[1] and mention_of(key[0].base) == Mention(key[0]) else None
 
@@ -133,6 +139,7 @@ def _gradient(cx: Context, operand: s.Node, order: int, whole: s.Node) -> Term:
             if len(arguments) == 1
             else opaque(cx, whole)
         )
+    expect_arguments(cx, replace(head, arguments=arguments))
     values = [cx.read(argument) for argument in arguments]
     if len(values) > 1 and (order > 1 or any(map(shape_of, values)) or set(head.separators) - {","}):
         return opaque(cx, whole)

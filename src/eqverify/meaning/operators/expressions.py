@@ -23,8 +23,6 @@ from ...notation.names import (
     literal_of,
     mention_of,
     mentions,
-    product,
-    simple_name,
     spot,
     subscripts,
     unbracketed,
@@ -44,8 +42,9 @@ from ..state import conventions, shapes
 from ..state.context import Context, Value
 from .binders import membership
 from .conditions import read_cases
-from .derivatives import read_fraction, read_operator, sole_variable
+from .derivatives import read_fraction
 from .matrices import read_matrix, read_tuple
+from .primes import dotted_name, prime_of, primed_name
 from .products import read_product
 from .reach import kind_of
 from .substitutions import read_evaluated
@@ -154,8 +153,9 @@ def _name(cx: Context, mention: Mention, node: s.Node) -> Term:
         return special
     if spot(plain) not in cx.names:
         cx.facts.stands_alone.add(plain.key)
-        if plain.name.primes and (primed := _primed(cx, plain, node)) is not None:
-            return _raised(cx, primed, mention.power, node) if mention.power else primed
+        rate = primed_name(cx, plain, node) if plain.name.primes else dotted_name(cx, plain, node)
+        if rate is not None:
+            return _raised(cx, rate, mention.power, node) if mention.power else rate
     if len(plain.members) == 1 and _is_exponent(cx, plain):
         return _raised(cx, value_of(cx, Head(replace(plain, members=())), node), plain.members[0][1], node)
     term = value_of(cx, Head(plain), node)
@@ -226,34 +226,6 @@ def _is_exponent(cx: Context, mention: Mention) -> bool:
     if own or not (base.key in cx.facts.stands_alone or spot(base) in cx.names):
         return False
     return not cx.departs(conventions.BRACKETED_POWER, mention.shown(), at=mention.key)
-
-
-def _primed(cx: Context, mention: Mention, node: s.Node) -> Term | None:
-    """With no argument after it, a prime may transpose, or differentiate, or only make another name."""
-    own = matching(cx, Head(mention)) or declaration(cx, mention, "space", "integer") or mention.key in cx.facts.index
-    base = replace(mention, name=replace(mention.name, primes=0))
-    if own:
-        return None
-    function = [one.head.arguments for one in cx.scope.definitions.get(base.name, ()) if one.head.arity == 1]
-    called: Head | None = cx.facts.usual_call.get(spot(base))
-    arguments = function[-1] if function else called.arguments if called and called.arity == 1 else None
-    if arguments and not isinstance(node, Known):
-        return cx.read(s.Product((_without_power(node), s.Brackets("(", arguments[0], ")")), (s.Operator(""),)))
-    if not mention.name.bold and not matching(cx, Head(base)) and not declaration(cx, base, "space"):
-        return None
-    term = value_of(cx, Head(base), node)
-    if shape_of(term) and mention.name.primes == 1:
-        cx.facts.has_primed_array.set()
-        return t.Transpose(term) if cx.departs(conventions.PRIME, mention.shown()) else None
-    if not isinstance(term, t.Named):
-        return None
-    operand = base.name.base if mention_of(base.name.base) == base else Known(term)
-    return _by_sole_variable(cx, term, operand, mention.name.primes, _without_power(node))
-
-
-def _without_power(node: s.Node) -> s.Node:
-    mention = mention_of(node)
-    return replace(node, sup=None) if isinstance(node, s.Scripts) and mention and mention.power else node
 
 
 def _is_number(cx: Context, symbol: t.Symbol) -> bool:
@@ -327,7 +299,7 @@ def _scripted(cx: Context, node: s.Scripts) -> Term:
     else:
         term = cx.read(base)
     if node.primes:
-        term = _prime_of(cx, term, node)
+        term = prime_of(cx, term, node)
     return _raised(cx, term, sup, node) if sup else term
 
 
@@ -337,26 +309,6 @@ def _is_between(base: s.Brackets, sub: s.Node, sup: s.Node | None) -> bool:
         sup is not None and not transposing(sup) and base.left == "[" and not isinstance(sub, s.Product | s.Listing)
     )
     return base.left in "([" and (isinstance(sub, s.Chain) or (limits and not is_usual_index(sub)))
-
-
-def _prime_of(cx: Context, term: Term, node: s.Scripts) -> Term:
-    bare = replace(node, sup=None)
-    if shape_of(term) and node.primes == 1:
-        # Beside names whose primes are not known to transpose, this one may be a derivative.
-        return opaque(cx, bare, shape=shape_of(term)) if cx.facts.has_primed_array else t.Transpose(term)
-    return _by_sole_variable(cx, term, node.base, node.primes, bare)
-
-
-def _by_sole_variable(cx: Context, term: Term, operand: s.Node, order: int, node: s.Node) -> Term:
-    """(x²)′. In (eᵘ)′ the letter is a function, and in (uv)′ nothing says what varies."""
-    letter = sole_variable(cx, term)
-    if (name := letter and simple_name(letter)) and replace(name, primes=1) in cx.facts.mentioned:
-        letter = None
-    if letter is None or getattr(letter, "name", "") in ("f", "g", "u", "v", "y") or isinstance(operand, Known):
-        return opaque(cx, node)
-    mark = s.Letter("d")
-    operator = s.Frac(s.Scripts(mark, None, s.Number(str(order))), product([mark, letter] * order))
-    return read_operator(cx, operator, operand, node)
 
 
 def _subscripted(cx: Context, term: Term, sub: s.Node, node: s.Node) -> Term:

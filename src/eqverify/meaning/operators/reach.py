@@ -39,6 +39,8 @@ def standard_function(cx: Context, row: Row, place: int) -> str | None:
             return None
         if base.text.lower() in ("lg", "argmax", "argmin", "sum"):
             return base.text.lower() if base.text != "sum" or brackets else None
+        if base.text in ("Re", "Im") and row.beside(place + 1) and not _is_taken(cx, name):
+            return base.text
         found = SPELLINGS.get(base.text.lower())
         return found.name if found and (base.operator or row.beside(place + 1)) else None
     if (

@@ -127,10 +127,10 @@ SMALL_MATRIX = _row(
 )
 TRAILING_VECTOR = _row(
     "trailing-vector",
-    r"\mathbf{X} w = \mathbf{y}",
+    r"X w = y \text{ for } X \in \mathbb{R}^{m \times n}",
     Mode.RETRACTION,
-    "taking a small letter after a matrix, in a document, for a vector",
-    "taking a small letter after a matrix for a number",
+    "taking a small letter after a plain matrix, or equal to a plain vector, for a vector",
+    "taking it for a number",
 )
 WHOLE_ARRAY = _row(
     "whole-array",
@@ -201,6 +201,20 @@ OTHER_FONT = _row(
 )
 OTHER_SCRIPT = _row(
     "other-script", r"\sum_{i=1}^n x_i = \sum_{i=1}^n x^{(i)}", Mode.FALLBACK, _OWN, "taking $#1$ for $#2$"
+)
+SAMPLE_MEAN = _row(
+    "sample-mean",
+    r"\sum_{i=1}^n (y_i - \bar{y}) = 0",
+    Mode.FALLBACK | Mode.ANNOUNCED,
+    "taking $#1$ for the mean",
+    Way(_OWN, r"#1 \text{ is a name}"),
+)
+MEAN_IN_TEXT = _row(
+    "mean-in-text",
+    SAMPLE_MEAN.example,
+    Mode.FALLBACK,
+    "taking $#1$, in a document, for a symbol of its own",
+    SAMPLE_MEAN.usual,
 )
 CONJUGATE = _row(
     "conjugate",

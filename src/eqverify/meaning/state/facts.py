@@ -91,6 +91,7 @@ class Facts:
         """It is used, and is neither bound, defined nor an entry of an array."""
         self.variable: Marks[Name] = Marks(asked)
         """An e, i or π that is a variable, and not the constant."""
+        self.in_givens: Marks[Name] = Marks(asked)
         self.parameter: Marks[Key] = Marks(asked)
         """Of a definition that is used."""
         self.free_index: Marks[Name] = Marks(asked)
@@ -111,6 +112,8 @@ class Facts:
         self.continuous: Marks[Key] = Marks(asked)
         """The variable of a derivative, an integral, a limit or an extremum."""
         self.complex: Marks[Key] = Marks(asked)
+        self.has_complex = Flag(asked)
+        """A given says that something is complex, so bars and stars conjugate."""
         self.t_is_number = Flag(asked)
         """Some T is no transpose."""
         self.t_is_exponent = Flag(asked)
@@ -124,6 +127,7 @@ class Facts:
         self.matrix: Marks[Key] = Marks(asked)
         """A small letter that is a matrix."""
         self.has_plain_arrays = Flag(asked)
+        self.declares_plain_arrays = Flag(asked)
         self.has_primed_array = Flag(asked)
         self.i_is_identity = Flag(asked)
         self.has_entries: Marks[Name] = Marks(asked)
@@ -133,6 +137,8 @@ class Facts:
 
         # Families and ranges
         self.family: Marks[Key] = Marks(asked)
+        self.has_members: Marks[Key] = Marks(asked)
+        """It stands somewhere with indices in these places."""
         self.general_member: Marks[tuple[str, tuple[Slot, ...]]] = Marks(asked)
         """A letter with a bracketed index that is no number, as W⁽ˡ⁾ has."""
         self.plainly_numbered: Marks[Key] = Marks(asked)
@@ -151,6 +157,8 @@ class Facts:
         self.has_impulse = Flag(asked)
         """Some δ has a shifted index, as in δₙ₋ₖ."""
         self.function: Marks[Key] = Marks(asked)
+        self.implicit_function: Marks[Name] = Marks(asked)
+        """It is a function of x, and is written without it."""
         self.surely_called: Marks[Key] = Marks(asked)
         self.lone_argument: Marks[Key] = Marks(asked)
         """Somewhere its brackets hold one letter or number, which a product would not bracket."""

@@ -50,6 +50,8 @@ def clash(cx: Context, what: str, *terms: Term) -> Clash:
     loose = [one for one in symbols if one not in declared and not one.shape]
     if cx.facts.has_plain_arrays and any(one.name.isupper() or not all(map(shape_of, terms)) for one in loose):
         certain = False
+    if cx.facts.declares_plain_arrays and any(one.name in VECTORS_IN_TEXT for one in loose):
+        certain = False
     return Clash(f"{what}: " + ", but ".join(describe(cx, term) for term in terms), certain=certain)
 
 
@@ -179,15 +181,23 @@ def notice_arrays(cx: Context, operands: Sequence[Term]) -> None:
                         cx.facts.array.add(key)
 
 
+def _is_written_plainly(cx: Context, array: Term) -> bool:
+    """Whether a plain letter beside this array may be one too. An author who sets arrays in bold would have."""
+    names = [cx.run.written[one].name for one in free_symbols(array) if one.shape and one in cx.run.written]
+    return not isinstance(array, t.Filled) and (cx.prose or (bool(names) and not any(name.bold for name in names)))
+
+
 def notice_vector(cx: Context, term: Term) -> None:
-    """Coefficients come first, so in a text the w of Xw is a vector; and the e of Xᵀe is no constant."""
+    """Coefficients come first, so the w of Xw is a vector; and the e of Xᵀe is no constant."""
     key = cx.run.key_of(term.symbol) if isinstance(term, t.Var) and term.symbol.domain == "real" else None
     key = (Name("e"), ()) if term == t.Const("e") else key
     if key is None or shape_of(term) or key[0].letter not in VECTORS_IN_TEXT or cx.run.declared(key[0], "space"):
         return
+    if key[0] in cx.facts.scalar:
+        return
     if not cx.departs(conventions.TRAILING_VECTOR):
         cx.facts.variable.add(key[0])
-        cx.facts.array.add(key)
+        cx.facts.array.add(cx.run.written[term.symbol].key if isinstance(term, t.Var) else key)
 
 
 def notice_entry(cx: Context, term: Term, axes: int) -> None:
@@ -239,7 +249,7 @@ def multiply(cx: Context, factors: Sequence[Term]) -> Term:
     position = 0
     if any(map(is_matrix, factors)) or (len(factors) > 1 and is_column(factors[-1])):
         notice_identity(cx, factors)
-    if cx.prose and len(factors) > 1 and is_matrix(factors[-2]) and not isinstance(factors[-2], t.Filled):
+    if len(factors) > 1 and is_matrix(factors[-2]) and _is_written_plainly(cx, factors[-2]):
         notice_vector(cx, factors[-1])
     for place, factor in enumerate(factors):
         if not shape_of(factor):
@@ -308,6 +318,9 @@ def relate(cx: Context, operator: str, left: Term, right: Term) -> t.Rel:
     """A number compares with every entry of an array, but equals none; 0 is the exception."""
     notice_arrays(cx, (left, right))
     ordered = operator not in ("=", "!=", "approx")
+    for side, other in () if ordered or cx.prose else ((left, right), (right, left)):
+        if is_column(side) and _is_written_plainly(cx, side):
+            notice_vector(cx, other)
     if shape_of(left) and not shape_of(right) and (ordered or right == ZERO):
         right = filled(right, shape_of(left))
     elif shape_of(right) and not shape_of(left) and (ordered or left == ZERO):
