@@ -15,6 +15,7 @@ _DIFFERENTIALS = (s.Mark("partial"), s.Letter("d"), s.Letter("d", "rm"))
 _TYPED = re.compile(r"\d x \d|(?<!\\)log(2|10)\(")
 _GREEK = re.compile(rf"(?<![\\a-zA-Z])(pi|{'|'.join(name for name in SMALL_GREEK if len(name) > 2)})(?![a-zA-Z])")
 """Greek letters that are typed by name. Of the shortest, xi and mu are as often products."""
+_PHASE = re.compile(r"[a-z]\d+\s*\\pi")
 _STATING = ("=", "!=", "<", "<=", ">", ">=")
 
 
@@ -22,6 +23,7 @@ def respelt(node: s.Node, source: str) -> s.Node:
     node = s.transform(node, _slashed_derivative) if "/" in source else node
     node = s.transform(node, _variation) if r"\delta" in source else node
     node = s.transform(node, lambda part: _typed(part, source)) if _TYPED.search(source) else node
+    node = s.transform(node, lambda part: _phase(part, source)) if _PHASE.search(source) else node
     node = _with_greek(node, source) if _GREEK.search(source) else node
     node = _with_subscripts(node) if "[" in source else node
     return _with_implications(_with_modulus(node)) if isinstance(node, s.Chain) else node
@@ -49,6 +51,21 @@ def _typed(node: s.Node, source: str) -> s.Node | None:
             (*factors[:place], *merged[0], *factors[place + 3 :]), (*signs[:place], *merged[1], *signs[place + 2 :])
         )
         return s.transform(rest, lambda part: _typed(part, source))
+    return None
+
+
+def _phase(node: s.Node, source: str) -> s.Node | None:
+    """The 2 of i2π is a factor, where that of x2 is a subscript."""
+    for place, factor in enumerate(node.factors) if isinstance(node, s.Product) else ():
+        if (
+            isinstance(node, s.Product)
+            and isinstance(factor, s.Scripts)
+            and factor.sub
+            and _PHASE.match(source, factor.start)
+        ):
+            factors = (*node.factors[:place], factor.base, factor.sub, *node.factors[place + 1 :])
+            signs = (*node.operators[:place], s.Operator(""), *node.operators[place:])
+            return _joined(factors, signs)
     return None
 
 

@@ -28,14 +28,18 @@ def in_parts(cx: Context, symbol: Symbol, indices: tuple[Term, ...]) -> Term:
     return t.Named(t.Var(symbol, indices), t.Add((real, t.Mul((_I, imaginary)))))
 
 
-def _may_be_complex(cx: Context, node: s.Node) -> bool:
-    def has_unit(part: s.Node) -> bool:
-        found = survey(part)
-        return Name("i") in found.alone and Name("i") not in cx.facts.variable
+def _has_unit(cx: Context, node: s.Node, unit: Name) -> bool:
+    """Whether the letter stands in it, or in a definition that it uses, and is no variable."""
+    bodies = [one.body for name in survey(node).names for one in cx.scope.definitions.get(name, ())]
+    return unit not in cx.facts.variable and any(unit in survey(part).alone for part in (node, *bodies))
 
-    names = [mention.name for mention in mentions(node)]
-    bodies = [one.body for name in names for one in cx.scope.definitions.get(name, ())]
-    return any(name.bare and name.letter in COMPLEX_LETTERS for name in names) or any(map(has_unit, (node, *bodies)))
+
+def _conjugates(cx: Context, node: s.Node) -> bool:
+    """Whether a bar or a star on this is the conjugate."""
+    if cx.facts.has_complex or _has_unit(cx, node, Name("i")):
+        return True
+    usual = any(mention.name.bare and mention.name.letter in COMPLEX_LETTERS for mention in mentions(node))
+    return (usual or _has_unit(cx, node, Name("j"))) and cx.departs(conventions.CONJUGATE)
 
 
 def read_conjugate(cx: Context, node: s.Node) -> Term | None:
@@ -56,7 +60,7 @@ def read_conjugate(cx: Context, node: s.Node) -> Term | None:
     own = mention_of(node)
     if own and (own.name in cx.scope.definitions or is_declared(cx, own)):
         return None
-    if not cx.facts.has_complex and not (_may_be_complex(cx, body) and cx.departs(conventions.CONJUGATE)):
+    if not _conjugates(cx, body):
         return None
     value = _read_complex(cx, body)
     shown = t.Var(Symbol(rf"\overline{{{spell(body)}}}", shape_of(value)))

@@ -22,6 +22,7 @@ from ...notation.names import (
     product,
     spot,
 )
+from ...notation.outline import INCREMENT
 from ...notation.phrases import sizes_in
 from ...notation.records import Head
 from ...notation.stepping import fixed_members
@@ -41,7 +42,7 @@ from .unknown_functions import by_subscript, unknown_call
 from .usual_meanings import imaginary_j, unit_impulse
 
 _CONSTANTS: dict[str, Term] = {"e": t.Const("e"), r"\pi": t.Const("pi"), "i": t.Const("i")}
-_BASIS = (Name("e", "bold"), Name("e", "vec"))
+_BASIS = (Name("e"), Name("e", "bold"), Name("e", "vec"))
 _SLICE = (s.Mark(":"), s.Mark("cdot"), s.Mark("*"), s.Mark("bullet"))
 
 
@@ -177,7 +178,8 @@ def _by_its_arguments(cx: Context, mention: Mention, node: s.Node) -> Term | Non
     """A function with no arguments written has its usual ones: the f of ∂f/∂x."""
     for definition in reversed(cx.scope.definitions.get(mention.name, ())):
         usual = replace(definition.head, mention=mention)
-        if usual.arguments and not definition.literal() and matching(cx, usual):
+        constant = mention.name.letter in _CONSTANTS and definition in cx.expanding  # the π of π(a) = 1/√(2π)
+        if usual.arguments and not constant and not definition.literal() and matching(cx, usual):
             if declaration(cx, mention, "space") or (cx.prose and not cx.varying and not _is_cost(definition.head)):
                 return None  # σ the deviation, beside σ(t) the function
             return value_of(cx, usual, node)
@@ -375,7 +377,9 @@ def _member(cx: Context, written: Mention, node: s.Node) -> Term:
     missed = bool(labels) and any(map(is_usual_index, patterns))
     unclear |= r"\bullet" in written.name.sub
     called = [one.head.arguments or () for one in cx.scope.definitions.get(written.name, ())]
-    missed |= len(written.below) == 1 and any(len(one) == 1 and is_usual_index(one[0]) for one in called)  # a₂, a(n)
+    counted = any(len(one) == 1 and is_usual_index(one[0]) and one[0] != s.Letter("t") for one in called)
+    missed |= counted and len(written.below) == 1  # a₂, beside a(n)
+    missed |= _is_made_from_defined(cx, written)
     missed |= isinstance(written.name.base, s.Word) and written.name.letter in ("Id", "id")
     if unclear or missed or _is_stray(cx, written):
         cx.facts.opaque.add(mention.key)
@@ -388,6 +392,16 @@ def _member(cx: Context, written: Mention, node: s.Node) -> Term:
     return in_parts(cx, symbol, indices) if written.key in cx.facts.complex else t.Var(symbol, indices)
 
 
+def _is_made_from_defined(cx: Context, mention: Mention) -> bool:
+    """Beside a definition of f, an f* or a Δf is some operation's result, though nothing says which."""
+    name = mention.name
+    if name in cx.facts.in_givens or name in cx.run.scope.declarations:
+        return False
+    starred = replace(name, sup="") if name.sup in ("*", r"\ast", r"\star") else name
+    plain = replace(starred, letter=name.letter.removeprefix(f"{INCREMENT} "))
+    return plain != name and plain in cx.scope.definitions
+
+
 def _is_stray(cx: Context, mention: Mention) -> bool:
     """A plain Aᵢ beside a matrix A may be its row or its column."""
     if len(mention.below) != 1 or mention.name.bold or not is_usual_index(mention.below[0]):
@@ -398,7 +412,7 @@ def _is_stray(cx: Context, mention: Mention) -> bool:
 
 def _basis_vector(cx: Context, mention: Mention, indices: tuple[Term, ...]) -> Term | None:
     """By another convention, **e**ᵢ has a 1 in place i and zeros elsewhere."""
-    if mention.name not in _BASIS or mention.key[1] != ("_",):
+    if mention.name not in _BASIS or mention.key[1] != ("_",) or not (mention.name.bold or is_array(cx, mention)):
         return None
     if not cx.departs(conventions.BASIS_VECTOR):
         return None

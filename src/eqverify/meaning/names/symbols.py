@@ -55,6 +55,9 @@ def is_matrix_name(cx: Context, mention: Mention) -> bool:
         return len(found.sizes) > 1 and s.Number("1") not in found.sizes
     if found := declaration(cx, mention, "vector", "matrix", "square"):
         return found.kind != "vector"
+    physical = mention.name.font == "vec" or (mention.name.bold and cx.facts.has_cross_product)
+    if physical and mention.name.capital and cx.departs(conventions.CAPITAL_VECTOR):
+        return False
     return mention.name.hint.endswith("matrix") or mention.name.capital or mention.key in cx.facts.matrix
 
 
@@ -193,7 +196,7 @@ def _is_rate(cx: Context, written: Mention) -> bool:
     if not (name.primes or {"dot", "ddot"} & set(name.accents)) or declaration(cx, written, "space"):
         return False
     base = replace(name, primes=0, accents=()), written.key[1]
-    return bool(cx.facts.differentiates) and base not in cx.facts.continuous
+    return bool(cx.facts.differentiates) and base not in cx.facts.continuous and written.key not in cx.facts.continuous
 
 
 def _is_doubtful(cx: Context, written: Mention, symbol: Symbol) -> bool:

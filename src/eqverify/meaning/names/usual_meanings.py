@@ -154,10 +154,7 @@ def imaginary_j(cx: Context) -> Term | None:
 
 def unit_impulse(cx: Context, mention: Mention, indices: tuple[Term, ...]) -> Term | None:
     """δₙ₋ₖ, under the convention of signal processing."""
-    shifted = mention.name == Name(r"\delta") and len(mention.below) == 1 and isinstance(mention.below[0], s.Sum)
-    if shifted and not mention.members and _is_free(cx, mention.name):
-        cx.facts.has_impulse.set()
-    if mention.key != (Name(r"\delta"), ("_",)) or not cx.facts.has_impulse:
+    if mention.key != (Name(r"\delta"), ("_",)) or not _is_free(cx, mention.name):
         return None
     return t.Delta(indices[0], t.ZERO) if _follows(cx, mention.name, "the unit impulse") else None
 
@@ -199,4 +196,12 @@ def notice_unit(cx: Context, number: s.Node, after: s.Node) -> None:
         "rm",
         "",
     ):
+        cx.facts.opaque.add(mention.key)
+
+
+def notice_operator(cx: Context, factor: s.Node) -> None:
+    """Before another factor, Δ² and Δₕ are differences or a Laplacian, and no numbers."""
+    mention = mention_of(factor)
+    if mention and mention.name == Name(r"\Delta") and _is_free(cx, mention.name):
+        cx.facts.opaque.add(mention.frozen().key)
         cx.facts.opaque.add(mention.key)

@@ -26,6 +26,7 @@ from .conditionals import read_probability
 from .derivatives import read_primed
 from .ellipses import dotted_items
 from .matrices import stacked
+from .primes import DOTS
 from .probability import read_information
 from .reach import is_order_of_growth, standard_function
 
@@ -119,6 +120,10 @@ def _called(cx: Context, head: Head, node: s.Node) -> Term:
         return probability
     if any(map(is_dots, arguments)) or (is_order_of_growth(mention) and not declaration(cx, mention, "function")):
         return opaque(cx, node)
+    if (order := DOTS.get(mention.name.accents)) and not declaration(cx, mention, "function"):
+        undotted = replace(head, mention=replace(mention, name=replace(mention.name, accents=())))
+        if matching(cx, undotted):
+            return read_primed(cx, undotted, order, node)
     if mention.name.primes:
         unprimed = replace(head, mention=replace(mention, name=replace(mention.name, primes=0)))
         return read_primed(cx, unprimed, mention.name.primes, node)

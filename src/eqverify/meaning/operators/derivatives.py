@@ -12,7 +12,7 @@ from typing import Literal
 
 from ...core import terms as t
 from ...core.functions import apply
-from ...core.shapes import dimensions, is_matrix, is_row, shape_of
+from ...core.shapes import dimensions, is_column, is_matrix, is_row, shape_of
 from ...core.terms import Symbol, Term
 from ...core.tree import free_symbols, fresh, root_variable, substitute, walk
 from ...latex import syntax as s
@@ -77,6 +77,15 @@ def read_operator(cx: Context, operator: s.Node, operand: s.Node, whole: s.Node)
     if isinstance(operator, s.Frac):
         variables = _variables(operator)
         return _derivative(cx, operand, variables, _style(operator), whole) if variables else opaque(cx, whole)
+    term = _by_symbol(cx, operator, operand, whole)
+    if base_of(operator) == s.Letter("D") and is_column(term) and not getattr(operator, "sub", None):
+        return t.Transpose(term)  # Df is the Jacobian, which for one output is a row
+    second = base_of(operator) == s.Mark("nabla") and _order(operator) == 2 and is_matrix(term)
+    return apply("trace", term) if second and cx.departs(conventions.LAPLACIAN) else term
+
+
+def _by_symbol(cx: Context, operator: s.Node, operand: s.Node, whole: s.Node) -> Term:
+    """∇, ∂ or D, with any variables in its subscript."""
     order, sub = _order(operator), operator.sub if isinstance(operator, s.Scripts) else None
     nabla = base_of(operator) == s.Mark("nabla")
     if order is None or order > 2:

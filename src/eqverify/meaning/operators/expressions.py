@@ -185,7 +185,8 @@ def _otherwise_scripted(cx: Context, mention: Mention, node: s.Node) -> Term | N
     """Other ways to take a name's scripts: **x**ᵗ as a transpose, and A⁻¹ᵢⱼ as an entry of the inverse."""
     name = mention.name
     stepped = mention.members[-1:] == (("^", s.Letter("t")),)
-    if stepped and not cx.facts.small_t_is_number and cx.departs(conventions.STEP_TRANSPOSE):
+    turns = (conventions.STEP_TRANSPOSE, conventions.LETTER_TRANSPOSE)
+    if stepped and not cx.facts.small_t_is_number and any(map(cx.departs, turns)):
         return shapes.transpose(value_of(cx, Head(replace(mention, members=mention.members[:-1])), node))
     if len(mention.below) != 2 or not name.capital or mention.members or not all(map(is_usual_index, mention.below)):
         return None

@@ -26,7 +26,7 @@ from ..state import conventions
 from ..state.context import Context
 from .derivatives import read_operator, read_primed, sole_variable
 
-_DOTS: dict[tuple[str, ...], int] = {("dot",): 1, ("ddot",): 2}
+DOTS: dict[tuple[str, ...], int] = {("dot",): 1, ("ddot",): 2}
 
 
 def primed_name(cx: Context, mention: Mention, node: s.Node) -> Term | None:
@@ -56,7 +56,7 @@ def primed_name(cx: Context, mention: Mention, node: s.Node) -> Term | None:
 
 def dotted_name(cx: Context, mention: Mention, node: s.Node) -> Term | None:
     """ẋ and ẍ, where x is defined in terms of t."""
-    order = _DOTS.get(mention.name.accents)
+    order = DOTS.get(mention.name.accents)
     base = order and replace(mention.name, accents=())
     if not base or not mention.simple or mention.name in cx.scope.definitions or declaration(cx, mention, "space"):
         return None

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ...core import terms as t
 from ...core.functions import apply
-from ...core.shapes import is_column, shape_of
+from ...core.shapes import is_column, is_matrix, shape_of
 from ...core.terms import Term
 from ...latex import syntax as s
 from ...latex.spelling import spell
@@ -18,7 +18,7 @@ from ...notation.rows import Row, base_of, peel, with_differentials
 from ..names.indices import read_index
 from ..names.opaque import opaque
 from ..names.symbols import declaration, is_array, is_matrix_name, origin
-from ..names.usual_meanings import notice_unit
+from ..names.usual_meanings import notice_operator, notice_unit
 from ..state import conventions, shapes
 from ..state.context import Context
 from .binders import read_big
@@ -49,6 +49,7 @@ def read_product(cx: Context, node: s.Node) -> Term:
             raise cx.error("two numbers stand side by side with no sign between them", row.factors[place])
         else:
             notice_unit(cx, row.factors[place - 1], row.factors[place])
+            notice_operator(cx, row.factors[place - 1])
         special = read_at_point(cx, row, place) or read_composition(cx, row, place) or _mixed_number(cx, row, place)
         special = special or read_combination(cx, row, place) or _differential(cx, row, place)
         term, place = special or _item(cx, row, place)
@@ -194,6 +195,9 @@ def _joined(cx: Context, sign: s.Operator, left: Term, right: Term, node: s.Node
             return shapes.divide(cx, left, right)
         case "mod":
             return apply("mod", *shapes.conform(cx, (left, right), "a remainder is taken entry by entry"))
+        case "times" if is_column(left) and is_matrix(right):
+            cx.facts.has_cross_product.set()
+            raise shapes.clash(cx, "these cannot be multiplied", left, right)
         case "times" if is_column(left) and is_column(right):
             return _cross(cx, left, right, sign)
         case "times":

@@ -9,7 +9,7 @@ from ...core.functions import SPELLINGS
 from ...latex import syntax as s
 from ...latex.spelling import spell
 from ...memory import remembered
-from ...notation.letters import FUNCTION_LETTERS, SPECIAL_FUNCTIONS
+from ...notation.letters import FUNCTION_LETTERS, SPECIAL_FUNCTIONS, VARIABLE_LETTERS
 from ...notation.names import Mention, Name, is_index, items_of, literal_of, mention_of, mentions, spot
 from ...notation.outline import GOALS
 from ...notation.records import Head
@@ -98,6 +98,17 @@ def _is_indicator(row: Row, place: int) -> bool:
     return inside is not None and all(isinstance(item, s.Chain | s.Logic | s.Not) for item in items_of(inside))
 
 
+def _is_operator_d(cx: Context, row: Row, place: int) -> bool:
+    """Dₓ before anything, or D before a function."""
+    mention = mention_of(row.factors[place]) if base_of(row.factors[place]) == s.Letter("D") else None
+    if mention is None or not row.beside(place + 1) or mention.name != Name("D") or _is_taken(cx, mention.name):
+        return False
+    operand = mention_of(row.factors[place + 1])
+    by_variable = len(mention.indices) == 1 and getattr(mention.indices[0], "name", "") in VARIABLE_LETTERS
+    of_function = not mention.indices and operand is not None and operand.name.letter in FUNCTION_LETTERS
+    return (by_variable or of_function) and cx.departs(conventions.OPERATOR_D)
+
+
 def kind_of(cx: Context, row: Row, place: int) -> Kind:
     factor = row.factors[place]
     base = base_of(factor)
@@ -117,6 +128,8 @@ def kind_of(cx: Context, row: Row, place: int) -> Kind:
             return "limit"
         case s.Word(text) if extremum(base) and (scripted or text.lower() in GOALS):
             return "big"
+    if _is_operator_d(cx, row, place):
+        return "derivative"
     if _is_indicator(row, place):
         return "indicator"
     if statistic(cx, row, place):
@@ -157,7 +170,8 @@ def is_call(cx: Context, row: Row, place: int) -> bool:
 @remembered
 def _callees(plain: Mention) -> list[Mention]:
     """The functions that a call of this name may be a derivative, a member or an entry of."""
-    unprimed = replace(plain, name=replace(plain.name, primes=0))
+    accents = tuple(accent for accent in plain.name.accents if accent not in ("dot", "ddot"))
+    unprimed = replace(plain, name=replace(plain.name, primes=0, accents=accents))
     wholes = (
         replace(unprimed, members=()),
         replace(unprimed, name=replace(unprimed.name, font="bold"), below=()),

@@ -178,6 +178,13 @@ COLUMN_OF_MATRIX = _row(
 OBSERVATION = _row(
     "observation", r"X_i^T \beta = \beta^T X_i", Mode.FALLBACK, "taking $X_i$ for a matrix", "taking $X_i$ for a column"
 )
+CAPITAL_VECTOR = _row(
+    "capital-vector",
+    r"\vec{A} \cdot \vec{B} = \vec{B} \cdot \vec{A}",
+    Mode.FALLBACK | Mode.RESCUE,
+    "taking a capital with an arrow, or a bold one in a cross product, for a matrix",
+    "taking such a capital for a vector",
+)
 BASIS_VECTOR = _row(
     "basis-vector",
     r"\mathbf{e}_i^T \mathbf{x} = x_i",
@@ -473,6 +480,16 @@ SUBSCRIPT_LABEL = _row(
     Mode.FALLBACK,
     "taking $#1$ to depend on its subscript",
     Way("taking the subscript of $#1$ for a label", r"#1 \text{ is a name}"),
+)
+LAPLACIAN = _row(
+    "laplacian",
+    r"\nabla^2 f = 0 \text{ where } f(x, y) = x^2 - y^2",
+    Mode.FALLBACK,
+    r"taking $\nabla^2$ for the Hessian",
+    r"taking $\nabla^2$ for the Laplacian",
+)
+OPERATOR_D = _row(
+    "operator-d", r"D_x (x^2) = 2x", Mode.FALLBACK, "taking $D$ for a symbol", "taking $D$ for a derivative"
 )
 GRADIENT_LAYOUT = _row(
     "gradient-layout",

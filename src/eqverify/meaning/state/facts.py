@@ -128,6 +128,8 @@ class Facts:
         """A small letter that is a matrix."""
         self.has_plain_arrays = Flag(asked)
         self.declares_plain_arrays = Flag(asked)
+        self.has_cross_product = Flag(asked)
+        """A column stands before ×, so the capital after it is no matrix."""
         self.has_primed_array = Flag(asked)
         self.i_is_identity = Flag(asked)
         self.has_entries: Marks[Name] = Marks(asked)
@@ -154,8 +156,6 @@ class Facts:
         """The place of a max whose variable indexes nothing."""
 
         # Functions
-        self.has_impulse = Flag(asked)
-        """Some δ has a shifted index, as in δₙ₋ₖ."""
         self.function: Marks[Key] = Marks(asked)
         self.implicit_function: Marks[Name] = Marks(asked)
         """It is a function of x, and is written without it."""
