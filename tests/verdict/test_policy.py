@@ -105,7 +105,6 @@ def test_repairs(latex, repaired):
         (r"\sqrt{x^2} = x", "$x$ is positive"),
         (r"\nabla_{\mathbf{x}} \mathbf{x}^T \mathbf{A} \mathbf{x} = 2 \mathbf{A} \mathbf{x}", "is symmetric"),
         (r"\sum_{k=1}^K y_k (a + z_k) = a + \sum_{k=1}^K y_k z_k", "sums to 1"),
-        (r"\sum_{i=1}^n (x_i - \bar{x}) = 0", "is the mean"),
     ],
 )
 def test_the_missing_hypothesis_is_named(latex, words):

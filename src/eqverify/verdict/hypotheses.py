@@ -10,7 +10,6 @@ from ..core import terms as t
 from ..core.printing import to_latex
 from ..core.problem import Agreement, Inconclusive, Problem, Refutation
 from ..core.shapes import dimensions, is_column, shape_of
-from ..core.sizes import count
 from ..core.tree import for_all, free_symbols, opened, unknowns, walk
 from ..evaluate import search
 
@@ -43,15 +42,6 @@ def _sums_to_one(symbol: t.Symbol, claim: t.Term) -> Iterator[t.Term]:
                 yield for_all(tuple(other for other in symbol.family if other != over), t.Rel("=", total, t.ONE))
 
 
-def _means(symbol: t.Symbol, others: list[t.Symbol], claim: t.Term) -> Iterator[t.Term]:
-    """x̄ as the mean of the xᵢ."""
-    for other in others:
-        if symbol.name == rf"\bar{{{other.name}}}" and len(other.family) == 1 and symbol.shape == other.shape:
-            for low, high in _ranges(claim):
-                total = t.Big("sum", t.Over(other.family[0].symbol, low, high), _member(other))
-                yield t.Rel("=", _member(symbol), t.Div(total, count(low, high)))
-
-
 def _ranges(claim: t.Term) -> list[tuple[t.Term, t.Term]]:
     """A sequence has no length of its own, so take the ranges that the claim sums over."""
     overs = [part.over for part in walk(claim) if isinstance(part, t.Big) and isinstance(part.over.low, t.Num)]
@@ -71,9 +61,6 @@ def _usual(problem: Problem) -> Iterator[_Hypothesis]:
     def name(*symbols: t.Symbol) -> str:
         return " and ".join(f"${to_latex(_member(symbol))}$" for symbol in symbols)
 
-    for symbol in real:
-        for mean in () if symbol.family else _means(symbol, real, claim):
-            yield f"{name(symbol)} is the mean", (mean,)
     for symbol in square:
         yield f"{name(symbol)} is symmetric", (_symmetric(symbol),)
     for symbol in real:
