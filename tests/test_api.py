@@ -7,7 +7,17 @@ import eqverify
 
 
 def test_the_public_names():
-    assert dir(eqverify) == ["Catalogue", "Check", "Counterexample", "InputError", "Result", "Step", "check", "derive"]
+    assert dir(eqverify) == [
+        "Catalogue",
+        "Check",
+        "Counterexample",
+        "InputError",
+        "Result",
+        "Step",
+        "check",
+        "compare",
+        "derive",
+    ]
     assert all(getattr(eqverify, name).__name__ == name for name in dir(eqverify))
 
 

@@ -9,13 +9,13 @@ from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .api import Catalogue, check, derive
+    from .api import Catalogue, check, compare, derive
     from .errors import InputError
     from .results import Check, Counterexample, Result, Step
 
-__all__ = ["Catalogue", "Check", "Counterexample", "InputError", "Result", "Step", "check", "derive"]
+__all__ = ["Catalogue", "Check", "Counterexample", "InputError", "Result", "Step", "check", "compare", "derive"]
 
-_HOMES = {"Catalogue": "api", "check": "api", "derive": "api", "InputError": "errors"}
+_HOMES = {"Catalogue": "api", "check": "api", "compare": "api", "derive": "api", "InputError": "errors"}
 
 
 def __getattr__(name: str) -> object:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import atexit
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 from . import catalogue as catalogues
 from .options import Options
@@ -108,3 +109,29 @@ def derive(
     claim = replace(_claim(expression, given, define, uses), unknowns=_claim(expression, solve_for, (), ()).given)
     with _pool() as pool:
         return claims.derive(claim, _source(catalogue), _options(timeout), pool)[0]
+
+
+def compare(
+    function: Callable[..., Any],
+    latex: str,
+    *,
+    given: str | Iterable[str] = (),
+    define: str | Iterable[str] = (),
+    uses: str | Iterable[str] = (),
+    catalogue: Catalogue | None = None,
+    arguments: Mapping[str, str] | None = None,
+    timeout: float = 10.0,
+) -> Result:
+    """Test whether a NumPy, PyTorch or JAX function computes an expression, or the right side of a definition.
+
+    Parameters are matched to symbols by name, and `arguments` gives the LaTeX of any others. The function is called
+    in this process, and is never interrupted.
+    """
+    from .runs.functions import compare_function  # it needs NumPy
+
+    if not callable(function):
+        raise TypeError(f"expected a function, not {type(function).__name__}")
+    mapped = dict(arguments or {})
+    _claim(latex, mapped, mapped.values(), ())
+    claim = _claim(latex, given, define, uses)
+    return compare_function(function, claim, mapped, _source(catalogue), _options(timeout).timeout)

@@ -185,6 +185,8 @@ class Check:
     guesses: tuple[Guess, ...] = ()
     premises: tuple[Source, ...] = ()
     mark: Mark | None = None
+    call: str | None = None
+    """In a comparison with code: the call that went wrong, as Python."""
 
     def to_sympy(self) -> Any:
         """The claim, as it was read, as a SymPy relation."""
@@ -241,6 +243,19 @@ class Result:
         if self.term is not None:
             return _sympy(self.term)
         return _sympy(*(check.term for check in self.checks if check.kind == "claim" and check.term is not None))
+
+    def to_code(self, library: Literal["numpy", "torch"] = "numpy") -> str:
+        """A module whose function `f` computes the answer, and was compared with it; or an `InputError`."""
+        from .code.writing import write_module
+
+        return write_module([self], library)
+
+    def require(self) -> Result:
+        """This result, if it passed. Otherwise raises an `AssertionError` that holds the report."""
+        __tracebackhide__ = True  # pytest then points at the caller's line
+        if self.status != "pass":
+            raise AssertionError(f"the status is {self.status}\n{self}")
+        return self
 
     def __str__(self) -> str:
         from .report.plain import describe

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from typing import Any
 
 _FORMATS = ("text", "json", "markdown", "html", "junit", "sarif")
+LIBRARIES = ("numpy", "torch")
+"""The formats that are code."""
 _VALUED = ("given", "define", "uses", "for", "batch", "format", "output", "require", "jobs", "timeout", "catalogue")
 
 _COMMANDS = {
@@ -77,7 +79,7 @@ def _own_arguments(name: str, command: argparse.ArgumentParser) -> None:
 
 def _common_arguments(name: str, command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    formats = (*_FORMATS, "latex") if name in ("derive", "eq", "check") else _FORMATS
+    formats = _FORMATS + ("latex",) * (name in ("derive", "eq", "check")) + LIBRARIES * (name == "derive")
     add("--format", choices=formats, default="text", metavar="FORMAT", help=f"{', '.join(formats)} (default: text)")
     add("--output", metavar="FILE", help="write the report to this file; - is stdout")
     if name != "doc":

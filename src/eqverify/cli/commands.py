@@ -6,10 +6,11 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from io import BufferedReader, StringIO, TextIOWrapper
 from itertools import chain
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, TextIO, cast
 
 from ..errors import InputError
 from ..files import decoded_lines, read_lines, replacing
@@ -18,6 +19,7 @@ from ..report import Report, write
 from ..report.wording import counted, visible
 from ..results import Result
 from ..workers import Pool
+from .arguments import LIBRARIES
 from .inputs import protect_inputs
 from .progress import tracked
 
@@ -36,6 +38,7 @@ def _options(request: Namespace) -> Options:
         steps=illustrated or (request.command in ("eq", "check", "derive") and not request.batch),
         second_reading=request.command == "all",
         plots=request.format == "html",
+        keep_terms=request.format in LIBRARIES,
     )
 
 
@@ -91,14 +94,29 @@ def _changes(request: Namespace, options: Options, pool: Pool) -> Iterable[Resul
 _WORK = {"check": _claims, "derive": _claims, "doc": _documents, "diff": _changes}
 
 
-def _publish(report: Report, request: Namespace) -> None:
+def _destination(request: Namespace) -> AbstractContextManager[TextIO]:
     if request.output:
-        with replacing(request.output) as stream:
-            write(report, stream, request.format)
-        return
+        return replacing(request.output)
     if request.format != "text" and isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    write(report, sys.stdout, request.format)
+    return nullcontext(sys.stdout)
+
+
+def _publish(report: Report, request: Namespace) -> None:
+    with _destination(request) as stream:
+        write(report, stream, request.format)
+
+
+def _publish_code(report: Report, request: Namespace) -> None:
+    """Only code goes to the output. Where there is no answer to write, standard error gets the reason."""
+    from ..code.writing import write_module
+
+    if any(map(report.counts_against, report.results)):
+        write(report, sys.stderr, "text")
+        return
+    module = write_module(list(report), request.format, request.timeout)
+    with _destination(request) as stream:
+        stream.write(module)
 
 
 def complain(error: InputError) -> None:
@@ -139,5 +157,5 @@ def execute(request: Namespace) -> int:
                 print(visible(f"{time.strftime('%X')} {state}. Watching; Ctrl-C stops."), file=sys.stderr, flush=True)
         results = _WORK.get(request.command, _entries)(request, options, pool)
         report = Report("batch" if request.batch else request.command, results, request.strict)
-        _publish(report, request)
+        (_publish_code if request.format in LIBRARIES else _publish)(report, request)
     return report.exit_code

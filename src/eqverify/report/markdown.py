@@ -67,8 +67,10 @@ class Markdown:
                 lines.append("  - assuming " + "; ".join(map(self.inline, check.assumptions)))
             lines += [f"  - {self.prose(sentence)}" for sentence in wording.evidence(check)]
             if check.suggestion:
-                lines.append(f"  - repaired: {self.inline(check.suggestion)}")
+                lines.append(f"  - {'as coded' if check.call else 'repaired'}: {self.inline(check.suggestion)}")
         yield "\n".join(lines)
+        if check.call:
+            yield _code(check.call)
         if check.verdict == "error" and check.excerpt:
             yield _code(f"{check.excerpt.text}\n{' ' * (check.excerpt.column - 1)}^")
         if check.steps:

@@ -62,6 +62,8 @@ class Writer:
         if check.excerpt and (check.verdict == "error" or check.suggestion or (result.role and not result.chapter)):
             number = check.cell_line or check.line
             yield from self.excerpt(check.excerpt, number if result.file and not result.chapter else None, indent)
+        if check.call:
+            yield Line(check.call, indent, fixed=True)
         yield from (Line(self.prose(sentence), indent) for sentence in wording.evidence(check))
 
     def steps(self, check: Check, indent: int) -> Iterator[Line]:
@@ -88,7 +90,9 @@ class Writer:
         yield from self.assuming(check)
         yield from self.evidence(result, check, 4)
         if check.suggestion:
-            yield Line(f"repaired {' '.join(check.suggestion.split())}", 4, fixed=True)
+            yield Line(
+                f"{'as coded' if check.call else 'repaired'} {' '.join(check.suggestion.split())}", 4, fixed=True
+            )
         if steps and check.steps:
             yield Line()
             if check.verdict == "refuted":

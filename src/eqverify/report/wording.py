@@ -82,6 +82,8 @@ def evidence(check: Check) -> Iterator[str]:
     """The counterexample, then the cure."""
     if check.counterexample and check.kind == "transcription":
         yield point(check.counterexample, "the LaTeX", "the SymPy form")
+    elif check.counterexample and check.call:
+        yield f"the code gives ${check.counterexample.left}$, and the equation ${check.counterexample.right}$"
     elif check.counterexample:
         yield point(check.counterexample)
     if check.hint:

@@ -76,8 +76,7 @@ def check_claims(
 
 def derive(claim: Claim, catalogue: Callable[[], Catalogue], options: Options, pool: Pool) -> list[Result]:
     """One result for an expression; for an entry's id, one for each derivative that the entry states."""
-    # An id has no backslash, and an expression without one has no derivative unless it has a prime or a Unicode sign.
-    if not set(claim.latex) & set("\\'′∂∇ (^=") and _names_entry(claim.latex, catalogue()):
+    if names_entry(claim.latex, catalogue):
         task = Task(f"{_QUESTIONS}:derive_entry", (catalogue(), catalogue()[claim.latex].id, options))
     else:
         task = Task(f"{_QUESTIONS}:derive_expression", (catalogue() if claim.uses else None, claim, options))
@@ -85,9 +84,13 @@ def derive(claim: Claim, catalogue: Callable[[], Catalogue], options: Options, p
     return outcome if isinstance(outcome, list) else [unfinished(claim.blank(), outcome)]
 
 
-def _names_entry(name: str, catalogue: Catalogue) -> bool:
+def names_entry(name: str, catalogue: Callable[[], Catalogue]) -> bool:
+    # An id has no backslash, and an expression without one has no derivative unless it has a prime or a Unicode sign.
+    if set(name) & set("\\'′∂∇ (^="):
+        return False
+    entries = catalogue()
     try:
-        catalogue[name]
+        entries[name]
     except InputError:
         if name[:1].isalnum() and name[1:3].strip("0123456789") in ("-", ".") and name[-1].isdigit():
             raise  # shaped like an equation number, so surely a mistyped one and not a subtraction
