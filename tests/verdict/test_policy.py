@@ -41,6 +41,10 @@ def giving(outcome):
         (Inconclusive("unsupported", ""), PROOF, "proved", None),
         (Inconclusive("unsupported", ""), PROPOSAL, "undecided", "unsupported"),
         (Inconclusive("too-few", ""), None, "undecided", "too-few"),
+        (Inconclusive("suspect", ""), PROOF, "undecided", "internal-error"),
+        (ZeroDivisionError(), PROOF, "undecided", "internal-error"),
+        (AGREES, ZeroDivisionError(), "tested", "internal-error"),
+        (Agreement(1, None, 30, arithmetic=True), None, "undecided", "unsupported"),
         (Stopped("worker-died"), PROOF, "undecided", "worker-died"),
     ],
 )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import combinations
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -40,13 +41,23 @@ def _is_about_indices(fact: Fact) -> bool:
     return fact.signs == NULL and all(atom.kind in ("index", "sign", "zero") for atom in fact.guard.inside)
 
 
+class Method(NamedTuple):
+    """How a part of a proof went. A proof is named for its weightiest part."""
+
+    weight: int
+    words: str
+
+
+BY_ALGEBRA, _BY_SUMMANDS, _BY_CASES = Method(0, "by algebra"), Method(1, "term by term"), Method(2, "by cases")
+
+
 @dataclass(frozen=True)
 class Search:
     """One node of the search for a proof, with what may still be tried below it."""
 
     context: Context
-    methods: dict[str, None] = field(default_factory=dict)
-    """The names of the methods that succeeded, shared by all nodes."""
+    methods: list[Method] = field(default_factory=list)
+    """The methods that succeeded, shared by all nodes."""
     split: tuple[Poly, ...] = ()
     openings: int = 2
     inductions: int = 2
@@ -131,12 +142,12 @@ class Search:
         for edge, cases in self.choices(poly):
             if len(cases) > 1 and self.split.count(edge) < 2 and not edge.has("imaginary"):
                 deeper = replace(self, split=(*self.split, edge))
-                return self.record("cases", all(deeper.given([case], poly, signs) for case in cases))
+                return self.record(_BY_CASES, all(deeper.given([case], poly, signs) for case in cases))
         return None
 
-    def record(self, method: str, success: bool) -> bool:
+    def record(self, method: Method, success: bool) -> bool:
         if success:
-            self.methods[method] = None
+            self.methods.append(method)
         return success
 
     def by_congruence(self, poly: Poly, signs: int) -> bool:
@@ -208,9 +219,9 @@ class Search:
                     if twice is not None and first.atom and second.atom:
                         swapped = context.substitute(twice, {first.atom: second, second.atom: first})
                         if replace(deeper, openings=0).holds(twice + swapped, signs):
-                            return self.record("summands", True)
+                            return self.record(_BY_SUMMANDS, True)
                 if deeper.holds(once, signs):
-                    return self.record("summands", True)
+                    return self.record(_BY_SUMMANDS, True)
         return False
 
     def by_induction(self, poly: Poly, signs: int) -> bool:
@@ -234,7 +245,8 @@ class Search:
                 continue
             try:
                 if self.induct(goal, signs, counter, start):
-                    return self.record(f"induction:{counter.head.name if counter.head.tag >= 0 else ''}", True)
+                    named = f" on ${counter.head.name}$" if counter.head.tag >= 0 else ""
+                    return self.record(Method(3, f"by induction{named}"), True)
             except GiveUp:
                 context.table.spend()
         return False

@@ -14,7 +14,7 @@ from ..core.tree import bare, free_symbols, reference, substitute, walk
 from . import hypotheses, lemmas, optima
 from .algebra import GiveUp, Poly, Table
 from .context import Context
-from .deciding import Search
+from .deciding import Method, Search
 from .facts import NONZERO, Contradiction
 from .hypotheses import negation
 from .lowering import RELATIONS, Findings, Lowering, squared_distance
@@ -32,7 +32,7 @@ class Record:
 
     last_tag: int
     """No symbol in sight has a higher one."""
-    methods: dict[str, None] = field(default_factory=dict)
+    methods: list[Method] = field(default_factory=list)
     proofs: list[Proof] = field(default_factory=list)
     """Those that other provers supplied."""
     assumptions: list[t.Term] = field(default_factory=list)

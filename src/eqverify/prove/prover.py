@@ -15,6 +15,7 @@ from ..core.spaces import has_variables
 from ..core.tree import free_symbols, unknowns, walk
 from .algebra import GiveUp
 from .chance import by_known_inequalities, restatements, without_chance
+from .deciding import BY_ALGEBRA, Method
 from .goals import Goal, Leaf, Record, by_normal_form
 from .laws import written_out
 from .powers import merged
@@ -79,16 +80,13 @@ def _prove(problem: Problem, leaf: Leaf) -> Proof | None:
         return None
     proofs = goal.record.proofs
     assumptions = dict.fromkeys([*goal.record.assumptions, *[part for proof in proofs for part in proof.assumptions]])
-    method = proofs[0].method if proofs else _described(list(goal.record.methods))
+    method = proofs[0].method if proofs else _described(goal.record.methods)
     return Proof(method, tuple(assumptions), any(proof.proposed for proof in proofs))
 
 
-def _described(methods: list[str]) -> str:
-    for method in reversed(methods):  # an outer induction ends after an inner one
-        if method.startswith("induction:"):
-            name = method.partition(":")[2]
-            return f"by induction on ${name}$" if name else "by induction"
-    return "by cases" if "cases" in methods else "term by term" if "summands" in methods else "by algebra"
+def _described(methods: list[Method]) -> str:
+    """Of two inductions, the outer one, which ends last."""
+    return max(reversed(methods), key=lambda method: method.weight, default=BY_ALGEBRA).words
 
 
 def _delegated(goal: Goal, claim: t.Term, prover: _Prover, leaf: Leaf) -> bool:

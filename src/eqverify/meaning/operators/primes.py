@@ -8,6 +8,7 @@ from ...core import terms as t
 from ...core.shapes import shape_of
 from ...core.terms import Term
 from ...latex import syntax as s
+from ...latex.spelling import spell
 from ...notation.letters import IMPLICIT_FUNCTIONS, VARIABLE_LETTERS
 from ...notation.names import (
     Known,
@@ -21,8 +22,8 @@ from ...notation.records import Head
 from ..names.definitions import matching
 from ..names.lookup import value_of
 from ..names.opaque import opaque
-from ..names.symbols import declaration
-from ..state import conventions
+from ..names.symbols import declaration, is_array
+from ..state import conventions, shapes
 from ..state.context import Context
 from .derivatives import read_operator, read_primed, sole_variable
 
@@ -42,7 +43,10 @@ def primed_name(cx: Context, mention: Mention, node: s.Node) -> Term | None:
         return read_primed(cx, Head(base, arguments), mention.name.primes, node)
     if arguments and not isinstance(node, Known):
         return cx.read(s.Product((_without_power(node), s.Brackets("(", arguments[0], ")")), (s.Operator(""),)))
-    if not mention.name.bold and not matching(cx, Head(base)) and not declaration(cx, base, "space"):
+    beside_arrays = cx.facts.has_primed_array and base.name.capital and base.name in cx.facts.mentioned
+    if beside_arrays and mention.name.primes == 1 and cx.departs(conventions.PRIME, mention.shown()):
+        return shapes.transpose(value_of(cx, Head(base), node))
+    if not (mention.name.bold or matching(cx, Head(base)) or declaration(cx, base, "space") or is_array(cx, base)):
         return None
     term = value_of(cx, Head(base), node)
     if shape_of(term) and mention.name.primes == 1:
@@ -84,7 +88,9 @@ def prime_of(cx: Context, term: Term, node: s.Scripts) -> Term:
     bare = replace(node, sup=None)
     if shape_of(term) and node.primes == 1:
         # Beside names whose primes are not known to transpose, this one may be a derivative.
-        return opaque(cx, bare, shape=shape_of(term)) if cx.facts.has_primed_array else t.Transpose(term)
+        if cx.facts.has_primed_array and not cx.departs(conventions.PRIME, spell(bare)):
+            return opaque(cx, bare, shape=shape_of(term))
+        return t.Transpose(term)
     return _by_sole_variable(cx, term, node.base, node.primes, bare)
 
 

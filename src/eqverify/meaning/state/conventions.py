@@ -127,7 +127,7 @@ SMALL_MATRIX = _row(
 )
 TRAILING_VECTOR = _row(
     "trailing-vector",
-    r"X w = y \text{ for } X \in \mathbb{R}^{m \times n}",
+    r"\det(A) A^{-1} A w = \det(A) w",
     Mode.RETRACTION,
     "taking a small letter after a plain matrix, or equal to a plain vector, for a vector",
     "taking it for a number",
@@ -382,14 +382,14 @@ LETTER_TRANSPOSE = _row(
 )
 POWER_T = _row(
     "power-t",
-    r"\prod_{t=1}^T \det \mathbf{A} = \det(\mathbf{A}^T)",
+    r"\det(\mathbf{A}^T) = \exp(T \log \det \mathbf{A})",
     Mode.FALLBACK,
     "taking a matrix's superscript $T$ for a transpose",
     "taking a matrix's superscript $T$ for a power",
 )
 DECLARED_T = _row(
     "declared-t",
-    r"\mathbf{X}^T \mathbf{y} = \mathbf{z} \text{ for } T \in \mathbb{N}, \mathbf{X} \in \mathbb{R}^{m \times n}",
+    r"\mathbf{A}^T \mathbf{A} = \mathbf{A} \mathbf{A}^T \text{ given } T \in \mathbb{N}",
     Mode.RESCUE,
     "taking a declared $T$, which stands nowhere else, for a power",
     POWER_T.usual,
@@ -404,7 +404,7 @@ STEP_TRANSPOSE = _row(
 PRIME = _row(
     "prime",
     r"\mathbf{A}' + \mathbf{A} = \mathbf{A} + \mathbf{A}^T",
-    Mode.AMBIGUOUS,
+    Mode.AMBIGUOUS | Mode.FALLBACK,
     "taking $#1$ for a name",
     "taking $#1$ for a transpose",
 )
