@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from ..core.problem import Agreement, Evidence, Inconclusive, Problem, Refutation
 from ..core.spaces import has_variables
@@ -11,6 +12,7 @@ from .exhibits import exhibit
 from .judging import HIGH_PRECISION
 from .ledger import Failure, Unsupported, working
 from .machine import start
+from .miniatures import in_miniature
 from .modelling import Model
 from .restating import MOMENTS, compares_laws, restated
 from .searching import BUDGET, Search, prepare
@@ -27,6 +29,11 @@ def search(problem: Problem, *, quick: bool = False, repair: Problem | None = No
     A `quick` search tries a handful of points, and neither shrinks a counterexample nor encloses an integral.
     With a `repair`, only points count at which that is defined and true.
     """
+    small = in_miniature(problem, repair, partial(_as_declared, quick=quick))
+    return small or _as_declared(problem, repair, quick=quick)
+
+
+def _as_declared(problem: Problem, repair: Problem | None, *, quick: bool) -> Evidence:
     try:
         choices = with_stand_ins(problem)
         repairs = [one.problem for one in with_stand_ins(repair)] if repair else []

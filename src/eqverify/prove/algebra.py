@@ -363,6 +363,8 @@ class Table:
 
     def __init__(self, budget: int) -> None:
         self.budget = budget
+        self.longest = 40
+        """The most terms of a sum or a product that are written out."""
         self.atoms: dict[Hashable, Atom] = {}
         self.skeletons: dict[Hashable, int] = {"index": 1}
         self.factored: dict[Poly, tuple[fmpq, list[tuple[Poly, int]]]] = {}

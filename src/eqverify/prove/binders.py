@@ -19,7 +19,7 @@ _LONGEST_COMPARED = 4
 
 
 def product_over(context: Context, index: Atom, body: Poly) -> Poly:
-    if (listed := ranges.members(*ranges.limits(index))) is not None:
+    if (listed := ranges.members(*ranges.limits(index), context.table.longest)) is not None:
         return context.reduce(product(context.substitute(body, {index: value}) for value in listed))
     if (excepted := _with_exception(context, index, body)) is not None:
         return excepted

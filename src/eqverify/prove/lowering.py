@@ -95,7 +95,7 @@ class Lowering:
         return replace(self, doubtful=(*self.doubtful, index)) if may_be_empty(self.context, [index]) else self, index
 
     def total(self, low: Poly, high: Poly, body: Callable[[Lowering, Poly], Poly], *scope: Poly) -> Poly:
-        if (listed := ranges.members(low, high)) is not None:
+        if (listed := ranges.members(low, high, self.context.table.longest)) is not None:
             return add(body(self, value) for value in listed)
         inner, index = self.enter(low, high, *scope)
         summand = self.context.reduce(body(inner, index.poly))
@@ -275,7 +275,7 @@ class Lowering:
             return self.total(low, high, member, i, j)
         inner, index = self.enter(low, high, i, j)
         if term.operator == "prod":
-            if (listed := ranges.members(low, high)) is not None:
+            if (listed := ranges.members(low, high, self.context.table.longest)) is not None:
                 return product([member(self, value, ONE) for value in listed])
             if over.where is not None:
                 bound = inner.bind(over.symbol, index.poly)

@@ -14,7 +14,6 @@ from .facts import NONNEGATIVE
 if TYPE_CHECKING:
     from .context import Context
 
-LONGEST_WRITTEN_OUT = 40
 _LONGEST_NUMERIC = 1000
 _LONGEST_PEEL = 8
 
@@ -25,7 +24,7 @@ def limits(index: Atom) -> tuple[Poly, Poly]:
     return index.low, index.high
 
 
-def members(low: Poly, high: Poly, most: int = LONGEST_WRITTEN_OUT) -> list[Poly] | None:
+def members(low: Poly, high: Poly, most: int) -> list[Poly] | None:
     """The integers in a range, if there is a small fixed number of them."""
     gap = (high - low).integer
     return [low + step for step in range(gap + 1)] if gap is not None and gap < most else None
@@ -58,7 +57,7 @@ def root(poly: Poly, index: Atom) -> tuple[int, Poly] | None:
 
 def _over(context: Context, index: Atom, body: Poly, low: Poly, high: Poly, safe: bool = True) -> Poly:
     """The sum of the same body over another range; `safe` if that lies within the old one."""
-    if (listed := members(low, high)) is not None:
+    if (listed := members(low, high, context.table.longest)) is not None:
         return add(context.substitute(body, {index: value}, safe) for value in listed)
     new = context.table.new_index(low, high, body.indices - {index})
     return sums.total(context, (new,), context.substitute(body, {index: new.poly}, safe))
@@ -70,7 +69,7 @@ def simplify(context: Context, index: Atom, monomial: Monomial, others: tuple[At
     if not monomial:
         return count(context, index)
     body = term(monomial)
-    if members(low, high) is not None:
+    if members(low, high, context.table.longest) is not None:
         return _over(context, index, body, low, high)
     for atom, _ in monomial:
         if atom.kind == "zero" and (found := root(atom.args[0], index)):
