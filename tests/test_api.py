@@ -59,3 +59,21 @@ def test_threads_do_not_get_each_others_answers():
     with ThreadPoolExecutor(2) as threads:
         results = threads.map(eqverify.check, ["1 = 1", "1 = 2"] * 3)
     assert [result.status for result in results] == ["pass", "fail"] * 3
+
+
+def test_a_path_serves_for_a_catalogue(tmp_path):
+    (path := tmp_path / "c.toml").write_text("[[equation]]\nid = 'f'\nlatex = 'f(x) = 2x'")
+    statuses = [eqverify.check("f(3) = 6", uses="f", catalogue=given).status for given in (path, str(path))]
+    assert statuses == ["pass", "pass"]
+
+
+def test_the_truth_of_a_result_that_did_not_pass_is_warned_of(recwarn):
+    assert eqverify.check("1 = 1")
+    assert not recwarn
+    assert eqverify.check("1 = 2")
+    assert "status is fail" in str(recwarn.pop(UserWarning).message)
+
+
+def test_a_gradient_with_sums_in_it_converts_to_sympy():
+    [softmax] = eqverify.Catalogue().verify("4-23")
+    assert "Sum(" in str(softmax.to_sympy())

@@ -73,8 +73,10 @@ def _claim(latex: str, *lists: str | Iterable[str]) -> claims.Claim:
     return claims.Claim(latex, given, define, uses)
 
 
-def _source(catalogue: Catalogue | None) -> Callable[[], catalogues.Catalogue]:
-    return claims.loader(None) if catalogue is None else lambda: catalogue._entries
+def _source(catalogue: Catalogue | str | os.PathLike[str] | None) -> Callable[[], catalogues.Catalogue]:
+    if isinstance(catalogue, Catalogue):
+        return lambda: catalogue._entries
+    return claims.loader(None if catalogue is None else os.fspath(catalogue))
 
 
 def check(
@@ -83,7 +85,7 @@ def check(
     given: str | Iterable[str] = (),
     define: str | Iterable[str] = (),
     uses: str | Iterable[str] = (),
-    catalogue: Catalogue | None = None,
+    catalogue: Catalogue | str | os.PathLike[str] | None = None,
     timeout: float = 10.0,
     literal: bool = False,
 ) -> Result:
@@ -102,7 +104,7 @@ def derive(
     given: str | Iterable[str] = (),
     define: str | Iterable[str] = (),
     uses: str | Iterable[str] = (),
-    catalogue: Catalogue | None = None,
+    catalogue: Catalogue | str | os.PathLike[str] | None = None,
     timeout: float = 10.0,
 ) -> Result:
     """Work out an expression or an optimum, solve an equation, or derive what an entry states. See `Result.answer`."""
@@ -118,7 +120,7 @@ def compare(
     given: str | Iterable[str] = (),
     define: str | Iterable[str] = (),
     uses: str | Iterable[str] = (),
-    catalogue: Catalogue | None = None,
+    catalogue: Catalogue | str | os.PathLike[str] | None = None,
     arguments: Mapping[str, str] | None = None,
     timeout: float = 10.0,
 ) -> Result:

@@ -6,6 +6,8 @@ sign is written with a backslash. Lines and columns count from 1.
 
 from __future__ import annotations
 
+import sys
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -256,6 +258,13 @@ class Result:
         if self.status != "pass":
             raise AssertionError(f"the status is {self.status}\n{self}")
         return self
+
+    def __bool__(self) -> bool:
+        """Always true. But `assert check(...)` is surely meant to test the status, so a caller is warned."""
+        if self.status != "pass" and not sys._getframe(1).f_globals.get("__name__", "").startswith("eqverify."):
+            message = f"a Result is always true, but this one's status is {self.status}; use .require() or .status"
+            warnings.warn(message, stacklevel=2)
+        return True
 
     def __str__(self) -> str:
         from .report.plain import describe

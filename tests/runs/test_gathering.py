@@ -65,3 +65,11 @@ def test_sarif_places_start_from_the_repository(verify, tmp_path):
     assert place["artifactLocation"]["uri"] == "a.md"
     assert 4 < place["region"]["startColumn"] < place["region"]["endColumn"] <= 14
     assert run["tool"]["driver"]["rules"][0]["help"]["text"].startswith("The statement is false.")
+
+
+def test_a_batch_s_misspelt_key_is_warned_of(verify):
+    line = json.dumps({"claim": "|x| = x", "givens": ["x > 0"], "topic": "signs"})
+    [result] = verify("check", "--batch", "-", "--format", "json", stdin=line).results
+    assert [warning["message"] for warning in result["warnings"]] == [
+        'the key "givens" is ignored; did you mean "given"?'
+    ]

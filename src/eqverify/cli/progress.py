@@ -63,10 +63,9 @@ def _log(total: int, what: str) -> _Display:
 
     def show(done: float, is_slow: bool) -> None:
         nonlocal quarters
-        if int(done * 4 / total) > quarters - (done == total and not is_slow) and (
-            is_slow or total > 8 or done == total
-        ):
-            quarters = int(done * 4 / total)
+        reached = min(int(done * 4 / total), 3 if is_slow else 4)
+        if reached > quarters and (is_slow or total > 8 or done == total):
+            quarters = reached
             amount = f"{done / total:.0%} of the" if is_slow else f"{done} of {total}"
             print(f"checked {amount} {what}", file=sys.stderr, flush=True)
 

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any
 
 import sympy as sp
@@ -81,6 +80,17 @@ def _number(value: Any) -> Any:
     return value[0, 0] if getattr(value, "shape", None) == (1, 1) else value
 
 
+def _times(*factors: Any) -> Any:
+    """The product. With `*`, and when it prints a multiple of a matrix, SymPy tries to work out every sum inside the
+    matrix, and may never finish. So a number goes into the entries."""
+    scale, matrices = sp.Mul(*(one for one in factors if not one.is_Matrix)), [one for one in factors if one.is_Matrix]
+    if not matrices:
+        return scale
+    if isinstance(table := matrices[0], sp.FunctionMatrix) and not matrices[1:]:
+        return sp.FunctionMatrix(*table.shape, sp.Lambda(table.lamda.variables, scale * table.lamda.expr))
+    return sp.MatMul(*factors).doit(deep=False)
+
+
 @dataclass(frozen=True)
 class _Converter:
     names: Mapping[Symbol, str]
@@ -138,17 +148,17 @@ class _Converter:
                 return function(*map(self.convert, (*indices, *arguments)))
             case t.Add(terms) if shape_of(term):
                 ones = sp.OneMatrix(*self.sizes(term))
-                return sp.MatAdd(*(self.convert(p) if shape_of(p) else self.convert(p) * ones for p in terms))
+                return sp.MatAdd(*(self.convert(p) if shape_of(p) else _times(self.convert(p), ones) for p in terms))
             case t.Add(terms):
                 return sp.Add(*map(self.convert, terms))
             case t.Neg(operand):
-                return -self.convert(operand)
+                return _times(sp.S.NegativeOne, self.convert(operand))
             case t.Mul(factors):
                 scale = sp.Mul(*(self.convert(factor) for factor in factors if not shape_of(factor)))
                 arrays = [self.convert(factor) for factor in factors if shape_of(factor)]
-                return scale * (sp.HadamardProduct(*arrays) if arrays[1:] else arrays[0]) if arrays else scale
+                return _times(scale, sp.HadamardProduct(*arrays) if arrays[1:] else arrays[0]) if arrays else scale
             case t.Div(top, bottom) if not shape_of(bottom):
-                return self.convert(top) / self.convert(bottom)
+                return _times(1 / self.convert(bottom), self.convert(top))
             case t.Div(top, bottom):
                 return self.entrywise(term, lambda a, b: a / b, top, bottom)
             case t.Pow(base, exponent):
@@ -174,7 +184,7 @@ class _Converter:
                 at = [self.convert(index) - origin for index, origin in zip(indices, origins, strict=True)]
                 return self.matrix(array)[tuple(at if at[1:] else [0, *at] if is_row(array) else [*at, 0])]
             case t.MatMul(factors):
-                product = reduce(lambda a, b: a * b, map(self.matrix, factors))
+                product = _times(*map(self.matrix, factors))
                 return product if shape_of(term) else sp.Trace(product)
             case t.Transpose(operand):
                 return _number(self.matrix(operand).T)
@@ -193,9 +203,13 @@ class _Converter:
             case t.Stack(over, body, direction) if over.low and dimensions(body)[direction != "down"] == t.ONE:
                 inner, index = self.binding(over.symbol)
                 low, cells = self.convert(over.low), inner.matrix(body)
-                if direction == "down":
-                    return self.tabulated(term, lambda i, j: cells[0, j].xreplace({index: i + low}))
-                return self.tabulated(term, lambda i, j: cells[i, 0].xreplace({index: j + low}))
+                across = int(direction != "down")
+
+                def cell(*at: Any) -> Any:
+                    place = (0, 0) if not shape_of(body) else (at[0], 0) if across else (0, at[1])
+                    return cells[place].xreplace({index: at[across] + low})
+
+                return self.tabulated(term, cell)
         return self.binder(term)
 
     def binder(self, term: Term) -> Any:

@@ -9,11 +9,17 @@ from dataclasses import replace
 from typing import Any
 
 from ..errors import InputError
+from ..results import Remark
 from .claims import Claim
 
 _EATEN = re.compile(r"begin\{[\w*]+\}\\n|\\(?<=[A-Za-z0-9})]\\)(ne(?![_^])|nu)(?![A-Za-z])")
 r"""Once decoded, the \ne of "a\ne 0" is a line break and a letter, which the reader of LaTeX would accept.
 A line break after \begin, or before a power of e, is taken to be meant."""
+_SPELLINGS = {
+    "given": re.compile(r"givens?|assum(?:e|es|ptions?)|hypothes[ei]s", re.IGNORECASE),
+    "define": re.compile(r"def(?:s|ine[sd]?|initions?)?", re.IGNORECASE),
+    "uses": re.compile(r"us(?:e|es|ing)", re.IGNORECASE),
+}
 
 
 def _strings(record: dict[str, Any], key: str) -> tuple[str, ...]:
@@ -44,6 +50,14 @@ def _record(text: str) -> dict[str, Any]:
     return record
 
 
+def _misspelt_keys(record: dict[str, Any], line: int) -> Iterator[Remark]:
+    """Other keys are the user's own, but one that is nearly ours was probably meant for us."""
+    for key in record:
+        meant = [ours for ours, spellings in _SPELLINGS.items() if key != ours and spellings.fullmatch(key.strip())]
+        if meant and record[key] and meant[0] not in record:
+            yield Remark("unknown-key", f'the key "{key}" is ignored; did you mean "{meant[0]}"?', line)
+
+
 def read_batch(lines: Iterable[str], file: str, common: Claim) -> Iterator[Claim]:
     """The claims of a JSON Lines file. `common` holds what the command line adds to each."""
     for number, text in enumerate(lines, 1):
@@ -55,6 +69,7 @@ def read_batch(lines: Iterable[str], file: str, common: Claim) -> Iterator[Claim
             record = _record(text)
             if (name := record.get("id")) is not None:
                 claim = replace(claim, id=name if isinstance(name, str) else json.dumps(name))
+            claim = replace(claim, warnings=tuple(_misspelt_keys(record, number)))
             if not isinstance(record.get("claim"), str):
                 raise InputError('this line needs a "claim", which is a string of LaTeX', "bad-batch-line")
             yield replace(

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from ..errors import InputError
 from ..latex.limits import MAX_BYTES
 from ..options import Options
-from ..results import Result
+from ..results import Remark, Result
 from ..workers import Pool, Task
 from .outcomes import settled, unfinished
 
@@ -35,6 +35,7 @@ class Claim:
     """Why a line of a batch holds no claim."""
     unknowns: tuple[str, ...] = ()
     """What to solve for."""
+    warnings: tuple[Remark, ...] = ()
 
     def __post_init__(self) -> None:
         # What is cut is still past a formula's limit, so it is refused without being copied and typeset whole.
@@ -43,7 +44,9 @@ class Claim:
             object.__setattr__(self, name, tuple(latex[:_LONGEST] for latex in getattr(self, name)))
 
     def blank(self) -> Result:
-        return Result(self.id, "skipped", latex=self.latex, file=self.file, line=self.line, uses=self.uses)
+        return Result(
+            self.id, "skipped", latex=self.latex, file=self.file, line=self.line, uses=self.uses, warnings=self.warnings
+        )
 
 
 def loader(path: str | None) -> Callable[[], Catalogue]:
