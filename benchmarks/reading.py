@@ -14,6 +14,7 @@ from collections import Counter
 from eqverify.document.extract import extract
 from eqverify.document.extract.pieces import Fault, Formula
 from eqverify.document.extract.salvage import salvaged
+from eqverify.document.extract.strays import without_stray
 from eqverify.errors import InputError
 from eqverify.latex.parser import parse
 
@@ -31,7 +32,9 @@ def measure(path: str, listing: bool) -> Counter[str]:
     pieces = extract(path).pieces
     counts = Counter({"ms to extract": round(1000 * (time.process_time() - start))})
     displays = [piece for piece in pieces if isinstance(piece, Formula) and piece.display]
-    counts.update({"displays": len(displays), "read": sum(error_of(piece) is None for piece in displays)})
+    unread = [piece for piece in displays if error_of(piece)]
+    mended = sum(without_stray(piece) is not None for piece in unread)
+    counts.update({"displays": len(displays), "read": len(displays) - len(unread) + mended, "past a stray": mended})
     for piece in salvaged(pieces):
         if isinstance(piece, Fault):
             place, said = piece.place(), f"{piece.code}: {piece.message}"
@@ -39,6 +42,8 @@ def measure(path: str, listing: bool) -> Counter[str]:
             at = error.start or 0
             near = " ".join(f"{piece.latex[max(at - 50, 0) : at]}»{piece.latex[at : at + 60]}".split())
             place, said = piece.place(at), f"{'display' if piece.display else 'inline'} {error.message} | {near}"
+        elif isinstance(piece, Formula) and piece.stray:
+            place, said = piece.place(piece.stray.at), piece.stray.message
         else:
             continue
         counts["findings"] += 1

@@ -91,6 +91,9 @@ def formula_result(
     passage: Passage, found: Sequence[Outcome | InputError], lints: Iterable[Lint], role: Role, options: Options
 ) -> Result:
     remarks: dict[tuple[str, int | None], Remark] = {}
+    if stray := passage.formula.stray:
+        at = len(passage.lead) + stray.at
+        lints = [Lint("unclosed-bracket", stray.message, at, at + 1), *lints]
     for remark in (_remark(passage, lint) for lint in lints):
         remarks.setdefault((remark.message, remark.line), remark)
     warnings = tuple(remark for remark in remarks.values() if remark.code not in passage.ignored)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from . import vocabulary as v
@@ -18,7 +19,7 @@ def grouped(items: list[Item]) -> list[Item]:
     """The line with its characters joined, and each pair of brackets made one item."""
     levels: list[list[Item]] = [[]]
     openers: list[Item] = []
-    for item in join(_with_tables(items)):
+    for item in _with_open_ends(join(_with_tables(items))):
         if item.kind == "open":
             if len(openers) >= MAX_DEPTH:
                 raise too_deep(item)
@@ -34,6 +35,24 @@ def grouped(items: list[Item]) -> list[Item]:
     if openers:
         raise fault(f"this {openers[-1].text or 'bracket'} is never closed", openers[-1], "unclosed-bracket")
     return _with_bars(levels[0])
+
+
+def _with_open_ends(items: list[Item]) -> list[Item]:
+    """The intervals ]a, b], [a, b[ and ]a, b[ with round brackets. Their square ones face the wrong way."""
+    squares = [at for at, item in enumerate(items) if item.kind in ("open", "close") and item.text in ("[", "]")]
+    depth = 0
+    for left, right in pairwise(squares):
+        is_spare = items[left].text == "]" and not depth
+        depth = max(depth + (1 if items[left].text == "[" else -1), 0)
+        before, after, inside = neighbour(items, left, -1), neighbour(items, right, 1), items[left + 1 : right]
+        if sum(is_sign(item, "separator", ",", ";") for item in inside) != 1 or states(inside):
+            continue
+        if is_spare and (before is None or before.kind in ("relation", "sum", "product", "keyword", "text")):
+            items[left], depth = replace(items[left], kind="open", text="("), 1
+        ends = after is None or after.kind in ("separator", "relation", "scripts", "product") or after.text == "cup"
+        if items[left].kind == "open" and items[right].text == "[" and ends and solid(inside)[-1].kind in ENDINGS:
+            items[right] = replace(items[right], kind="close", text=")")
+    return items
 
 
 def _group(left: Item, inside: list[Item], right: Item) -> Item:

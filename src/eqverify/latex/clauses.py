@@ -223,7 +223,7 @@ def _is_punctuation(row: list[Item], at: int) -> bool:
         return True
     after = neighbour(row, at, 1)
     if is_sign(item, "separator", ":"):
-        return after is None
+        return after is None or (after.kind == "text" and after.note in ("prose", "remark"))
     if not is_sign(item, "separator", "."):
         return False
     if after is None or row[at + 1].kind in ("quad", "&") or after.kind == "keyword" or after.note == "remark":

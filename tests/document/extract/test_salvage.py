@@ -69,3 +69,45 @@ def test_a_false_row_is_found_beside_an_unreadable_one(tmp_path):
         ("error", 2),
         ("refuted", 3),
     ]
+
+
+@pytest.mark.parametrize(
+    ("latex", "read"),
+    [
+        (r"a = \frac{\partial f(x)}{\partial x)}", r"a = \frac{\partial f(x)}{\partial x }"),
+        (r"a = \|x - m(y))\|^2", r"a = \|x - m(y) \|^2"),
+        (r"a = \mathbb{E}_{q(z}) z", r"a = \mathbb{E}_{q(z)} z"),
+        ("a = f x)", None),
+        ("a = f(x) + y)", None),
+        ("a = 2x + y)", None),
+        ("a = -x + y)", None),
+        ("a = x + y)^2", None),
+        ("a = x + y) z", None),
+        ("a = 1/2x)", None),
+        ("a = (x + y", None),
+    ],
+)
+def test_a_spare_bracket_is_passed_over_only_if_it_makes_no_difference(tmp_path, latex, read):
+    assert formulas(tmp_path, rf"\[{latex}\]") == [read or latex]
+
+
+def test_a_spare_bracket_is_warned_of_and_its_step_is_checked(tmp_path):
+    (tmp_path / "a.md").write_text(r"$$\frac{1}{2)} = \frac{2}{4}$$")
+    [result] = verify_document(str(tmp_path / "a.md"), Options())
+    assert (result.status, [warning.code for warning in result.warnings]) == ("pass", ["unclosed-bracket"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$x \in ]0, 1[$, $y \in [0, 1[ \cup ]2, 3]$ and $]a, b]$",
+        r"$z = f[x^*], g[x]$",
+        "$a)$ or $ii)$",
+        r"\[ s_{ij} = \sum_{k \neq i, j} a_k \] \[ t = \sum_{k=1, k \neq i, j}^n a_k \]",
+        r"\[ m = 1, \quad 1: \text{both ways round} \]",
+    ],
+)
+def test_no_idle_finding(tmp_path, text):
+    (tmp_path / "a.tex").write_text(text)
+    results = verify_document(str(tmp_path / "a.tex"), Options())
+    assert [result for result in results if result.warnings or result.status == "error"] == []

@@ -92,6 +92,14 @@ class Tag(NamedTuple):
     labels: tuple[str, ...]
 
 
+class Stray(NamedTuple):
+    """A bracket that is out of place, and was passed over."""
+
+    at: int
+    """Its offset in the formula."""
+    message: str
+
+
 @dataclass(frozen=True)
 class Formula(Located):
     latex: str
@@ -102,6 +110,7 @@ class Formula(Located):
     tags: tuple[Tag, ...] = ()
     stretches: tuple[Stretch, ...] = ()
     """Empty if the text has the file's own offsets. It has not, if a macro put it together."""
+    stray: Stray | None = None
 
     def offset(self, at: int) -> int:
         """The offset in the file of this offset into the formula."""

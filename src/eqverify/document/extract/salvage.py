@@ -1,4 +1,4 @@
-"""Making the most of formulas that cannot be read as they stand: joining them, parting them, or letting them go."""
+"""Making the most of formulas that cannot be read as they stand: joining, mending, parting or dropping them."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from ...latex.parser import parse
 from ...latex.tokens import tokenize
 from .pieces import Formula, Piece, Prose
 from .scanning import blanked
+from .strays import without_stray
 
 _OPERATORS = frozenset({*v.SUMS, *v.PRODUCTS})
 _SIGNS = _OPERATORS | {*v.RELATIONS}
@@ -26,6 +27,7 @@ _LAYOUT = re.compile(
 _COLUMNS = re.compile(r"(?:\[[tbc]\])?(?:\s*\{[^{}]*\})?")
 _MARKS = re.compile(r"\\(?:label|tag\*?|[vh]?phantom|[vh]space\*?)\s*\{[^{}]*\}")
 _BETWEEN = re.compile(r"(?:\$|\\\))(?:[ \t~]|\\[ ,;]|\\allowbreak|\\linebreak|%.*)*+\n?[ \t]*(?:\$|\\\()")
+_ITEM = re.compile(r"(?:\d{1,2}|[a-zA-Z]|[ivx]+)\.?\)")
 _NEARBY = 12
 """How many pieces away the partner of a bracket may stand."""
 
@@ -39,12 +41,18 @@ def salvaged(pieces: Sequence[Piece]) -> tuple[Piece, ...]:
         if not isinstance(piece, Formula) or (error := _error(piece)) is None or error.code == "limit":
             found.append(piece)
         elif piece.display:
-            found += _by_rows(piece)
+            mended = _mended(piece)
+            found += [mended] if mended.stray else map(_mended, _by_rows(piece))
         elif _is_fragment(piece, error, pieces[max(at - _NEARBY, 0) : at + _NEARBY]):
             found.append(Prose(piece.source, piece.start, "…"))
         else:
-            found.append(piece)
+            found.append(_mended(piece))
     return tuple(found)
+
+
+def _mended(formula: Formula) -> Formula:
+    error = _error(formula)
+    return (without_stray(formula) if error and error.code == "unclosed-bracket" else None) or formula
 
 
 def _error(formula: Formula) -> InputError | None:
@@ -109,6 +117,8 @@ def _whole(first: Formula, second: Formula) -> Formula | None:
 def _is_fragment(formula: Formula, error: InputError, nearby: Sequence[Piece]) -> bool:
     tokens = _outline(formula)
     if error.code == "unclosed-bracket":
+        if _ITEM.fullmatch("".join(tokens)):
+            return True
         around = [_outline(piece) for piece in nearby if isinstance(piece, Formula) and piece is not formula]
         around += [re.findall(r"[()\[\]]", piece.text) for piece in nearby if isinstance(piece, Prose)]
         partnered = any(_excess(other) * _excess(tokens) < 0 for other in around)

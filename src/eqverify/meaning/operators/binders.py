@@ -102,7 +102,7 @@ def _indices(cx: Context, sub: s.Node, sup: s.Node | None) -> list[_Index] | Non
             found += [_Index(letter, high=sup) for letter in waiting]
             if not found:
                 return None
-            found[-1] = replace(found[-1], conditions=(*found[-1].conditions, item))
+            found[-1] = replace(found[-1], conditions=(*found[-1].conditions, *_exclusions(item)))
         else:
             found += new
         waiting = []
@@ -133,9 +133,30 @@ def _items(sub: s.Node) -> list[tuple[s.Node, bool]]:
             values = s.Listing(items, (s.Operator(sign),) * (len(items) - 1))
             result[-1] = replace(last, sides=(*last.sides[:-1], values)), result[-1][1]
             continue
+        if sign == "," and isinstance(last, s.Chain) and (longer := _also_excluding(last, item)):
+            result[-1] = longer, result[-1][1]
+            continue
         conditional |= sign in (":", "|")
         result += [(inner, conditional or after) for inner, after in _items(item)]
     return result
+
+
+def _also_excluding(chain: s.Chain, item: s.Node) -> s.Chain | None:
+    """`k ≠ i` with one more value on its right, if that is what the item after it is."""
+    if [sign.name for sign in chain.relations] != ["!="] or isinstance(item, s.Chain) or item in chain.sides:
+        return None
+    index, excluded = chain.sides
+    values = (*items_of(excluded), item)
+    listed = s.Listing(values, (s.Operator(","),) * (len(values) - 1), start=excluded.start, end=item.end)
+    return replace(chain, sides=(index, listed), end=item.end)
+
+
+def _exclusions(item: s.Node) -> tuple[s.Node, ...]:
+    """`k ≠ i, j` as `k ≠ i` and `k ≠ j`; any other condition as it is."""
+    match item:
+        case s.Chain((index, s.Listing(values)), (s.Operator("!="),)):
+            return tuple(replace(item, sides=(index, value)) for value in values)
+    return (item,)
 
 
 def _ranged(
@@ -148,6 +169,9 @@ def _ranged(
     first = list(items_of(sides[0].body)) if isinstance(sides[0], s.Brackets) else list(items_of(sides[0]))
     own = all(map(_is_letter, first)) and not taken & set(first) and not set(first) & set(waiting)
     if taken and (not own or any(getattr(mention_of(one), "indices", ()) for one in first)):
+        return None
+    # In "j = 1, i ≠ j" an i that has a value outside the sum does not run.
+    if taken & set(sides[1:]) and not waiting and all(_stands_outside(cx, one) for one in first):
         return None
     letters = [*waiting, *first]
     if own and signs in (["="], ["in"]) and (signs == ["in"] or isinstance(sides[1], s.Listing | s.Product)):
@@ -167,17 +191,21 @@ def _ranged(
             return [_Index(one, lambda inner: (shifted(inner.read(sides[1]), strict), None)) for one in letters]
         other = sides[1]
         name = simple_name(other)
-        if name and name.letter in ("i", "j", "k", "l") and spot(Mention(name)) not in cx.names and other not in taken:
-            # In a sum over i ≠ j both run, unless j also stands free.
-            letters += [] if name in cx.facts.free_index else [other]
+        if name and name.letter in ("i", "j", "k", "l") and other not in taken and not _stands_outside(cx, other):
+            letters.append(other)  # in a sum over i ≠ j both run
         indices = [_Index(one, high=sup) for one in letters]
-        return [*indices[:-1], replace(indices[-1], conditions=(item,))]
+        return [*indices[:-1], replace(indices[-1], conditions=_exclusions(item))]
     middle = [one for side in sides[1:-1] for one in items_of(side)]
     if middle and set(signs) <= {"<", "<="} and all(map(_is_letter, middle)):
         if len(middle) == 1 and getattr(middle[0], "name", "") not in (*INDEX_LETTERS, *"abcdrs"):
             return [_Index(middle[0], conditions=(item,))]
         return _increasing(sides, signs)
     return None
+
+
+def _stands_outside(cx: Context, letter: s.Node) -> bool:
+    name = simple_name(letter)
+    return name is not None and (spot(Mention(name)) in cx.names or name in cx.facts.free_index)
 
 
 def _enumerates(node: s.Node) -> bool:

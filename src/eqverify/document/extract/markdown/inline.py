@@ -25,7 +25,7 @@ _EVENT = re.compile(
         (?P<hidden><!--|<(?P<tag>pre|code|script|style|samp)\b[^>]{{0,500}}>
             |\{{%-?[ ]*(?P<liquid>highlight|comment)\b[^\n%]{{0,200}}%\}})
       | (?P<include>\{{\{{<[ ]*include[ ]+(?P<file>[^\n>]{{1,500}}?)[ ]*>\}}\}})
-      | (?P<tagged>\{{\$\$\}}|(?:\{{%-?|\{{\{{<)[ ]*(?:math|katex|latex)\b[^\n%>]{{0,50}}(?:%\}}|>\}}\}})
+      | (?P<tagged>\{{\$\$\}}|(?:\{{%-?|\{{\{{<)[ ]*(?:math|m|katex|latex)\b[^\n%>]{{0,50}}(?:%\}}|>\}}\}})
             |<d-math\b[^>]{{0,50}}>)
       | (?P<markup>\]\([^\s()]{{0,2000}}\)|</?[a-zA-Z][a-zA-Z0-9]*(?:[ ][^<>$\n]{{0,2000}})?/?>|https?://[^\s$]+
             |\{{%[^\n%]{{0,500}}%\}})
@@ -39,7 +39,7 @@ _EVENT = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _CLOSING_TAG = re.compile(
-    r"\{/\$\$\}|\{%-? *end(?:math|katex|latex) *-?%\}|\{\{< */(?:math|katex|latex) *>\}\}|</d-math>"
+    r"\{/\$\$\}|\{%-? *(?:end(?:math|katex|latex)|em) *-?%\}|\{\{< */(?:math|katex|latex) *>\}\}|</d-math>"
 )
 _DELIMITED = re.compile(r"\s*(?:\$|\\\\?[(\[])")
 _REFERRING = ("eq", "ref", "numref", "eqref", "prf:ref")
