@@ -107,7 +107,7 @@ def _change(result: Result, writer: Writer) -> Iterator[Line]:
 
 def _claim_of_batch(result: Result, writer: Writer) -> Iterator[Line]:
     yield Line(f"{MARKS[result.status]} {wording.standing(result):9} {result.id}", 0, result.status)
-    if result.status != "pass":
+    if result.status != "pass" or result.warnings:
         yield from writer.trouble(result)
 
 

@@ -57,6 +57,9 @@ def test_latex(tmp_path: Path, text: str, expected: list[str]) -> None:
     ("text", "expected"),
     [
         ("It costs $20 an hour or $45, and $ a $ or \\$x\\$ or $5 and $b$.", ["a", "b"]),
+        ("[it](/$x^2$) and [that] too](/$a$)", ["a"]),
+        ("<p>`$a$`</p>\n\n`$x$`", ["a"]),
+        ("{% m %}a{% em %} {% math %}b{% endmath %}", ["a", "b"]),
         ("| $5 | $10 |\n| $HOME/$USER and $PATH or $a$ |", ["a"]),
         ("`$x$` ``a ` $x$`` <code>$x$</code> <!-- $x$ --> $a$", ["a"]),
         ("```sh\necho $x$\n```\n\n    $x$ = 1\n\n- item\n\n    $a$", ["a"]),

@@ -39,7 +39,7 @@ _PARSER.block.ruler.before("fence", "admonition", _admonition)
 
 @dataclass(frozen=True)
 class Leaf:
-    kind: Literal["text", "item", "heading", "code", "fence"]
+    kind: Literal["text", "html", "item", "heading", "code", "fence"]
     start: int
     end: int
     """Both are at the start of a line."""
@@ -93,6 +93,8 @@ class Blocks:
                 yield Leaf("heading", start, end, following.content, int(token.tag[1]))
             elif token.type == "list_item_open":
                 yield Leaf("item", start, start)
+            elif token.type == "html_block" and "markdown=" not in token.content:
+                yield Leaf("html", start, end)
             elif token.type in ("paragraph_open", "html_block"):
                 yield Leaf("text", start, end)
             if token.type != "inline":

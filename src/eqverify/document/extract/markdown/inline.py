@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 
 from ....errors import InputError
 from ....latex.limits import MAX_BYTES
@@ -27,7 +28,8 @@ _EVENT = re.compile(
       | (?P<include>\{{\{{<[ ]*include[ ]+(?P<file>[^\n>]{{1,500}}?)[ ]*>\}}\}})
       | (?P<tagged>\{{\$\$\}}|(?:\{{%-?|\{{\{{<)[ ]*(?:math|m|katex|latex)\b[^\n%>]{{0,50}}(?:%\}}|>\}}\}})
             |<d-math\b[^>]{{0,50}}>)
-      | (?P<markup>\]\([^\s()]{{0,2000}}\)|</?[a-zA-Z][a-zA-Z0-9]*(?:[ ][^<>$\n]{{0,2000}})?/?>|https?://[^\s$]+
+      | (?P<target>\]\((?:<[^<>\\\n]{{0,2000}}>|(?!<)[^\s()]{{0,2000}})\))
+      | (?P<markup></?[a-zA-Z][a-zA-Z0-9]*(?:[ ][^<>$\n]{{0,2000}})?/?>|https?://[^\s$]+
             |\{{%[^\n%]{{0,500}}%\}})
       | (?P<code>(?P<role>\{{[\w:-]{{1,30}}\}}|:\w{{1,30}}:|\$)?(?P<ticks>`+))
       | (?P<dollar>\$\$?)
@@ -69,6 +71,8 @@ class Inline:
         self.at = 0
         self._stop = 0
         """The end of the block that is being read. Only a display or a comment can outlast it."""
+        self._html_until = 0
+        """The end of the latest block of HTML, in which a backtick starts no code."""
         self._prose: list[str] = []
         self._prose_start = 0
         self._loose: int | None = None
@@ -187,12 +191,18 @@ class Inline:
         return resume
 
     def on_markup(self, event: re.Match[str]) -> int:
-        self.say("]" * event[0].startswith("]"))
         return event.end()
+
+    def on_target(self, event: re.Match[str]) -> int:
+        """It is a link's only if a bracket is open."""
+        brackets = re.findall(r"\\.|[\[\]]", self.text[max(event.start() - 1000, 0) : event.start()])
+        is_link = max(accumulate((sign == "[") - (sign == "]") for sign in reversed(brackets)), default=0) > 0
+        self.say("]")
+        return event.end() if is_link else event.start() + 1
 
     def on_code(self, event: re.Match[str]) -> int:
         closer = re.compile(rf"(?<!`){event['ticks'][:50]}(?!`)").search(self.text, event.end(), self._near(event))
-        if closer is None:
+        if closer is None or (event.start() < self._html_until and not event["role"]):
             return self._literal(event)
         role, inside = (event["role"] or "").strip("{}:"), self.text[event.end() : closer.start()]
         if role == "math":

@@ -52,7 +52,9 @@ class Page(Inline):
         """False if it stopped, because a line inside a formula was taken for a fence."""
         for leaf in leaves:
             self.scan(leaf.start)
-            if self.at > leaf.start or leaf.kind == "text":
+            if leaf.kind == "html":
+                self._html_until = leaf.end
+            if self.at > leaf.start or leaf.kind in ("text", "html"):
                 if may_stop and leaf.kind == "fence" and self.at < leaf.end:
                     return False
                 self.scan(leaf.end)
