@@ -95,6 +95,8 @@ def _entrywise(factors: Iterable[Power]) -> Product:
     scalars: list[Power] = []
     arrays: list[Power] = []
     for factor, degree in factors:
+        if degree.denominator != 1 and (below := _reciprocal_of(factor)):  # √(1/u) is 1/√u
+            factor, degree = below, -degree
         product = split(factor)
         # (ab)^r = a^r b^r needs a whole r, as the factors may be negative.
         small = product.coefficient.numerator.bit_length() + product.coefficient.denominator.bit_length() < 4096
@@ -111,6 +113,15 @@ def _entrywise(factors: Iterable[Power]) -> Product:
     flip, merged = _merged([item for item in arrays if not _is_filled(item[0], "ones")])
     chain = _links(_hadamard(merged) if merged else t.Filled("ones", shape_of(arrays[0][0]))) if arrays else ()
     return Product(coefficient * sign * flip, powers, chain)
+
+
+def _reciprocal_of(term: Term) -> Term | None:
+    match term:
+        case t.Div(t.ONE, below):
+            return below
+        case t.Num(value) if value.numerator == 1 and value.denominator > 1:
+            return number(value.denominator)
+    return None
 
 
 def _links(array: Term) -> tuple[Term, ...]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from ..core import terms as t
+from ..core.chance import Pdf
 from ..core.printing import to_latex
 from ..core.shapes import is_matrix, shape_of
 from ..core.terms import ONE, Term
@@ -140,6 +141,13 @@ class _Work:
             self.write(definition(names), swapped(self.term, values), names[0])
 
     def open_logarithms(self) -> None:
+        for part in self.standing():
+            inside = [one.arguments[0] for one in shown(part) if isinstance(one, t.Apply) and one.function == "log"]
+            laws = [
+                one for one in shown(t.And(tuple(inside))) if isinstance(one, t.Named) and isinstance(one.label, Pdf)
+            ]
+            if laws:
+                self.write(definition(laws), swapped(self.term, {law: tidy(law.value) for law in laws}))
         values: dict[Term, Term] = {}
         for part in self.standing():
             body = upward(tidy(part.body), lambda piece, _: opened_logarithm(piece) or piece)

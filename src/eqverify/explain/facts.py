@@ -10,6 +10,7 @@ from itertools import islice
 from itertools import product as choices
 
 from ..core import terms as t
+from ..core.chance import Pdf
 from ..core.printing import to_latex
 from ..core.shapes import shape_of
 from ..core.terms import ONE, ZERO, Over, Term
@@ -40,7 +41,7 @@ def definitions(*terms: Term) -> list[Fact]:
     """The names in these terms that are worth folding back, longest definition first."""
     found: dict[Term, Fact] = {}
     for name in walk(*terms):
-        if isinstance(name, t.Named) and isinstance(name.label, t.Var | t.Call):
+        if isinstance(name, t.Named) and isinstance(name.label, t.Var | t.Call | Pdf):
             overs = tuple(Over(symbol, None, None) for symbol in free_symbols(name.label) if symbol.domain == "integer")
             for pattern in (tidy(bare(name)), tidy(name.value)):
                 if cost(pattern) > cost(name):

@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..core import terms as t
+from ..core.shapes import is_column, shape_of
 from ..core.sizes import tidy_size
 from ..core.terms import Term
 from ..core.tree import map_children
-from .algebra import is_closed, neg, negated, summands, transpose
+from .algebra import broadcast, is_closed, neg, negated, summands, transpose, value_of
 from .ink import cost
 from .keys import outline
 from .rational import positive_first
@@ -24,8 +25,27 @@ def polished(term: Term, setting: Setting) -> Term:
         term = negated(term.operand)
     if isinstance(term, t.MatMul) and len(term.factors) > 2 and all(isinstance(f, t.Transpose) for f in term.factors):
         return t.Transpose(polished(transpose(term), setting))
+    signed = isinstance(term, t.Mul) and any(isinstance(part, t.Neg) for part in term.factors)
     term = map_children(term, lambda part: polished(part, setting))
-    return positive_first(term) if isinstance(term, t.Add) and outline(term) not in setting.brackets else term
+    match term:
+        case t.Mul((t.Neg(first), *others)) if not signed:
+            return t.Neg(t.Mul((first, *others)))
+        case t.Add():
+            return _in_order(term, setting)
+        case t.Div(t.Add(terms) as top, bottom) if all(isinstance(part, t.Neg) for part in terms):
+            return t.Neg(t.Div(negated(top), bottom))
+    return term
+
+
+def _in_order(term: t.Add, setting: Setting) -> Term:
+    """a + b − 2 for −2 + a + b. An author who writes 𝟏 gets it back wherever a scalar is added to a vector."""
+    terms = term.terms
+    if setting.writes_ones and is_column(term):
+        terms = tuple(broadcast(part, shape_of(term)) if value_of(part) is None else part for part in terms)
+    if len(terms) > 2 and outline(term) not in setting.brackets:
+        terms = (terms[0], *sorted(terms[1:], key=lambda part: value_of(part) is not None))
+    own = outline(term) in setting.brackets and value_of(terms[0]) is None
+    return t.Add(terms) if own else positive_first(t.Add(terms))
 
 
 def _with_reduced_indices(term: Term) -> Term:

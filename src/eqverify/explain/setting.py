@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ..core import terms as t
 from ..core.terms import Term
-from ..core.tree import bare, free_symbols
+from ..core.tree import bare, free_symbols, walk
 from .algebra import split
 from .facts import Fact, definitions, hypotheses
 from .ink import shown
@@ -23,6 +23,8 @@ class Setting:
     facts: tuple[Fact, ...]
     brackets: frozenset[str]
     """The outlines of the sums that the author wrote, which keep their sign and order."""
+    writes_ones: bool
+    """Whether the author spells out the vector of ones."""
 
     @staticmethod
     def of(terms: Sequence[Term], givens: Sequence[Term], ranges: Ranges, others: Sequence[Term] = ()) -> Setting:
@@ -40,6 +42,7 @@ class Setting:
             tuple(names),
             tuple(hypotheses([*givens, *duals])),
             frozenset(outline(part) for term in written for part in shown(term) if isinstance(part, t.Add)),
+            any(isinstance(part, t.Filled) and part.kind == "ones" for part in walk(*terms)),
         )
 
 

@@ -26,14 +26,16 @@ from .algebra import (
     summands,
     tidy,
     total,
+    transpose,
 )
 from .arrays import apart, entry, unit_parts
 from .facts import Fact, opened, use
-from .ink import cost, shows
+from .ink import cost, shown, shows
 from .keys import exponent_of, key, outline
 from .laws import sum_outside, undone
 from .layout import Power
 from .lines import Line, equation, together
+from .polish import polished
 from .ranges import Ranges, upward
 from .rational import cancel, collect, distribute, factor, factored
 from .rules import logistic_argument
@@ -103,6 +105,18 @@ def _hypotheses(term: Term, setting: Setting) -> list[Line]:
     return [Line(together(cited), result)] if cited else []
 
 
+def _mirrors(term: Term, setting: Setting) -> list[Line]:
+    """yᵀAx is xᵀAy for a symmetric A, which is worth using where the term has both."""
+    forms = [part for part in shown(term) if isinstance(part, t.MatMul) and not shape_of(part)] if setting.facts else []
+    for place, form in enumerate(forms):
+        cited: list[str] = []
+        links = [use(setting.facts, transpose(link), setting.ranges, cited) for link in reversed(form.factors)]
+        if cited and key(mirror := matmul(*links)) in map(key, forms[:place]):
+            result = upward(term, lambda part, _: mirror if part == form else part)  # noqa: B023
+            return [Line(together(cited), result)]
+    return []
+
+
 def _fold(term: Term, setting: Setting) -> list[Line]:
     if not setting.names:
         return []
@@ -146,12 +160,15 @@ def _known_sums(term: Term, setting: Setting) -> list[Line]:
     cited: list[str] = []
 
     def value(part: Term, ranges: Ranges) -> Term:
-        if not isinstance(part, t.Big) or part.operator != "sum":
+        if isinstance(part, t.MatMul) and not shape_of(part) and shows(part, _is_ones):
+            result = spread(opened(part, [name for name in shown(part) if not shape_of(name)]))
+        elif isinstance(part, t.Big) and part.operator == "sum":
+            result = _summed(part, setting, ranges, 2)
+        else:
             return part
-        result = _summed(part, setting, ranges, 2)
-        if cost(result) >= cost(part) or shows(result, lambda piece: isinstance(piece, t.Big)):
+        if cost(result) >= cost(part) or shows(result, lambda piece: isinstance(piece, type(part))):
             return part
-        cited.append(equation(part, result))
+        cited.append(equation(polished(part, setting), result))
         return result
 
     result = upward(term, value, setting.ranges)
@@ -180,6 +197,10 @@ def _deeper(part: Term, whole: t.Big, setting: Setting, ranges: Ranges, depth: i
     if isinstance(part, t.Big) and part.operator == "sum" and part.over == whole.over and shows(part, _is_bracket):
         return _summed(part, setting, ranges, depth - 1)
     return part
+
+
+def _is_ones(term: Term) -> bool:
+    return isinstance(term, t.Filled) and term.kind == "ones"
 
 
 def _is_bracket(term: Term) -> bool:
@@ -351,6 +372,7 @@ def _join(term: Term, setting: Setting) -> list[Line]:
 _MOVES: tuple[Callable[[Term, Setting], list[Line]], ...] = (
     _as_matrix,
     _hypotheses,
+    _mirrors,
     _fold,
     _everywhere("exp and log undo each other", undone),
     _reflect,

@@ -11,7 +11,7 @@ from ..core.printing import to_latex
 from ..core.questions import Goal, Question, symbol_of
 from ..core.shapes import is_column, is_matrix, shape_of
 from ..core.terms import Over, Term
-from ..core.tree import free_symbols, rewrite, substitute, walk
+from ..core.tree import bound_symbols, free_symbols, rewrite, substitute, walk
 from ..errors import InputError
 from ..latex import syntax as s
 from ..notation.names import is_dots, items_of, mention_of
@@ -189,12 +189,36 @@ def _with_unknown(question: Question, unknown: Term) -> Question | None:
     if not isinstance(array, t.Var) or array.symbol.domain != "real":
         return None
     assert isinstance(unknown, t.Var | t.Entry)
+    if isinstance(unknown, t.Var) and _is_one_of_several(unknown, question):
+        return _set_apart(question, unknown)
     overs = {over.symbol: over for over in question.overs}
     for place, index in enumerate(unknown.indices):
         if isinstance(index, t.Var) and (summed := _summed_over(unknown, place, question.term)):
             known = overs.get(index.symbol)
             overs[index.symbol] = known if known and known.high else Over(index.symbol, summed.low, summed.high)
     return replace(question, overs=tuple(overs.values()), unknowns=(*question.unknowns, unknown))
+
+
+def _is_one_of_several(member: t.Var, question: Question) -> bool:
+    """Whether other members of its family occur, as xₜ does beside x₀, and no sum runs over them."""
+    whole = t.And((question.term, *question.constraints))
+    family = {part for part in walk(whole) if isinstance(part, t.Var) and part.symbol == member.symbol}
+    indices = {symbol for part in family for index in part.indices for symbol in free_symbols(index)}
+    unbound = indices.isdisjoint(bound_symbols(whole)) and member.symbol not in bound_symbols(whole)
+    stated = any(member.symbol in free_symbols(given) for given in question.givens)
+    return len(family) > 1 and member in family and unbound and not stated
+
+
+def _set_apart(question: Question, member: t.Var) -> Question:
+    """The question with a symbol of its own for this member."""
+    text = to_latex(member)
+    own = t.Var(t.Symbol(text, shape_of(member), template=text))
+
+    def changed(term: Term) -> Term:
+        return rewrite(term, lambda part: own if part == member else part)
+
+    constraints = tuple(map(changed, question.constraints))
+    return replace(question, term=changed(question.term), unknowns=(*question.unknowns, own), constraints=constraints)
 
 
 def _in_square(question: Question, symbol: t.Symbol) -> Question:

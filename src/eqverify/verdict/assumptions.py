@@ -166,7 +166,7 @@ def _kinks(term: t.Apply) -> Iterator[Term]:
         case t.Apply("abs" | "sign" | "relu" | "sqrt", (inner,)):
             yield t.Rel("!=", inner, t.ZERO)
         case t.Apply("max" | "min", (first, second)):
-            yield t.Rel("!=", first, second)
+            yield t.Rel("!=", second, first) if isinstance(first, t.Num) else t.Rel("!=", first, second)
 
 
 def essential(conditions: Iterable[Term], givens: Sequence[Term] = ()) -> list[Term]:

@@ -24,6 +24,10 @@ _TOKEN = re.compile(
 )
 _TRANSPOSE = re.compile(r"\^\s*\{?\s*(?:T|\\top|\\intercal|\\math(?:rm|sf)\{T\})\s*\}?")
 _OPPOSITE = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le", r"\leq": r"\geq", r"\geq": r"\leq"}
+_LEADING = frozenset((r"\sum", r"\prod", r"\int", r"\sqrt", r"\log", r"\ln", r"\exp", r"\nabla"))
+"""Commands that begin a factor."""
+_NORM = re.compile(r"(?:\||Vert)\s*(?:\^\s*\{?\w\}?\s*)?_\s*\{?\s*$")
+"""What stands before the F of a Frobenius norm, which names no quantity."""
 _SIBLINGS = {
     r"\sin": r"\cos",
     r"\cos": r"\sin",
@@ -120,7 +124,11 @@ class Side:
         self.top = _pieces(tokens[::-1])
         self.rows = list(_rows(self.top))
         self.pieces = [(piece, script) for row, script in self.rows for piece in row]
-        everywhere = [token[0] for token in _TOKEN.finditer(source) if token.lastgroup == "symbol"]
+        everywhere = [
+            token[0]
+            for token in _TOKEN.finditer(source)
+            if token.lastgroup == "symbol" and not _NORM.search(source[max(token.start() - 12, 0) : token.start()])
+        ]
         self.names = list(dict.fromkeys([*everywhere, *names]))
         found = _TRANSPOSE.search(source)
         self.transpose = r"^\top" if found and "top" in found[0] else "^T"
@@ -173,19 +181,31 @@ class Side:
         return [term for term in terms if term]
 
     def numbers(self) -> Iterator[Edit]:
-        for piece, script in self.pieces:
-            if piece.kind == "number" and (old := self.text(piece)).isdecimal() and len(old) < 20:
-                value = int(old)
-                for new in dict.fromkeys((value + 1, value - 1, value * 2, value // 2)):
-                    if new >= 0 and new != value:
-                        bare = script and new > 9 and self.source[piece.start - 1] in "^_"
-                        yield Edit(
-                            piece.start,
-                            piece.end,
-                            f"{{{new}}}" if bare else str(new),
-                            f"with {new} for {old}",
-                            "number",
-                        )
+        for row, script in self.rows:
+            for place, piece in enumerate(row):
+                if piece.kind == "number" and (old := self.text(piece)).isdecimal() and len(old) < 20:
+                    value = int(old)
+                    for new in dict.fromkeys((value + 1, value - 1, value * 2, value // 2)):
+                        if new >= 0 and new != value:
+                            bare = script and new > 9 and self.source[piece.start - 1] in "^_"
+                            text, words = f"{{{new}}}" if bare else str(new), f"with {new} for {old}"
+                            yield self._left_out(row, place, new) or Edit(piece.start, piece.end, text, words, "number")
+
+    def _left_out(self, row: tuple[_Piece, ...], place: int, new: int) -> Edit | None:
+        """The edit that deletes a number, where nobody would write the new one: a term 0, a factor or a power 1."""
+        piece, old = row[place], self.text(row[place])
+        before, after = row[place - 1] if place else None, row[place + 1] if place + 1 < len(row) else None
+        if piece.scripts or (before and before.kind != "sign" and self.text(before) not in ("=", "&")):
+            return None
+        if new == 0 and before and before.kind == "sign" and place > 1 and (after is None or after.kind == "sign"):
+            return Edit(row[place - 2].last, piece.end, "", f"without this term ${old}$", "number")
+        if new == 1 and after and (after.kind in ("symbol", "group") or self.text(after) in _LEADING):
+            return Edit(piece.start, after.start, "", f"without the factor ${old}$", "number")
+        for base, _ in self.pieces if new == 1 and len(row) == 1 else ():
+            for power in base.scripts:
+                if power.kind == "^" and power.inner == row and self.text(base) not in _LEADING:
+                    return Edit(power.start, power.end, "", "without this exponent", "number")
+        return None
 
     def transposes(self) -> Iterator[Edit]:
         for piece, script in self.pieces:

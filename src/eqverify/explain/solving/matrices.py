@@ -7,7 +7,6 @@ from dataclasses import replace
 from fractions import Fraction
 
 from ...core import terms as t
-from ...core.printing import to_latex
 from ...core.shapes import dimensions, is_column, is_row, shape_of
 from ...core.terms import ONE, Symbol, Term
 from ...evaluate.structure import degree
@@ -115,8 +114,8 @@ def _gather(equation: Equation) -> None:
     value = neatest(matmul(div(ONE, size.term()), *map(inverse, first), constant, *map(inverse, last)))
     before: list[Power] = [] if size == Product() else powers_of(reciprocal(size))
     before += [(array, Fraction(-1)) for array in first]
-    inverses = " and ".join(f"${to_latex(inverse(array))}$" for array in first + last)
-    rule = f"multiply by {inverses}" if inverses else f"divide by ${to_latex(size.term())}$"
+    inverses = " and ".join(equation.quoted(inverse(array)) for array in first + last)
+    rule = f"multiply by {inverses}" if inverses else equation.dividing(size.term())
     after = [(array, Fraction(-1)) for array in last]
     equation.divide(gathered, scale, equation.equal(unknown, value), rule, before, after)
 

@@ -10,9 +10,9 @@ from math import gcd, lcm
 from ...core import terms as t
 from ...core.printing import to_latex
 from ...core.shapes import shape_of
-from ...core.terms import Shape, Term
+from ...core.terms import ONE, Shape, Term
 from ...core.tree import free_symbols
-from ..algebra import Product, broadcast, split, sub, summands, tidy
+from ..algebra import Product, broadcast, div, split, sub, summands, tidy
 from ..ink import cost
 from ..keys import key
 from ..layout import Power
@@ -85,6 +85,17 @@ class Equation:
 
     def equal(self, left: Term, right: Term) -> t.Rel:
         return equated(left, right, shape_of(left) or shape_of(right), self.setting)
+
+    def quoted(self, term: Term) -> str:
+        return f"${to_latex(polished(term, self.setting))}$"
+
+    def dividing(self, size: Term) -> str:
+        """The rule that takes this factor away."""
+        return (
+            f"multiply by {self.quoted(div(ONE, size))}"
+            if isinstance(size, t.Div)
+            else f"divide by {self.quoted(size)}"
+        )
 
     def write(self, move: Move) -> None:
         if key(move.statement) != key(self.statement):

@@ -15,7 +15,7 @@ from ..algebra import Product, add, div, mul, neg, negated, power, split, sub, s
 from ..keys import exponent_of, key
 from ..laws import undone
 from ..layout import Power
-from ..rational import lowest_terms, positive_first
+from ..rational import lowest_terms
 from ..sums import spread
 from .moves import Equation, Move, common_factor, neatest, powers_of, reciprocal, upright
 
@@ -82,11 +82,7 @@ def _gather(equation: Equation, terms: Sequence[Term] = ()) -> None:
     gathered = equation.equal(mul(size, kernel), constant)
     solved = equation.equal(kernel, neatest(div(constant, size)))
     divisor = split(size)
-    rule = (
-        f"multiply by ${to_latex(div(ONE, size))}$"
-        if isinstance(size, t.Div)
-        else f"divide by ${to_latex(positive_first(size))}$"
-    )
+    rule = equation.dividing(size)
     equation.divide(gathered, scale, solved, rule, [] if size == ONE else powers_of(reciprocal(divisor)), [])
 
 
@@ -200,7 +196,7 @@ def _square_root(value: Term) -> Term:
     inside = div(product.term(), power(mul(*outside), 2))
     if isinstance(inside, t.MatMul) and inside.factors == (t.Transpose(inside.factors[-1]), inside.factors[-1]):
         return mul(*outside, apply("norm", inside.factors[-1]))
-    return mul(*outside, inside if inside in (ZERO, ONE) else apply("sqrt", inside))
+    return mul(*outside, inside if inside in (ZERO, ONE) else power(inside, Fraction(1, 2)))
 
 
 def _roots(coefficients: dict[int, Term]) -> list[Term] | None:

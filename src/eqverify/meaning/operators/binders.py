@@ -327,9 +327,11 @@ def _is_continuous(cx: Context, index: _Index, mention: Mention) -> bool:
     if index.among is not None:
         found = space(index.among)
         return mention.name.bold or bool(found and getattr(found[0], "left", "") != "{")
-    real = mention.name.bold or (declaration(cx, mention, "space") and not declaration(cx, mention, "integer"))
+    if declaration(cx, mention, "integer") and not mention.name.bold:
+        return False
     return bool(
-        real
+        mention.name.bold
+        or declaration(cx, mention, "space")
         or mention.name.letter.startswith("\\")
         or mention.indices
         or cx.place(index.letter) in cx.facts.real_extremum

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ...core import terms as t
+from ...core.chance import Pdf
 from ...core.functions import apply
 from ...core.shapes import dimensions, is_column, is_matrix, shape_of
 from ...core.terms import TWO, Symbol, Term
@@ -273,7 +274,9 @@ def read_information(cx: Context, head: Head, node: s.Node) -> Term | None:
     if declaration(cx, mention, "function") or mention.members:
         return None
     if name == Name("N", "cal") and len(arguments) == 3 and head.separators in ((";", ","), ("|", ",")):
-        return _density(cx, *map(cx.read, arguments)) or opaque(cx, node)
+        point, mean, spread = map(cx.read, arguments)
+        density = _density(cx, point, mean, spread)
+        return t.Named(Pdf("normal", point, (mean, spread)), density) if density else opaque(cx, node)
     divergence = "KL" in name.letter + name.sub.replace(",", "") and len(arguments) == 2
     entropy = name.letter == "H" and not name.sub and len(arguments) <= 2 and not set(head.separators) - {","}
     if not divergence and not entropy:

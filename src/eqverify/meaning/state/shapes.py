@@ -27,10 +27,10 @@ ENTRY = Symbol("u", tag=-1)
 """Stands for any one entry of an array, until the array is put in its place."""
 
 
-def describe(cx: Context, term: Term) -> str:
-    """`$A$ is $m × n$`, for a message."""
+def describe(cx: Context, term: Term, otherwise: str = "the expression") -> str:
+    """`$A$ is $m × n$`, for a message. A term too long to quote is called `otherwise`."""
     text = to_latex(term)
-    subject = f"${text}$" if len(text) <= _LONGEST else "the expression"
+    subject = f"${text}$" if len(text) <= _LONGEST else otherwise
     if not shape_of(term):
         return f"{subject} is a scalar"
     sizes = [cx.run.sizes.resolve(size) for size in dimensions(term)]
@@ -52,7 +52,9 @@ def clash(cx: Context, what: str, *terms: Term) -> Clash:
         certain = False
     if cx.facts.declares_plain_arrays and any(one.name in VECTORS_IN_TEXT for one in loose):
         certain = False
-    return Clash(f"{what}: " + ", but ".join(describe(cx, term) for term in terms), certain=certain)
+    names = ("the first", "the second") if len(terms) == 2 else ("the expression",) * len(terms)
+    told = (describe(cx, term, name) for term, name in zip(terms, names, strict=True))
+    return Clash(f"{what}: " + ", but ".join(told), certain=certain)
 
 
 def _may_be_row_or_column(cx: Context) -> bool:

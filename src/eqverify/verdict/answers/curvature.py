@@ -76,6 +76,10 @@ def write_reason(board: Board, candidate: Candidate, *, assuming: bool = False) 
     region = _region(board, candidate)
     if region is None:
         return False
+    # The region is wider than the givens allow, so it may hold stationary points that they ruled out.
+    dropped = [given for given in board.givens if given not in region.givens]
+    if candidate.only and not all(map(region.proves, dropped)):
+        candidate = replace(candidate, only=False)
     if assuming:
         return _by_assumption(region, candidate)
     return any(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 from ...core import terms as t
 from ...core.functions import apply
@@ -20,7 +21,7 @@ from ..assumptions import domain
 from ..board import Board, Unconfirmed
 from ..derivation import shortest, work_out
 from .curvature import Candidate, write_reason
-from .solutions import Point, Solutions, as_term, at_point, is_zero, solve, values_of
+from .solutions import Point, Solutions, as_set, as_term, at_point, is_zero, solve, values_of
 
 _MULTIPLIERS = (r"\lambda", r"\nu", r"\alpha", r"\beta", r"\mu", r"\eta", r"\gamma", r"\rho", r"\xi", r"\zeta")
 
@@ -61,16 +62,16 @@ def optimum(board: Board, question: Question) -> Found:
     # Where the function does not vary with an unknown once the others are best, only those others need a reason.
     fixed = tuple(one for one in unknowns if one in dict(found.points[0]))
     candidates = [Candidate(function, fixed, sign, one, constraints, len(found.points) == 1) for one in found.points]
-    point = _best(board, candidates, question)
-    for given in (one for one in about if one not in stated and _has_boundary(one)):
+    points = _best(board, candidates)
+    for given, point in product((one for one in about if one not in stated and _has_boundary(one)), points):
         if not board.proves(
             condition := at_point(board, given, point), *(c for c in board.assumed if not _has_boundary(c))
         ):
             message = f"the stationary point may not meet ${to_latex(condition)}$, and boundaries are not searched"
             raise Unconfirmed(message, "stationary-point")
     if question.goal.startswith("arg"):
-        return _place(board, asked, question, point)
-    value = put(bare(question.term), point, board.overs)
+        return _places(board, asked, question, points)
+    value = put(bare(question.term), points[0], board.overs)
     board.write("put in the stationary point", f"{asked} = {to_latex(value)}")
     settled = [board.closed(one) for one in found.conditions]
     value = work_out(board.within([*board.givens, *settled]), value, most=4)
@@ -152,8 +153,8 @@ def _logarithm(board: Board, question: Question, objective: Term) -> Term:
     body = bare(objective)
     factors = [bare(one) for one in (body.factors if isinstance(body, t.Mul) else [body])]
     powers = sum(isinstance(one, t.Pow) and bool(free_symbols(one.exponent)) for one in factors)
-    product = powers > 1 or any(isinstance(one, t.Big) and one.operator == "prod" for one in factors)
-    if not product or not board.proves(t.Rel(">", objective, ZERO), *domain(objective)):
+    multiplied = powers > 1 or any(isinstance(one, t.Big) and one.operator == "prod" for one in factors)
+    if not multiplied or not board.proves(t.Rel(">", objective, ZERO), *domain(objective)):
         return objective
     rule = "the logarithm is increasing, so it has the same optimum"
     return _named(board, question, (r"\ell", "g", "G"), apply("log", body), rule)
@@ -193,10 +194,13 @@ def _asked(question: Question, objective: Term, constraints: Sequence[Term]) -> 
     return f"{operator}_{{{below}}} {to_latex(objective)}"
 
 
-def _best(board: Board, candidates: Sequence[Candidate], question: Question) -> Point:
+def _best(board: Board, candidates: Sequence[Candidate]) -> list[Point]:
+    """The points that are shown to be best: the first that has a reason, and those where the value is the same."""
     for candidate in candidates:
         if write_reason(board, candidate):
-            return candidate.point
+            values = [put(one.function, one.point, board.overs) for one in (candidate, *candidates)]
+            ties = [board.proves(t.Rel("=", values[0], value), *board.assumed) for value in values[1:]]
+            return [one.point for one, tied in zip(candidates, ties, strict=True) if tied or one == candidate]
     first = candidates[0]
     places = " and ".join(f"${values_of(one.unknowns, one.point, named=True)}$" for one in candidates)
     if len(candidates) > 1:
@@ -204,13 +208,24 @@ def _best(board: Board, candidates: Sequence[Candidate], question: Question) -> 
     elif write_reason(board, other := replace(first, sign=-first.sign)):
         message = f"the only stationary point, {places}, is the {other.optimum} and not the {first.optimum}"
     elif write_reason(board, first, assuming=True):
-        return first.point
+        return [first.point]
     else:
         message = f"{places} is a stationary point, but it was not shown to be the {first.optimum}"
     raise Unconfirmed(message, "stationary-point")
 
 
-def _place(board: Board, asked: str, question: Question, point: Point) -> Found:
+def _places(board: Board, asked: str, question: Question, points: Sequence[Point]) -> Found:
+    points = [_whole(board, question, point) for point in points]
+    texts = [values_of(question.unknowns, point) for point in points]
+    if len(points) > 1:
+        board.write("the stationary points with this value", f"{asked} = {as_set(texts)}")
+        return Found(asked, as_set(texts), None)
+    board.write("the stationary point", f"{asked} = {texts[0]}")
+    return Found(asked, texts[0], as_term(question.unknowns, points[0]))
+
+
+def _whole(board: Board, question: Question, point: Point) -> Point:
+    """The point with a value for each unknown as it was asked for: for a vector, not for its entries."""
     values = dict(point)
     for entry, value in point:
         if isinstance(entry, t.Entry) and entry.array in question.unknowns:
@@ -220,9 +235,7 @@ def _place(board: Board, asked: str, question: Question, point: Point) -> Found:
             board.confirm(t.Rel("=", stack, values[entry.array]))
     if free := [unknown for unknown in question.unknowns if unknown not in values]:
         raise Unconfirmed(f"every value of ${to_latex(free[0])}$ is as good as any other", "not-solved")
-    latex = values_of(question.unknowns, tuple(values.items()))
-    board.write("the stationary point", f"{asked} = {latex}")
-    return Found(asked, latex, as_term(question.unknowns, tuple(values.items())))
+    return tuple(values.items())
 
 
 def _eigenvectors(

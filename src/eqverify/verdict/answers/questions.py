@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
 from ...core import terms as t
 from ...core.printing import to_latex
-from ...core.printing.pieces import enclose
 from ...core.questions import Question, mentions_any
 from ...core.terms import Term
 from ...core.tree import bound_symbols, free_symbols, opened, rewrite, walk
-from ...explain.calculus import is_open
+from ...explain.calculus import has_open, is_open
 from ...explain.ink import shown
 from ...options import Options
 from ...results import Check
 from ..assumptions import conditions_of, dual_units, essential
 from ..board import Board, Unconfirmed
 from ..clock import Clock
-from ..derivation import work_out
+from ..derivation import shortest, work_out
 from .optima import optimum
-from .solutions import as_term, solve, values_of
+from .solutions import as_set, as_term, solve, values_of
 from .sweeps import by_sweeps
 
 
@@ -79,15 +79,24 @@ def answer(question: Question, options: Options) -> Answer:
 def _assumptions(board: Board, question: Question, found: _Outcome) -> tuple[str, ...]:
     """The givens, and the conditions that do not follow from them or from one another."""
     needed = [*board.assumed, *conditions_of(question.term), *conditions_of(found.term or found.claim or t.TRUE)]
+    needed = [_without_derivatives(board, one) for one in needed]
     needed = essential([one for one in needed if not mentions_any(one, question.unknowns)], board.givens)
     bound = set(bound_symbols(question.term, found.term or t.TRUE))
     bound |= {over.symbol for over in board.overs}
     plain = [one for one in needed if not bound & free_symbols(one).keys()]
-    for one in sorted(plain, key=lambda one: -len(to_latex(one))) if question.unknowns or board.givens else ():
+    for one in sorted(needed, key=lambda one: -len(to_latex(one))):
         others = [other for other in plain if other != one and other in needed]
         if board.clock.attempt(partial(board.implies, one, others), 0.1):
             needed.remove(one)
     return tuple(dict.fromkeys(map(to_latex, (*board.givens, *dual_units(question.term), *needed))))
+
+
+def _without_derivatives(board: Board, condition: Term) -> Term:
+    """det(XᵀX) ≠ 0 for det(∇²J) ≠ 0."""
+    if isinstance(condition, t.Rel) and has_open(condition.left):
+        with suppress(Unconfirmed):
+            return replace(condition, left=shortest(board, condition.left))
+    return condition
 
 
 def _with_optima(board: Board, term: Term) -> Term:
@@ -138,13 +147,13 @@ def _value(board: Board, question: Question) -> _Outcome:
             board.write("put in the optimum", to_latex(term))
         value = work_out(board, term)
     differentiated = any(map(is_open, walk(question.term)))
+    if value == question.term and isinstance(value, t.Big) and value.operator not in ("sum", "prod"):
+        raise Unconfirmed("an optimum over whole numbers is not found by derivatives", "not-worked-out")
     for part in walk(value):
         opaque = isinstance(part, t.Var | t.Call) and part.symbol.opaque
         if is_open(part) or opaque or (not differentiated and _is_unworked(part) and part in walk(term)):
             visible = part if part in shown(value) else value
             raise Unconfirmed(f"${to_latex(visible)}$ could not be worked out", "not-worked-out")
-    if value == question.term and isinstance(value, t.Big) and value.operator not in ("sum", "prod"):
-        raise Unconfirmed(f"${to_latex(value)}$ could not be worked out", "not-worked-out")
     claim = t.Rel("=", question.term, value)
     own = {part.member.symbol for part in walk(question.term) if isinstance(part, t.Recur)}
     new = [part for part in shown(value) if isinstance(part, t.Recur) and part.member.symbol not in own]
@@ -167,7 +176,7 @@ def _solution(board: Board, question: Question) -> _Outcome:
     claim = t.Iff(stated, _joined(t.Or, [_joined(t.And, one.conditions) for one in options]))
     texts = [values_of(unknowns, point) for point in found.points]
     if len(texts) > 1:
-        return _Outcome(to_latex(claim), enclose(", ".join(texts), r"\{", r"\}"), None, claim)
+        return _Outcome(to_latex(claim), as_set(texts), None, claim)
     values = dict(found.points[0])
     free = " and ".join(f"${to_latex(one)}$" for one in unknowns if one not in values)
     term = as_term(unknowns, found.points[0])

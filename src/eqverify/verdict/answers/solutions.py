@@ -202,6 +202,10 @@ def values_of(unknowns: Sequence[Term], point: Point, *, named: bool = False) ->
     return f"{listed(unknowns)} = " * named + listed([dict(point).get(unknown, unknown) for unknown in unknowns])
 
 
+def as_set(texts: Sequence[str]) -> str:
+    return enclose(", ".join(texts), r"\{", r"\}")
+
+
 def as_term(unknowns: Sequence[Term], point: Point) -> Term:
     """The value of one unknown; for several, the equations that give theirs."""
     stated = tuple(t.Rel("=", unknown, dict(point)[unknown]) for unknown in unknowns if unknown in dict(point))
