@@ -2,8 +2,16 @@ import json
 import subprocess
 import sys
 from dataclasses import dataclass
+from uuid import uuid4
 
 import pytest
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path_factory, monkeypatch):
+    """No test sees the user's cache, or another test's."""
+    monkeypatch.delenv("EQVERIFY_NO_CACHE", raising=False)
+    monkeypatch.setenv("EQVERIFY_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "caches" / uuid4().hex))
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -24,3 +24,8 @@ class Options:
     second_reading: bool = True
     plots: bool = False
     keep_terms: bool = False
+
+    @property
+    def deciding(self) -> Options:
+        """Without what changes no result."""
+        return replace(self, jobs=None)

@@ -84,6 +84,7 @@ def _common_arguments(name: str, command: argparse.ArgumentParser) -> None:
     add("--output", metavar="FILE", help="write the report to this file; - is stdout")
     if name != "doc":
         add("--catalogue", metavar="PATH", help="a file or folder (default: ./equations, else the built-in one)")
+    add("--no-cache", action="store_true", help="neither use nor keep the results of earlier runs")
     if name != "list":
         strict = (
             "unreadable and undecided formulas change the exit code" if name == "doc" else "errata count as failures"

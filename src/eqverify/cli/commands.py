@@ -18,7 +18,7 @@ from ..options import Options
 from ..report import Report, write
 from ..report.wording import counted, visible
 from ..results import Result
-from ..workers import Pool
+from ..workers import Pool, usual_cache
 from .arguments import LIBRARIES
 from .inputs import protect_inputs
 from .progress import tracked
@@ -150,7 +150,7 @@ def execute(request: Namespace) -> int:
     protect_inputs(request)
     options = _options(request)
     sys.stdout = sys.stdout or StringIO()  # whoever closed it wants only the exit code
-    with Pool() as pool:
+    with Pool(None if request.no_cache else usual_cache()) as pool:
         if request.watch:
             for state in _watch(request, options, pool):
                 sys.stdout.flush()

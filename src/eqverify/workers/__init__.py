@@ -3,9 +3,12 @@
 A task marks each piece of its work as a `stage`. A stage that overruns is interrupted by a signal. Where that fails
 (inside compiled code, or without signals), or the process dies, the task is run again in a new process, and that one
 stage raises `Stopped` at once. So a fault costs one claim, and what was decided before it stands.
+
+A task with a `Memo` is not run if the pool's cache has its result. A result is kept only if no stage was cut short.
 """
 
-from .pool import Lost, Pool, Task
+from .cache import Cache, digest, usual_cache
+from .pool import Lost, Memo, Pool, Task
 from .stages import Stopped, deliver, stage
 
-__all__ = ["Lost", "Pool", "Stopped", "Task", "deliver", "stage"]
+__all__ = ["Cache", "Lost", "Memo", "Pool", "Stopped", "Task", "deliver", "digest", "stage", "usual_cache"]

@@ -40,10 +40,12 @@ def serve(first: str) -> None:
         except EOFError:
             os._exit(0)
         shared = shared if fresh is None else fresh
-        begin(Schedule(seconds, doomed, partial(send, "stage"), partial(send, "part")))
+        schedule = Schedule(seconds, doomed, partial(send, "stage"), partial(send, "part"))
+        begin(schedule)
         try:
             module, function = name.split(":")
-            send("done", getattr(importlib.import_module(module), function)(*shared, *arguments))
+            result = getattr(importlib.import_module(module), function)(*shared, *arguments)
+            send("done", result, schedule.repeatable and not doomed)
         except InputError as error:
             send("refused", error)
         except Stopped as stop:

@@ -16,6 +16,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..options import Options
+from .cache import Cache
 from .stages import GREETING, Cause, Stopped
 
 _GRACE = 1.0
@@ -30,6 +31,16 @@ _START = "import sys; sys.path[:] = sys.argv[2:]; from eqverify.workers.child im
 
 
 @dataclass(frozen=True)
+class Memo:
+    """Where a task's result is kept between runs."""
+
+    keys: tuple[str, ...]
+    """Digests of what the result can depend on."""
+    choose: Callable[[Any], int] = lambda result: 0
+    """Which of them covers all that this result did depend on."""
+
+
+@dataclass(frozen=True)
 class Task:
     function: str
     """`module:function`, so that the parent need not import the engine."""
@@ -38,6 +49,7 @@ class Task:
     """Large leading arguments that many tasks have in common. Each worker gets them once."""
     heavy: bool = False
     """It is likely to load something slow, which only one worker should have to. This changes no result."""
+    memo: Memo | None = None
 
 
 @dataclass(frozen=True)
@@ -128,7 +140,8 @@ def _cores() -> int:
 class Pool:
     """Worker processes, started when first needed and kept between runs."""
 
-    def __init__(self) -> None:
+    def __init__(self, cache: Cache | None = None) -> None:
+        self._cache = cache
         self._inbox: queue.SimpleQueue[tuple[_Worker, tuple[Any, ...]]] = queue.SimpleQueue()
         self._idle: list[_Worker] = []
         self._busy: dict[_Worker, _Job] = {}
@@ -149,6 +162,8 @@ class Pool:
     def _abandon(self) -> None:
         while self._busy:
             self._busy.popitem()[0].kill()
+        if self._cache:
+            self._cache.trim()
 
     def prepare(self, module: str) -> None:
         """Have a worker import what its tasks will need, while the caller is still making them."""
@@ -165,7 +180,12 @@ class Pool:
             while True:
                 room = width if len(finished) < _BACKLOG else 1
                 while len(self._busy) < room and (job := waiting.take(self._busy.values())):
-                    self._start(job, options)
+                    if (kept := self._recalled(job.task)) is None:
+                        self._start(job, options)
+                    else:
+                        finished[job.number] = kept
+                        if job.number == wanted:
+                            break
                 if wanted in finished:
                     yield finished.pop(wanted)
                     wanted += 1
@@ -175,6 +195,11 @@ class Pool:
                     return
         finally:
             self._abandon()
+
+    def _recalled(self, task: Task) -> Any:
+        if self._cache is None or task.memo is None:
+            return None
+        return next((kept for kept in map(self._cache.get, task.memo.keys) if kept is not None), None)
 
     def _start(self, job: _Job, options: Options) -> None:
         worker = self._idle.pop() if self._idle else _Worker(self._inbox, job.task.function.partition(":")[0])
@@ -210,6 +235,8 @@ class Pool:
             case ("done" | "refused" | "lost" as outcome, *values):
                 finished[job.number] = Lost(values[0], values[1], tuple(job.parts)) if outcome == "lost" else values[0]
                 del self._busy[worker]
+                if self._cache and (memo := job.task.memo) and outcome == "done" and values[1]:
+                    self._cache.put(memo.keys[memo.choose(values[0])], values[0])
                 self._idle.append(worker)
 
     def _replace(self, worker: _Worker, cause: Cause, finished: dict[int, Any], options: Options) -> None:

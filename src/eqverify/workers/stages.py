@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ..errors import InputError
+
 Cause = Literal["timeout", "out-of-memory", "worker-died"]
 
 GREETING = b"eqverify worker\n"
@@ -46,6 +48,8 @@ class Schedule:
     begun: int = 0
     open: list[tuple[int, float]] = field(default_factory=list)
     """The number and deadline of each stage under way."""
+    repeatable: bool = True
+    """No stage was cut short or failed, so another run would give the same result."""
 
 
 _current = Schedule()
@@ -89,8 +93,13 @@ def stage(seconds: float | None = None) -> Iterator[None]:
         schedule.open.append((schedule.begun, min([deadline, *(outer for _, outer in schedule.open)])))
         _arm()
         yield
-    except MemoryError:
-        raise Stopped("out-of-memory") from None
+    except InputError:
+        raise
+    except BaseException as error:
+        schedule.repeatable = False
+        if isinstance(error, MemoryError):
+            raise Stopped("out-of-memory") from None
+        raise
     finally:
         del schedule.open[depth:]
         _arm()
