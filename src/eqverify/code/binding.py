@@ -27,6 +27,10 @@ class Parameters:
     open: bool = False
     """It also takes arguments that it does not name."""
 
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset((*self.required, *self.optional))
+
 
 @dataclass(frozen=True)
 class Binding:

@@ -6,9 +6,11 @@ import inspect
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
+from itertools import takewhile
 from types import ModuleType
 from typing import Any, Literal
 
@@ -33,6 +35,8 @@ class Convention:
     """Every number is an array with no axes, even where a plain one is usual."""
     tracked: bool = False
     """PyTorch records gradients."""
+    positional: bool = False
+    """No argument is named, as what `jax.grad` returns demands."""
 
     def __str__(self) -> str:
         return f"{_TITLES[self.library]} {self.dtype}"
@@ -75,6 +79,7 @@ _CONVENTIONS = (
         for dtype in ("float64", "float32")
     ),
     Convention("jax"),
+    Convention("jax", positional=True),
 )
 
 
@@ -138,10 +143,10 @@ class Callee:
         self.name = name if isinstance(name, str) and name.isidentifier() else "f"
         self._is_module = "torch" in _libraries_of(type(function).__mro__) and hasattr(function, "forward")
         self._inner = function.forward if self._is_module else function  # type: ignore[attr-defined]
-        try:
-            self._signature = dict(inspect.signature(self._inner).parameters)
-        except (TypeError, ValueError):  # as for functions that are written in C
-            self._signature = {"args": inspect.Parameter("args", inspect.Parameter.VAR_POSITIONAL)}
+        self._signature = {"args": inspect.Parameter("args", inspect.Parameter.VAR_POSITIONAL)}
+        if not isinstance(function, np.ufunc):  # whose x1 and x2 are not the names that its manual uses
+            with suppress(TypeError, ValueError):  # as for functions that are written in C
+                self._signature = dict(inspect.signature(self._inner).parameters)
         self._variadic = {one.kind for one in self._signature.values()} & {
             inspect.Parameter.VAR_POSITIONAL,
             inspect.Parameter.VAR_KEYWORD,
@@ -190,13 +195,14 @@ class Callee:
                 progress[convention] = -len(errors), not mistyped, usual
         return max(progress, key=progress.__getitem__)
 
-    def _arranged(self, arguments: Mapping[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+    def _arranged(self, arguments: Mapping[str, Any], convention: Convention) -> tuple[list[Any], dict[str, Any]]:
         """By position where the function wants that, and otherwise by name."""
         ordered = [name for name in arguments if name not in self._named]
         if inspect.Parameter.VAR_POSITIONAL not in self._variadic:
             ordered = []
-        kinds = (inspect.Parameter.POSITIONAL_ONLY, *[inspect.Parameter.POSITIONAL_OR_KEYWORD] * bool(ordered))
-        ordered[:0] = [name for name, one in self._named.items() if one.kind in kinds and name in arguments]
+        unnamed = bool(ordered) or convention.positional
+        kinds = (inspect.Parameter.POSITIONAL_ONLY, *[inspect.Parameter.POSITIONAL_OR_KEYWORD] * unnamed)
+        ordered[:0] = takewhile(lambda name: name in arguments and self._named[name].kind in kinds, self._named)
         by_name = [name for name in dict.fromkeys([*self._named, *arguments]) if name in arguments]
         return [arguments[name] for name in ordered], {name: arguments[name] for name in by_name if name not in ordered}
 
@@ -210,7 +216,7 @@ class Callee:
             name: convention.convert(array) if (number := self._plain(name, array)) is None else number
             for name, array in arguments.items()
         }
-        ordered, named = self._arranged(converted)
+        ordered, named = self._arranged(converted, convention)
         flags: list[object] = []
         watching = np.errstate(all="ignore", over="call", under="call", call=lambda kind, _: flags.append(kind))
         with warnings.catch_warnings(action="ignore"), watching:
@@ -228,5 +234,5 @@ class Callee:
             name: convention.spell(array) if (number := self._plain(name, array)) is None else repr(number)
             for name, array in arguments.items()
         }
-        ordered, named = self._arranged(spelt)
+        ordered, named = self._arranged(spelt, convention)
         return f"{self.name}({', '.join([*ordered, *(f'{name}={text}' for name, text in named.items())])})"

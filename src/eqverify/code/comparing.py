@@ -21,6 +21,7 @@ from .calling import Callee, Library
 from .equation import Equation, Source
 from .layout import spellings
 from .samples import Sampler
+from .sequences import as_sequences
 from .shrinking import is_homely, shrunk
 from .trial import Fit, Outcome, Trial
 
@@ -43,7 +44,12 @@ class Attempt:
 
     @property
     def remarks(self) -> tuple[str, ...]:
-        return self.equation.reading.remark, *(self.trial.sampler.binding.remarks if self.trial else ())
+        steps = " and ".join(f"${to_latex(t.Var(step))}$" for step in self.equation.steps)
+        return (
+            self.equation.reading.remark,
+            f"for every {steps} at once" * bool(steps),
+            *(self.trial.sampler.binding.remarks if self.trial else ()),
+        )
 
 
 def attempt(
@@ -89,11 +95,17 @@ class _Comparison:
         self.callee, self.source, self.deadline = Callee(function), source, time.monotonic() + timeout
         self.libraries, self.library_is_known = self.callee.libraries()
 
-    def attempts(self, equations: Iterable[Equation]) -> Iterator[Attempt]:
+    def with_sequences(self, equations: Iterable[Equation]) -> Iterator[Equation]:
         for equation in equations:
+            yield equation
+            yield from filter(None, [as_sequences(equation, self.callee.parameters.names)])
+
+    def attempts(self, equations: Iterable[Equation]) -> Iterator[Attempt]:
+        for equation in self.with_sequences(equations):
             if (notation := unknown_notation(equation)) is not None:
                 message = f"the equation's value depends on what ${notation}$ is"
-                hint = "define it; write a mean over data as a sum"
+                random = any(symbol.random for symbol in unknowns(equation.value))
+                hint = "write a mean over data as a sum" if random else "say what it is in `define`"
                 yield Attempt(equation, Check("claim", "undecided", code="opaque-notation", message=message, hint=hint))
                 continue
             try:
@@ -137,6 +149,8 @@ class _Comparison:
                     )
                 except InputError:
                     continue
+                if other and other.holds and guess.code == "array":  # the function's own shapes settle it
+                    return replace(other, check=findings.with_remarks(other.check, f"taking ${guess.alternative}$"))
                 if other and other.check.verdict in ("tested", "undecided"):
                     hint = f"declare ${guess.declaration}$ or ${guess.alternative}$"
                     return _ambiguous(found, f"the code differs only {guess.message}", hint)

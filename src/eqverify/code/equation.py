@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ..core import terms as t
 from ..core.problem import Link, Reading
-from ..core.terms import Over, Term
+from ..core.terms import Over, Symbol, Term
 from ..core.tree import opened
 from ..errors import InputError
 from ..meaning import Scope
@@ -26,6 +26,8 @@ class Equation:
     left: tuple[str, ...] = ()
     """The letters of the left side, in the order of the axes that they would index."""
     reading: Reading = field(default=Reading(None))
+    steps: tuple[Symbol, ...] = ()
+    """The integers that were made into axes, where the formula speaks of one value of each."""
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from ..errors import InputError
 from ..evaluate.points import Key
 from ..verdict.edits import Edit, Side
 from .equation import Equation, Source
+from .sequences import as_sequences
 from .trial import Fit, Observation, Trial, tolerance
 
 _MOST_EDITS = 90
@@ -74,6 +75,8 @@ class _Search:
             found = next(alike, None)
         except InputError:
             return None
+        if found and self.equation.steps:
+            found = as_sequences(found, self.trial.callee.parameters.names)
         indices = [over.symbol for over in self.equation.indices]
         if found is None or not unknowns(found.value).keys() <= self.symbols.keys():
             return None
@@ -117,9 +120,9 @@ class _Search:
         arrays = any(symbol.shape for symbol in self.symbols)
         kinds = [
             [self.factors(side) if not place else (), side.regroupings(), side.additions(_MARK) if slight else (),
-             side.counts(sizes), side.signs(), _with_pairs(side), side.numbers(), side.transposes() if arrays else (),
-             side.terms(), side.exponents(), side.orders(), side.symbols(in_scripts=False),
-             side.symbols(in_scripts=True), side.factors(sizes)]
+             side.counts(sizes), _exchanges(side), side.signs(), _with_pairs(side), side.numbers(),
+             side.transposes() if arrays else (), side.terms(), side.exponents(), side.orders(),
+             side.symbols(in_scripts=False), side.symbols(in_scripts=True), side.factors(sizes)]
             for place, side in sides
         ]  # fmt: skip
         for kind in zip(*kinds, strict=True):
@@ -149,6 +152,20 @@ def _with_pairs(side: Side) -> Iterator[Edit]:
         if first.kind == second.kind == "factor" and first.end <= second.start:
             text = first.text + side.source[first.end : second.start] + second.text
             yield Edit(first.start, second.end, text, "without two denominators here", "factor")
+
+
+def _exchanges(side: Side) -> Iterator[Edit]:
+    """Two symbols in each other's places throughout, as when arguments are passed in the wrong order."""
+    letters = [piece for piece, script in side.pieces if piece.kind == "symbol" and not script]
+    letters.sort(key=lambda piece: piece.start)
+    for first, second in islice(combinations(dict.fromkeys(map(side.text, letters)), 2), 6):
+        other = {first: second, second: first}
+        moved = [piece for piece in letters if side.text(piece) in other]
+        text = side.source[: moved[-1].end]
+        for piece in reversed(moved):
+            text = Edit(piece.start, piece.end, other[side.text(piece)], "").applied(text)
+        words = f"with ${first}$ and ${second}$ exchanged"
+        yield Edit(moved[0].start, moved[-1].end, text[moved[0].start :], words, "symbol")
 
 
 def _sized(edit: Edit, value: Term) -> Sequence[tuple[Edit, Term]]:

@@ -75,7 +75,8 @@ def refutation(trial: Trial, observation: Observation) -> Check:
 def raising(trial: Trial, observation: Observation) -> Check:
     anywhere = any(one.answer.values is not None for one in trial.seen)
     numbers = [name for name, array in observation.sample.arguments.items() if not array.ndim]
-    hint = f"if an array is meant for {' or '.join(numbers)}, declare it, or write it in bold" if numbers else None
+    mistyped = numbers and isinstance(observation.answer.error, TypeError | AttributeError | IndexError | ValueError)
+    hint = f"if an array is meant for {' or '.join(numbers)}, declare it, or write it in bold" if mistyped else None
     if observation.answer.returned:
         message, hint = f"the code gives no numbers: {literal(str(observation.answer.error))}", None
     else:

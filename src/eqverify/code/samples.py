@@ -14,7 +14,7 @@ from flint import acb, arb, fmpq
 
 from ..core import terms as t
 from ..core.terms import Symbol, Term
-from ..core.tree import bare, children, for_all, free_symbols
+from ..core.tree import bare, children, for_all, free_symbols, walk
 from ..evaluate import enclose, plans
 from ..evaluate.arrays import Value, cells, each
 from ..evaluate.construction import Aim, Plan
@@ -95,6 +95,8 @@ class Sampler:
         self._arrays = {
             member.symbol for one in binding.inputs.values() if one.axes and (member := variable_of(one.term))
         }
+        passed = {member.symbol for one in binding.inputs.values() if (member := variable_of(one.term))}
+        self._arrays |= passed & {part.member.symbol for part in walk(binding.output.term) if isinstance(part, t.Recur)}
         self._widest = 5
         self.failures: list[Failure] = []
 

@@ -14,7 +14,8 @@ _GREEK = (
     "omega ell Delta Theta Lambda Sigma Phi Psi Omega"
 )
 _TOKEN = re.compile(
-    rf"(?P<skip>\\(?:begin|end|label|tag|eqref|ref)\s*\{{(?![pb]matrix)[^{{}}]*\}}|\\[,;:! ]|\\q?quad\b|\s+)"
+    rf"(?P<skip>\\(?:begin|end|label|tag|eqref|ref)\s*\{{(?![pb]matrix)[^{{}}]*\}}|\\[,;:! ]|\\q?quad\b|\s+"
+    r"|\\text\s*\{[^{}]*\s[^{}]*\})"
     rf"|(?P<open>(?:\\(?:left|[bB]igg?l?)\s*)?(?:[(\[]|\\\{{)|\{{|\\begin\s*\{{\w+\}})"
     rf"|(?P<close>(?:\\(?:right|[bB]igg?r?)\s*)?(?:[)\]]|\\\}})|\}}|\\end\s*\{{\w+\}})"
     rf"|(?P<symbol>{_FONT}\s*\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}}|{_FONT}\s+\w|\\(?:{'|'.join(_GREEK.split())})(?![a-zA-Z])|[^\W\d_])"
@@ -364,6 +365,7 @@ class Side:
             for piece in row if not script else ():
                 for new in (f"{self.text(piece)} {sign} 1" for sign in "-+" if self.text(piece) in sizes):
                     text = new if len(row) == 1 and self.source[piece.start - 1] in "{(" else f"({new})"
+                    text = f"{{{new}}}" if re.search(r"frac\s*\d\s*$", self.source[: piece.start]) else text
                     yield Edit(piece.start, piece.end, text, f"with ${new}$ for ${self.text(piece)}$", "number")
 
 

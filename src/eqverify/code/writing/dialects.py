@@ -54,7 +54,8 @@ _TABLE: dict[str, tuple[str | None, str | None]] = {
 
 SOFTMAX = """def softmax(z, axis):
     e = np.exp(z - np.max(z, axis=axis, keepdims=True))
-    return e / np.sum(e, axis=axis, keepdims=True)"""
+    e /= np.sum(e, axis=axis, keepdims=True)
+    return e"""
 
 
 @dataclass(frozen=True)

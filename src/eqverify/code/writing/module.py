@@ -15,7 +15,7 @@ from typing import Any
 from ...core import terms as t
 from ...core.sizes import whole
 from ...core.terms import Term
-from ...core.tree import free_symbols
+from ...core.tree import free_symbols, walk
 from ...errors import InputError
 from ...evaluate.setting import is_counter
 from ...results import Result
@@ -23,7 +23,8 @@ from ..binding import Binding
 from ..calling import Callee, Library
 from ..comparing import ENGINE, attempt, unknown_notation
 from ..equation import Equation
-from ..layout import Layout, Quantity, in_axis_order, is_box, ranged
+from ..layout import Layout, Quantity, in_axis_order, is_box, ranged, spellings
+from ..sequences import as_sequences
 from .arrays import unwritable
 from .dialects import DIALECTS, LIKE, SOFTMAX
 from .emitter import Body, Emitter
@@ -94,7 +95,7 @@ def _function(name: str, equation: Equation, library: str) -> _Function:
     statements = with_repeats_named(statements, body.name)
     sizes, used = dict(_size_lines(emitter, statements)), names_in(statements)
     parameters = {one: quantity for one, quantity in layout.inputs.items() if one in used and one not in sizes}
-    parameters = dict(sorted(parameters.items(), key=lambda item: item[1].is_whole and not item[1].lengths))
+    parameters = dict(sorted(parameters.items(), key=lambda item: 0 if item[1].lengths else 1 + item[1].is_whole))
     shapes = [f"{one}: {_shape(emitter, quantity)}" for one, quantity in parameters.items()]
     shapes.append("returns " + ", ".join(_shape(emitter, output) for output in outputs))
     summary = "; ".join(shapes) if len("; ".join(shapes)) < _WIDTH else "\n".join(["", *shapes, ""])
@@ -140,9 +141,17 @@ def _part(function: Callable[..., Any], place: int, /, **arguments: Any) -> Any:
 
 def _equation(result: Result) -> Equation:
     term: Term | None = result.term
-    if term is None or result.domain is None or isinstance(term, t.Rel):
-        raise unwritable("a result whose answer is not one value; `derive` gives such answers")
-    return Equation(term, *result.domain)
+    if term is None or result.domain is None:
+        reasons = [check.message for check in result.checks if check.verdict in ("error", "undecided")]
+        raise unwritable(f"a result that has no answer: {next(iter(reasons), 'only `derive` and `compare` give one')}")
+    if isinstance(term, t.Rel):
+        raise unwritable("an answer that is an equation, and not a value")
+    equation = Equation(term, *result.domain)
+    # The t of mₜ₋₁ is one step, but the i of Σⱼ Aᵢⱼ runs down a table.
+    tables = [part for part in walk(term) if isinstance(part, t.Var) and len(part.indices) > 1]
+    running = {symbol for table in tables for symbol in free_symbols(table)}
+    single = frozenset(name for symbol in free_symbols(term) if symbol not in running for name in spellings(symbol))
+    return as_sequences(equation, single) or equation
 
 
 def write_module(results: Sequence[Result], library: str, timeout: float = 10.0) -> str:
