@@ -112,7 +112,7 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
         for mention, by_t in _arrays(cx, found):
             power = by_t and number_t and not (cx.prose and not mention.name.letter.startswith("\\"))
             own = mention.name in parameters and not mention.indices
-            if not own and not power and _may_be_array(cx, mention):
+            if not own and _may_be_array(cx, mention) and (not power or cx.departs(conventions.COUNTING_T)):
                 _take_for_array(cx, mention.key)
     if not cx.prose:
         _acting(cx, surveys)

@@ -32,6 +32,7 @@ from .names import (
 )
 
 _T = Name("T")
+_RANGING = tuple(map(s.Mark, ("sum", "prod", "int")))
 _COEFFICIENTS = tuple(map(s.Letter, COEFFICIENT_LETTERS))
 _MATRIX_FUNCTIONS = ("det", "tr", "trace", "rank")
 
@@ -96,8 +97,14 @@ def _power(node: s.Node) -> s.Node | None:
     return mention.power if mention else node.sup if isinstance(node, s.Scripts) else None
 
 
+def _transpose_sign(node: s.Node) -> s.Node | None:
+    """The T above a sum or an integral is its limit."""
+    limit = isinstance(node, s.Scripts) and node.base in _RANGING
+    return None if limit else transposing(_power(node))
+
+
 def _visit(node: s.Node, found: Survey, outside: bool) -> None:
-    sign = transposing(_power(node))
+    sign = _transpose_sign(node)
     if sign:
         found.linear = True
         _promote(node, found.arrays, sign == s.Letter("T"), True)
@@ -161,7 +168,7 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
             found.names[_T] = found.letters["t"] = None
         elif child is not _power(node):
             _visit(child, found, outside and child is not getattr(node, "sub", None))
-        elif not sign:
+        elif not transposing(child):
             (_visit if isinstance(getattr(node, "base", None), s.Mark) else _visit_superscript)(child, found, outside)
 
 
@@ -195,7 +202,7 @@ def _neighbours(factors: tuple[s.Node, ...], operators: tuple[s.Operator, ...], 
         if gap.name in ("odot", "otimes") and after:
             for operand in (factor, after):
                 _promote(operand, found.neighbours, False, True)
-        if sign := transposing(_power(factor)):
+        if sign := _transpose_sign(factor):
             plain = not any(mention.name.bold for mention in _operands(factor))
             reaching, between = sign == s.Letter("T") if plain else None, []
         elif reaching is not None and not (after and factor in _COEFFICIENTS):

@@ -387,6 +387,13 @@ POWER_T = _row(
     "taking a matrix's superscript $T$ for a transpose",
     "taking a matrix's superscript $T$ for a power",
 )
+COUNTING_T = _row(
+    "counting-t",
+    r"\frac{1}{T} x^T A x = \frac{1}{T} x^T A^T x",
+    Mode.FALLBACK,
+    "taking a plain letter's superscript $T$ for a power, since $T$ is a number",
+    "taking a superscript $T$ for a transpose, though $T$ is also a number",
+)
 DECLARED_T = _row(
     "declared-t",
     r"\mathbf{A}^T \mathbf{A} = \mathbf{A} \mathbf{A}^T \text{ given } T \in \mathbb{N}",
