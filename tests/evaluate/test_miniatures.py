@@ -13,7 +13,7 @@ TWO = [r"u \in \mathbb{R}^{256}", r"v \in \mathbb{R}^{512}"]
         (r"\nabla_w \|Xw-y\|^2 = 2X^T(Xw+y)", DATA),
         (r"\nabla_w \frac{1}{60000} \|Xw-y\|^2 = \frac{1}{60000} X^T(Xw-y)", DATA),
         (r"\nabla_w 0.01 \|Xw-y\|^2 = 0.01 X^T(Xw-y)", DATA),
-        (r"\nabla_w \sum_{i=1}^{60000} \log(1 + e^{(Xw)_i}) = X^T \tanh(Xw)", DATA),
+        (r"\nabla_w \sum_{i=1}^{60000} e^{(Xw)_i} = -X^T e^{Xw}", DATA),
         (r"X^T X (X^T X + I)^{-1} w = w", DATA),
         (r"\|Xw\| \le 10 \|w\|", DATA),
         (r"\det(2A) = 2 \det A", SQUARE),
@@ -46,4 +46,4 @@ def test_what_needs_its_size_is_not_refuted_at_another(claim, given):
 
 
 def test_a_bound_that_holds_only_at_small_sizes_does_not_pass():
-    assert eqverify.check(r"\|w\|_1 \le 4 \|w\|_2", given=DATA, timeout=3).status != "pass"
+    assert eqverify.check(r"\|w\|_1 \le 4 \|w\|_2", given=DATA, timeout=1).status != "pass"

@@ -176,9 +176,17 @@ def _usable(conditions: tuple[t.Term, ...]) -> list[t.Term]:
     return [part for part in conditions if all(symbol.domain != "dual" for symbol in free_symbols(part))]
 
 
+def _is_large_matrix(symbol: t.Symbol) -> bool:
+    """Sums over its sizes are better left as sums, as they are for m × n."""
+    sizes = [size.value for size in symbol.shape if isinstance(size, t.Num)]
+    return t.ONE not in symbol.shape and any(size > 2 * hypotheses.LONGEST_LISTED for size in sizes)
+
+
 def _relation(goal: Goal, table: Table, claim: t.Rel) -> bool:
     findings, givens = Findings(), _usable(goal.givens)
     _choose_tops(table, claim, *givens, *goal.premises)
+    if any(map(_is_large_matrix, free_symbols(claim))):
+        table.longest = hypotheses.LONGEST_LISTED
     try:
         context = hypotheses.assume(table, givens, _usable(goal.premises), findings)
     except Contradiction:
