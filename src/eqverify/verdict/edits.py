@@ -19,7 +19,7 @@ _TOKEN = re.compile(
     rf"|(?P<open>(?:\\(?:left|[bB]igg?l?)\s*)?(?:[(\[]|\\\{{)|\{{|\\begin\s*\{{\w+\}})"
     rf"|(?P<close>(?:\\(?:right|[bB]igg?r?)\s*)?(?:[)\]]|\\\}})|\}}|\\end\s*\{{\w+\}})"
     rf"|(?P<symbol>{_FONT}\s*\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}}|{_FONT}\s+\w|\\(?:{'|'.join(_GREEK.split())})(?![a-zA-Z])|[^\W\d_])"
-    r"|(?P<number>\d+(?:\.\d+)?)|(?P<sign>[-+−])|(?P<script>[_^])"
+    r"|(?P<number>\d+(?:\.\d+)?)|(?P<sign>[-+−–—‐‑‒―])|(?P<script>[_^])"
     r"|(?P<relation>[<>]|\\[lg]eq?(?![a-zA-Z]))|(?P<other>\\[a-zA-Z]+|\\?.)",
     re.DOTALL,
 )
