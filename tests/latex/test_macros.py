@@ -95,3 +95,28 @@ def test_bad_definitions(definition: str) -> None:
     with pytest.raises(InputError) as raised:
         Macros().define(definition)
     assert raised.value.source == definition
+
+
+@pytest.mark.parametrize(
+    ("latex", "plain"),
+    [
+        (r"\diffp[2]{f}{{x}}", r"\frac{\partial^2 f}{\partial x^2}"),
+        (r"a \hiderel{=} b \condition{for $b > 0$}", r"a = b, \quad \text{for } b > 0"),
+        (r"a =\nobreak\discretionary{}{\hbox{$=$}}{} b", "a = b"),
+        (r"a = b \xRightarrow{(1)} b = a", r"a = b \implies b = a"),
+        (r"\lVert . \rVert_2", r"\|\cdot\|_2"),
+        (r"\symbfup{x} \in \symbb{R}^n", r"\mathbf{x} \in \mathbb{R}^n"),
+        (r"a = b \eqno(1.2)", "a = b"),
+        (r"c <u, v> = 0", r"c \langle u, v \rangle = 0"),
+        (r"\pqty{a + b}^2 \span", "(a + b)^2"),
+        (r"\{x | \forall y \in Y\}", None),
+        (r"\begin{bmatrix} \vrule \\ a \end{bmatrix}", r"\begin{bmatrix} | \\ a \end{bmatrix}"),
+    ],
+)
+def test_commands_of_common_packages(latex, plain):
+    assert parse(latex) == parse(plain or latex.replace("|", r"\mid"))
+
+
+def test_a_derivative_by_several_variables_is_not_taken_for_one_by_their_product():
+    with pytest.raises(InputError, match="one variable"):
+        parse(r"\diffp{f}{{x}{y}}")

@@ -49,7 +49,8 @@ def _with_open_ends(items: list[Item]) -> list[Item]:
             continue
         if is_spare and (before is None or before.kind in ("relation", "sum", "product", "keyword", "text")):
             items[left], depth = replace(items[left], kind="open", text="("), 1
-        ends = after is None or after.kind in ("separator", "relation", "scripts", "product") or after.text == "cup"
+        ends = after is None or after.kind in ("separator", "relation", "scripts", "product", "text", "keyword")
+        ends = ends or is_sign(after, "sum", "cup", "cap", "setminus")
         if items[left].kind == "open" and items[right].text == "[" and ends and solid(inside)[-1].kind in ENDINGS:
             items[right] = replace(items[right], kind="close", text=")")
     return items
@@ -127,24 +128,38 @@ class _Reading(NamedTuple):
 
 def _with_bars(items: list[Item]) -> list[Item]:
     """Pair the bars of one level. No pair reaches across a relation or a comma."""
+    items = [_as_placeholder(items, at) for at in range(len(items))]
     items = _with_angles(items)
     found: list[Item] = []
     start = 0
     for at in range(len(items) + 1):
         if at == len(items) or items[at].kind in ("relation", "connective", "separator", "keyword"):
             run = items[start:at]
+            if at < len(items) and items[at].kind == "keyword" and sum(item.kind == "bar" for item in run) == 1:
+                run = trimmed(run)  # {x | ∀y...}
+                run[-1] = replace(run[-1], kind="separator") if is_sign(run[-1], "bar", "|") else run[-1]
             found += _paired(run) if any(item.kind == "bar" for item in run) else run
             found += items[at : at + 1]
             start = at + 1
     return found
 
 
+def _as_placeholder(items: list[Item], at: int) -> Item:
+    """The point of ‖.‖ is a dot."""
+    if is_sign(item := items[at], "separator", ".") and all(
+        is_sign(neighbour(items, at, way), "bar") for way in (-1, 1)
+    ):
+        return replace(item, kind="product", text="cdot")
+    return item
+
+
 def _with_angles(items: list[Item]) -> list[Item]:
-    """`<u, v>`, where the `<` cannot be a relation because nothing stands to its left."""
+    """`<u, v>`, where the `<` or the `>` cannot be a relation because nothing stands beyond it."""
     found: list[Item] = []
     opened: int | None = None
-    for item in items:
-        if is_sign(item, "relation", ">") and opened is not None:
+    free = False
+    for at, item in enumerate(items):
+        if is_sign(item, "relation", ">") and opened is not None and (free or _ends_pair(found[opened:], items, at)):
             inside = _with_bars(found[opened + 1 :])
             found[opened:] = [Item("group", "⟨", found[opened].start, item.end, (inside,), note="⟩")]
             opened = None
@@ -152,11 +167,17 @@ def _with_angles(items: list[Item]) -> list[Item]:
         if item.kind == "relation":
             before = neighbour(found, len(found), -1)
             free = before is None or before.kind in ("relation", "sum", "product")
-            opened = len(found) if item.text == "<" and free else None
+            opened = len(found) if item.text == "<" else None
         elif item.kind in ("row", "&"):
             opened = None
         found.append(item)
     return found
+
+
+def _ends_pair(opened: list[Item], items: list[Item], at: int) -> bool:
+    after = neighbour(items, at, 1)
+    is_last = after is None or after.kind in ("relation", "separator")
+    return is_last and any(is_sign(item, "separator", ",") for item in opened)
 
 
 def _paired(run: list[Item]) -> list[Item]:

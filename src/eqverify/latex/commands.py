@@ -21,6 +21,15 @@ _DEFINING = re.compile(r"\W*(\\?(text|math)\w*)?\W*(def|defn|df|Delta|triangle|v
 _ARROW = re.compile(r"→(?=[^\W\d_])")
 _VECTOR_ARROW = re.compile(rf"(?:[-+=(,|{{_]|^\s*→\w[^→=]*)\s*{_ARROW.pattern}")
 """An arrow before a letter, where no relation can stand. Then each such arrow of the formula marks a vector."""
+_PARTIALS = (r"\pdv", r"\diffp")
+_LONG_ARROWS: dict[str, tuple[Kind, str]] = {
+    r"\xrightarrow": ("relation", "to"),
+    r"\xleftarrow": ("relation", "gets"),
+    r"\xmapsto": ("relation", "mapsto"),
+    r"\xlongequal": ("relation", "="),
+    r"\xRightarrow": ("connective", "implies"),
+    r"\xLeftrightarrow": ("connective", "iff"),
+}
 _WRAPPERS = (("$", "$"), (r"\[", r"\]"), (r"\(", r"\)"))
 
 
@@ -152,14 +161,19 @@ def _bracketed(layout: Layout, token: Token, style: Style) -> list[Item]:
 
 
 def _derivative(layout: Layout, token: Token, style: Style, items: list[Item]) -> None:
-    r"""The physics package's `\dv[n]{f}{x}`, `\dv{x}` and `\pdv{f}{x}{y}`."""
+    r"""The physics package's `\dv[n]{f}{x}`, `\dv{x}` and `\pdv{f}{x}{y}`, and other packages' kin."""
     layout.stream.accept("*")
-    sign = retyped(r"\partial" if token.text == r"\pdv" else r"\mathrm{d}", token)
+    sign = retyped(r"\partial" if token.text in _PARTIALS else r"\mathrm{d}", token)
     order = layout.stream.optional(token)
     arguments = [layout.stream.argument(token)]
     while layout.stream.ahead().text == "{" and len(arguments) < (3 if token.text == r"\pdv" else 2):
         arguments.append(layout.stream.argument(token))
     body, variables = (arguments[0], arguments[1:]) if len(arguments) > 1 else ([], arguments)
+    if variables[0] and token.text not in (r"\dv", r"\pdv"):
+        # These packages part several variables by commas, braces or nothing at all.
+        names = [item for item in solid(layout.retaken(variables[0], style, token)) if item.kind != "scripts"]
+        if len(names) != 1:
+            raise fault(f"{token.text} is read with one variable only", token)
     order = retyped("2", token) if len(variables) == 2 else order
     power = [*retyped("^{", token), *order, *retyped("}", token)] if order else []
     below = [part for variable in variables for part in (*sign, *variable)] + power * (len(variables) == 1)
@@ -189,9 +203,9 @@ def _stacked(layout: Layout, token: Token, style: Style, items: list[Item]) -> N
 
 def _arrow(layout: Layout, token: Token, style: Style, items: list[Item]) -> None:
     layout.stream.optional(token)
-    name = {r"\xrightarrow": "to", r"\xleftarrow": "gets", r"\xlongequal": "="}[token.text]
+    kind, name = _LONG_ARROWS[token.text]
     note = layout.stream.name(token)
-    items.append(Item("relation", name, token.start, max(token.end, layout.stream.ahead().start), note=note))
+    items.append(Item(kind, name, token.start, max(token.end, layout.stream.ahead().start), note=note))
 
 
 def _negated(layout: Layout, token: Token, style: Style, items: list[Item]) -> None:
@@ -281,6 +295,12 @@ def _hidden(layout: Layout, token: Token, style: Style, items: list[Item]) -> No
     layout.stream.argument(token)
 
 
+def _numbered(layout: Layout, token: Token, style: Style, items: list[Item]) -> None:
+    r"""All that follows `\eqno` is the display's number."""
+    while layout.stream.ahead().text not in ("", r"\end"):
+        layout.stream.raw()
+
+
 def _transparent(layout: Layout, token: Token, style: Style, items: list[Item]) -> None:
     if token.text in v.CLASSES and layout.stream.follows(r"\bgroup"):
         return
@@ -338,9 +358,9 @@ _HANDLERS: dict[str, Handler] = {
         (v.ACCENTS, _accent),
         (v.FRACTIONS | v.BINOMIALS, _fraction),
         ((r"\sqrt", "√"), _root),
-        ((r"\dv", r"\pdv"), _derivative),
+        ((r"\dv", r"\odv", *_PARTIALS), _derivative),
         ((r"\underset", r"\overset", r"\stackrel"), _stacked),
-        ((r"\xrightarrow", r"\xleftarrow", r"\xlongequal"), _arrow),
+        (_LONG_ARROWS, _arrow),
         ((r"\not",), _negated),
         ((r"\left", r"\right", r"\middle", *v.SIZES), _delimiter),
         ((r"\begin",), environment),
@@ -351,6 +371,7 @@ _HANDLERS: dict[str, Handler] = {
         ((r"\rotatebox",), _rotated),
         ((*v.SPACES, r"\hspace", r"\mspace", r"\kern", r"\mkern", r"\hskip", r"\mskip"), _space),
         (v.INVISIBLE_WITH_ARGUMENT, _hidden),
+        ((r"\eqno", r"\leqno"), _numbered),
         ((*v.TRANSPARENT, *v.TRANSPARENT_AFTER_ARGUMENT, *v.BRACES, r"\bbox"), _transparent),
         ((r"\substack", r"\atop"), _rows),
         (v.REFERENCES, _reference),

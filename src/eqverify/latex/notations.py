@@ -125,7 +125,7 @@ def notation(name: Notation) -> dict[str, Macro]:
 
 @cache
 def common() -> dict[str, Macro]:
-    """What KaTeX, MathJax and the packages physics, mathtools, mleftright and graphicx define."""
+    """What KaTeX, MathJax and common packages define: physics, mathtools, commath, breqn, acronym and others."""
     fenced = _table(r"abs=\left|#1\right| norm=\left\|#1\right\| ceil=\lceil{#1}\rceil floor=\lfloor{#1}\rfloor")
     return {
         **{name: replace(macro, starred=True) for name, macro in fenced.items()},
@@ -139,11 +139,20 @@ def common() -> dict[str, Macro]:
             mleft=\left mright=\right splitfrac={#1}{#2} splitdfrac={#1}{#2} mathpalette=#1\displaystyle{#2}
             texorpdfstring={#1}\phantom{#2} setlength=\phantom{#1#2} addtolength=\phantom{#1#2}
             rule=\phantom{#1#2} fontsize=\phantom{#1#2}
+            pqty=\left(#1\right) bqty=\left[#1\right] Bqty=\left\{#1\right\} vqty=\left|#1\right| laplacian=\nabla^2
+            sbr=\left[#1\right] cbr=\left\{#1\right\} envert=\left|#1\right| dif=\,\mathrm{d}
+            enVert=\left\|#1\right\| qq=\quad\text{#1}\quad qqtext=\quad\text{#1}\quad centernot=\not
+            hiderel={#1} condition=,\quad\text{#1} scaleobj={#2} scaleto={#1}\phantom{#2} surd=\sqrt
+            textsuperscript=^{\text{#1}} textsubscript=_{\text{#1}} textless=< textgreater=> vrule=| span=
+            ac=\text{#1} acs=\text{#1} acl=\text{#1} gls=\text{#1} acrshort=\text{#1}
             """
         ),
         r"\pmod": template(r"\mod(#1)", 1),
         r"\vdotswithin": template(r"\vdots", 1),
         r"\dd": template(r"\,\mathrm{d}"),
+        r"\shortvdotswithin": template(r"\vdots\\", 1),
+        r"\discretionary": Macro((2,), (Parameter(),) * 3),
+        r"\qopname": Macro((r"\operatorname", "{", 2, "}"), (Parameter(),) * 3),
         r"\mathchoice": Macro((0,), (Parameter(),) * 4),
         r"\multicolumn": Macro((2,), (Parameter(),) * 3),
         **{name: _box(arguments) for name, arguments in BOXES.items()},

@@ -69,7 +69,8 @@ PRODUCTS = _names(
         "bullet": r"\bullet",
         "mod": r"\bmod \mod",
     }
-)
+) | {command: command for command in _commands("sharp diamond boxplus boxtimes boxdot ltimes rtimes wr")}
+"""One that is named by its command means whatever the author makes it mean."""
 SUMS = _names(
     {"+": "+", "-": "-", "setminus": r"\setminus \smallsetminus \backslash", "cup": r"\cup \sqcup \uplus"}
 ) | {command: command[1:] for command in _commands("pm mp oplus ominus cap")}
@@ -99,9 +100,13 @@ RELATIONS = _names(
         ":=": r"\coloneqq \coloneq \colonequals \triangleq \doteq \Coloneqq",
         "=:": r"\eqqcolon \eqcolon",
         "not sim": r"\nsim",
+        "subseteq": r"\subseteq \sube",
+        "supseteq": r"\supseteq \supe",
         "not subseteq": r"\nsubseteq",
+        "not succeq": r"\nsucceq",
+        "not preceq": r"\npreceq",
     }
-) | {command: command[1:] for command in _commands("equiv cong ll gg notin ni subseteq supseteq succ prec")}
+) | {command: command[1:] for command in _commands("equiv cong ll gg notin ni succ prec")}
 CONNECTIVES = _names(
     {
         "iff": r"\iff \Leftrightarrow \Longleftrightarrow \leftrightarrow \longleftrightarrow",
@@ -121,7 +126,9 @@ CLOSERS = _names(
     {")": r") \rparen \rgroup", "]": r"] \rbrack", "}": r"\} \rbrace", "⟩": r"\rangle \rang"}
     | {"⌋": r"\rfloor", "⌉": r"\rceil", "⟧": r"\rrbracket"}
 )
-BARS = _names({"|": r"| \vert \lvert \rvert \mid \vline \shortmid", "‖": r"\| \Vert \lVert \rVert \parallel"})
+BARS = _names(
+    {"|": r"| \vert \lvert \rvert \mid \arrowvert \vline \shortmid", "‖": r"\| \Vert \lVert \rVert \parallel"}
+)
 PARTNERS = dict(zip("([{⟨⌊⌈⟦|‖", ")]}⟩⌋⌉⟧|‖", strict=True))
 SIZES = frozenset(f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m"))
 
@@ -140,19 +147,19 @@ ACCENTS = _names(
 
 _FONTS: dict[Font, tuple[str, str, str]] = {
     # Commands with an argument, switches, and text boxes.
-    "": ("mathit mathnormal", "it mit em sl itshape", "textit emph textsl"),
-    "bf": ("mathbf bold symbf mathbfup", "bf bfseries", "textbf"),
+    "": ("mathit mathnormal symit", "it mit em sl itshape", "textit emph textsl"),
+    "bf": ("mathbf bold symbf mathbfup symbfup", "bf bfseries", "textbf"),
     "bm": ("boldsymbol bm pmb mathbold mathbfit symbfit", "boldmath", ""),
     "rm": (
         "mathrm mathup symup",
         "rm normalfont upshape sc rmfamily scshape",
         "text textrm textnormal textup textsc textmd mbox hbox fbox rlap llap clap",
     ),
-    "cal": ("mathcal mathbfcal", "cal", ""),
-    "bb": ("mathbb mathbbm mathds Bbb mathbbold", "", ""),
-    "sf": ("mathsf mathsfit", "sf sffamily", "textsf"),
+    "cal": ("mathcal mathbfcal symcal", "cal", ""),
+    "bb": ("mathbb mathbbm mathds Bbb mathbbold symbb mathbbmss", "", ""),
+    "sf": ("mathsf mathsfit symsf", "sf sffamily", "textsf"),
     "frak": ("mathfrak frak", "", ""),
-    "scr": ("mathscr mathpzc", "scr", ""),
+    "scr": ("mathscr mathpzc symscr", "scr", ""),
     "tt": ("mathtt", "tt ttfamily", "texttt"),
 }
 FONTS, FONT_SWITCHES, TEXT_BOXES = (

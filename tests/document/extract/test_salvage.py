@@ -22,6 +22,7 @@ def formulas(folder, text):
         "$n =$",
         "$(a,$ or $b)$",
         "$[$",
+        r"\[ f(2) = ? \]",
     ],
 )
 def test_a_fragment_is_no_formula(tmp_path, text):
@@ -77,6 +78,7 @@ def test_a_false_row_is_found_beside_an_unreadable_one(tmp_path):
         (r"a = \frac{\partial f(x)}{\partial x)}", r"a = \frac{\partial f(x)}{\partial x }"),
         (r"a = \|x - m(y))\|^2", r"a = \|x - m(y) \|^2"),
         (r"a = \mathbb{E}_{q(z}) z", r"a = \mathbb{E}_{q(z)} z"),
+        ("a = b =", "a = b"),
         ("a = f x)", None),
         ("a = f(x) + y)", None),
         ("a = 2x + y)", None),

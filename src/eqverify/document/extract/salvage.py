@@ -28,6 +28,9 @@ _COLUMNS = re.compile(r"(?:\[[tbc]\])?(?:\s*\{[^{}]*\})?")
 _MARKS = re.compile(r"\\(?:label|tag\*?|[vh]?phantom|[vh]space\*?)\s*\{[^{}]*\}")
 _BETWEEN = re.compile(r"(?:\$|\\\))(?:[ \t~]|\\[ ,;]|\\allowbreak|\\linebreak|%.*)*+\n?[ \t]*(?:\$|\\\()")
 _ITEM = re.compile(r"(?:\d{1,2}|[a-zA-Z]|[ivx]+)\.?\)")
+_THE_END = r"(?:[\s&.,]|\\[\\,; ]|\\no(?:number|tag)|\\(?:end|label)\{[^{}]*\})*+\Z"
+_LOOSE_END = re.compile(f"={_THE_END}")
+_QUESTION = re.compile(rf"\?{_THE_END}")
 _NEARBY = 12
 """How many pieces away the partner of a bracket may stand."""
 
@@ -40,9 +43,11 @@ def salvaged(pieces: Sequence[Piece]) -> tuple[Piece, ...]:
     for at, piece in enumerate(pieces):
         if not isinstance(piece, Formula) or (error := _error(piece)) is None or error.code == "limit":
             found.append(piece)
+        elif _is_question(piece):
+            found.append(Prose(piece.source, piece.start, "…?"))
         elif piece.display:
             mended = _mended(piece)
-            found += [mended] if mended.stray else map(_mended, _by_rows(piece))
+            found += [mended] if mended is not piece else map(_mended, _by_rows(piece))
         elif _is_fragment(piece, error, pieces[max(at - _NEARBY, 0) : at + _NEARBY]):
             found.append(Prose(piece.source, piece.start, "…"))
         else:
@@ -51,8 +56,19 @@ def salvaged(pieces: Sequence[Piece]) -> tuple[Piece, ...]:
 
 
 def _mended(formula: Formula) -> Formula:
+    """Without a spare bracket, or without the last `=` of a display that goes on in the next; else as it is."""
     error = _error(formula)
-    return (without_stray(formula) if error and error.code == "unclosed-bracket" else None) or formula
+    if error and error.code == "unclosed-bracket":
+        return without_stray(formula) or formula
+    if error and formula.display and (loose := _LOOSE_END.search(formula.latex, error.start or 0)):
+        shorter = replace(formula, latex=formula.latex[: loose.start()] + " " + formula.latex[loose.start() + 1 :])
+        return formula if loose.start() != error.start or _error(shorter) else shorter
+    return formula
+
+
+def _is_question(formula: Formula) -> bool:
+    """Whether it is one statement at most, and then a question mark."""
+    return formula.latex.count("=") < 2 and _QUESTION.search(formula.latex) is not None
 
 
 def _error(formula: Formula) -> InputError | None:

@@ -20,7 +20,7 @@ _VERBATIM = re.compile(
 )
 _DRAWINGS = re.compile(r"tikzpicture|pgfpicture|pspicture|picture|axis|asy|tikzcd|forest|circuitikz")
 _TYPOGRAPHIC = re.compile(
-    r"tiny|scriptsize|footnotesize|small|normalsize|large|center|subequations|linenomath\*?|widetext|spacing|fleqn|"
+    r"tiny|scriptsize|footnotesize|small|normalsize|large|center|subequations|dgroup\*?|linenomath\*?|widetext|spacing|fleqn|"
     r"adjustbox|minipage|sloppypar|samepage"
 )
 """They change how a sentence looks, and do not end it."""

@@ -19,7 +19,7 @@ from .job import Job
 
 _NOTATIONS: dict[str, Notation] = {"math_commands": "dl", "mlmath": "ml"}
 _FROM_THE_DISTRIBUTION = re.compile(r"epsf|glyphtounicode|xy|xypic|amssym|psfig|.*\.(?:def|clo|cfg|fd|code\.tex)")
-_GENERATED = (".bbl", ".aux", ".toc", ".pdf_tex", ".pdf_t", ".eps_tex", ".pgf", ".tikz")
+_GENERATED = (".bbl", ".aux", ".toc", ".pdf_tex", ".pdf_t", ".pstex_t", ".eps_tex", ".pgf", ".tikz")
 """Such a file is made by a program, and is often not kept."""
 _KNOWN_PACKAGES = re.compile(
     r"ams(?:math|symb|thm|fonts|opn|bsy)|mathtools|physics|bm|etoolbox|x?ifthen|xparse|xargs|environ|comment|import|"

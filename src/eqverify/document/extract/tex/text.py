@@ -192,6 +192,7 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(_LEVELS, _heading),
     **dict.fromkeys(_REFERENCES, _reference),
     r"\label": _label,
+    **dict.fromkeys((r"\@ignoretrue", r"\@ignorefalse", r"\@eqnnum"), _skipping("")),
     r"\texorpdfstring": _first_of_two,
     **dict.fromkeys((r"\verb", r"\Verb", r"\lstinline", r"\mintinline", r"\url", r"\href", r"\path"), _code),
     **dict.fromkeys((r"\item", r"\par", r"\question", r"\caption"), _break),
