@@ -419,6 +419,8 @@ def rebuilt(term: Term) -> Term:
             result = mul(split(operand).scalar(), square)
         case t.Big("sum", over, body):
             result = total(over, body)
+        case t.Expect(body) if not free_symbols(body):
+            result = body
         case t.Delta(left, right):
             result = delta(left, right)
         case t.Num(value, None):

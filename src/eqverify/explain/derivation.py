@@ -10,7 +10,7 @@ from ..core import terms as t
 from ..core.printing import to_latex
 from ..core.shapes import is_column, is_matrix, shape_of
 from ..core.terms import Over, Term
-from ..core.tree import free_symbols, walk
+from ..core.tree import children, free_symbols, walk
 from .algebra import negated, tidy
 from .arrays import unit_parts
 from .bridge import CLOSED_FORMS, bridge, everywhere, form
@@ -98,11 +98,15 @@ def _closed(term: Term, setting: Setting) -> list[Line]:
     for rule, law in CLOSED_FORMS:
         if form(new := everywhere(law, tidy(lines[-1].term))) != form(lines[-1].term):
             lines.append(Line(rule, new))
-    if cost(tidy(lines[-1].term)) < cost(lines[-1].term):
+    if cost(tidy(lines[-1].term)) < cost(lines[-1].term) + shows(lines[-1].term, _has_inner_sign):
         lines.append(Line("simplify", tidy(lines[-1].term)))
     if isinstance(last := lines[-1].term, t.Neg) and cost(turned := positive_first(negated(last.operand))) < cost(last):
         return [*lines, Line("multiply out", turned)]
     return _shortened(lines, setting)
+
+
+def _has_inner_sign(term: Term) -> bool:
+    return isinstance(term, t.Mul | t.Div | t.MatMul) and any(isinstance(part, t.Neg) for part in children(term))
 
 
 def _evaluated_name(point: t.Named) -> Term:

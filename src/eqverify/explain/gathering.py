@@ -8,21 +8,60 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ..core import terms as t
-from ..core.shapes import dimensions, is_row, shape
+from ..core.shapes import dimensions, is_row, shape, shape_of
 from ..core.sizes import count, same_size, whole
 from ..core.terms import Over, Term
 from ..core.tree import free_symbols, map_children
 from .algebra import broadcast, div, matmul, rebuilt, split, transpose
 from .arrays import Unsupported, is_entrywise, unit
+from .keys import exponent_of, key
 
 
 def gathered(over: Over, body: Term) -> Term:
     """The column whose entries are `body`, without indices if it can be written so."""
     with suppress(Unsupported):
+        if score := _softmax_of(over, body):
+            return t.Apply("softmax", (_column(over, score),))
+    with suppress(Unsupported):
         return broadcast(_column(over, body), shape(_size(over)))
     with suppress(Unsupported):
         return _line(over, body)
     return t.Stack(over, body)
+
+
+def _matrix(down: Over, across: Over, body: Term) -> Term:
+    """The matrix whose entries are `body`, without indices. Raises `Unsupported` if it cannot be written so."""
+
+    def leaf(term: Term) -> Term:
+        matrix, index, origin = _across(down, term)
+        if index != t.Var(across.symbol) or not _spans(across, origin, dimensions(matrix)[1]):
+            raise Unsupported
+        return matrix
+
+    score = _softmax_of(across, body)
+    matrix = _lifted(down, score or body, leaf)
+    if not shape_of(matrix) or across.symbol in free_symbols(matrix):
+        raise Unsupported
+    return t.Apply("softmax", (matrix,)) if score else matrix
+
+
+def whole_definition(name: Term) -> Term | None:
+    """softmax(S), for the name of an array whose entries Aᵢⱼ are defined so one by one."""
+    match name:
+        case t.Named(_, t.Stack(down, t.Stack(across, t.Named(_, body), "across"), "down")):
+            with suppress(Unsupported):
+                return _matrix(down, across, body)
+        case t.Named(_, t.Stack(over, t.Named(_, body), "down")) if not shape_of(body):
+            column = gathered(over, body)
+            return None if isinstance(column, t.Stack) else column
+    return None
+
+
+def _softmax_of(over: Over, body: Term) -> Term | None:
+    """u, if the body is exp(u) over its sum along this index."""
+    if isinstance(body, t.Div) and key(body.denominator) == key(t.Big("sum", over, body.numerator)):
+        return exponent_of(body.numerator)
+    return None
 
 
 def _size(over: Over) -> Term:

@@ -97,7 +97,7 @@ def exponents(term: Term) -> Term | None:
 
 
 def undone(term: Term) -> Term:
-    """log eᵘ is u, log(1/u) is −log u, and e to a multiple of log u is a power of u."""
+    """log eᵘ is u, log(1/u) is −log u, and a multiple of log u in an exponent is a power of u."""
     match term:
         case t.Apply("log", (t.Div(t.ONE, inner),)):
             return neg(apply("log", inner))
@@ -106,7 +106,13 @@ def undone(term: Term) -> Term:
     match split(exponent_of(term) or ZERO):
         case Product(times, ((t.Apply("log", (inner,)), 1),), ()):
             return power(inner, times)
-    return term
+    parts = summands(spread(exponent_of(term) or ZERO))
+    powers = {
+        part: new for part in parts if len(parts) > 1 and (new := undone(apply("exp", part))) != apply("exp", part)
+    }
+    if not powers:
+        return term
+    return mul(with_exponent(term, add(*(part for part in parts if part not in powers))), *powers.values())
 
 
 def standard_functions(term: Term) -> Term | None:

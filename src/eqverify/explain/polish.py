@@ -30,6 +30,8 @@ def polished(term: Term, setting: Setting) -> Term:
     match term:
         case t.Mul((t.Neg(first), *others)) if not signed:
             return t.Neg(t.Mul((first, *others)))
+        case t.Div(t.ONE, t.Apply("sqrt", (t.Div(top, bottom),))):
+            return t.Apply("sqrt", (t.Div(bottom, top),))
         case t.Add():
             return _in_order(term, setting)
         case t.Div(t.Add(terms) as top, bottom) if all(isinstance(part, t.Neg) for part in terms):

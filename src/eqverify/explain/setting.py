@@ -31,9 +31,8 @@ class Setting:
         """`others` are defined names that may be folded back, although the terms do not have them."""
         names = definitions(*others, *terms)
         written = [*terms, *(name.pattern for name in names)]
-        # Quotients and exponentials reappear in their own derivatives. A plain product does so only by accident.
         asked = {bare(part.body) for part in shown(terms[0]) if isinstance(part, t.Derivative)}
-        names = [name for name in names if bare(name.result) not in asked or _recurs(name.pattern)]
+        names = [name for name in names if bare(name.result) not in asked or recurs(name.pattern)]
         units = [t.Var(symbol) for term in terms for symbol in free_symbols(term) if symbol.domain == "dual"]
         duals = [t.Rel("=", t.Pow(unit, t.TWO), t.ZERO) for unit in units]
         return Setting(
@@ -46,5 +45,7 @@ class Setting:
         )
 
 
-def _recurs(term: Term) -> bool:
-    return len(split(term).powers) < 2 or any(e < 0 or exponent_of(base) for base, e in split(term).powers)
+def recurs(term: Term) -> bool:
+    """Whether the term reappears in its own derivative, as a quotient does. A product does so only by accident."""
+    alone = len(split(term).powers) < 2 and not isinstance(term, t.MatMul)
+    return alone or any(e < 0 or exponent_of(base) for base, e in split(term).powers)

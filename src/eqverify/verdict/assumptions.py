@@ -92,6 +92,8 @@ class _Known:
                 return self.sign(top) if self.sign(bottom) else 0
             case t.Pow(base, exponent):
                 power = whole(exponent) if isinstance(exponent, t.Num | t.Neg) else None
+                if _needs_positive_base(exponent):
+                    return 2
                 return max(self.sign(base), int(power is not None and power % 2 == 0))
         return 0
 
@@ -117,6 +119,10 @@ class _Known:
             case _:
                 return [condition]
         return [one for part in parts for one in ([part] if part == condition else self.reduced(part))]
+
+
+def _needs_positive_base(exponent: Term) -> bool:
+    return any(symbol.domain not in ("integer", "size") for symbol in free_symbols(exponent))
 
 
 def _is_root(term: Term) -> TypeGuard[t.Apply]:
@@ -148,7 +154,7 @@ def _conditions(term: Term, smooth: bool) -> Iterator[Term]:
             power = whole(exponent)
             if power is not None and power < 0:
                 yield t.Rel("!=", base, t.ZERO)
-            elif power is None and not all(s.domain in ("integer", "size") for s in free_symbols(exponent)):
+            elif _needs_positive_base(exponent):
                 yield t.Rel(">", base, t.ZERO)
         case t.Inverse(matrix):
             yield t.Rel("!=", apply("det", matrix), t.ZERO)

@@ -15,13 +15,14 @@ from ..arrays import Unsupported, jacobian
 from ..keys import key
 from ..layout import Power
 from ..rational import collect, factor
+from ..sums import spread
 from .moves import Equation, Move, common_factor, neatest, powers_of, reciprocal, upright
 
 
 def advance(equation: Equation) -> bool:
     """Take one step towards the solution; False if there is none to take."""
     done = len(equation.moves)
-    for tactic in (_transpose, _clear_inverses, _gather):
+    for tactic in (_transpose, _clear_inverses, _cancel_common, _gather):
         tactic(equation)
         if len(equation.moves) > done:
             return True
@@ -52,6 +53,17 @@ def _clear_inverses(equation: Equation) -> None:
         where = "on both sides" if before and after else "on the left" if before else "on the right"
         sides = ([(link, Fraction(1)) for link in links] for links in (before, after))
         equation.scaled(f"multiply by {equation.name} {where}", equation.equal(left, right), *sides)
+
+
+def _cancel_common(equation: Equation) -> None:
+    """A square matrix that every term begins with, as K does in K(Kα + λα − y) = 0."""
+    products = [split(term) for term in equation.terms()]
+    if len(products) < 2 or not all(len(product.chain) > 1 for product in products):
+        return
+    first = products[0].chain[0]
+    if not equation.holds(first) and _may_be_invertible(first) and all(one.chain[0] == first for one in products):
+        statement = equation.equal(*(spread(matmul(inverse(first), side), equation.holds) for side in equation.sides))
+        equation.scaled(f"multiply by {equation.quoted(inverse(first))}", statement, [(first, Fraction(-1))])
 
 
 def _coefficients(equation: Equation, terms: Sequence[Term]) -> tuple[Term, Term] | None:

@@ -11,10 +11,12 @@ from ...core.functions import apply
 from ...core.printing import to_latex
 from ...core.shapes import shape_of
 from ...core.terms import ONE, TWO, ZERO, Symbol, Term, number
+from ...core.tree import free_symbols
 from ..algebra import Product, add, div, mul, neg, negated, power, split, sub, summands, tidy, value_of
-from ..keys import exponent_of, key
+from ..keys import exponent_of, key, with_exponent
 from ..laws import undone
 from ..layout import Power
+from ..ranges import Ranges, upward
 from ..rational import lowest_terms
 from ..sums import spread
 from .moves import Equation, Move, common_factor, neatest, powers_of, reciprocal, upright
@@ -39,7 +41,7 @@ _Groups = dict[str, tuple[Term, Term]]
 def advance(equation: Equation) -> bool:
     """Take one step towards the solution; False if there is none to take."""
     done = len(equation.moves)
-    for tactic in (_undo, _isolate, _join_logarithms, _clear_denominators, _gather, _take_roots):
+    for tactic in (_undo, _isolate, _out_of_sums, _join_logarithms, _clear_denominators, _gather, _take_roots):
         tactic(equation)
         if len(equation.moves) > done:
             return True
@@ -62,6 +64,24 @@ def _isolate(equation: Equation) -> None:
     kernels = [kernel for kernel, _ in _groups(equation, summands(equation.gap)).values() if kernel != ONE]
     if len(kernels) == 1 and _inverse(equation, kernels[0], t.Var(_SIDE)):
         _gather(equation, summands(equation.gap))
+
+
+def _out_of_sums(equation: Equation) -> None:
+    """Σ exp(zₖ − λ) is exp(−λ) Σ exp(zₖ)."""
+
+    def parted(part: Term, _: Ranges) -> Term:
+        if not isinstance(part, t.Big) or part.operator != "sum" or not (exponent := exponent_of(part.body)):
+            return part
+        terms = summands(spread(exponent))
+        varying = add(*(term for term in terms if part.over.symbol in free_symbols(term)))
+        if equation.holds(varying) or not equation.holds(exponent):
+            return part
+        outside, inside = (with_exponent(part.body, one) for one in (neatest(sub(add(*terms), varying)), varying))
+        return mul(outside, replace(part, body=inside))
+
+    sides = [upward(side, parted) for side in equation.sides]
+    if sides != list(equation.sides):
+        equation.scaled(f"take what has {equation.name} out of the sum", equation.equal(*sides), [])
 
 
 def _gather(equation: Equation, terms: Sequence[Term] = ()) -> None:

@@ -18,6 +18,7 @@ from ..ink import cost, shown
 from ..lines import Line, definition, equation, listed
 from ..numbers import number_of, stated_numbers
 from ..ranges import Ranges
+from ..setting import recurs
 from .network import Network, Node, delta_symbol, network_of, replaced, stand_in
 
 _LONGEST_QUOTED = 40
@@ -35,7 +36,11 @@ def sweep(
     network = network_of(next(iter(outputs))) if len(outputs) == 1 else None
     if network is None or (asked and (shape_of(asked[0].body) or has_open(asked[0].body))):
         return None
-    work = _Sweep(network, tuple(givens), overs, (*names, network.nodes[-1].term))
+    output = network.nodes[-1]
+    assert output.definition is not None
+    known = [name for name in names if name != output.term]
+    known += [output.term if recurs(tidy(output.definition)) else output.definition]
+    work = _Sweep(network, tuple(givens), overs, tuple(known))
     work.forwards()
     if not asked:
         return (network, work.lines) if work.lines else None
@@ -167,7 +172,9 @@ class _Sweep:
             raise Unsupported
         parts = [worked(t.Derivative(self.flow(user), variable), self.givens, ranges, None) for user in reversed(users)]
         flowing = broadcast(add(*map(tidy, parts)), shape_of(variable))
-        local = worked(substitute(flowing, self.actual), self.givens, ranges, self.names)
+        # The δ's stay symbols until the end, or whatever happens to equal one would be given its name.
+        quantities = {symbol: self.actual[symbol] for symbol in self.free.values()}
+        local = substitute(worked(substitute(flowing, quantities), self.givens, ranges, self.names), self.actual)
         full = worked(substitute(flowing, self.unfolded), self.givens, ranges, self.names)
         through = [self.network.nodes[user].term for user in reversed(users)]
         self.lines.append(Line(_through(through), local, lead=lead, node=subject, overs=overs))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from ...core import terms as t
 from ...core.printing import to_latex
 from ...core.shapes import shape_of
-from ...core.sizes import same_size, tidy_size
+from ...core.sizes import count, same_size, tidy_size
 from ...core.terms import ZERO, Over, Symbol, Term
 from ...core.tree import free_symbols, root_variable, substitute, walk
 from ..algebra import add, broadcast, tidy
@@ -31,6 +31,9 @@ def through_time(term: Term, givens: Sequence[Term], overs: Ranges, names: Seque
                 if held.body == t.Var(symbol) and held.over[0].low:
                     chain = _Recurrence.of(tuple(rules), givens, overs, names)
                     return chain.between(term, held.over[0].low, member.indices[0])
+            case t.Derivative(t.Recur(member, (rule,)), t.Var(symbol, (first,))) if symbol == rule.symbol:
+                if rule.over[0].low and same_size(_after(first, 1), rule.over[0].low):
+                    return _Recurrence.of((rule,), givens, overs, names).between(term, first, member.indices[0])
             case t.Derivative(body, variable) if not shape_of(body):
                 found = {part.rules for part in walk(body) if isinstance(part, t.Recur)}
                 if len(found) == 1:
@@ -113,13 +116,17 @@ class _Recurrence:
         slope, now = self.slope(self.step, self.previous), t.Var(self.time)
         stated = t.Named(t.Derivative(self.member(now), self.member(_after(now, -1))), slope)
         order = ", with the later steps on the left" * bool(shape_of(slope))
-        return [
+        lines = [
             Line("", question),
             Line(f"chain rule through each step{order}", self.product(stated, first, last)),
             Line(
                 f"differentiate {equation(self.member(now), self.actual(self.step))}", self.product(slope, first, last)
             ),
         ]
+        if self.time not in free_symbols(slope):
+            raised = t.MatPow if shape_of(slope) else t.Pow
+            lines.append(Line("every factor is the same", raised(slope, count(_after(first, 1), last))))
+        return lines
 
     def by_parameter(self, question: Term, output: Term, variable: Term) -> list[Line]:
         """Backpropagation through time."""

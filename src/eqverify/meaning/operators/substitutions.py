@@ -7,7 +7,7 @@ from dataclasses import replace
 from ...core import terms as t
 from ...core.shapes import dimensions, is_column, shape_of
 from ...core.terms import Term
-from ...core.tree import free_symbols, rewrite, substitute, walk
+from ...core.tree import bound_symbols, free_symbols, rewrite, substitute, walk
 from ...latex import syntax as s
 from ...notation.names import items_of, mention_of
 from ...notation.records import Definition, Head, definable
@@ -94,8 +94,9 @@ def _with_points_shown(term: Term, general: Term, points: dict[t.Symbol, Term]) 
         if not isinstance(part, t.Named) or (label := meanings.get(part.label)) is None:
             return part
         at: Term = label
+        varying = {one.name for one in bound_symbols(term) if one in free_symbols(part)}  # under a derivative
         for symbol, value in points.items():
-            at = t.At(at, symbol, value) if symbol in free_symbols(label) else at
+            at = t.At(at, symbol, value) if symbol in free_symbols(label) and symbol.name not in varying else at
         return part if at == label else t.Named(at, part.value)
 
     return rewrite(term, shown)

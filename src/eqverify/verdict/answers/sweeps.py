@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...core import terms as t
+from ...core.printing import to_latex
 from ...core.terms import Term
-from ...core.tree import bare, free_symbols
+from ...core.tree import bare, free_symbols, rewrite
 from ...explain import Line, derive
 from ...explain.calculus import has_open, put_in
+from ...explain.gathering import whole_definition
 from ...explain.ink import cost
 from ...explain.sweeps import Network, sweep, through_time
 from ..board import Board, Unconfirmed
@@ -18,11 +20,12 @@ from ..derivation import follow
 
 def by_sweeps(board: Board, question: Term) -> Term | None:
     """The question's value; None, with nothing written, if no sweep gives it."""
+    trial = replace(board, steps=[], assumed=[], verdicts=set())
+    question = _in_arrays(trial, question)
     found = board.clock.attempt(lambda: _proposed(board, question), 0.4)
     if found is None:
         return None
     lines, network = found
-    trial = replace(board, steps=[], assumed=[], verdicts=set())
     if (order := _order(question)) and not board.proves(order):
         trial = _only_where(trial, order)
     start = next(line.lead[0] if line.lead else line.term for line in reversed(lines) if line.lead or line.afresh)
@@ -37,6 +40,20 @@ def by_sweeps(board: Board, question: Term) -> Term | None:
     board.verdicts |= trial.verdicts
     board.graph = trial.graph
     return value
+
+
+def _in_arrays(board: Board, question: Term) -> Term:
+    """The question with one formula for each array that is defined entry by entry, where that can be checked."""
+
+    def whole(part: Term) -> Term:
+        if not isinstance(part, t.Named) or not (value := whole_definition(part)):
+            return part
+        if not (verdict := board.verdict_on(stated := t.Rel("=", part, value))):
+            return part
+        board.write("its entries, all at once", to_latex(stated), verdict)
+        return t.Named(part.label, value)
+
+    return rewrite(question, whole)
 
 
 def _only_where(board: Board, condition: Term) -> Board:
