@@ -98,8 +98,9 @@ def _closed(term: Term, setting: Setting) -> list[Line]:
     for rule, law in CLOSED_FORMS:
         if form(new := everywhere(law, tidy(lines[-1].term))) != form(lines[-1].term):
             lines.append(Line(rule, new))
-    if cost(tidy(lines[-1].term)) < cost(lines[-1].term) + shows(lines[-1].term, _has_inner_sign):
-        lines.append(Line("simplify", tidy(lines[-1].term)))
+    neat = min(neat := tidy(lines[-1].term), polished(neat, setting), key=cost)
+    if cost(neat) < cost(lines[-1].term) + shows(lines[-1].term, _has_inner_sign):
+        lines.append(Line("simplify", neat))
     if isinstance(last := lines[-1].term, t.Neg) and cost(turned := positive_first(negated(last.operand))) < cost(last):
         return [*lines, Line("multiply out", turned)]
     return _shortened(lines, setting)

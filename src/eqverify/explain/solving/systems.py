@@ -13,7 +13,7 @@ from ...core.shapes import shape_of
 from ...core.terms import Over, Symbol, Term
 from ...core.tree import for_all, free_symbols, map_children, substitute
 from ...prove import prove
-from ..algebra import sub, summands, tidy
+from ..algebra import split, sub, summands, tidy
 from ..arrays import entry
 from ..calculus import has_open, swapped
 from ..derivation import derive
@@ -22,11 +22,12 @@ from ..ink import shown
 from ..lines import definition, equation
 from ..polish import polished
 from ..ranges import upward
+from ..rational import lowest_terms
 from ..setting import Setting
 from ..simplify import simplify
 from ..sums import spread
 from . import matrices, scalars
-from .moves import Equation, Move, equated
+from .moves import Equation, Move, equated, powers_of, reciprocal
 
 _MOST_MOVES = 10
 
@@ -39,7 +40,7 @@ class Elimination:
     solved: tuple[Term, ...]
     """In the order in which they were found. Only the last may be a disjunction."""
     left: tuple[Term, ...]
-    """The equations that were not solved for anything."""
+    """The equations that were not solved for anything. One may be a disjunction, if none of the solved is."""
     eigenvalue: Term | None = None
     """Set if the first of those is Aw = λBw."""
 
@@ -68,6 +69,7 @@ class _System:
     moves: list[Move] = field(default_factory=list)
     solved: list[Term] = field(default_factory=list)
     eigenvalue: Term | None = None
+    has_cases: bool = False
 
     def write(self, rule: str, source: Term, statement: Term, putting: Sequence[t.Rel] = ()) -> Term:
         if statement != source:
@@ -121,7 +123,7 @@ class _System:
 
     def solve(self, stated: Term, preferred: Sequence[Term]) -> Term | None:
         """None if the equation was solved for an unknown; else the equation as it now stands."""
-        if self.eigenvalue or any(isinstance(one, t.Or) for one in self.solved):
+        if self.eigenvalue or self.has_cases:
             return stated
         stated = self.with_known(stated)
         assert isinstance(stated, t.Rel)
@@ -129,18 +131,58 @@ class _System:
             gap := spread(sub(tidy(stated.left), tidy(stated.right))), self.unknowns
         ):
             return self.write("simplify", stated, equated(gap, t.ZERO, shape_of(stated.left), self.setting))
-        for unknown in dict.fromkeys([*preferred, *self.unknowns]):
-            fits = bool(shape_of(unknown)) == bool(shape_of(stated.left))
-            wanted = unknown in self.unknowns and fits and mentions_any(stated, [unknown])
-            if wanted and (found := self.isolated(stated, unknown)):
-                self.moves += found.moves
-                if found.eigenvalue:
-                    self.eigenvalue = found.eigenvalue
-                    return found.statement
-                self.solved.append(found.statement)
-                self.unknowns.remove(unknown)
-                return None
-        return stated
+        if cases := self.factored(stated):
+            self.moves.append(cases)
+            self.has_cases = True
+            return cases.statement
+        wanted = [
+            unknown
+            for unknown in dict.fromkeys([*preferred, *self.unknowns])
+            if unknown in self.unknowns and mentions_any(stated, [unknown])
+            if bool(shape_of(unknown)) == bool(shape_of(stated.left))
+        ]
+        if not (best := self.easiest(stated, wanted)):
+            return stated
+        unknown, found = best
+        self.moves += found.moves
+        if found.eigenvalue:
+            self.eigenvalue = found.eigenvalue
+            return found.statement
+        self.solved.append(found.statement)
+        self.unknowns.remove(unknown)
+        self.has_cases = isinstance(found.statement, t.Or)
+        return None
+
+    def easiest(self, stated: t.Rel, unknowns: Sequence[Term]) -> tuple[Term, Equation] | None:
+        """The first unknown that can be isolated, unless a later one can without dividing by another, as y can in
+        y = 2λx."""
+        first = None
+        for unknown in unknowns:
+            if found := self.isolated(stated, unknown):
+                divisors = [base for move in found.moves for base, times in move.before if times < 0]
+                if not any(mentions_any(base, self.unknowns) for base in divisors):
+                    return unknown, found
+                first = first or (unknown, found)
+        return first
+
+    def factored(self, stated: t.Rel) -> Move | None:
+        """The move from 2x(1 − λ) = 0 to its cases. To divide by either factor would lose one."""
+        several = sum(mentions_any(stated, [unknown]) for unknown in self.unknowns) > 1
+        if self.overs or shape_of(stated.left) or not several:
+            return None
+        product = split(next(iter(lowest_terms(sub(tidy(stated.left), tidy(stated.right)))), t.ONE))
+        zeros = [
+            (base, times)
+            for base, times in product.powers
+            if times > 0 and times.denominator == 1 and mentions_any(base, self.unknowns)
+            if not prove(Problem(t.Rel("!=", base, t.ZERO), self.setting.givens))
+        ]
+        if len(zeros) < 2:
+            return None
+        rest = replace(product, powers=tuple(item for item in product.powers if item not in zeros))
+        cases = t.Or(tuple(t.Rel("=", base, t.ZERO) for base, _ in zeros))
+        degrees = tuple(int(times) for _, times in zeros)
+        return Move("factor", stated, cases, before=tuple(powers_of(reciprocal(rest))), degrees=degrees)
 
     def isolated(self, stated: t.Rel, unknown: Term) -> Equation | None:
         """The equation solved for an unknown. An entry or a member is solved for under a symbol of its own."""

@@ -26,6 +26,10 @@ Point = tuple[tuple[Term, Term], ...]
 """Unknowns with their values."""
 
 
+class Contradiction(Unconfirmed):
+    """The equations are proved to have no solution."""
+
+
 @dataclass(frozen=True)
 class Solutions:
     points: tuple[Point, ...]
@@ -46,12 +50,17 @@ def solve(
     _write_moves(inner, found, equations, unknowns)
     if found.eigenvalue:
         return Solutions((), (found.left[0], found.eigenvalue))
+    standing = [*found.solved, *found.left]
+    if any(isinstance(one, t.Or) for one in standing) and any(mentions_any(one, unknowns) for one in found.left):
+        return Solutions(_by_cases(board, found, unknowns))
     conditions = tuple(map(_unsigned, found.left))
     for left in conditions:
+        if board.proves(t.Not(left)):
+            raise Contradiction(f"there is no solution, since ${to_latex(left)}$ never holds", "no-solution")
         if mentions_any(left, unknowns):
             raise Unconfirmed(f"no way was found to solve ${to_latex(left)}$", "not-solved")
         if not board.proves(left):
-            if not conditional or board.proves(t.Not(left)):
+            if not conditional:
                 raise Unconfirmed(f"the unknown drops out, and ${to_latex(left)}$ is left", "no-solution")
             board.assumed.append(left)
     if not found.solved:
@@ -60,6 +69,33 @@ def solve(
     for point in points:
         _put_back(board, point, list(equations), inside)
     return Solutions(points, conditions=conditions)
+
+
+def _by_cases(board: Board, found: Elimination, unknowns: Sequence[Term]) -> tuple[Point, ...]:
+    """The solutions in each case of the one disjunction. A case is worked out and checked aside, and takes one line."""
+    [cases] = (one for one in (*found.solved, *found.left) if isinstance(one, t.Or))
+    known = [one for one in found.solved if isinstance(one, t.Rel)]
+    order = list(dict.fromkeys([*(one.left for one in known), *unknowns]))
+    points: list[Point] = []
+    for case in _options(cases):
+        equations = dict.fromkeys([*known, case, *(one for one in found.left if one != cases)], "")
+        aside = replace(board, steps=[], verdicts=set())
+        try:
+            values = [dict(point) for point in solve(aside, equations, order).points]
+        except Contradiction:
+            board.write(
+                "this case contradicts the other equations", to_latex(case), max(aside.verdicts, default="proved")
+            )
+            continue
+        if not values or any(len(one) < len(unknowns) for one in values):
+            raise Unconfirmed(f"the case that ${to_latex(case)}$ was not settled", "not-solved")
+        new = [tuple((unknown, one[unknown]) for unknown in unknowns) for one in values]
+        listed = r" \lor ".join(values_of(unknowns, point, named=True) for point in new)
+        board.write(f"if ${to_latex(case)}$", listed, max(aside.verdicts))
+        points += new
+    if not points:
+        raise Contradiction("there is no solution in any of the cases", "no-solution")
+    return tuple(dict.fromkeys(points))
 
 
 def _unsigned(equation: Term) -> Term:
