@@ -160,7 +160,8 @@ class _System:
         for unknown in unknowns:
             if found := self.isolated(stated, unknown):
                 divisors = [base for move in found.moves for base, times in move.before if times < 0]
-                if not any(mentions_any(base, self.unknowns) for base in divisors):
+                # An equation for each i says nothing of an unknown that has no i.
+                if self.overs or not any(mentions_any(base, self.unknowns) for base in divisors):
                     return unknown, found
                 first = first or (unknown, found)
         return first

@@ -21,7 +21,7 @@ from ..assumptions import domain
 from ..board import Board, Unconfirmed
 from ..derivation import shortest, work_out
 from .curvature import Candidate, write_reason
-from .solutions import Point, Solutions, as_set, as_term, at_point, is_zero, solve, values_of
+from .solutions import Contradiction, Point, Solutions, as_set, as_term, at_point, is_zero, solve, values_of
 
 _MULTIPLIERS = (r"\lambda", r"\nu", r"\alpha", r"\beta", r"\mu", r"\eta", r"\gamma", r"\rho", r"\xi", r"\zeta")
 
@@ -55,7 +55,10 @@ def optimum(board: Board, question: Question) -> Found:
         slope = t.Derivative(body, unknown, "nabla" if shape_of(unknown) else "partial")
         equations[is_zero(slope)] = f"stationary in ${to_latex(unknown)}$"
     equations |= dict.fromkeys(constraints, "the constraint")
-    found = solve(board, equations, (*unknowns, *multipliers), conditional=len(equations) > 1)
+    try:
+        found = solve(board, equations, (*unknowns, *multipliers), conditional=len(equations) > 1)
+    except Contradiction as failure:
+        raise Unconfirmed("there is no stationary point", failure.code) from failure
     asked = _asked(question, objective, constraints)
     if found.eigenvectors:
         return _eigenvectors(board, asked, question, objective, function, constraints, found)
@@ -216,8 +219,8 @@ def _best(board: Board, candidates: Sequence[Candidate]) -> list[Point]:
 
 def _places(board: Board, asked: str, question: Question, points: Sequence[Point]) -> Found:
     points = [_whole(board, question, point) for point in points]
-    texts = [values_of(question.unknowns, point) for point in points]
-    if len(points) > 1:
+    texts = list(dict.fromkeys(values_of(question.unknowns, point) for point in points))
+    if len(texts) > 1:
         board.write("the stationary points with this value", f"{asked} = {as_set(texts)}")
         return Found(asked, as_set(texts), None)
     board.write("the stationary point", f"{asked} = {texts[0]}")
