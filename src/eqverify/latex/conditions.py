@@ -157,9 +157,13 @@ def _formula(stream: Expander, call: Token) -> bool | None:
     r"""The test of `\ifthenelse`, whose connectives bind alike, from left to right."""
     value = _atom(stream, call)
     while connective := next((word for word in (r"\and", r"\AND", r"\or", r"\OR") if stream.accept(word)), None):
-        both, deciding = (value, _atom(stream, call)), connective.lower() == r"\or"
-        value = deciding if deciding in both else None if None in both else not deciding
+        value = _combined(value, _atom(stream, call), connective.lower() == r"\or")
     return value
+
+
+def _combined(first: bool | None, second: bool | None, deciding: bool) -> bool | None:
+    """With `deciding` true, either of them; otherwise both."""
+    return deciding if deciding in (first, second) else None if None in (first, second) else not deciding
 
 
 def _atom(stream: Expander, call: Token) -> bool | None:
@@ -218,6 +222,42 @@ _ATOMS: dict[str, Test] = {
 }
 
 
+def _word(stream: Expander, word: str) -> bool:
+    """Take this word, if it comes next."""
+    stream.skip_spaces()
+    found = all(stream.ahead(at).text == letter for at, letter in enumerate(word))
+    return found and all(map(stream.accept, word))
+
+
+def _expression(stream: Expander, call: Token) -> bool | None:
+    r"""The test of `\ifboolexpr`."""
+    value = _operand(stream, call)
+    while (deciding := _word(stream, "or")) or _word(stream, "and"):
+        value = _combined(value, _operand(stream, call), deciding)
+    return value
+
+
+def _operand(stream: Expander, call: Token) -> bool | None:
+    negated, value = False, None
+    while _word(stream, "not"):
+        negated = not negated
+    if stream.accept("("):
+        value = _expression(stream, call)
+        stream.accept(")")
+    elif _word(stream, "bool"):
+        value = _boolean(stream, call)
+    elif _word(stream, "togl"):
+        value = _toggle(stream, call)
+    elif _word(stream, "test"):
+        value = _on_arguments(_named_test)(stream, call)
+    return None if value is None else value != negated
+
+
+def _named_test(stream: Expander, call: Token) -> bool | None:
+    test = _TWO_BRANCHES.get(stream.operand().text)
+    return test(stream, call) if test else None
+
+
 def _branching(test: Test, branches: str = "TF") -> Choice:
     def choice(stream: Expander, call: Token) -> tuple[bool | None, list[Token], list[Token]]:
         value = test(stream, call)
@@ -235,6 +275,7 @@ def _next_character(stream: Expander, call: Token) -> tuple[bool, list[Token], l
 
 _TWO_BRANCHES: dict[str, Test] = {
     r"\ifthenelse": _on_arguments(_formula),
+    r"\ifboolexpr": _on_arguments(_expression),
     r"\iftoggle": _toggle,
     r"\nottoggle": _negation(_toggle),
     r"\ifbool": _boolean,

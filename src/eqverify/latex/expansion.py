@@ -14,7 +14,7 @@ from .tokens import Token
 ACTION = Macro(())
 """Stands for any command that is expanded by a function, not by a body."""
 
-_TAKE_NO_FI = frozenset({r"\iff", r"\ifboolexpr", r"\ifthispageodd", *CHOICES})
+_TAKE_NO_FI = frozenset({r"\iff", r"\ifthispageodd", *CHOICES})
 _TAKE_A_NAME = (r"\newif", r"\ifdefined", r"\ifx", r"\let", r"\def")
 _STOP = "\\stop here"
 _NUMERALS = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40, "x": 10, "ix": 9}

@@ -24,6 +24,8 @@ _TYPOGRAPHIC = re.compile(
     r"adjustbox|minipage|sloppypar|samepage"
 )
 """They change how a sentence looks, and do not end it."""
+_FILLS_BOX = re.compile(r"\\setbox.{0,60}\\bgroup|\\begin \{lrbox\}")
+_USES_BOX = re.compile(r"\\(?:use|un[hv])?(?:box|copy)(?![a-zA-Z])")
 _GOES_ON = re.compile(r"^[^%\n]{0,500}?(?:\$|\\(?:\[|begin|input|include|subfile))", re.MULTILINE)
 _ARGUMENTS = {"tabular": "om", "tabular*": "mom", "tabularx": "mom", "longtable": "om", "array": "om"}
 _ARGUMENTS |= {"minipage": "ooom", "adjustbox": "m", "spacing": "m", "wrapfigure": "omom", "subfigure": "om"}
@@ -38,10 +40,20 @@ def begin(job: Job, token: Token) -> None:
         formulas.display(job, token, name, [token, *tokens])
     elif name in job.setup.hidden or _VERBATIM.fullmatch(name) or _DRAWINGS.fullmatch(name):
         _pass_over(job, token, name)
+    elif _fills_unused_box(job, name):
+        stream.environment(name, token)
     elif name == "restatable":
         _restatable(job, token)
     elif name:
         _open(job, token, name)
+
+
+def _fills_unused_box(job: Job, name: str) -> bool:
+    """Whether the author's environment sets its text in a box that nothing prints, as is done to hide solutions."""
+    if rf"\end{name}" not in job.table.defined or not _FILLS_BOX.search(job.insight.spelt("\\" + name)):
+        return False
+    used = any(_USES_BOX.fullmatch(str(part)) for macro in job.table.defined.values() for part in macro.body)
+    return not used and not any(_USES_BOX.search(file.stream.rest) for file in job.files)
 
 
 def _open(job: Job, token: Token, name: str) -> None:
@@ -55,9 +67,10 @@ def _open(job: Job, token: Token, name: str) -> None:
         stream.skip_arguments(token, _ARGUMENTS.get(name, ""))
     title = stream.optional(token) or [] if macro is None and not _TYPOGRAPHIC.fullmatch(name) else []
     _block(job, token, name, True, "".join(texts(title)))
-    if macro and macro.parameters and macro.parameters[-1].until == (rf"\end{name}",):
+    until = macro.parameters[-1].until if macro and macro.parameters else ()
+    if until and until[0] != r"\end" and until[0].startswith(r"\end"):  # a copy ends as its original does
         body, end = stream.environment(name, token)
-        stream.push([*supplied(token, "\\" + name), *body, *supplied(end, rf"\end{name}", ENDED + name)])
+        stream.push([*supplied(token, "\\" + name), *body, *supplied(end, *until, ENDED + name)])
     elif macro:
         stream.push(supplied(token, "\\" + name))
     elif any(one.text[0] in "$\\" for one in title) and "=" not in texts(title)[: (*texts(title), "$").index("$")]:
@@ -159,18 +172,23 @@ def _end_document(job: Job, token: Token) -> None:
         if job.file.is_whole:
             job.stream.close()
         return
+    if job.setup.at_end:
+        code, job.setup.at_end = job.setup.at_end, []
+        job.stream.push([*code, *supplied(token, r"\end", "{", *"document", "}")])
+        return
     if any(_GOES_ON.search(file.stream.rest) for file in job.files[:-1]):
         job.fault(token, "not-read", "the document ends here, so what follows in the main file was not read")
     for file in job.files:
         file.stream.close()
 
 
-def _at_begin(job: Job, token: Token) -> None:
+def _hook(job: Job, token: Token) -> None:
     code = job.stream.argument(token)
     if job.in_body:
         job.stream.push(code)
     else:
-        job.setup.at_begin += [one._replace(start=0, end=0, depth=one.depth or 1) for one in code if one.text[0] != "%"]
+        hook = job.setup.at_end if token.text == r"\AtEndDocument" else job.setup.at_begin
+        hook += [one._replace(start=0, end=0, depth=one.depth or 1) for one in code if one.text[0] != "%"]
 
 
 def _new_theorem(job: Job, token: Token) -> None:
@@ -206,7 +224,7 @@ HANDLERS: dict[str, Callable[[Job, Token], None]] = {
     r"\end": end,
     **dict.fromkeys((r"\comment", r"\verbatim", r"\Verbatim"), _bare_verbatim),
     **dict.fromkeys((f"\\{name}{star}" for name in DISPLAYS for star in ("", "*")), _bare_display),
-    **dict.fromkeys((r"\AtBeginDocument", r"\AtEndPreamble", r"\AfterEndPreamble"), _at_begin),
+    **dict.fromkeys((r"\AtBeginDocument", r"\AtEndPreamble", r"\AfterEndPreamble", r"\AtEndDocument"), _hook),
     **dict.fromkeys((r"\newtheorem", r"\spnewtheorem", r"\declaretheorem", r"\newmdtheoremenv"), _new_theorem),
     **dict.fromkeys(("\\" + name for name in _HIDING.split()), _hide),
     **dict.fromkeys((r"\includecomment", r"\includeversion", r"\specialcomment"), _hide),

@@ -56,6 +56,7 @@ class Setup:
     hidden: set[str] = field(default_factory=set)
     """The author's environments of verbatim text or of comments."""
     at_begin: list[Token] = field(default_factory=list)
+    at_end: list[Token] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

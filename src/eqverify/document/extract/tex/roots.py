@@ -48,7 +48,7 @@ def read_tex(path: Path, macros: Macros, shelf: Shelf) -> Document:
         collector = _run(path, macros, shelf, tree).collector
     else:
         collector, setup = Collector(path, fallback.collector.macros, shelf, tree), deepcopy(fallback.setup)
-        setup.only, setup.at_begin = None, []
+        setup.only, setup.at_begin, setup.at_end = None, [], []
         read(source, collector, setup)
     return Document(tuple(collector.pieces), frozenset(collector.included), shelf.texts)
 
