@@ -31,6 +31,8 @@ def read_table(text: str, file: str) -> Table:
             cause += f"; in double quotes a backslash starts an escape, so {_QUOTING}"
         elif line <= len(lines) and _PRIME.search(lines[line - 1]):
             cause += "; a prime ends a string in single quotes, so put this formula in triple quotes: '''...'''"
+        elif line <= len(lines) and lines[line - 1].startswith("```"):
+            cause += "; remove the fence that Markdown puts around code"
         message = f"this is not valid TOML: {cause[0].lower()}{cause[1:]}"
         raise InputError(message, "bad-toml", file=file, line=line) from None
 

@@ -4,7 +4,7 @@ From the bottom up:
 
 - Numbers: `scalars` (exact, balls, derivatives), `germs` and `scales` (expansions), `arrays`, `functions`,
   `matrix_functions`.
-- Problems: `structure` and `setting` hold what is known before anything is evaluated. `miniatures` scales down
+- Problems: `structure` and `setting` hold what is known before anything is evaluated. `scaling_down` stands in for
   sizes such as 60000 × 784.
 - Probability: `inquiry` makes a problem concrete first. `stand_ins` chooses convex and smooth functions, `restating`
   writes out laws, and `modelling` gives unknown distributions `tables`, over `domains` and shaped by `networks`.

@@ -12,9 +12,9 @@ from .exhibits import exhibit
 from .judging import HIGH_PRECISION
 from .ledger import Failure, Unsupported, working
 from .machine import start
-from .miniatures import in_miniature
 from .modelling import Model
 from .restating import MOMENTS, compares_laws, restated
+from .scaling_down import at_small_sizes
 from .searching import BUDGET, Search, prepare
 from .setting import Setting
 from .stand_ins import with_stand_ins
@@ -29,7 +29,7 @@ def search(problem: Problem, *, quick: bool = False, repair: Problem | None = No
     A `quick` search tries a handful of points, and neither shrinks a counterexample nor encloses an integral.
     With a `repair`, only points count at which that is defined and true.
     """
-    small = in_miniature(problem, repair, partial(_as_declared, quick=quick))
+    small = at_small_sizes(problem, repair, partial(_as_declared, quick=quick))
     return small or _as_declared(problem, repair, quick=quick)
 
 

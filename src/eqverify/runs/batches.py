@@ -37,6 +37,8 @@ def _record(text: str) -> dict[str, Any]:
         advice = "; in JSON, write each backslash of LaTeX twice" if "escape" in error.msg else ""
         if text in ("[", "{") or text.endswith("},"):
             advice = "; a batch has one whole object on each line, with no list round them and no comma between"
+        elif text.startswith(("```", "#", "//")):
+            advice = "; a batch has no comments, and no fence around it"
         message = f"this line is not JSON: {error.msg.removesuffix(' at').lower()}{advice}"
         raise InputError(message, "bad-json", text, error.pos, error.pos + 1) from None
     except (RecursionError, ValueError):

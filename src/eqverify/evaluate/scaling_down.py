@@ -35,7 +35,7 @@ _COUNTING = ("rank", "floor", "ceil", "mod", "factorial", "binom")
 _ZERO_AT_ZERO = ("abs", "relu", "tanh", "sin", "sign", "norm", "pnorm", "spectral", "trace", "diag", "diagonal")
 
 
-def in_miniature(
+def at_small_sizes(
     problem: Problem, repair: Problem | None, search: Callable[[Problem, Problem | None], Evidence]
 ) -> Evidence | None:
     """What small copies show of the problem. None if it is small already, or if they do not speak for it."""
