@@ -44,7 +44,7 @@ SAME = [
     (r"\left[ x^2 \right]_a^b", r"b^2 - a^2", []),
     (r"\left. a r \right|_{r = 2}", r"a \cdot 2", []),
     (r"\operatorname{Var}(X)", r"\mathbb{E}[(X - \mathbb{E}[X])^2]", []),
-    (r"H(\mathbf{x})", r"-\sum_k x_k \log x_k", VECTOR),
+    (r"H(\mathbf{p})", r"-\sum_k p_k \log p_k", VECTOR),
     (r"D_{\mathrm{KL}}(\mathbf{p} \| \mathbf{q})", r"\sum_k p_k \log \frac{p_k}{q_k}", []),
 ]
 

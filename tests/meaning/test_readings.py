@@ -47,7 +47,7 @@ def test_a_stray_n_may_be_the_size(readings):
 
 
 @pytest.mark.parametrize(
-    "claim", ["P(A | B) = 1", "e^x = 1 + O(x)", r"\mathbb{E}[X | Y] = 0", r"\sum_k 1 = 2", r"\sigma'(x) = 1"]
+    "claim", [r"P(a \succ b) = 1", "e^x = 1 + O(x)", r"\mathbb{E}[X ; A] = 0", r"\sum_k 1 = 2", r"\sigma'(x) = 1"]
 )
 def test_uninterpreted_notation_is_opaque(readings, claim):
     assert is_opaque(readings(claim)[0])

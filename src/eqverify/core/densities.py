@@ -23,6 +23,15 @@ def spelt_out(term: Term, givens: Iterable[Term] = ()) -> Term:
     return _written(term, frozenset(part for given in givens for part in _stated(given)))
 
 
+def with_formulas(term: Term, givens: Iterable[Term] = ()) -> Term:
+    """The term with each `Pdf` outside a mean or an integral as a name for its formula, to be worked with by hand."""
+    if isinstance(term, c.Pdf):
+        return t.Named(term, spelt_out(term, givens))
+    if isinstance(term, c.Mean | t.Integral) or not any(isinstance(part, c.Pdf) for part in walk(term)):
+        return term
+    return map_children(term, lambda part: with_formulas(part, givens))
+
+
 def _stated(condition: Term) -> Iterator[Term]:
     yield condition
     if isinstance(condition, t.And | t.ForAll):

@@ -252,7 +252,7 @@ _ROWS = (
     Law(
         "integers",  # uniform on those from the first parameter to the second
         r"\operatorname{Uniform}",
-        (),
+        ("integers",),
         2,
         lambda a, b: (t.Rel("<=", a, b),),
         lambda a, b: (a, b),

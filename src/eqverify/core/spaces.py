@@ -59,6 +59,15 @@ def has_variables(*terms: Term) -> bool:
     return any(outcomes_of(part) or bounds_of(part) for part in walk(*terms))
 
 
+def stems_of(term: Term) -> list[str]:
+    """Those of all the variables that a term says anything of."""
+    parts = list(walk(term))
+    stems = [one.stem for part in parts for one in outcomes_of(part)]
+    stems += [one.stem for part in parts for one in bounds_of(part)]
+    stems += [part.stem for part in parts if isinstance(part, c.Values)]
+    return [*stems, *(stem for part in parts if isinstance(part, c.Copies) for stem in part.stems)]
+
+
 def spaces(*terms: Term) -> dict[str, Space]:
     """The space of each stem."""
     parts = list(walk(*terms))

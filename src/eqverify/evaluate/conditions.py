@@ -216,7 +216,9 @@ def _missing_source(term: Term, frame: Frame) -> Hashable | None:
     while True:
         try:
             if source is None:
-                frame.value(term)
+                # Comparing the sides would record a tie that the verdict may not rest on.
+                for part in (term.left, term.right) if isinstance(term, t.Rel) else (term,):
+                    frame.value(part)
             else:
                 chance.typical(frame, source)
             return source

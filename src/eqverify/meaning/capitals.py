@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import cast
 
+from ..core import chance as c
 from ..core import terms as t
 from ..core.functions import FUNCTIONS
 from ..core.shapes import shape_of
@@ -39,6 +40,8 @@ def _used_as_numbers(term: Term, givens: Sequence[Term]) -> Iterator[Symbol]:
         match part:
             case t.Div(_, operand) | t.Pow(_, operand) | t.MatPow(_, operand):
                 operands = (operand,)
+            case c.Regular(_, _, t.Term() as constant):
+                operands = (constant,)
             case t.Rel("<" | "<=" | ">" | ">=", left, right):
                 operands = (left, right)
             case t.Apply(function, arguments) if FUNCTIONS[function].result == "entrywise":

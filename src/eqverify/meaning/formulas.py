@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ..core import terms as t
+from ..core.densities import with_formulas
 from ..core.printing import to_latex
 from ..core.problem import Link
 from ..core.terms import Term
 from ..core.tree import free_symbols
 from ..errors import InputError
 from ..latex import syntax as s
+from ..notation.chance import is_one_statement
 from ..notation.names import mention_of
 from ..notation.outline import Part
 from ..notation.phrases import phrase
@@ -107,7 +109,7 @@ def _whole(node: s.Node, right: s.Node) -> _Step:
 
 
 def _steps(node: s.Node) -> list[_Step]:
-    if isinstance(node, s.Chain) and node.relations[0].name != ":":
+    if isinstance(node, s.Chain) and node.relations[0].name != ":" and not is_one_statement(node):
         return [_relation(*link) for link in zip(node.sides, node.relations, node.sides[1:], strict=False)]
     if isinstance(node, s.Logic) and node.connectives[0].name not in ("and", "or"):
         pairs = zip(node.operands, node.connectives, node.operands[1:], strict=False)
@@ -174,7 +176,7 @@ def _expression(result: Read | Clash | InputError, node: s.Node, source: str) ->
     while term is not result.open and isinstance(term, t.ForAll):
         overs.append(term.over)
         term = term.body
-    return Expression(result.open, result.givens, tuple(overs))
+    return Expression(with_formulas(result.open, result.givens), result.givens, tuple(overs))
 
 
 def read_expression(latex: str, scope: Scope) -> Expression:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import chain, count
 
+from ..core import chance as c
 from ..core import terms as t
 from ..core.sizes import whole
+from ..core.spaces import stems_of
 from ..core.terms import TRUE, Symbol, Term
-from ..core.tree import free_symbols, sizes_of, unknowns
+from ..core.tree import free_symbols, sizes_of, unknowns, walk
 from ..errors import InputError
 from ..latex import syntax as s
 from ..latex.limits import MAX_DEPTH
@@ -20,6 +22,7 @@ from ..notation.scope import Scope
 from ..notation.survey import survey
 from .capitals import offer_capitals, take_capitals
 from .names.lookup import is_single_entry, value_of
+from .operators.chance.statements import at_all_values
 from .operators.conditions import read_condition
 from .operators.expressions import read_expression
 from .priming import prime, reachable
@@ -117,7 +120,7 @@ def _pass(
     except (InputError, Clash) as problem:
         guards, failure = [], failure or problem
     run.uses.clear()
-    attempts = [_attempt(cx, piece) for piece in task.pieces]
+    attempts = [_attempt(replace(cx, claiming=True), piece) for piece in task.pieces]
     suggest_sizes(cx, run.uses, guards)
 
     def finish() -> tuple[Read | Clash | InputError, ...]:
@@ -158,7 +161,7 @@ def _givens(cx: Context, definitions: Sequence[Definition]) -> tuple[list[Term],
             failure = failure or (None if cx.prose else problem)
             continue
         for part in conjuncts(term):
-            (run.constraints if is_constraint(cx, part) else terms).append(part)
+            (run.constraints if is_constraint(cx, part) else terms).append(at_all_values(cx, part))
     return terms, failure
 
 
@@ -182,20 +185,26 @@ def _is_natural(cx: Context, key: Key, symbol: Symbol) -> bool:
 
 def _relevant(claim: Term, givens: list[Term]) -> tuple[Term, ...]:
     """The givens that are tied to the claim by a symbol. Arrays that share only a size are not tied."""
-    symbols = set(unknowns(claim))
-    kept: set[Term] = {given for given in givens if not free_symbols(given)}
+    symbols = _about(claim)
+    kept: set[Term] = {given for given in givens if not free_symbols(given) and not stems_of(given)}
     while True:
         new = [given for given in givens if given not in kept and symbols & _ties(given)]
         if not new:
             return tuple(given for given in givens if given in kept)
         kept.update(new)
-        symbols.update(unknowns(*new))
+        symbols.update(*map(_about, new))
 
 
-def _ties(given: Term) -> set[Symbol]:
+def _about(term: Term) -> set[Symbol | str]:
+    """Givens about the argument of a function that is called convex say where that is meant."""
+    arguments = (part.function.parameters for part in walk(term) if isinstance(part, c.Regular))  # type: ignore[attr-defined]
+    return {*unknowns(term), *stems_of(term), *chain(*arguments)}
+
+
+def _ties(given: Term) -> set[Symbol | str]:
     symbols = free_symbols(given)
     arrays = any(symbol.shape or symbol.family for symbol in symbols if symbol.domain != "size")
-    return {symbol for symbol in symbols if not arrays or symbol.domain != "size"}
+    return {*(symbol for symbol in symbols if not arrays or symbol.domain != "size"), *stems_of(given)}
 
 
 def _settle(cx: Context) -> None:

@@ -13,7 +13,7 @@ from ..notation.scope import Entry, Scope
 from ..notation.survey import Survey, survey
 from .names.quotations import find_entry, quoted
 from .names.symbols import declaration, is_array, is_declared
-from .operators.probability import outside_means
+from .operators.chance.randomness import outside_means
 from .state import conventions
 from .state.context import Context
 

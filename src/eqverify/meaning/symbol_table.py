@@ -13,7 +13,7 @@ from ..core.tree import free_symbols, root_variable, walk
 from ..notation.names import Mention
 from ..results import Guess, SymbolKind, SymbolUse
 from .capitals import undeclared_capitals
-from .names.symbols import declaration, is_declared
+from .names.symbols import declaration, is_declared, is_random
 from .state import conventions
 from .state.context import Context
 from .state.conventions import worded
@@ -32,10 +32,15 @@ def _kind(symbol: Symbol) -> SymbolKind:
     return "matrix" if is_matrix(t.Var(symbol)) else "vector" if symbol.shape else "number"
 
 
+def _is_random(cx: Context, symbol: Symbol) -> bool:
+    key = cx.run.key_of(symbol)
+    return symbol.random or (key is not None and is_random(cx, cx.run.written[symbol], key))
+
+
 def _use(cx: Context, symbol: Symbol) -> SymbolUse:
     written = cx.run.written[symbol]
     declared = is_declared(cx, written) or _has_stated_chance(cx, written) or _is_stated_size(cx, written)
-    return SymbolUse(_spelt(symbol), _kind(symbol), symbol.random, declared)
+    return SymbolUse(_spelt(symbol), _kind(symbol), _is_random(cx, symbol), declared)
 
 
 def symbols_met(cx: Context) -> tuple[SymbolUse, ...]:
@@ -50,6 +55,9 @@ def symbols_of(cx: Context, term: Term, givens: Sequence[Term]) -> tuple[SymbolU
         if symbol in cx.run.written:
             use = _use(cx, symbol)
             uses.setdefault(use.latex, use)
+        elif symbol in cx.run.distributions:
+            latex = cx.run.distributions[symbol].shown()
+            uses.setdefault(latex, SymbolUse(latex, "distribution", False, False))
     for part in walk(term):
         if isinstance(part, t.Named) and isinstance(part.label, t.Var | t.Call) and not part.label.symbol.template:
             latex, random = _spelt(part.label.symbol), any(symbol.random for symbol in free_symbols(part.value))

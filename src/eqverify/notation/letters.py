@@ -60,3 +60,20 @@ SPECIAL_FUNCTIONS = frozenset({r"\delta", r"\zeta"})
 """Called, these are Dirac's and Riemann's, which a counterexample may not choose."""
 SPECTRAL_FUNCTIONS = frozenset({r"\lambda", r"\sigma", r"\rho", r"\kappa"})
 """Of a matrix, these are its eigenvalues, singular values, spectral radius and condition number."""
+
+# Chance
+
+DISTRIBUTION_LETTERS = frozenset({"p", "q", "P", "Pr", r"\pi"})
+"""Applied to variables, these are densities."""
+EVENT_LETTERS = frozenset("ABCDEFH")
+"""Inside P(·) these are events, where X and Y are variables at a value that is not written."""
+NOISE_LETTERS = frozenset({*"xyz", r"\epsilon", r"\varepsilon", r"\xi"})
+"""Small letters that are random, if they stand only under means."""
+FIXED_LETTERS = frozenset("abcABCIKMN")
+"""Coefficients under a mean."""
+DATA_LETTERS = frozenset({"D", r"\tau"})
+"""A data set and a trajectory, which are made of the indexed variables beside them."""
+PARAMETER_LETTERS = frozenset({r"\theta", r"\phi", r"\mu", r"\lambda", r"\beta", "w"})
+"""What a likelihood is a function of."""
+WHOLE_SET_LETTERS = frozenset({r"\Omega", "V"})
+"""A sample space and a vocabulary: a sum over one of these is over all values."""

@@ -57,11 +57,13 @@ def outline(formula: s.Formula, source: str) -> list[Part]:
             keyword = ""
         beside = bool(parts) and parts[-1].row == row
         if keyword in ("for", "if") and leading and not beside and not clause.keyword:
-            last = clause is clauses[-1]
-            keyword = "" if last or not is_range(node) else keyword  # what "for all x," leads up to
+            keyword = "" if clause is clauses[-1] or not is_range(node) else keyword  # what "for all x," leads up to
         if clause.keyword == "and" and isinstance(node, s.Clause) and parts and mention_of(parts[-1].node):
             subjects = (parts[-1].node, s.Text("and"), *node.parts)
             parts[-1] = replace(parts[-1], node=replace(node, parts=subjects, start=parts[-1].node.start))
+        elif parts and isinstance(last := parts[-1].node, s.Clause) and _goes_on(node):
+            longer = replace(last, parts=(*last.parts, s.Text("and"), *clause.parts), end=node.end)
+            parts[-1] = replace(parts[-1], node=longer)
         elif clause.keyword in ("or", "iff") and parts and not (clause.after == "row" and _is_prose(node, source)):
             joined = s.Logic((parts[-1].node, node), (s.Operator(clause.keyword),), start=parts[-1].node.start)
             parts[-1] = replace(parts[-1], node=replace(joined, end=node.end))
@@ -83,6 +85,12 @@ def outline(formula: s.Formula, source: str) -> list[Part]:
             Part(node, source, "where") for node in leading if not any(node in _quantified(one) for one in leading)
         ]
     return parts
+
+
+def _goes_on(node: s.Node) -> bool:
+    """Whether a clause is the "L-smooth" of "f is convex and L-smooth"."""
+    words = node.parts[1] if isinstance(node, s.Clause) and len(node.parts) > 1 else None
+    return isinstance(words, s.Text) and words.text.startswith("-")
 
 
 def _quantified(node: s.Node) -> tuple[s.Node, ...]:

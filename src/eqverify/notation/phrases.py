@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from ..latex import syntax as s
 from .names import Mention, Name, is_dots, is_usual_index, items_of, literal_of, mention_of, product, unbracketed
-from .records import Declaration, Property, head_of, listed
+from .records import Declaration, Property, Quality, head_of, listed
 
 ENTRYWISE = Name("otimes")
 _KINDS = {
@@ -51,6 +52,11 @@ _SYNONYMS = (
     (r"\b(vector|scalar|function|integer|constant|name|number|variable|unit)s\b", r"\1"),
     (r"\b(is|are|be|an?|and|all|column|variable|smooth|differentiable|mutually|valued|dimensional)\b|[,.]", " "),
 )
+_QUALITY = re.compile(
+    r"(?:#(?P<before>\d) )?(?P<word>(?:strongly |strictly )?(?:convex|concave)|smooth|lipschitz(?: continuous)?)"
+    r"(?P<gradient> gradients?)?(?: with (?:constant|parameter|modulus) #(?P<after>\d))?"
+)
+_FILLERS = re.compile(r"\b(is|are|be|has|have|an?|and|functions?|(twice |continuously )*differentiable)\b|[,.]")
 _ANY_WORD = re.compile("|".join(sorted(_WORDS, key=len, reverse=True)))
 
 
@@ -63,6 +69,8 @@ def phrase(parts: tuple[s.Node, ...], source: str) -> tuple[list[Declaration], l
         subjects, rest = [*subjects, *items_of(rest[1])], rest[2:]
     text = " ".join(part.text for part in rest if isinstance(part, s.Text)).lower().replace("-", " ")
     formulas = [part for part in rest if not isinstance(part, s.Text)]
+    if stated := _of_functions(subjects, rest) or _of_chance(parts, subjects, text, formulas):
+        return _random(subjects, source) if isinstance(stated[0], s.Chain) else [], stated
     if subjects == [s.Mark("otimes")]:
         entrywise = re.search(r"(entry|element) ?wise", text)
         return ([Declaration(Mention(ENTRYWISE), "entrywise", source)], []) if entrywise else None
@@ -97,6 +105,51 @@ def phrase(parts: tuple[s.Node, ...], source: str) -> tuple[list[Declaration], l
         declarations += [Declaration(mention, "space", source, sizes) for mention in named]
     span = {"start": parts[0].start, "end": parts[-1].end}
     return declarations, [Property(tuple(subjects), word, **span) for word in words if word not in _KINDS]
+
+
+def _of_functions(subjects: Sequence[s.Node], rest: Sequence[s.Node]) -> list[s.Node]:
+    """The qualities of a phrase such as "is convex and L-smooth in x"; none if it has other words too."""
+    formulas = [part for part in rest if not isinstance(part, s.Text)]
+    text = " ".join(part.text.lower() if isinstance(part, s.Text) else f"#{formulas.index(part)}" for part in rest)
+    text = " ".join(text.replace("-", " ").split())
+    by = re.search(r" (?:in|with respect to) #(\d)$", text)
+    text = text[: by.start()] if by else text
+    found = list(_QUALITY.finditer(text))
+    if not found or _FILLERS.sub("", _QUALITY.sub("", text)).strip():
+        return []
+    stated: list[s.Node] = []
+    for one in found:
+        place = one["before"] or one["after"]
+        word = "smooth" if one["gradient"] else one["word"].removeprefix("strongly ").removesuffix(" continuous")
+        if (one["word"].startswith("strongly") or word in ("smooth", "lipschitz")) != bool(place):
+            if word != "smooth" or one["gradient"]:
+                return []
+            continue
+        constant, variable = (formulas[int(at)] if at else None for at in (place, by and by[1]))
+        stated += [
+            Quality(subject, word, constant, variable, start=subject.start, end=rest[-1].end) for subject in subjects
+        ]
+    return stated
+
+
+def _of_chance(
+    parts: Sequence[s.Node], subjects: Sequence[s.Node], text: str, formulas: Sequence[s.Node]
+) -> list[s.Node]:
+    start, end = parts[0].start, parts[-1].end
+    if re.fullmatch(r"(is|are|forms?) an? markov (chain|process)|(is|are) markov(ian)?", text) and not formulas:
+        chained = subjects[0].sides if isinstance(subjects[0], s.Chain) else subjects
+        return [Property(tuple(chained), "markov", start=start, end=end)]
+    if re.fullmatch(r"(is|are) (conditionally )?independent( of)?( given| conditioned on)?", text):
+        sides = [*subjects, *formulas]
+        if formulas and len(sides) == 2 + text.endswith(("given", "on")) and ("of" in text) == (len(subjects) == 1):
+            return [
+                s.Chain(tuple(sides), (s.Operator("perp"), s.Operator("|"))[: len(sides) - 1], start=start, end=end)
+            ]
+    return []
+
+
+def _random(subjects: Sequence[s.Node], source: str) -> list[Declaration]:
+    return [Declaration(one, "random", source) for subject in subjects if (one := mention_of(subject))]
 
 
 def _describes_functions(named: list[Mention], words: list[str]) -> bool:
@@ -193,7 +246,7 @@ def declarations(node: s.Node, source: str) -> list[Declaration]:
             return [Declaration(head.mention, "function", source, sizes, inputs) for head in heads]
         case s.Chain((left, right), (s.Operator("succ" | "succeq" | "prec" | "preceq"),)):
             return [Declaration(one, "square", source) for item in listed(left) if (one := mention_of(item))]
-        case s.Chain((left, _), (s.Operator("sim"),)):
+        case s.Chain((left, _), (s.Operator("sim"),)) | s.Chain((left, _, _), (s.Operator("|"), s.Operator("sim"))):
             return [Declaration(one, "random", source) for item in listed(left) if (one := mention_of(item))]
         case s.Chain((left, right), (s.Operator("=" | ":=" | "equiv"),)):
             name, call = mention_of(left), head_of(right)

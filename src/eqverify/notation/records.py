@@ -8,7 +8,8 @@ from ..core.functions import SPELLINGS
 from ..core.terms import Slot
 from ..latex import syntax as s
 from ..memory import remembered
-from .letters import DEVIATION_LETTERS
+from .chance import stem_of
+from .letters import DEVIATION_LETTERS, DISTRIBUTION_LETTERS
 from .names import Mention, Name, is_dots, is_usual_index, items_of, literal_of, mention_of, mentions, offset_of
 
 SQUARED = s.Number("2")
@@ -34,8 +35,8 @@ class Head:
         return tuple(SEPARATORS.get(sign, "(") for sign in signs)
 
     def is_density(self) -> bool:
-        """In a text, p(x) and p(y) are as often two functions as one."""
-        return "|" in self.separators or self.mention.name.letter in ("p", "P", "q", "Pr")
+        """Whether its arguments may name variables, so that p(x) and p(y) are two functions."""
+        return "|" in self.separators or self.mention.name.letter in DISTRIBUTION_LETTERS
 
     @remembered
     def pattern(self) -> tuple[object, ...]:
@@ -45,7 +46,13 @@ class Head:
             for node in self.mention.indices
         ]
         arguments = [(literal_of(one), _is_bold(one)) for one in self.arguments or ()]
-        return self.mention.key, self.arity, "|" in self.separators, *indices, *arguments
+        variables = [_variable_in(one) for one in self.arguments or ()] * self.is_density()
+        return self.mention.key, self.arity, "|" in self.separators, *indices, *arguments, *variables
+
+
+def _variable_in(node: s.Node) -> object:
+    mention = mention_of(node)
+    return mention and (stem_of(mention.name), mention.indices)
 
 
 def _is_bold(node: s.Node) -> bool:
@@ -148,6 +155,16 @@ class Property(s.Node):
 
     subjects: tuple[s.Node, ...]
     word: str
+
+
+@dataclass(frozen=True)
+class Quality(s.Node):
+    """What a phrase says of a function: `f is μ-strongly convex in x`."""
+
+    subject: s.Node
+    word: str
+    constant: s.Node | None = None
+    variable: s.Node | None = None
 
 
 def mentions_itself(head: Head, node: s.Node) -> bool:

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from ..latex import syntax as s
 from ..latex.vocabulary import SMALL_GREEK
+from .chance import with_points
 from .letters import INDEX_LETTERS, SIZE_LETTERS
 from .names import is_index, items_of, mention_of, mentions, product
 
@@ -26,7 +27,7 @@ def respelt(node: s.Node, source: str) -> s.Node:
     node = s.transform(node, lambda part: _phase(part, source)) if _PHASE.search(source) else node
     node = _with_greek(node, source) if _GREEK.search(source) else node
     node = _with_subscripts(node) if "[" in source else node
-    return _with_implications(_with_modulus(node)) if isinstance(node, s.Chain) else node
+    return _with_implications(_with_modulus(with_points(node))) if isinstance(node, s.Chain) else node
 
 
 def _joined(factors: tuple[s.Node, ...], signs: tuple[s.Operator, ...]) -> s.Node:

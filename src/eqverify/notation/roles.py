@@ -30,7 +30,7 @@ Basis = Literal[
     "unsure",
 ]
 _ORDERS = ("<", "<=", ">", ">=", "!=", "succ", "succeq")
-_CHECKABLE = ("=", "approx", "simeq", "equiv", "<", "<=", ">", ">=", "!=")
+_CHECKABLE = ("=", "approx", "simeq", "equiv", "<", "<=", ">", ">=", "!=", "propto")
 _RESERVED = ("E", "V", "Var", "Cov", "var", "cov", r"\Gamma")
 
 

@@ -10,6 +10,7 @@ from ..latex import syntax as s
 from ..latex.macros import Macros
 from ..latex.parser import parse
 from ..results import Role
+from .chance import is_probability
 from .letters import VARIABLE_LETTERS
 from .names import Name, mention_of, simple_name
 from .outline import INCREMENT, Part, has_layer, joined_names, layered, letters_of, outline
@@ -185,6 +186,7 @@ class Scope:
         """Of several equal sides, the first that shows how the value depends on the arguments."""
         wanted = {found.name for argument in head.arguments or () if (found := mention_of(argument))}
         plain = [side for side in sides if not self.is_alias(side, head)] or sides[-1:]
+        plain = [side for side in plain if not is_probability(side)] or plain
         return next((side for side in plain if wanted <= survey(side).names.keys()), plain[0])
 
     def is_alias(self, side: s.Node, head: Head) -> bool:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ..core.densities import with_formulas
 from ..core.printing import to_latex
 from ..core.problem import Problem
 from ..core.terms import At, Derivative, Rel, Term
@@ -105,7 +106,7 @@ def steps_of(problem: Problem, clock: Clock, *, holds: bool) -> tuple[tuple[Step
     overs, claim = opened(problem.claim)
     if not isinstance(claim, Rel) or claim.operator != "=":
         return (), None
-    start, goal = claim.left, claim.right
+    start, goal = (with_formulas(side, problem.givens) for side in (claim.left, claim.right))
     if has_derivative(goal) and not has_derivative(start):
         start, goal = goal, start
     if not holds and not has_derivative(start):

@@ -17,6 +17,7 @@ from ...core.tree import free_symbols
 from ...errors import InputError
 from ...latex import syntax as s
 from ...latex.spelling import spell
+from ...notation.chance import renumbering
 from ...notation.names import (
     Known,
     Mention,
@@ -268,6 +269,9 @@ def _entered(
         _expect(cx, definition, pattern, value)
         if pattern != actual or not mention_of(pattern):
             inner = bind(inner, pattern, replace(value, sequence=not _stands_alone(pattern, definition.body)))
+    if cx.names_variables(definition.head):
+        for letter, (index, step) in (renumbering(definition.head.arguments or (), head.arguments or ()) or {}).items():
+            inner = inner.binding(Mention(letter), Value(shifted(read_index(cx, index), -step)))
     expanding = (*cx.expanding, definition)
     return replace(inner, source=definition.source, expanding=expanding, path=(*cx.path, node.start))
 
@@ -347,7 +351,7 @@ def _is_linear(cx: Context, definition: Definition, parameters: list[Mention], s
 def read_body(cx: Context, definition: Definition) -> Term:
     """The right side, read once for each set of bindings."""
     run = cx.run
-    key = (definition, cx.scope, tuple(cx.names.items()), cx.bound, cx.varying, cx.averaging, id(cx.rules))
+    key = (definition, cx.scope, tuple(cx.names.items()), cx.bound, cx.varying, cx.averaging, cx.drawn, id(cx.rules))
     if key in run.expansions:
         term, uses, unsure = run.expansions[key]
         run.uses += uses

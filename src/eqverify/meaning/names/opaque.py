@@ -54,6 +54,13 @@ def opaque(cx: Context, node: s.Node, *, shape: t.Shape = ()) -> Term:
     return t.Call(replace(symbol, arguments=tuple(map(shape_of, values))), tuple(values))
 
 
+def shown_as(cx: Context, node: s.Node, value: Term) -> Term:
+    """The value, printed as it was written. Where a letter of it stands for something else, it is printed in full."""
+    if any(spot(mention) in cx.names for mention in mentions(node)) or any(isinstance(p, Known) for p in s.walk(node)):
+        return value
+    return t.Named(t.Var(Symbol(spell(node), shape_of(value), template=spell(node))), value)
+
+
 def opaque_condition(cx: Context, node: s.Node) -> Term:
     return t.Rel(">", opaque(cx, node), t.ZERO)
 

@@ -11,6 +11,7 @@ from ...core.shapes import shape
 from ...core.terms import Shape, Slot, Symbol
 from ...core.tree import sizes_of
 from ...latex import syntax as s
+from ...notation.chance import stem_of
 from ...notation.names import Key, Mention, Name, is_usual_index, literal_of, offset_of
 from ...notation.records import Declaration
 from ..state import conventions
@@ -149,21 +150,27 @@ def symbol_for(cx: Context, written: Mention, key: Key) -> Symbol:
         cx.facts.array.add(written.key)
     family = family_of(len(slots))
     symbol = blank_symbol(cx, name, slots, shape_for(cx, _representative(cx, written, slots), key, family), len(slots))
-    declared_random = bool(declaration(cx, written, "random")) or name.hint.startswith("random")
-    guessed_random = not declared_random and not declaration(cx, written, "constant") and key in cx.facts.random
+    # A variable is random only in that means run over its values.
+    random = is_random(cx, written, key) and (key in cx.facts.lawful or stem_of(name) not in cx.facts.chance_variable)
     symbol = replace(
         symbol,
         domain=_domain(cx, written, key),
-        random=declared_random or bool(guessed_random),
+        random=random,
         opaque=bool(declaration(cx, written, "opaque") or key in cx.facts.opaque)
         or _is_rate(cx, written)
-        or (cx.prose and (declared_random or bool(guessed_random) or _is_doubtful(cx, written, symbol))),
+        or (cx.prose and (random or _is_doubtful(cx, written, symbol))),
     )
     run.symbols[key], run.keys[symbol], run.written[symbol] = symbol, key, written
     if symbol.shape:
         first = origin(cx, written.name)
         run.origins[symbol] = 1 if first is None else first
     return symbol
+
+
+def is_random(cx: Context, written: Mention, key: Key) -> bool:
+    if declaration(cx, written, "random") or key[0].hint.startswith("random"):
+        return True
+    return not declaration(cx, written, "constant") and key in cx.facts.random
 
 
 def _representative(cx: Context, written: Mention, slots: tuple[Slot, ...]) -> Mention:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ...core import terms as t
-from ...core.shapes import is_column, shape_of
+from ...core.shapes import is_column, is_matrix, shape_of
 from ...core.terms import Slot, Symbol, Term
 from ...core.tree import free_symbols
 from ...latex import syntax as s
@@ -53,6 +53,8 @@ def unknown_call(cx: Context, head: Head, node: s.Node) -> Term:
         use_members(cx, key, indices)
         return t.Var(symbol_for(cx, written, key), indices)
     values = tuple(cx.read(argument) for argument in (*parameters, *arguments))
+    if len(values) == 1 and shape_of(values[0]):
+        cx.facts.axes_of_argument.learn(written.key, 1 + is_matrix(values[0]))
     if cx.prose and not declared:
         _alike(cx, written, values)
     indices = tuple(read_index(cx, index) for index in mention.indices)

@@ -89,7 +89,7 @@ def _indices(cx: Context, sub: s.Node, sup: s.Node | None) -> list[_Index] | Non
     found: list[_Index] = []
     waiting: list[s.Node] = []
     for worded, conditional in _items(sub):
-        item = _without_all(worded)
+        item = without_all(worded)
         if not isinstance(item, s.Chain | s.Logic | s.Not):
             letters = subscripts(item) if not isinstance(item, s.Brackets) else list(items_of(item.body))
             if not all(map(_is_letter, letters)) or conditional:
@@ -109,13 +109,13 @@ def _indices(cx: Context, sub: s.Node, sup: s.Node | None) -> list[_Index] | Non
     return found + [_Index(letter, high=sup) for letter in waiting]
 
 
-def _without_all(item: s.Node) -> s.Node:
+def without_all(item: s.Node) -> s.Node:
     """A sum over "all x" is a sum over x."""
     match item:
         case s.Product((s.Word("all" | "for all" | "every" | "each") | s.Mark("forall"), *rest)):
             return product(rest)
         case s.Chain((first, *others)) if isinstance(first, s.Product):
-            return replace(item, sides=(_without_all(first), *others))
+            return replace(item, sides=(without_all(first), *others))
     return item
 
 

@@ -10,7 +10,8 @@ from ...core.shapes import is_matrix, shape_of
 from ...core.terms import Term
 from ...core.tree import free_symbols
 from ...latex import syntax as s
-from ...notation.names import Known, is_dots, items_of, literal_of, mention_of, product
+from ...notation.chance import is_probability
+from ...notation.names import Known, Mention, is_dots, items_of, literal_of, mention_of, product
 from ...notation.records import Head
 from ...notation.rows import Row, peel
 from ...notation.survey import transposing
@@ -22,12 +23,14 @@ from ..names.symbols import declaration, is_array
 from ..names.usual_meanings import usual_call
 from ..state import conventions, shapes
 from ..state.context import Context
-from .conditionals import read_probability
+from .chance.densities import read_density
+from .chance.information import read_information
+from .chance.laws import read_named_density
+from .chance.variables import modelled
 from .derivatives import read_primed
 from .ellipses import dotted_items
 from .matrices import stacked
 from .primes import DOTS
-from .probability import read_information
 from .reach import is_order_of_growth, standard_function
 
 _INVERSES = {"sin": "arcsin", "cos": "arccos", "tan": "arctan", "sinh": "arsinh", "cosh": "arcosh", "tanh": "artanh"}
@@ -116,8 +119,10 @@ def _called(cx: Context, head: Head, node: s.Node) -> Term:
     mention, arguments = head.mention, head.arguments or ()
     if matching(cx, head):
         return cx.named(head, node)
-    if probability := read_probability(cx, head, node):
-        return probability
+    if chance := usual_call(cx, head) if mention.name.letter == "P" else None:
+        return chance
+    if chance := modelled(cx, node, _of_chance, mention, node):
+        return chance
     if any(map(is_dots, arguments)) or (is_order_of_growth(mention) and not declaration(cx, mention, "function")):
         return opaque(cx, node)
     if (order := DOTS.get(mention.name.accents)) and not declaration(cx, mention, "function"):
@@ -144,7 +149,16 @@ def _called(cx: Context, head: Head, node: s.Node) -> Term:
         one.head.mention.key == mention.key for one in cx.scope.definitions.get(mention.name, ()) if not one.literal()
     ) and not cx.definitions(head):
         return opaque(cx, node)  # defined with other arguments, so not to be chosen freely
-    return usual_call(cx, head) or read_information(cx, head, node) or cx.named(head, node)
+    return usual_call(cx, head) or cx.named(head, node)
+
+
+def _of_chance(cx: Context, mention: Mention, node: s.Node) -> Term | None:
+    name, brackets = Row.of(node).factors
+    assert isinstance(brackets, s.Brackets)
+    if matching(cx, Head(mention)) and mention.name not in cx.facts.conditioned and not is_probability(node):
+        return None
+    found = read_named_density(cx, node) or read_information(cx, mention, brackets.body, node)
+    return found or read_density(cx, name, brackets.body, node)
 
 
 def read_function(cx: Context, row: Row) -> Term:

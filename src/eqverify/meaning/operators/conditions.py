@@ -12,11 +12,13 @@ from ...core.terms import ONE, TRUE, ZERO, Symbol, Term
 from ...core.tree import free_symbols, substitute, walk
 from ...latex import syntax as s
 from ...latex.spelling import spell
+from ...notation.chance import is_one_statement, stem_of, variables_of
 from ...notation.names import Known, is_dots, items_of, mention_of, mentions
 from ...notation.phrases import phrase, sizes_in, space
-from ...notation.records import Head, Property, head_of, listed
+from ...notation.records import Head, Property, Quality, head_of, listed
 from ...notation.respelling import split_modulus
 from ...notation.rows import base_of
+from ...notation.survey import survey
 from ..names.definitions import matching
 from ..names.indices import read_size
 from ..names.opaque import opaque_condition, read_or_opaque
@@ -27,12 +29,17 @@ from ..state.closing import conjunction
 from ..state.context import Clash, Context
 from .binders import membership
 from .calculus import antiderivative
+from .chance import statements
+from .chance.distributions import make_vague
+from .chance.freedom import read_up_to
+from .chance.variables import Unmodelled
 from .ellipses import progression
-from .probability import distributed
+from .qualities import read_quality
 
 _RELATIONS = {name: name for name in ("=", "!=", "<", "<=", ">", ">=", "approx")}
 _RELATIONS |= {"equiv": "=", ":=": "=", "=:": "=", "gets": "=", "simeq": "approx"}
 _DEFINITE = {"succ": (1, True), "succeq": (1, False), "prec": (-1, True), "preceq": (-1, False)}
+_IN_LAW = ("d", "D", "mathrmd", "textd", "mathcalD", "mathcalL", "textlaw", "textdist")
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonzero": "!="}
 
 
@@ -40,6 +47,8 @@ def read_condition(cx: Context, node: s.Node) -> Term:
     match node:
         case s.Chain((_, _, _), (s.Operator(":"), s.Operator("to" | "mapsto"))):
             return _signature(cx, node)
+        case s.Chain(sides, relations) if is_one_statement(node):
+            return _of_chance(cx, node, sides[0], lambda: _stated(cx, sides, [sign.name for sign in relations]))
         case s.Chain(sides, relations):
             links = zip(sides, relations, sides[1:], strict=False)
             return conjunction([read_relation(cx, left, sign, right) for left, sign, right in links])
@@ -58,6 +67,8 @@ def read_condition(cx: Context, node: s.Node) -> Term:
                 return term
         case Property(subjects, word):
             return _property(cx, subjects, word)
+        case Quality(subject):
+            return read_quality(cx, node) or _unknown_quality(cx, subject)
         case s.Clause(parts):
             found = phrase(parts, cx.source)
             return conjunction(list(map(cx.condition, found[1]))) if found and found[1] else opaque_condition(cx, node)
@@ -68,6 +79,33 @@ def read_condition(cx: Context, node: s.Node) -> Term:
     if cx.prose:
         return opaque_condition(cx, node)
     raise cx.error("a condition is needed here, such as $x > 0$", node)
+
+
+def _of_chance(cx: Context, whole: s.Node, subject: s.Node, read: Callable[[], Term]) -> Term:
+    try:
+        return read()
+    except Unmodelled:
+        return _unknown(cx, whole, items_of(subject))
+
+
+def _stated(cx: Context, sides: Sequence[s.Node], signs: Sequence[str]) -> Term:
+    """X ⊥ Y | Z, the chain X → Y → Z, or X | Z ∼ 𝒩(Z, 1)."""
+    if signs[0] == "perp":
+        return statements.separate(cx, *sides)
+    if signs[0] == "to":
+        return statements.markov_chain(cx, sides)
+    for condition in filter(None, map(mention_of, items_of(sides[1]))):
+        if condition.name.capital:
+            cx.facts.random.add(condition.key)
+    return statements.drawn_from(cx, sides[0], sides[2])
+
+
+def _unknown_quality(cx: Context, subject: s.Node) -> Term:
+    """No function is known to have it."""
+    for mention in mentions(subject):
+        cx.facts.particular.add(mention.key)
+    shown = s.Listing((subject, s.Word("has that quality")), (s.Operator(","),))
+    return opaque_condition(cx, shown)
 
 
 def _connected(left: Term, sign: s.Operator, right: Term) -> Term:
@@ -90,7 +128,7 @@ def read_relation(cx: Context, left: s.Node, sign: s.Operator, right: s.Node) ->
         raise cx.error("this comma may be a decimal mark; write a point, or {,}", left)
     if isinstance(left, s.Listing) and name in (*_RELATIONS, *_DEFINITE, "sim") and not isinstance(right, s.Listing):
         each = _each(cx, left.items, lambda inner, item: read_relation(inner, item, replace(sign, note=""), right))
-        return conjunction([each, _property(cx, left.items, "independent")]) if _is_iid(sign) else each
+        return conjunction([each, _property(cx, left.items, "iid")]) if statements.is_iid(sign) else each
     if isinstance(right, s.Listing) and name in _RELATIONS and not isinstance(left, s.Listing):
         if name == "=":
             return t.OneOf(cx.read(left), tuple(map(cx.read, right.items)))
@@ -102,20 +140,36 @@ def read_relation(cx: Context, left: s.Node, sign: s.Operator, right: s.Node) ->
         if not cx.prose:
             raise Clash(f"{shapes.describe(cx, cx.read(left))}, and cannot equal a set; membership is written $\\in$")
         return opaque_condition(cx, whole)
+    if name == "=" and "".join(filter(str.isalpha, sign.note)) in _IN_LAW:
+        return _of_chance(cx, whole, left, lambda: statements.same_law(cx, left, right))
+    try:
+        if up_to := read_up_to(cx, left, sign, right):
+            return up_to
+    except Unmodelled:
+        return _unknown(cx, whole, [])
     if name == "=" and (pair := antiderivative(cx, left, right) or antiderivative(cx, right, left)):
         return shapes.relate(cx, "=", *pair)
     if name in _RELATIONS:
         return shapes.relate(cx, _RELATIONS[name], read_or_opaque(cx, left), read_or_opaque(cx, right))
     if name in _DEFINITE:
         return _definite(cx, cx.read(left), cx.read(right), *_DEFINITE[name])
-    if name == "sim" and (law := distributed(cx, left, right)):
-        return conjunction([law, _property(cx, [left], "independent")]) if _is_iid(sign) else law
+    if name == "sim":
+        law = _of_chance(cx, whole, left, lambda: statements.drawn_from(cx, left, right))
+        return conjunction([law, _property(cx, [left], "iid")]) if statements.is_iid(sign) else law
     if name == "perp":
-        ours, theirs = cx.read(left), cx.read(right)
-        if shape_of(ours) and not any(symbol.random for symbol in free_symbols(ours)):
-            return t.Rel("=", shapes.dot(cx, ours, theirs), ZERO)
-        return _property(cx, [left, right], "independent")
+        return _of_chance(cx, whole, left, lambda: _perpendicular(cx, left, right))
     return _unknown(cx, whole, [left])
+
+
+def _perpendicular(cx: Context, left: s.Node, right: s.Node) -> Term:
+    """Vectors that are not random are orthogonal, and anything else is independent."""
+    several = not all(map(mention_of, (left, right))) and variables_of([left, right]) is not None
+    if several or (statements.are_variables(cx, [left, right]) and not (cx.claiming and survey(left).linear)):
+        return statements.separate(cx, left, right)
+    ours, theirs = cx.read(left), cx.read(right)
+    if shape_of(ours) and not any(symbol.random for symbol in free_symbols(ours)):
+        return t.Rel("=", shapes.dot(cx, ours, theirs), ZERO)
+    return _property(cx, [left, right], "independent")
 
 
 def _congruence(cx: Context, left: s.Node, sign: str, right: s.Node) -> Term | None:
@@ -136,11 +190,6 @@ def _congruence(cx: Context, left: s.Node, sign: str, right: s.Node) -> Term | N
     return shapes.relate(cx, "!=" if sign == "not equiv" else "=", remainder, ZERO)
 
 
-def _is_iid(sign: s.Operator) -> bool:
-    note = "".join(filter(str.isalpha, sign.note.lower()))
-    return "iid" in note or "ind" in note
-
-
 def _unknown(cx: Context, node: s.Node, subjects: Sequence[s.Node]) -> Term:
     """A condition that is not interpreted. No value chosen for its subjects is known to meet it."""
     for subject in subjects:
@@ -151,6 +200,9 @@ def _unknown(cx: Context, node: s.Node, subjects: Sequence[s.Node]) -> Term:
             for symbol in free_symbols(cx.read(subject)):
                 if (key := cx.run.key_of(symbol)) and symbol.domain == "real":
                     cx.facts.opaque.add(key)
+    for mention in mentions(node):
+        cx.facts.vague_variable.add(stem_of(mention.name))
+        make_vague(cx, mention.name)
     return opaque_condition(cx, node)
 
 
@@ -223,7 +275,7 @@ def _member(cx: Context, node: s.Node, among: s.Node) -> Term:
         marks = _pluses(entries.sub)
         return t.Definite(term, marks > 1) if marks else t.Rel("=", term, shapes.transpose(term))
     if not shape_of(term):
-        return _number_in(cx, term, entries, node)
+        return statements.with_values(cx, node, _number_in(cx, term, entries, node), enumerated(cx, entries))
     test = _number_in(cx, t.Var(shapes.ENTRY), entries, None)
     return TRUE if test == TRUE else _every_entry(term, test)
 
@@ -321,20 +373,14 @@ def _property(cx: Context, subjects: Sequence[s.Node], word: str) -> Term:
     if word == "orthogonal" and not all((m := mention_of(x)) and m.name.capital for x in several):
         # Vectors are orthogonal to each other, which is not what is said of matrices.
         return _unknown(cx, s.Listing((*several, s.Word(word)), (s.Operator(","),) * len(several)), several)
-    if word not in ("independent", "iid"):
+    if word not in ("independent", "iid", "markov"):
         return _each(cx, subjects, lambda inner, subject: _has(inner, inner.read(subject), word))
-    subjects = several
-    with cx.run.uses_apart():
-        terms = [cx.read(subject) for subject in subjects]
-    variables = [term.array if isinstance(term, t.Entry) else term for term in terms]
-    symbols = [term.symbol for term in variables if isinstance(term, t.Var)]
-    for key in filter(None, map(cx.run.key_of, symbols)):
-        cx.facts.random.add(key)
-        if word == "iid" or any(isinstance(term, t.Entry) for term in terms):
-            cx.facts.opaque.add(key)  # only part of what is said can be stated
-    if len(symbols) < len(terms):
-        return _unknown(cx, s.Listing((*subjects, s.Word(word)), (s.Operator(","),) * len(subjects)), subjects)
-    return t.Independent(tuple(dict.fromkeys(symbols)))
+    try:
+        if word == "markov":
+            return statements.markov_chain(cx, subjects)
+        return statements.independent(cx, subjects, identical=word == "iid")
+    except Unmodelled:
+        return _unknown(cx, s.Listing((*several, s.Word(word)), (s.Operator(","),) * len(several)), several)
 
 
 def _has(cx: Context, term: Term, word: str) -> Term:

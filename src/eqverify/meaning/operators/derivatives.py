@@ -16,6 +16,7 @@ from ...core.shapes import dimensions, is_column, is_matrix, is_row, shape_of
 from ...core.terms import Symbol, Term
 from ...core.tree import free_symbols, fresh, root_variable, substitute, walk
 from ...latex import syntax as s
+from ...notation.letters import FUNCTION_LETTERS
 from ...notation.names import Known, Mention, Name, items_of, literal_of, mention_of, spot, unbracketed
 from ...notation.records import SQUARED, Head, head_of
 from ...notation.rows import Row, base_of, is_derivative, is_differential, peel
@@ -149,6 +150,8 @@ def _gradient(cx: Context, operand: s.Node, order: int, whole: s.Node) -> Term:
             else opaque(cx, whole)
         )
     expect_arguments(cx, replace(head, arguments=arguments))
+    if head.arguments and head.mention.name.letter in FUNCTION_LETTERS:
+        cx.facts.surely_called.add(head.mention.key)
     values = [cx.read(argument) for argument in arguments]
     if len(values) > 1 and (order > 1 or any(map(shape_of, values)) or set(head.separators) - {","}):
         return opaque(cx, whole)

@@ -24,9 +24,11 @@ from ..state.context import Context
 from .binders import read_big
 from .calculus import read_integral, read_limit
 from .calls import read_call, read_combination, read_composition, read_function
+from .chance.means import read_statistic
+from .chance.sums import read_across, read_marginal_integral
+from .chance.variables import modelled
 from .derivatives import read_at_point, read_operator
 from .ellipses import dotted_product
-from .probability import read_statistic
 from .reach import end_of, is_call, kind_of
 
 _LOOKALIKES: dict[s.Node, str] = {s.Letter(r"\Sigma"): "sum", s.Letter(r"\Pi"): "prod"}
@@ -138,9 +140,9 @@ def _item(cx: Context, row: Row, place: int) -> tuple[Term, int]:
     operand = row.part(place + 1, end)
     match kind:
         case "big":
-            return read_big(cx, factor, operand, whole), end
+            return modelled(cx, whole, read_across, factor, operand) or read_big(cx, factor, operand, whole), end
         case "integral":
-            return read_integral(cx, whole), end
+            return modelled(cx, whole, read_marginal_integral, whole) or read_integral(cx, whole), end
         case "limit":
             return read_limit(cx, factor, operand, whole), end
         case "derivative":

@@ -19,6 +19,8 @@ from ..names.symbols import declaration, is_array
 from ..names.usual_meanings import is_spectral
 from ..state import conventions
 from ..state.context import Context, Value
+from .chance.distributions import is_density_call
+from .chance.information import kind_of_information
 
 Kind = Literal["big", "integral", "limit", "derivative", "function", "statistic", "indicator", "operand"]
 _STATISTICS = {"e": "E", "var": "Var", "cov": "Cov", "corr": "Corr", "sd": "SD", "std": "SD"}
@@ -159,6 +161,14 @@ def is_call(cx: Context, row: Row, place: int) -> bool:
         inner = Row.of(brackets.body.terms[-1]) if isinstance(brackets.body, s.Sum) else None
         repeats = inner is not None and len(inner) == 1 and mention_of(inner.factors[0]) == mention
         return not repeats and not (cx.prose and mention.power and isinstance(brackets.body, s.Sum))
+    if (
+        is_density_call(cx, plain, brackets.body)
+        and not matching(cx, Head(plain))
+        and (brackets.left == "(" or plain.name.letter in ("P", "Pr"))
+    ):
+        return True
+    if kind_of_information(cx, plain, brackets.body) and plain.key not in cx.facts.stands_alone:
+        return True
     if brackets.left != "(":
         events = any(isinstance(item, s.Chain) for item in arguments)
         return events and (mention.name.letter in ("P", "Pr", "p") or mention.name.word)

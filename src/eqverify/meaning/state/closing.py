@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ...core import chance as c
 from ...core import terms as t
 from ...core.sizes import tidy_size, whole
 from ...core.terms import ONE, TRUE, ZERO, Symbol, Term
@@ -37,7 +38,9 @@ def free_indices(cx: Context, *terms: Term) -> list[Symbol]:
 def is_constraint(cx: Context, term: Term) -> bool:
     """Whether a condition speaks only of indices, as i ≠ j does, and so narrows their ranges."""
     parts = (part.label if isinstance(part, t.Named) else part for part in walk(term))
-    indexed = any(isinstance(part, t.Entry | t.Call) or getattr(part, "indices", ()) for part in parts)
+    indexed = any(
+        isinstance(part, t.Entry | t.Call | c.Density | c.Separate) or getattr(part, "indices", ()) for part in parts
+    )
     return not indexed and bool(free_indices(cx, term))
 
 

@@ -14,6 +14,7 @@ from ...core.terms import Rule, Symbol, Term, Var
 from ...core.tree import free_symbols
 from ...errors import InputError
 from ...latex import syntax as s
+from ...notation.chance import renumbering
 from ...notation.names import Key, Mention, Name, Spot, spot
 from ...notation.records import Declaration, Definition, Head
 from ...notation.scope import Scope
@@ -157,6 +158,7 @@ class Run:
         self.letters: dict[Hashable, Term] = {}
         """The plain names that have been looked up."""
         self.keys: dict[Symbol, Key] = {}
+        self.distributions: dict[Symbol, Mention] = {}
         self.functions: dict[tuple[Key, int], Symbol] = {}
         self.constraints: list[Term] = []
         """Givens that speak only of indices."""
@@ -207,6 +209,10 @@ class Context:
     addends: frozenset[Name] = frozenset()
     """The names that this is added to. A derivative by one of them has that one's layout."""
     averaging: bool = False
+    drawn: tuple[s.Node, ...] = ()
+    """The variables that the subscripts of the means around this name."""
+    claiming: bool = False
+    """This is the statement itself, and no given."""
 
     @property
     def facts(self) -> Facts:
@@ -270,5 +276,20 @@ class Context:
             if one.head.mention.key == head.mention.key
             and one.head.arity == head.arity
             and ("|" in one.head.separators) == ("|" in head.separators)
-            and (one.head.arguments == head.arguments or not (self.prose and one.head.is_density()))
+            and (
+                not self.names_variables(one.head)
+                or renumbering(one.head.arguments or (), head.arguments or ()) is not None
+            )
         ]
+
+    def names_variables(self, head: Head) -> bool:
+        """Whether a definition is of the density of certain variables, so that p(z) is no use of p(x)."""
+        name = head.mention.name
+        if not head.arguments or not head.is_density():
+            return False
+        return (
+            self.prose
+            or name in self.facts.conditioned
+            or len(self.scope.definitions[name]) > 1
+            or "|" in head.separators
+        )

@@ -551,10 +551,52 @@ DEVIATION_PARAMETER = _row(
     r"taking $\sigma$ for the law's variance",
     r"taking $\sigma$ for the law's standard deviation",
 )
-PRODUCT_RULE = _row(
-    "product-rule",
-    r"p(x, y) = p(x \mid y) p(y)",
+ONE_VARIABLE = _row(
+    "one-variable",
+    r"\sum_a \pi(a \mid s_t) f(a) = \sum_{a_t} \pi(a_t \mid s_t) f(a_t)",
     Mode.FALLBACK,
-    "taking each probability for a symbol of its own",
-    "taking each conditional probability for a ratio",
+    "taking letters with different scripts for different variables",
+    "taking letters that differ only in their scripts for values of one variable",
+)
+LISTED_VALUES = _row(
+    "listed-values",
+    r"P(B) = \sum_i P(B \mid A_i) P(A_i)",
+    Mode.FALLBACK,
+    "taking the members that a sum runs through for different variables",
+    "taking the members that a sum runs through for all the values of one variable",
+)
+ALL_VALUES = _row(
+    "all-values",
+    r"\sum_{k=1}^K p(y = k \mid x) = 1",
+    Mode.FALLBACK,
+    "taking the sum to run over some values of $#1$",
+    Way("taking the sum to run over all values of $#1$"),
+)
+TWO_VALUES = _row(
+    "two-values",
+    r"P(y = 0 \mid x) = 1 - P(y = 1 \mid x)",
+    Mode.FALLBACK,
+    "taking $#1$ to have other values too",
+    "taking $#1$ to have only the two values that are written",
+)
+ONE_MODEL = _row(
+    "one-model",
+    r"p_\theta(x, z) = p_\theta(x \mid z) p(z)",
+    Mode.FALLBACK,
+    "taking each form of $#1$ for a distribution of its own",
+    "taking all forms of $#1$ for one distribution, whose parameters are not always written",
+)
+INNER_MEAN = _row(
+    "inner-mean",
+    r"\mathbb{E}_x \mathbb{E}_y [x y] = \mathbb{E}_{x, y}[x y]",
+    Mode.FALLBACK,
+    "taking an inner mean under the marginal distribution",
+    "taking an inner mean to be given the variables of the outer one",
+)
+LIKELIHOOD = _row(
+    "likelihood",
+    r"\mathcal{N}(x; \mu, 1) \propto e^{x \mu - \mu^2 / 2}",
+    Mode.FALLBACK,
+    "taking the constant to be free of the left side's argument",
+    "taking the left side for a likelihood, and the constant to be free of its parameters",
 )

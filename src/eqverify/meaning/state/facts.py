@@ -7,11 +7,12 @@ knows that it went on in ignorance, and that it is `outdated`.
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
-from ...core.terms import Slot
+from ...core.terms import Slot, Term
 from ...latex import syntax as s
-from ...notation.names import Key, Name, Spot
+from ...notation.chance import Arguments, Variable
+from ...notation.names import Key, Mention, Name, Spot
 from ...notation.records import Head
 
 _K = TypeVar("_K", bound=Hashable)
@@ -64,6 +65,31 @@ class Marks(Generic[_K]):
         if subject not in self._subjects:
             self._subjects.add(subject)
             self._questions.outdated |= (self, subject) in self._questions.unanswered
+
+
+class Lists(Generic[_K, _V]):
+    """The values of each subject, in the order in which they were learnt."""
+
+    def __init__(self, questions: Questions) -> None:
+        self._questions = questions
+        self._values: dict[_K, dict[_V, None]] = {}
+
+    def of(self, subject: _K) -> list[_V]:
+        self._questions.unanswered.add((self, subject))
+        return list(self._values.get(subject, ()))
+
+    def add(self, subject: _K, value: _V) -> None:
+        if value not in self._values.setdefault(subject, {}):
+            self._values[subject][value] = None
+            self._questions.outdated |= (self, subject) in self._questions.unanswered
+
+
+class Signature(NamedTuple):
+    """One use of a distribution."""
+
+    name: s.Node
+    mention: Mention
+    arguments: Arguments
 
 
 class Flag:
@@ -171,6 +197,8 @@ class Facts:
         self.summed_over: Marks[Key] = Marks(asked)
         """A sum runs over its argument, as over that of a mass function."""
         self.smooth: Marks[Key] = Marks(asked)
+        self.axes_of_argument: Table[Key, int] = Table(asked)
+        """Of a function of one array."""
         self.array_input: Marks[tuple[Key, int, int]] = Marks(asked)
         """A function, its number of arguments, and the place of one that is a vector."""
 
@@ -189,10 +217,45 @@ class Facts:
         self.random: Marks[Key] = Marks(asked)
         self.outside_means: Marks[Name] = Marks(asked)
         self.law_parameter: Marks[str] = Marks(asked)
-        self.measure: Table[None, s.Node] = Table(asked)
-        """The first subscript of a mean."""
-        self.several_measures = Flag(asked)
-        self.joint: Marks[Name] = Marks(asked)
+        self.lawful: Marks[Key] = Marks(asked)
+        """A given names its law."""
+        self.subscripts_of_means: Lists[None, s.Node] = Lists(asked)
+        self.in_question: Table[str, s.Node] = Table(asked)
+        """Of each formula, the first side that shows what a constant is free of."""
+
+        # Distributions, by their names
+        self.distribution: Marks[Name] = Marks(asked)
+        """Something is drawn from it, whatever its letter."""
+        self.plain_function: Marks[Name] = Marks(asked)
+        """A p that is taken at something which is no variable."""
+        self.conditioned: Marks[Name] = Marks(asked)
+        """It has a bar, or several variables."""
+        self.told_apart: Marks[Name] = Marks(asked)
+        """One of its densities has two variables with one stem, such as s and s′."""
+        self.vague_distribution: Marks[Name] = Marks(asked)
+        self.distributions: Lists[None, Name] = Lists(asked)
+        self.signatures: Lists[Name, Signature] = Lists(asked)
+        self.spellings: Lists[tuple[Name, str], Variable] = Lists(asked)
+        self.indexed_variables: Lists[Name, str] = Lists(asked)
+        self.whole_variables: Lists[Name, str] = Lists(asked)
+
+        # Variables, by their stems
+        self.chance_variable: Marks[str] = Marks(asked)
+        self.continuous_variable: Marks[str] = Marks(asked)
+        self.vague_variable: Marks[str] = Marks(asked)
+        """A given that was not understood speaks of it."""
+        self.listed: Marks[str] = Marks(asked)
+        """Its values are listed, as the 1 and 0 of an event are."""
+        self.event: Marks[str] = Marks(asked)
+        self.has_values: Marks[str] = Marks(asked)
+        """A value is written for it, or something runs over its values."""
+        self.literal_values: Lists[str, int] = Lists(asked)
+        self.counted: Table[str, tuple[Term, Term]] = Table(asked)
+        """The first and the last of the integers that it takes."""
+        self.value_of: Table[Name, str] = Table(asked)
+        """The y of which k is a value in p(y = k)."""
+        self.lists_values = Flag(asked)
+        """A sum over i runs over the values xᵢ of one variable."""
 
         self.opaque: Marks[Key] = Marks(asked)
         """Something that no formula states may tie it to other names, so its values refute nothing."""

@@ -1,0 +1,202 @@
+"""What a mean or a divergence is taken over: x ∼ p, q(z | x), π(· | s), 𝒩(μ, σ²), or a name alone."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ....core import chance as c
+from ....core import terms as t
+from ....core.laws import law_of as law_of_mean
+from ....core.shapes import shape_of
+from ....core.terms import Term
+from ....core.tree import bare, children, free_symbols, substitute, walk
+from ....latex import syntax as s
+from ....notation.chance import PLACEHOLDERS, Arguments, call_of, is_usual_distribution, variables_of
+from ....notation.names import Known, Mention, items_of, mention_of
+from ....notation.records import Head
+from ...names.definitions import matching
+from ...state.context import Context
+from ...state.facts import Signature
+from .distributions import is_distribution, make_vague, notice_use, signatures
+from .laws import named_law, read_pdf
+from .variables import Unmodelled, bind, closed_over
+
+
+@dataclass(frozen=True)
+class Measure:
+    """Variables that run over their values, with their weight."""
+
+    inner: Context
+    bounds: tuple[c.Bound, ...]
+    weight: Term
+
+    def mean(self, body: Term) -> Term:
+        mean = c.Mean(self.bounds, self.weight, closed_over(self.bounds, body))
+        weight = bare(self.weight)
+        if isinstance(weight, c.Pdf) and weight.law == "integers" and law_of_mean(mean):
+            index = replace(self.bounds[0].symbol, domain="integer")
+            summand = substitute(body, {self.bounds[0].symbol: t.Var(index)})
+            count = t.Add((weight.parameters[1], t.Neg(weight.parameters[0]), t.ONE))
+            return t.Div(t.Big("sum", t.Over(index, *weight.parameters), summand), count)
+        if not law_of_mean(mean) and not is_unknown_in(self.weight, self.bounds):
+            raise Unmodelled  # a formula does not say over which range it is a density
+        return mean
+
+
+def is_unknown_in(term: Term, bounds: Sequence[c.Bound]) -> bool:
+    """Whether a few values of each variable are a fair model of a sum of this term: it has a density of the variable
+    that is not named, or has the variable only inside functions that are unknown."""
+    parts = list(walk(term))
+    densities = [part for part in parts if isinstance(part, c.Density)]
+    weighted = {symbol for part in densities for one in part.outcomes for symbol in free_symbols(one.value)}
+    explicit = _explicit(term)
+    named = {symbol for part in _factors(term) if isinstance(part, c.Pdf) for symbol in free_symbols(part.point)}
+    return all(one.symbol not in named and (one.symbol in weighted or one.symbol not in explicit) for one in bounds)
+
+
+def _factors(term: Term) -> list[Term]:
+    term = bare(term)
+    return [one for part in term.factors for one in _factors(part)] if isinstance(term, t.Mul) else [term]
+
+
+def _explicit(term: Term) -> set[t.Symbol]:
+    term = bare(term)
+    if isinstance(term, t.Var):
+        return {term.symbol}
+    if isinstance(term, t.Call | c.Density):
+        return set()
+    return {symbol for part in children(term) for symbol in _explicit(part) if symbol in free_symbols(term)}
+
+
+def _is_name_of_distribution(cx: Context, node: s.Node) -> bool:
+    mention = mention_of(node)
+    return (
+        mention is not None
+        and not mention.power
+        and is_distribution(cx, mention)
+        and mention.key not in cx.facts.stands_alone
+    )
+
+
+def _uses_of(cx: Context, mention: Mention) -> list[Signature]:
+    """The calls of this very name, or else those of its letter."""
+    found = [one for one in signatures(cx, mention.name) if one.mention.name == mention.name]
+    for definition in cx.scope.definitions.get(mention.name, ()):
+        call = call_of(definition.left)
+        found += [Signature(call[0], definition.head.mention, call[1])] if call and call[1] else []
+    return [one for one in found if one.mention.indices == mention.indices] or found
+
+
+def _stems(items: Sequence[s.Node]) -> list[str]:
+    return sorted(one.stem for one in variables_of(items) or ())
+
+
+def drawn_by(cx: Context, node: s.Node) -> tuple[s.Node, ...] | None:
+    """The variables that a distribution is of, as far as it or its other uses show."""
+    if law := named_law(cx, node):
+        return (law.point,) if law.point and law.point not in PLACEHOLDERS else None
+    call = call_of(node)
+    mention = call and mention_of(call[0])
+    if not call or not mention:
+        parts = (part for part in (*s.children(node),) if not isinstance(part, s.Operator))
+        if (
+            isinstance(node, s.Product)
+            and (found := call_of(s.Product(node.factors[-2:], node.operators[-1:])))
+            and found[1]
+        ):
+            return found[1].own
+        return next(filter(None, (drawn_by(cx, part) for part in parts)), None)
+    if call[1] and not any(one in PLACEHOLDERS for one in call[1].own):
+        return call[1].own
+    uses = _uses_of(cx, mention)
+    uses = [one for one in uses if call[1] and one.arguments.given == call[1].given] or uses
+    widest = [one.arguments.own for one in uses if any(v.last for v in variables_of(one.arguments.own) or ())]
+    options = widest or [one.arguments.own for one in uses]
+    if len({tuple(_stems(one)) for one in options}) > 1:
+        raise Unmodelled
+    return options[0] if options else None
+
+
+def weight_at(cx: Context, node: s.Node, drawn: Sequence[s.Node]) -> Term:
+    """A distribution's density at the variables that are drawn. It may be a mixture such as (p + q)/2."""
+    if law := named_law(cx, node):
+        if len(drawn) != 1:
+            raise Unmodelled
+        return read_pdf(cx, law, law.point if law.point and law.point not in PLACEHOLDERS else drawn[0])
+    call = call_of(node)
+    if (mention := call and mention_of(call[0])) and call and not call[1] and (defined := matching(cx, Head(mention))):
+        return weight_at(replace(cx, source=defined[-1].source), defined[-1].body, drawn)
+    if mention:
+        cx.facts.distribution.add(mention.name)
+
+    def called(part: s.Node) -> s.Node | None:
+        found = call_of(part)
+        name = found and mention_of(found[0])
+        if not found or not name:
+            return None
+        if not (
+            part is node or _is_name_of_distribution(cx, found[0]) or (found[1] and is_usual_distribution(name.name))
+        ):
+            return part
+        arguments = _arguments(cx, name, found[1], drawn)
+        notice_use(cx, found[0], arguments)
+        return Known(cx.read(arguments.called(found[0])), start=part.start, end=part.end)
+
+    weight = cx.read(s.transform(node, called))
+    if shape_of(weight):
+        raise Unmodelled
+    return weight
+
+
+def _arguments(cx: Context, mention: Mention, written: Arguments | None, drawn: Sequence[s.Node]) -> Arguments:
+    """Those that are written, with the dot filled in. A name alone is conditioned as it is elsewhere."""
+    if written:
+        if any(one in PLACEHOLDERS for one in written.own):
+            return replace(written, own=tuple(drawn))
+        if _stems(written.own) != _stems(drawn) and not set(_stems(written.own)) < set(_stems(drawn)):
+            raise Unmodelled  # as in a ∼ π(s), where s is a condition
+        return written
+    uses = [one.arguments for one in _uses_of(cx, mention) if _stems(one.arguments.own) == _stems(drawn)]
+    uses = [one for one in uses if one.own == tuple(drawn)] or uses
+    rests = list(dict.fromkeys((one.given, one.parameters) for one in uses))
+    if len(rests) > 1:
+        if all(given for given, _ in rests):
+            make_vague(cx, mention.name)
+        rests.sort(key=lambda rest: len(rest[0]))
+    return Arguments(tuple(drawn), *rests[0]) if rests else Arguments(tuple(drawn))
+
+
+def measure(cx: Context, node: s.Node, drawn: Sequence[s.Node]) -> Measure:
+    variables = variables_of(drawn)
+    if variables is None or any(one.is_set for one in variables):
+        raise Unmodelled
+    inner, bounds = bind(cx, variables)
+    return Measure(inner, bounds, weight_at(inner, node, drawn))
+
+
+def stages(sub: s.Node) -> list[tuple[tuple[s.Node, ...], s.Node | None]]:
+    """A subscript such as `x, y ∼ p, z ∼ q, q(w | z)`: each group of letters, with the distribution written for it."""
+    found: list[tuple[tuple[s.Node, ...], s.Node | None]] = []
+    waiting: list[s.Node] = []
+    for item in _listed(sub):
+        if isinstance(item, s.Chain) and [sign.name for sign in item.relations] == ["sim"]:
+            found.append(((*waiting, *_ungrouped(item.sides[0])), item.sides[1]))
+            waiting = []
+        elif isinstance(item, s.Product) and isinstance(item.factors[-1], s.Brackets) and not waiting:
+            pairs = [item.factors[place : place + 2] for place in range(0, len(item.factors), 2)]
+            calls = all(len(pair) == 2 and isinstance(pair[1], s.Brackets) for pair in pairs)
+            found += [((), s.Product(pair, (s.Operator(""),))) for pair in pairs] if calls else [((), item)]
+        else:
+            waiting += _ungrouped(item)
+    return [*found, *([(tuple(waiting), None)] if waiting else [])]
+
+
+def _listed(sub: s.Node) -> list[s.Node]:
+    if isinstance(sub, s.Listing) and all(sign.name in (",", ";", "\\\\") for sign in sub.separators):
+        return [one for item in sub.items for one in _listed(item)]
+    return [sub]
+
+
+def _ungrouped(node: s.Node) -> tuple[s.Node, ...]:
+    return items_of(node.body if isinstance(node, s.Brackets) and node.left == "(" else node)

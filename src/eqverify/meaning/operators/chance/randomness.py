@@ -1,0 +1,187 @@
+"""What is random under a mean that does not say, and the mean over just that."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from ....core import chance as c
+from ....core import terms as t
+from ....core.terms import Term
+from ....core.tree import bound_symbols, children, free_symbols, substitute
+from ....latex import syntax as s
+from ....notation.chance import Variable, variables_of
+from ....notation.letters import FIXED_LETTERS, NOISE_LETTERS
+from ....notation.names import Key, Mention, Name
+from ....notation.rows import base_of
+from ....notation.survey import survey
+from ...names.symbols import declaration, is_random
+from ...state import conventions
+from ...state.context import Context
+from .distributions import family_of, joint, make_vague, true_distribution
+from .variables import Unmodelled, named, notice, outcomes, running, stem_of_symbol
+
+Averaging = Callable[[Term], Term]
+
+
+def outside_means(node: s.Node) -> list[Name]:
+    """The names that a formula has outside the brackets of E, Var and Cov."""
+
+    def emptied(part: s.Node) -> s.Node | None:
+        if not isinstance(part, s.Product):
+            return None
+        means = [_is_mean(base_of(factor)) for factor in part.factors]
+        kept = [
+            s.Blank() if own or before else s.transform(factor, emptied)
+            for factor, own, before in zip(part.factors, means, [False, *means], strict=False)
+        ]
+        return replace(part, factors=tuple(kept))
+
+    return list(survey(s.transform(node, emptied)).names)
+
+
+def _is_mean(node: s.Node) -> bool:
+    word = node.name if isinstance(node, s.Letter) else node.text.capitalize() if isinstance(node, s.Word) else ""
+    return word in ("E", "V", "D", "Var", "Cov", "Corr")
+
+
+def _guess_random(cx: Context, value: Term) -> bool:
+    """Undeclared, a letter is random if it is all that is averaged, or is a capital or a usual name for data that
+    never stands outside a mean. False if it stays unclear what varies."""
+    run = cx.run
+    keys = [key for symbol in free_symbols(value) if symbol.domain == "real" and (key := run.key_of(symbol))]
+    letters = {key[0].letter for key in run.symbols if not key[0].bold}
+    for key in keys:
+        name = key[0]
+        twin = name.letter.upper() in letters and not name.capital and not name.bold
+        usual = (name.capital and not name.bold and not name.letter.startswith("\\")) or (
+            name.letter in NOISE_LETTERS and not twin
+        )
+        estimate = "hat" in name.accents
+        if declaration(cx, Mention(name), "random", "constant"):
+            continue
+        if name.letter in FIXED_LETTERS:
+            # In E[AX] it is a coefficient, but E[AB] = E[A] E[B] is not about constants.
+            alone = all(other[0].letter in FIXED_LETTERS for other in keys) and name not in cx.facts.outside_means
+            unsure = alone and len(keys) > 1 and not name.capital and not cx.prose
+            if (alone and name.capital and name.letter not in ("C", "I")) or (
+                unsure and cx.departs(conventions.RANDOM_COEFFICIENTS)
+            ):
+                cx.facts.random.add(key)
+            continue
+        if "bar" in name.accents:
+            cx.facts.opaque.add(key)  # a sample's mean, whose law follows from the sample's
+        if name not in cx.facts.outside_means:
+            random = usual or estimate or len(keys) == 1
+        elif name.letter in ("X", "Y", "Z") and usual and len(keys) > 1 and not declaration(cx, Mention(name), "space"):
+            random = not cx.departs(conventions.RANDOM_CAPITAL, name.shown(), at=key)
+        else:
+            random = len(keys) == 1 and (usual or estimate)
+        if random:
+            cx.facts.random.add(key)
+    varies = any(symbol.random or _is_chancy(cx, symbol) for symbol in free_symbols(value))
+    unclear = [key for key in keys if key[0].letter not in FIXED_LETTERS and not run.declared(key[0], "constant")]
+    if cx.prose and not varies:
+        # What is proved with every letter random holds whichever of them are.
+        for key in unclear:
+            cx.facts.random.add(key)
+    return varies or cx.prose or not unclear
+
+
+def _random_members(cx: Context, term: Term) -> list[t.Var]:
+    """The free symbols and members that are random, each once. Raises if a sum runs over the index of one."""
+    keys = {symbol: key for symbol in free_symbols(term) if (key := cx.run.key_of(symbol))}
+    random = {symbol for symbol, key in keys.items() if is_random(cx, cx.run.written[symbol], key)}
+    found: dict[t.Var, None] = {}
+
+    def visit(part: Term) -> None:
+        if isinstance(part, t.Var) and part.symbol in random:
+            found[part] = None
+        elif not random.isdisjoint(free_symbols(part)):
+            for child in children(part):
+                visit(child)
+
+    visit(term)
+    if any(symbol in bound_symbols(term) for member in found for symbol in free_symbols(t.Add(member.indices))):
+        raise Unmodelled
+    return list(found)
+
+
+def _conditions(cx: Context, items: Sequence[s.Node]) -> tuple[list[Variable], list[s.Node]]:
+    """What follows a mean's bar: the variables, and the events that are no values of one."""
+    tests: list[s.Node] = [
+        item for item in items if isinstance(item, s.Chain | s.Logic) and variables_of([item]) is None
+    ]
+    variables = variables_of([item for item in items if item not in tests])
+    if variables is None:
+        raise Unmodelled
+    for one in variables:
+        if not one.is_set and one.mention.name.font != "cal" and (one.mention.name.capital or cx.averaging):
+            cx.facts.random.add(one.mention.key)
+    return variables, tests
+
+
+def averaging(
+    cx: Context, values: Sequence[Term], condition: Sequence[s.Node] = (), under: Mention | None = None
+) -> Averaging:
+    """The way to take means of what is made of these values, given the condition, and `under` a distribution.
+
+    Random symbols are enough, unless some of them are variables or something is conditioned on."""
+    given, tests = _conditions(cx, condition)
+    event = [t.Indicator(replace(cx, averaging=True).condition(test)) for test in tests]
+    if not all(_guess_random(cx, value) for value in (*values, *event)):
+        raise Unmodelled
+    lawless = [one for one in free_symbols(t.Add((*values, *event))) if cx.run.key_of(one) not in cx.facts.lawful]
+    stems = [stem for one in lawless if _is_chancy(cx, one) and (stem := stem_of_symbol(cx, one))]
+    plain = not given and not under and not any(stem in cx.facts.chance_variable for stem in stems)
+
+    def mean(body: Term) -> Term:
+        return t.Expect(body) if plain else _over_variables(cx, body, given, under)
+
+    return (lambda body: t.Div(mean(t.Mul((*event, body))), mean(t.Mul(tuple(event))))) if event else mean
+
+
+def _is_chancy(cx: Context, symbol: t.Symbol) -> bool:
+    key = cx.run.key_of(symbol)
+    return key is not None and is_random(cx, cx.run.written[symbol], key)
+
+
+def _over_variables(cx: Context, body: Term, given: Sequence[Variable], under: Mention | None) -> Term:
+    mention, parameters = (under, ()) if under else true_distribution(cx)
+    family = family_of(mention.name)
+    notice(cx, family, given)
+    known = outcomes(cx, family, given)
+    if any(one.mention.name.font == "cal" or one.last for one in given):
+        make_vague(cx, family)  # nothing says what a history holds
+    members = _random_members(cx, body)
+    keys: list[Key] = [key for member in members if (key := cx.run.key_of(member.symbol))]
+    for member in members:
+        cx.facts.chance_variable.add(stem := stem_of_symbol(cx, member.symbol) or "")
+        if stem in cx.facts.vague_variable:
+            make_vague(cx, family)
+    hidden = any(symbol.random for symbol in free_symbols(body) if symbol.template)
+    if hidden or any(key in cx.facts.lawful for key in (*keys, *(one.mention.key for one in given))):
+        raise Unmodelled
+    own: dict[t.Var, c.Outcome] = {}
+    for member, key in zip(members, keys, strict=True):
+        name = named(cx, Mention(key[0]))[0]
+        outcome = c.Outcome(stem_of_symbol(cx, member.symbol) or "", name, member.indices, member)
+        if fixed := next((one for one in known if one.parts()[:3] == outcome.parts()[:3] and not one.last), None):
+            body = _with_value(body, member, fixed.value)
+        else:
+            own[member] = outcome
+    if not own:
+        return body
+    symbol, values, below = joint(cx, mention, parameters)
+    weight = c.Density(symbol, values, tuple(own.values()), (), below)
+    if not own.keys().isdisjoint(one.value for one in known):
+        raise Unmodelled
+    bounds, both = running(cx, list(own), t.Mul((weight, body)))
+    assert isinstance(both, t.Mul) and isinstance(both.factors[0], c.Density)
+    return c.Mean(bounds, replace(both.factors[0], given=known), both.factors[1])
+
+
+def _with_value(body: Term, member: t.Var, value: Term) -> Term:
+    if member.indices and value != member:
+        raise Unmodelled
+    return body if value == member else substitute(body, {member.symbol: value})

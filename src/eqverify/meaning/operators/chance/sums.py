@@ -1,0 +1,156 @@
+"""Sums, integrals and extrema over all the values of variables."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ....core import chance as c
+from ....core import terms as t
+from ....core.shapes import shape_of
+from ....core.terms import Term
+from ....core.tree import free_symbols, walk
+from ....latex import syntax as s
+from ....notation.chance import Variable, stem_of, variables_of
+from ....notation.letters import INDEX_LETTERS, WHOLE_SET_LETTERS
+from ....notation.names import Mention, items_of, mention_of, mentions
+from ....notation.phrases import space
+from ....notation.rows import Row, base_of, differential_at, extremum
+from ....notation.survey import survey
+from ...state import conventions
+from ...state.context import Context
+from ..binders import without_all
+from .measures import is_unknown_in
+from .variables import bind, closed_over
+
+_INFINITY = s.Mark("infty")
+
+
+def _is_whole_set(node: s.Node, variable: Variable) -> bool:
+    """The 𝒳 of x ∈ 𝒳."""
+    mention = mention_of(node)
+    if mention is None or mention.indices or not mention.name.capital:
+        return False
+    return (
+        mention.name.letter.lower() == variable.mention.name.letter.lower() or mention.name.letter in WHOLE_SET_LETTERS
+    )
+
+
+def _summed(cx: Context, sub: s.Node) -> list[Variable] | None:
+    found: list[Variable] = []
+    for item in map(without_all, items_of(sub)):
+        among = (
+            item.sides[1] if isinstance(item, s.Chain) and [sign.name for sign in item.relations] == ["in"] else None
+        )
+        own = variables_of(items_of(item.sides[0]) if among and isinstance(item, s.Chain) else [item])
+        if not own or any(one.is_set or (among and not _is_whole_set(among, one)) for one in own):
+            return None
+        found += own
+    return found
+
+
+def _as_value(cx: Context, variable: Variable) -> Variable | None:
+    """The variable of which a letter is the value: y for the y′ of p(y′), and for the k of p(y = k)."""
+    if stem := cx.facts.value_of.get(variable.mention.name):
+        return replace(
+            variable, mention=Mention(replace(variable.mention.name, letter=stem, font="", base=s.Letter(stem)))
+        )
+    return variable if variable.stem in cx.facts.chance_variable else None
+
+
+def read_across(cx: Context, operator: s.Node, body: s.Node) -> Term | None:
+    """Σ or max with nothing but variables under it. None if it runs over indices or over the reals."""
+    name = extremum(operator) or getattr(base_of(operator), "name", "")
+    if not isinstance(operator, s.Scripts) or operator.sub is None or name == "prod":
+        return None
+    if name == "sum" and (listed := _over_listed_values(cx, operator, body)):
+        return listed
+    written = None if operator.sup else _summed(cx, operator.sub)
+    variables = [_as_value(cx, one) for one in written or ()]
+    if not any(variables) or any(one.mention.name in survey(body).subscripts for one in written or ()):
+        return None
+    if name != "sum" and (len(variables) > 1 or not _are_summed(cx, variables[0])):
+        return None
+    inner, bounds = bind(cx, [one or other for one, other in zip(variables, written or (), strict=True)])
+    term = closed_over(bounds, inner.read(body))
+    return None if name != "sum" and shape_of(term) else c.Across(name, bounds, term)  # type: ignore[arg-type]
+
+
+def _are_summed(cx: Context, variable: Variable | None) -> bool:
+    """A maximum over a parameter, or over what is differentiated, is one over the reals."""
+    if variable is None or variable.last or variable.mention.name.unbolded in cx.facts.differentiated_by:
+        return False
+    return not variable.mention.name.letter.startswith("\\")
+
+
+def _over_listed_values(cx: Context, operator: s.Scripts, body: s.Node) -> Term | None:
+    """Σᵢ p(xᵢ) f(xᵢ), where the xᵢ are all the values of x, and i numbers nothing else."""
+    assert operator.sub is not None
+    index = operator.sub.sides[0] if isinstance(operator.sub, s.Chain) else operator.sub
+    if getattr(index, "name", "") not in INDEX_LETTERS:
+        return None
+    having = {one.plain for one in mentions(body) if any(index in s.walk(place) for place in one.indices)}
+    member = next(iter(having), None)
+    alone = sum(part == index for part in s.walk(body)) == sum(one.plain == member for one in mentions(body))
+    if member is None or len(having) > 1 or member.indices != (index,) or not alone:
+        return None
+    stem = stem_of(member.name)
+    if stem not in cx.facts.chance_variable or not cx.departs(conventions.LISTED_VALUES):
+        return None
+    cx.facts.lists_values.set()
+    node = next(part for part in s.walk(body) if (found := mention_of(part)) and found.plain == member)
+    inner, bounds = bind(cx, [Variable(member, node)])
+    return c.Across("sum", bounds, inner.read(body))
+
+
+def read_marginal_integral(cx: Context, node: s.Node) -> Term | None:
+    """An integral over all values of variables, or of a named density's. None if it is an ordinary one."""
+    row = Row.of(node)
+    first = next((place for place in range(len(row)) if not _is_sign(row.factors[place])), len(row))
+    end = len(row)
+    while end - 2 > first and differential_at(row, end - 2):
+        end -= 2
+    inside = sum(map(_is_sign, row.factors[first:end]))
+    end += 2 * inside
+    signs, letters = row.factors[:first], row.factors[end + 1 :: 2]
+    variables = variables_of(letters)
+    if not variables or len(variables) != len(letters) or not all(_is_everywhere(sign, variables) for sign in signs):
+        return None
+    integrand = row.part(first, end)
+    known = [_as_value(cx, one) for one in variables]
+    if not any(known) and not any(_is_law(part) for part in s.walk(integrand)) and not _has_definitions(cx, integrand):
+        return None
+    for one in variables:
+        cx.facts.continuous_variable.add(one.stem)
+    inner, bounds = bind(cx, [one or other for one, other in zip(known, variables, strict=True)])
+    term = closed_over(bounds, inner.read(integrand))
+    if any(known) and is_unknown_in(term, bounds):
+        return c.Across("integral", bounds, term)
+    named = {symbol for part in walk(term) if isinstance(part, c.Pdf) for symbol in free_symbols(part)}
+    if any(bound.first or bound.symbol not in named for bound in bounds):
+        return None
+    for bound in bounds:
+        term = t.Integral(bound.symbol, t.Neg(t.Const("infinity")), t.Const("infinity"), term)
+    return term
+
+
+def _is_law(node: s.Node) -> bool:
+    return isinstance(node, s.Brackets) and isinstance(node.body, s.Listing) and node.body.separators[0].name in ";|"
+
+
+def _has_definitions(cx: Context, node: s.Node) -> bool:
+    return any(one.head.is_density() for name in survey(node).names for one in cx.scope.definitions.get(name, ()))
+
+
+def _is_sign(node: s.Node) -> bool:
+    return base_of(node) in (s.Mark("int"), s.Mark("iint"), s.Mark("iiint"))
+
+
+def _is_everywhere(sign: s.Node, variables: Sequence[Variable]) -> bool:
+    if not isinstance(sign, s.Scripts) or sign.sub is None:
+        return not isinstance(sign, s.Scripts)
+    if sign.sup:
+        return _INFINITY in s.walk(sign.sub) and _INFINITY in s.walk(sign.sup)
+    region = sign.sub.sides[-1] if isinstance(sign.sub, s.Chain) and sign.sub.relations[0].name == "in" else sign.sub
+    reals = (found := space(region)) and found[0] == s.Scripts(s.Letter("R", "bb"))
+    return bool(reals) or any(region == one.value or _is_whole_set(region, one) for one in variables)
