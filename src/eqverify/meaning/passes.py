@@ -149,7 +149,7 @@ def _givens(cx: Context, definitions: Sequence[Definition]) -> tuple[list[Term],
         general = any(not other.literal() for other in cx.definitions(one.head))
         if one.literal() and not general and is_single_entry(cx, one.head):
             stated.append((s.Chain((one.left, one.body), (s.Operator("="),)), one.guards, one.source))
-    terms: list[Term] = []
+    terms = run.givens
     failure: InputError | None = None
     # The ranges of indices come first, since the other givens are closed over them.
     for node, guards, source in sorted(stated, key=lambda item: bool(item[1]) or bool(survey(item[0]).indexed)):

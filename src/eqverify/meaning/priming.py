@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..latex import syntax as s
+from ..notation.chance import law_of
 from ..notation.letters import COST_LETTERS, SIZE_LETTERS
 from ..notation.names import Key, Mention, Name, items_of, mention_of, mentions, simple_name, spot
 from ..notation.records import Definition, Head
@@ -99,6 +100,9 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
             if name not in cx.scope.definitions and not is_declared(cx, Mention(name)):
                 cx.facts.usual_call.learn(spot(Mention(name)), Head(Mention(name), (s.Letter("x"),)))
                 cx.facts.implicit_function.add(name)
+        for called, stem in found.variables:
+            if called is None or _is_undefined_distribution(cx, called):
+                cx.facts.chance_variable.add(stem)
         for key in found.indexed:
             cx.facts.has_members.add(key)
         for size in found.limits:
@@ -127,6 +131,12 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
     if any(name.letter.lower() in ("e", "var", "cov", "v") for found, _ in surveys for name in found.names):
         for name in (name for node in nodes for name in outside_means(node)):
             cx.facts.outside_means.add(name)
+
+
+def _is_undefined_distribution(cx: Context, mention: Mention) -> bool:
+    lawful = any(isinstance(one.node, s.Chain) and law_of(one.node.sides[-1]) for one in cx.run.scope.givens.values())
+    known = mention.name in cx.scope.definitions or mention.name in cx.facts.scalar or is_declared(cx, mention)
+    return not known and not (lawful and mention.name.letter == "P")
 
 
 def _superscript_letters(cx: Context, surveys: Sequence[Surveyed], own: int) -> bool:

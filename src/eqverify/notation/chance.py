@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from ..core.laws import SPELLINGS, Law
 from ..latex import syntax as s
@@ -262,6 +263,23 @@ def with_points(chain: s.Chain) -> s.Chain:
 
     stated = mention_of(point) and all(sign.name in ("=", ":=", "equiv") for sign in chain.relations)
     return replace(chain, sides=tuple(map(pointed, chain.sides))) if stated else chain
+
+
+def called_stems(factors: Sequence[s.Node]) -> Iterator[tuple[Mention, str]]:
+    """The stems of the variables in each p(…) of a product, with the name that is called."""
+    for factor, after in pairwise(factors):
+        name = mention_of(factor)
+        arguments = arguments_of(after.body) if isinstance(after, s.Brackets) and after.left == "(" else None
+        if name and arguments and is_usual_distribution(name.name):
+            variables = variables_of([one for one in (*arguments.own, *arguments.given) if one not in PLACEHOLDERS])
+            yield from ((name, one.stem) for one in variables or () if not one.is_set)
+
+
+def drawn_stems(sub: s.Node) -> Iterator[str]:
+    """Those of the letters that a mean's subscript draws from a distribution which is no named law."""
+    for item in items_of(sub):
+        if isinstance(item, s.Chain) and item.relations[0].name == "sim" and not law_of(item.sides[1]):
+            yield from (one.stem for one in variables_of([item.sides[0]]) or ())
 
 
 def is_one_statement(chain: s.Chain) -> bool:

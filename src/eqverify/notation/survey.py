@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from ..latex import syntax as s
 from ..memory import remembered
+from .chance import called_stems, drawn_stems
 from .letters import (
     COEFFICIENT_LETTERS,
     CONSTANT_CAPITALS,
@@ -69,6 +70,8 @@ class Survey:
     """Whether a capital, or an expression with I, is raised to the power −1."""
     primed: dict[Name, None] = field(default_factory=dict)
     """Plain letters for functions that stand with no arguments in primed brackets, as in (uv)′."""
+    variables: list[tuple[Mention | None, str]] = field(default_factory=list)
+    """The stem of each letter that is drawn under a mean, or stands in a call of p or its kin, with that name."""
     references: list[s.Reference] = field(default_factory=list)
     number_t: bool = False
     """Whether T stands anywhere but as a whole superscript, or as a function."""
@@ -148,6 +151,8 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
                 )
         case s.Scripts(s.Brackets(_, body), None, power) if power and literal_of(power) == -1:
             found.inverts |= any(one.name == Name("I") for one in mentions(body))
+        case s.Scripts(s.Letter("E"), s.Node() as sub):
+            found.variables += [(None, stem) for stem in drawn_stems(sub)]
         case s.Reference():
             found.references.append(node)
         case s.Matrix() | s.Mark("nabla"):
@@ -160,6 +165,7 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
         case s.Product(factors, operators):
             _neighbours(factors, operators, found)
             found.acting += _acting(factors)
+            found.variables += called_stems(factors)
             for first, second in pairwise(factors):
                 if (callee := mention_of(first)) and transposing(_power(second)) and not mention_of(second):
                     found.arguments += [(callee.name, one) for one in _operands(second)]

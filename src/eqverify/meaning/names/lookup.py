@@ -30,6 +30,7 @@ from ...notation.survey import survey
 from ..state import conventions, shapes
 from ..state.context import Clash, Closure, Context, Members, Value
 from ..state.sizes import Firmness
+from .batches import part_of_batch
 from .conjugates import in_parts
 from .definitions import assembled, expand, expand_closure, matching
 from .dependence import as_function
@@ -68,6 +69,8 @@ def _unbound(cx: Context, head: Head, node: s.Node) -> Term:
     definitions = matching(cx, head)
     if definitions and not (all(one.literal() for one in definitions) and is_single_entry(cx, definitions[0].head)):
         return expand(cx, head, definitions, node)
+    if head.arguments is None and (part := part_of_batch(cx, mention, node)) is not None:
+        return part
     if partial := _as_partial(cx, head, node):
         return cx.read(partial)
     if head.arguments is None and (found := _by_its_arguments(cx, mention, node)) is not None:
@@ -116,6 +119,8 @@ def _bound(cx: Context, head: Head, node: s.Node) -> Term | None:
             return _through(cx, exact, head, Mention(mention.name), node) if exact.alias else exact.term
         return exact.term
     match cx.names.get(mention.key):
+        case Members() if not all(map(is_index, mention.indices)):
+            return opaque(cx, node)
         case Members(symbol):
             # The members keep the range that their definition gives them.
             value_of(replace(cx, names={key: one for key, one in cx.names.items() if key != mention.key}), head, node)

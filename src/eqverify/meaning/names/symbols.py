@@ -75,8 +75,10 @@ def family_of(count: int) -> tuple[t.Over, ...]:
 
 
 def declared_shape(cx: Context, found: Declaration, sizes: Sequence[s.Node], family: Sequence[t.Over] = ()) -> Shape:
+    if len(sizes) == len(family) + 2 and not found.mention.indices:
+        sizes = sizes[-2:]
     if len(sizes) > 2:
-        message = "arrays of more than two axes are not supported; write their entries, or a family of matrices"
+        message = "an array of more than two axes is read only by its entries or its matrices; give it indices"
         raise cx.outermost(found.source).error(message, sizes[2], "unsupported")
     inner = replace(cx.outermost(found.source), bound=tuple(over.symbol for over in family))
     for pattern, over in zip(found.mention.indices, family, strict=False):

@@ -9,6 +9,7 @@ from ...core.shapes import shape_of
 from ...core.terms import Term
 from ...latex import syntax as s
 from ...latex.spelling import spell
+from ...notation.chance import stem_of
 from ...notation.names import mention_of, product
 from ...notation.phrases import space
 from ...notation.rows import Row, base_of, closes_integral, end_of_integral, integrand_and_variable
@@ -52,6 +53,8 @@ def antiderivative(cx: Context, integral: s.Node, other: s.Node) -> tuple[Term, 
     constant = isinstance(other, s.Sum) and other.terms[-1] in (s.Letter("C"), s.Letter("c"))
     if s.Mark("int") in (*s.walk(other), *s.walk(found[0])) or (cx.prose and not constant):
         return None
+    if any(stem == stem_of(letter.name) for _, stem in survey(found[0]).variables) and not constant:
+        return None  # a density is integrated over all its values
     mark = s.Letter("d")
     operator = s.Frac(mark, product([mark, found[1]]))
     return cx.read(found[0]), read_operator(cx, operator, other, other)

@@ -158,6 +158,8 @@ class Run:
         self.letters: dict[Hashable, Term] = {}
         """The plain names that have been looked up."""
         self.keys: dict[Symbol, Key] = {}
+        self.givens: list[Term] = []
+        """Those that have been read."""
         self.distributions: dict[Symbol, Mention] = {}
         self.functions: dict[tuple[Key, int], Symbol] = {}
         self.constraints: list[Term] = []

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ...core import chance as c
 from ...core import terms as t
+from ...core.affine import is_affine
 from ...core.problem import Problem
 from ...core.shapes import shape_of
 from ...core.sizes import whole
@@ -15,7 +16,7 @@ from ...core.tree import for_all, free_symbols, opened, rewrite, substitute, unf
 from ...core.two_points import by_chords, inner, minus, without_freedom
 from ..laws import HIGHEST_MOMENT
 from ..problems import conjuncts
-from .means import Names, is_affine
+from .means import Names
 
 _SMOOTH = frozenset({"exp", "sin", "cos", "arctan", "sinh", "cosh", "tanh", "erf", "erfc", "sigmoid", "softplus"})
 _SMOOTH |= {"logsumexp", "softmax", "trace", "diag", "diagonal", "vec"}

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ...core import chance as c
 from ...core import terms as t
+from ...core.affine import LINEAR, is_affine
 from ...core.densities import logarithm
 from ...core.functions import apply
 from ...core.laws import LAWS, formula, law_of
@@ -18,7 +19,6 @@ from ..laws import HIGHEST_MOMENT
 from ..problems import highest_tag
 
 _INFINITY = t.Const("infinity")
-_LINEAR = (t.Add, t.Neg, t.Transpose, t.Entry, t.Named)
 
 
 class Names:
@@ -34,26 +34,6 @@ class Names:
 
     def index(self) -> Symbol:
         return self.new("i", domain="integer")
-
-
-def is_affine(term: Term, symbols: set[Symbol]) -> bool:
-    """In these symbols together."""
-
-    def moves(part: Term) -> bool:
-        return not symbols.isdisjoint(free_symbols(part))
-
-    match term:
-        case _ if not moves(term):
-            return True
-        case t.Var(_, indices):
-            return not any(map(moves, indices))
-        case t.Mul(factors) | t.MatMul(factors):
-            return sum(map(moves, factors)) == 1 and all(is_affine(factor, symbols) for factor in factors)
-        case t.Div(top, bottom):
-            return not moves(bottom) and is_affine(top, symbols)
-        case t.Big("sum", over, body):
-            return not any(map(moves, children(over))) and is_affine(body, symbols)
-    return isinstance(term, _LINEAR) and all(is_affine(part, symbols) for part in children(term))
 
 
 def without_named_means(problem: Problem) -> Problem:
@@ -206,7 +186,7 @@ def _needs_density(body: Term, symbol: Symbol) -> bool:
                 part, t.Apply
             ):
                 continue
-        if not isinstance(part, (*_LINEAR, t.Var, t.Mul, t.MatMul, t.Big, t.Derivative, t.At)):
+        if not isinstance(part, (*LINEAR, t.Var, t.Mul, t.MatMul, t.Big, t.Derivative, t.At)):
             return True
     return False
 

@@ -11,9 +11,11 @@ from ....core.terms import Term
 from ....latex import syntax as s
 from ....notation.chance import Arguments, Variable, arguments_of, is_usual_distribution, variables_of
 from ....notation.names import Mention, Name, mention_of
+from ...names.opaque import shown_as
 from ...state.context import Context
 from .distributions import family_of, is_distribution, joint, make_vague, notice_use, notice_wholes, without_variables
 from .events import are_events, read_events
+from .factors import from_factors
 from .laws import point_of, stated_law
 from .variables import Unmodelled, notice, outcomes
 
@@ -34,6 +36,8 @@ def read_density(cx: Context, name: s.Node, body: s.Node, whole: s.Node) -> Term
         return None
     if (known := _by_law(cx, plain, own, given, arguments)) is not None:
         return known
+    if mention.name in cx.scope.definitions and (derived := from_factors(cx, plain, arguments)) is not None:
+        return shown_as(cx, whole, derived)
     notice_use(cx, name if plain == mention.plain else plain.name.base, arguments)
     return density(cx, plain, arguments.parameters, own, given)
 

@@ -17,7 +17,7 @@ from ....notation.chance import (
     variables_of,
 )
 from ....notation.letters import DATA_LETTERS
-from ....notation.names import Mention, Name, is_index, literal_of, mention_of, mentions, spot
+from ....notation.names import Mention, Name, is_index, literal_of, mention_of, spot
 from ...names.indices import is_surely_index, read_index
 from ...names.symbols import declaration
 from ...state import conventions
@@ -152,7 +152,7 @@ def notice_wholes(cx: Context, family: Name, variables: Sequence[Variable]) -> N
         if not indexed and (one.mention.name.letter in DATA_LETTERS or one.mention.name.font == "cal"):
             cx.facts.whole_variables.add(_kin(family), "")
         others = any(isinstance(index, s.Sum) and index.signs[0].name for index in one.mention.indices)
-        if others or any(inner.name in cx.scope.definitions for inner in mentions(one.value)[:1]):
+        if others or one.mention.name in cx.scope.definitions:
             make_vague(cx, family)
     members, wholes = (set(found.of(_kin(family))) for found in (cx.facts.indexed_variables, cx.facts.whole_variables))
     if members and wholes & {"", *members}:

@@ -135,7 +135,7 @@ def _is_number(cx: Context, mention: Mention) -> bool:
     if mention.name.bold or is_array(cx, mention) or _is_sequence(cx, mention):
         return False
     stated = mention.name in cx.facts.scalar or bool(declaration(cx, mention, "space"))
-    return stated or (mention.key in cx.facts.stands_alone and mention.name not in cx.facts.distribution)
+    return stated or mention.key in cx.facts.stands_alone
 
 
 def _of_numbers(cx: Context, items: Sequence[s.Node]) -> tuple[list[Term], Averaging] | None:

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from ....core import chance as c
 from ....core import terms as t
 from ....core.functions import apply
 from ....core.shapes import is_matrix, shape_of
 from ....core.terms import TWO, Symbol, Term
-from ....core.tree import free_symbols
+from ....core.tree import bare, free_symbols
 from ....latex import syntax as s
 from ....notation.chance import Arguments, arguments_of, stem_of, variables_of
 from ....notation.letters import FIXED_LETTERS, INDEX_LETTERS
@@ -18,7 +19,7 @@ from ....notation.names import Known, Mention, mention_of, mentions, product, sp
 from ....notation.records import SQUARED
 from ....notation.rows import Row, peel
 from ....notation.survey import survey
-from ...names.opaque import opaque
+from ...names.opaque import opaque, shown_as
 from ...names.symbols import is_declared
 from ...state import conventions, shapes
 from ...state.context import Context
@@ -26,7 +27,8 @@ from ..reach import statistic
 from .densities import density
 from .distributions import is_distribution, make_vague, true_distribution
 from .laws import stated_after_tilde
-from .measures import Measure, drawn_by, measure, stages
+from .measures import Measure, drawn_by, measure, over_index, stages
+from .normals import conditional_of_normals
 from .randomness import Averaging, averaging
 from .variables import Unmodelled, bind
 
@@ -40,15 +42,15 @@ def read_statistic(cx: Context, row: Row) -> Term:
     left_open = kind == "E" and squared and brackets and brackets.left == "(" and isinstance(brackets.body, s.Sum)
     if left_open and cx.departs(conventions.SQUARE_INSIDE_MEAN):
         brackets, wrap = peel(s.Brackets("[", row.factors[1], "]"))
-    bare = product([operator, brackets]) if brackets else whole
+    unscripted = product([operator, brackets]) if brackets else whole
     arguments = arguments_of(brackets.body) if brackets else Arguments((row.part(1),))
     scripts = operator if isinstance(operator, s.Scripts) else s.Scripts(operator)
     term = None
     if arguments and _is_plain(kind, arguments):
         with suppress(Unmodelled):
-            term = _statistic(cx, kind, scripts.sub, arguments, bare)
+            term = _statistic(cx, kind, scripts.sub, arguments, unscripted)
     known = Known(
-        term or opaque(replace(cx, averaging=cx.averaging or bool(arguments and arguments.given)), bare),
+        term or opaque(replace(cx, averaging=cx.averaging or bool(arguments and arguments.given)), unscripted),
         start=whole.start,
         end=whole.end,
     )
@@ -63,16 +65,20 @@ def _is_plain(kind: str, arguments: Arguments) -> bool:
 
 
 def _statistic(cx: Context, kind: str, sub: s.Node | None, arguments: Arguments, whole: s.Node) -> Term:
+    if sub is None and (regression := conditional_of_normals(cx, kind, arguments)):
+        return shown_as(cx, whole, regression)
     values, mean = _under(cx, sub, arguments)
     if kind == "E":
-        return mean(values[0])
+        found = mean(values[0])
+        return shown_as(cx, whole, found) if isinstance(found, c.Mean) and not sub else found
     if any(map(is_matrix, values)) or (kind in ("Corr", "SD") and any(map(shape_of, values))):
         raise Unmodelled
     if kind == "Corr":
         spreads = t.Mul(tuple(_covariance(cx, [value], mean) for value in values))
         return t.Div(_covariance(cx, values, mean), apply("sqrt", spreads))
     spread = _covariance(cx, values, mean)
-    return apply("sqrt", spread) if kind == "SD" else spread
+    spread = spread if isinstance(spread, t.Named) else shown_as(cx, whole, spread)
+    return apply("sqrt", bare(spread)) if kind == "SD" else spread
 
 
 def _covariance(cx: Context, values: list[Term], mean: Averaging) -> Term:
@@ -114,8 +120,12 @@ def _unwritten(cx: Context, sub: s.Node | None, values: Sequence[Term], given: S
         return averaging(cx, values, given)
     mention = mention_of(sub)
     moving = any(spot(one) in cx.names or one.name.unbolded in cx.facts.differentiated_by for one in mentions(sub))
-    if len(cx.facts.subscripts_of_means.of(None)) == 1 and not moving and not cx.averaging:
-        return averaging(cx, values, given)
+    if len(cx.facts.subscripts_of_means.of(None)) == 1 and not moving:
+        mean = averaging(cx, values, given)
+        for key in filter(None, map(cx.run.key_of, free_symbols(t.Add(tuple(values))))):
+            if key in cx.facts.random and not cx.run.declared(key[0], "random"):
+                cx.facts.opaque.add(key)  # what that law averages is a guess
+        return mean
     if mention and mention.name.letter not in INDEX_LETTERS and mention.name.letter not in "0123456789":
         under = mention if is_distribution(cx, mention) else Mention(true_distribution(cx)[0].name, (sub,))
         make_vague(cx, under.name)
@@ -157,14 +167,22 @@ def _measures(cx: Context, sub: s.Node, arguments: Arguments) -> list[Measure]:
                 raise Unmodelled
             return []
         if node is None and len(drawn) == 1 and (name := mention_of(drawn[0])) and not written.given:
-            _, node = stated_after_tilde(cx, name) or (cx, None)
+            node = stated[1] if (stated := stated_after_tilde(cx, name)) else None
         conditions = (*written.given, *arguments.given)
         if node is not None and not all(one in s.walk(node) for one in conditions):
             raise Unmodelled
-        found.append(measure(cx, node, drawn) if node is not None else _marginal(cx, drawn, conditions))
+        if len(drawn) == 1 and _is_index(drawn[0], arguments.own) and (counted := over_index(cx, node, drawn[0])):
+            found.append(counted)
+        else:
+            found.append(measure(cx, node, drawn) if node is not None else _marginal(cx, drawn, conditions))
         cx = replace(found[-1].inner, drawn=(*cx.drawn, *drawn))
         found[-1] = replace(found[-1], inner=cx)
     return found
+
+
+def _is_index(letter: s.Node, nodes: Sequence[s.Node]) -> bool:
+    mention = mention_of(letter)
+    return mention is not None and any(mention.name in survey(node).subscripts for node in nodes)
 
 
 def _conditioned(sub: s.Node) -> Arguments:
@@ -203,8 +221,9 @@ def _are_averaged(cx: Context, drawn: Sequence[s.Node], nodes: Sequence[s.Node])
     letters = [one.mention.name for one in variables]
     if any(name.letter == r"\theta" and stem_of(name) not in cx.facts.chance_variable for name in letters):
         return False
-    indexed = any(name in survey(node).subscripts for name in letters for node in nodes)
-    return not indexed and any(name in names or stem_of(name) in cx.facts.chance_variable for name in letters)
+    if len(drawn) == 1 and _is_index(drawn[0], nodes):
+        return letters[0].letter in "ij" or stated_after_tilde(cx, variables[0].mention) is not None
+    return any(name in names or stem_of(name) in cx.facts.chance_variable for name in letters)
 
 
 def _marginal(cx: Context, drawn: Sequence[s.Node], conditions: Sequence[s.Node]) -> Measure:

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from ....core import chance as c
 from ....core import terms as t
+from ....core.laws import LAWS
 from ....core.laws import law_of as law_of_mean
 from ....core.shapes import shape_of
 from ....core.terms import Term
-from ....core.tree import bare, children, free_symbols, substitute, walk
+from ....core.tree import bare, children, free_symbols, walk
 from ....latex import syntax as s
-from ....notation.chance import PLACEHOLDERS, Arguments, call_of, is_usual_distribution, variables_of
-from ....notation.names import Known, Mention, items_of, mention_of
+from ....notation.chance import PLACEHOLDERS, Arguments, call_of, is_usual_distribution, stem_of, variables_of
+from ....notation.names import Known, Mention, Name, items_of, literal_of, mention_of
 from ....notation.records import Head
+from ....notation.rows import Row
 from ...names.definitions import matching
 from ...state.context import Context
 from ...state.facts import Signature
 from .distributions import is_distribution, make_vague, notice_use, signatures
-from .laws import named_law, read_pdf
+from .laws import named_law, parameters_of, read_pdf
 from .variables import Unmodelled, bind, closed_over
 
 
@@ -30,15 +32,13 @@ class Measure:
     inner: Context
     bounds: tuple[c.Bound, ...]
     weight: Term
+    indices: t.Over | None = None
+    """The range of the one variable, if that is an index."""
 
     def mean(self, body: Term) -> Term:
+        if self.indices:
+            return t.Big("sum", self.indices, t.Mul((self.weight, body)))
         mean = c.Mean(self.bounds, self.weight, closed_over(self.bounds, body))
-        weight = bare(self.weight)
-        if isinstance(weight, c.Pdf) and weight.law == "integers" and law_of_mean(mean):
-            index = replace(self.bounds[0].symbol, domain="integer")
-            summand = substitute(body, {self.bounds[0].symbol: t.Var(index)})
-            count = t.Add((weight.parameters[1], t.Neg(weight.parameters[0]), t.ONE))
-            return t.Div(t.Big("sum", t.Over(index, *weight.parameters), summand), count)
         if not law_of_mean(mean) and not is_unknown_in(self.weight, self.bounds):
             raise Unmodelled  # a formula does not say over which range it is a density
         return mean
@@ -134,7 +134,7 @@ def weight_at(cx: Context, node: s.Node, drawn: Sequence[s.Node]) -> Term:
         found = call_of(part)
         name = found and mention_of(found[0])
         if not found or not name:
-            return None
+            return _by_items(part, called) if isinstance(part, s.Product) else None
         if not (
             part is node or _is_name_of_distribution(cx, found[0]) or (found[1] and is_usual_distribution(name.name))
         ):
@@ -147,6 +147,17 @@ def weight_at(cx: Context, node: s.Node, drawn: Sequence[s.Node]) -> Term:
     if shape_of(weight):
         raise Unmodelled
     return weight
+
+
+def _by_items(node: s.Product, change: Callable[[s.Node], s.Node | None]) -> s.Node:
+    """A product with each factor changed. A name and its brackets are one factor."""
+    row, items, signs, place = Row.of(node), [], [], 0
+    while place < len(row):
+        end = place + 1 + bool(row.beside(place + 1) and call_of(row.part(place, place + 2)))
+        items.append(s.transform(row.part(place, end), change))
+        signs.append(row.signs[place])
+        place = end
+    return replace(node, factors=tuple(items), operators=tuple(signs[1:]))
 
 
 def _arguments(cx: Context, mention: Mention, written: Arguments | None, drawn: Sequence[s.Node]) -> Arguments:
@@ -173,6 +184,31 @@ def measure(cx: Context, node: s.Node, drawn: Sequence[s.Node]) -> Measure:
         raise Unmodelled
     inner, bounds = bind(cx, variables)
     return Measure(inner, bounds, weight_at(inner, node, drawn))
+
+
+def over_index(cx: Context, node: s.Node | None, letter: s.Node) -> Measure | None:
+    """For a drawn letter that picks members, as the i of fᵢ does. None if its law is continuous."""
+    mention, law = mention_of(letter), node and named_law(cx, node)
+    if law and law.law.name == "uniform" and literal_of(law.parameters[0]) == 1:
+        law = replace(law, law=LAWS["integers"])
+    if mention is None or not mention.simple or (law and not law.law.counted):
+        return None
+    inner, index = cx.introduce(mention, t.Symbol(mention.name.latex(), domain="integer"))
+    cx.run.ranges.pop(index, None)
+    if law:
+        parameters = parameters_of(cx, law)
+        low, high = law.law.ends(*parameters)
+        weight = law.law.density(t.Var(index), *parameters)
+    else:
+        unknown = s.Letter("P")
+        weight, ends = weight_at(inner, node or unknown, [letter]), cx.facts.counted.get(stem_of(mention.name))
+        if node is None:
+            make_vague(cx, Name("P"))  # it is most likely uniform
+        if ends is None:
+            raise Unmodelled
+        low, high = ends[0], cx.run.sizes.resolve(ends[1])
+    cx.run.ranges[index] = low, high
+    return Measure(inner, (c.Bound(index, ""),), weight, t.Over(index, low, high))
 
 
 def stages(sub: s.Node) -> list[tuple[tuple[s.Node, ...], s.Node | None]]:

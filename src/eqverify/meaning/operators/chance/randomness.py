@@ -42,7 +42,7 @@ def outside_means(node: s.Node) -> list[Name]:
 
 def _is_mean(node: s.Node) -> bool:
     word = node.name if isinstance(node, s.Letter) else node.text.capitalize() if isinstance(node, s.Word) else ""
-    return word in ("E", "V", "D", "Var", "Cov", "Corr")
+    return word in ("E", "V", "D", "Var", "Cov", "Corr", "P", "Pr", "H", "I")
 
 
 def _guess_random(cx: Context, value: Term) -> bool:

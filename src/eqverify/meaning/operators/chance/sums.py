@@ -55,7 +55,7 @@ def _as_value(cx: Context, variable: Variable) -> Variable | None:
         return replace(
             variable, mention=Mention(replace(variable.mention.name, letter=stem, font="", base=s.Letter(stem)))
         )
-    return variable if variable.stem in cx.facts.chance_variable else None
+    return variable if variable.last or variable.stem in cx.facts.chance_variable else None
 
 
 def read_across(cx: Context, operator: s.Node, body: s.Node) -> Term | None:
