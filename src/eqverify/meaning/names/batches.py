@@ -38,7 +38,8 @@ def part_of_batch(cx: Context, mention: Mention, node: s.Node) -> Term | None:
     picks = tuple(filter(None, terms[:leading]))
     for index, size in zip(picks, found.sizes, strict=False):
         shapes.use(cx, index, ONE, read_size(cx.outermost(found.source), size, dimension=True))
-    matrix = t.Var(symbol_for(cx, found.mention, (found.mention.name, ("_",) * leading)), picks)
+    member = Mention(found.mention.name, indices[:leading])
+    matrix = t.Var(symbol_for(cx, found.mention, member.key), picks)
     rest = [*terms[leading:], None, None][:2]
     part = matrix if rest == [None, None] else shapes.entry(cx, matrix, rest)
     return replace(part, direction="down") if isinstance(part, t.Stack) else part

@@ -159,14 +159,16 @@ def _measures(cx: Context, sub: s.Node, arguments: Arguments) -> list[Measure]:
     found: list[Measure] = []
     for drawn, node in _in_order(stages(written.own[0])):
         if node is None and len(drawn) == 1 and (name := mention_of(drawn[0])) and is_distribution(cx, name):
-            drawn, node = (), drawn[0]
+            node = drawn[0]
+            drawn = ()
         if node is not None and not drawn:
             drawn = drawn_by(cx, node) or ()
         if not drawn or (node is None and not _are_averaged(cx, drawn, arguments.own)):
             if found:
                 raise Unmodelled
             return []
-        if node is None and len(drawn) == 1 and (name := mention_of(drawn[0])) and not written.given:
+        name = mention_of(next(iter(drawn))) if len(drawn) == 1 else None
+        if node is None and name and not written.given:
             node = stated[1] if (stated := stated_after_tilde(cx, name)) else None
         conditions = (*written.given, *arguments.given)
         if node is not None and not all(one in s.walk(node) for one in conditions):
