@@ -27,6 +27,8 @@ def project(tmp_path):
     ("command", "output"),
     [
         ("doc a.md", "equations/../a.md"),
+        ("doc a.md", "absent/../a.md"),
+        ("doc a.md", "a.md/"),
         ("doc a.md", "soft"),
         ("doc .", "hard"),
         ("doc a.md", "pyproject.toml"),

@@ -15,7 +15,8 @@ from ..errors import InputError
 
 def protect_inputs(request: Namespace) -> None:
     """Raise if `--output` is a file that the run reads, under any name or through any link."""
-    output = _status(request.output) if request.output else None
+    # The report goes to the real path, which exists even where `absent/../notes.md` does not.
+    output = _status(os.path.realpath(request.output)) if request.output else None
     if output is None or not stat.S_ISREG(output.st_mode):
         return
     for source in _inputs(request):
@@ -34,9 +35,9 @@ def _status(file: str | Path | int) -> os.stat_result | None:
 def _inputs(request: Namespace) -> Iterator[str | Path | int]:
     """Paths, and the descriptor of standard input."""
     if request.command == "doc":
-        from ..document.discovery import files_read, find_documents
+        from ..document.discovery import files_read, find_documents, unread_files
 
-        yield from request.paths
+        yield from (*request.paths, *unread_files(request.paths))
         for document in find_documents(request.paths):
             yield from files_read(document)
         return

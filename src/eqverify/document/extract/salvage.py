@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby, pairwise
 
 from ...errors import InputError
 from ...latex import vocabulary as v
 from ...latex.characters import as_latex
 from ...latex.limits import MAX_BYTES
+from ...latex.macros import Macros
 from ...latex.parser import parse
 from ...latex.tokens import tokenize
 from .pieces import Formula, Piece, Prose
@@ -72,10 +74,16 @@ def _is_question(formula: Formula) -> bool:
 
 
 def _error(formula: Formula) -> InputError | None:
+    return _parse_error(formula.latex, formula.macros)
+
+
+@lru_cache(maxsize=1 << 13)
+def _parse_error(latex: str, macros: Macros) -> InputError | None:
+    """Kept for a whole book, so that reading it again after an edit parses only what has changed."""
     try:
-        parse(formula.latex, formula.macros)
+        parse(latex, macros)
     except InputError as error:
-        return error
+        return error.with_traceback(None)
     return None
 
 
