@@ -110,7 +110,9 @@ def test_rounded_intermediate_values(run):
     assert flagged(run(r"$$\frac{1}{1+e^{-1}} = \frac{1}{1+0.46} = 0.68$$")) == [1]
 
 
-@pytest.mark.parametrize(("name", "comment"), [("a.md", "<!-- eqverify: assume"), ("a.tex", "% eqverify: assume")])
+@pytest.mark.parametrize(
+    ("name", "comment"), [("a.md", "<!-- eqverify: role claim -->"), ("a.tex", "% eqverify: role claim")]
+)
 def test_undecided_names_its_directive(run, name, comment):
     (check,) = checks(run("$$m = ap + aq = a$$", name))
     assert check.verdict == "undecided"

@@ -67,6 +67,7 @@ def test_json_has_every_field_of_the_contract():
         "suggestion": None,
         "symbols": [],
         "guesses": [],
+        "premises": [],
         "line": 7,
     }
 

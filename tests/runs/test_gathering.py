@@ -3,11 +3,12 @@ import json
 
 import pytest
 
+from eqverify.options import Options
 from eqverify.report import Report, write
 from eqverify.results import Check, Result
-from eqverify.runs.gathering import gathered
+from eqverify.runs.documents import check_formulas, gathered
 from eqverify.runs.outcomes import unfinished
-from eqverify.workers import Lost
+from eqverify.workers import Lost, Pool
 
 FALSE = r"\[ (a+b)^2 = (a+b)(a+b) = a^2 - 2ab + b^2 \]"
 
@@ -26,7 +27,7 @@ def test_what_two_roots_share_is_reported_once(verify, tmp_path):
 
 def test_of_two_verdicts_on_a_formula_the_failure_is_kept():
     passed, failed = (Result("a.tex:1:1", status, latex="x", file="a.tex") for status in ("pass", "fail"))
-    assert list(gathered([[passed], [failed], [passed]])) == [failed]
+    assert list(check_formulas(gathered([passed, failed, passed]), Options(), Pool())) == [failed]
 
 
 def test_the_summary_names_what_was_not_read(verify, tmp_path):

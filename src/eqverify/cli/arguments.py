@@ -65,6 +65,7 @@ def _own_arguments(name: str, command: argparse.ArgumentParser) -> None:
             add("new", metavar="NEW", nargs="?", help="likewise (default: the current catalogue)")
         case "doc":
             add("paths", nargs="+", metavar="PATH", help="a document, or a folder of them")
+            add("--all", dest="everything", action="store_true", help="list every formula, with its role and verdicts")
         case "check":
             add("latex", metavar="CLAIM", nargs="?", help="an equation or inequality, or a chain of them")
             add("--batch", metavar="FILE", help='JSON Lines of {"id", "claim", "given", "define", "uses"}; - is stdin')
@@ -111,6 +112,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     parser.set_defaults(strict=False, literal=False, require=None, jobs=None, timeout=10.0, batch=None, watch=False)
+    parser.set_defaults(everything=False)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, (purpose, *examples) in _COMMANDS.items():
         description = f"{purpose[0].upper()}{purpose[1:]}."

@@ -63,11 +63,14 @@ def _claims(request: Namespace, options: Options, pool: Pool) -> Iterable[Result
 
 def _documents(request: Namespace, options: Options, pool: Pool) -> Iterable[Result]:
     from ..document import find_documents
-    from ..runs.documents import check_documents
-    from ..runs.gathering import gathered
+    from ..runs.documents import check_formulas, find_formulas, unread_results
 
-    paths = find_documents(request.paths)
-    return gathered(tracked(check_documents(paths, options, pool), len(paths), "documents", pool), request.paths)
+    def is_shown_at_once(result: Result) -> bool:
+        return request.format == "text" and result.status == "fail"
+
+    formulas = find_formulas(find_documents(request.paths), options, pool)
+    results = tracked(check_formulas(formulas, options, pool), len(formulas), "formulas", is_shown_at_once)
+    return chain(results, unread_results(request.paths))
 
 
 def _entries(request: Namespace, options: Options, pool: Pool) -> Iterable[Result]:
@@ -156,6 +159,6 @@ def execute(request: Namespace) -> int:
                 sys.stdout.flush()
                 print(visible(f"{time.strftime('%X')} {state}. Watching; Ctrl-C stops."), file=sys.stderr, flush=True)
         results = _WORK.get(request.command, _entries)(request, options, pool)
-        report = Report("batch" if request.batch else request.command, results, request.strict)
+        report = Report("batch" if request.batch else request.command, results, request.strict, request.everything)
         (_publish_code if request.format in LIBRARIES else _publish)(report, request)
     return report.exit_code

@@ -5,68 +5,59 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
 from typing import TypeVar
 
-from ..workers import Pool
-
 _T = TypeVar("_T")
-_Display = Callable[[float, bool], None]
-"""Shows how many items are done, and is told whether that counts parts of slow ones."""
 _PATIENCE = 3.0
-"""Seconds before the progress within an item is shown."""
+"""Seconds before a log hears of the progress of items that are passed on as they come."""
 
 
-def tracked(items: Iterable[_T], total: int, what: str, pool: Pool | None = None) -> Iterator[_T]:
-    """The items, once they are all there. Meanwhile a terminal shows a bar, and a log a line for each quarter.
+def tracked(items: Iterable[_T], total: int, what: str, urgent: Callable[[_T], bool] | None = None) -> Iterator[_T]:
+    """The items, in order. Meanwhile a terminal shows a bar, and a log a line for each quarter.
 
-    If each item is a task of `pool`, a long one shows its own progress."""
-    done: list[_T] = []
-    shares: dict[int, float] = {}
-    started = time.monotonic()
-    with ExitStack() as stack:
-        show = _bar(total, what, stack) if sys.stderr.isatty() else _log(total, what)
-
-        def advance(number: int, share: float) -> None:
-            shares[number] = share
-            if time.monotonic() - started > _PATIENCE:
-                show(len(done) + sum(shares.values()), True)
-
-        if pool:
-            stack.callback(setattr, pool, "on_progress", pool.on_progress)
-            pool.on_progress = advance
-        for item in items:
-            shares.pop(len(done), None)
-            done.append(item)
+    They are held back while the bar shows: until they are all there, or until one is `urgent`."""
+    held: list[_T] = []
+    display = _Bar(total, what) if sys.stderr.isatty() else _Log(total, what, _PATIENCE if urgent else 0)
+    try:
+        for done, item in enumerate(items, 1):
+            held.append(item)
+            if urgent and urgent(item):
+                display.hide()
+                yield from held
+                held.clear()
             if total > 1:
-                show(len(done), False)
-    yield from done
+                display.show(done)
+    finally:
+        display.hide()
+    yield from held
 
 
-def _bar(total: int, what: str, stack: ExitStack) -> _Display:
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn
+class _Bar:
+    def __init__(self, total: int, what: str) -> None:
+        from rich.console import Console
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
-    bar = Progress(f"checking {what}", BarColumn(), TaskProgressColumn(), console=Console(stderr=True), transient=True)
-    task = bar.add_task("", total=total)
-    stack.callback(lambda: bar.stop() if bar.live.is_started else None)
+        columns = f"checking {what}", BarColumn(), MofNCompleteColumn()
+        self._bar = Progress(*columns, console=Console(stderr=True), transient=True)
+        self._task = self._bar.add_task("", total=total)
 
-    def show(done: float, is_slow: bool) -> None:
-        bar.update(task, completed=max(done, bar.tasks[0].completed))
-        bar.start()
+    def show(self, done: int) -> None:
+        self._bar.update(self._task, completed=done)
+        self._bar.start()
 
-    return show
+    def hide(self) -> None:
+        if self._bar.live.is_started:
+            self._bar.stop()
 
 
-def _log(total: int, what: str) -> _Display:
-    quarters = 0
+class _Log:
+    def __init__(self, total: int, what: str, patience: float) -> None:
+        self._total, self._what, self._start = total, what, time.monotonic() + patience
 
-    def show(done: float, is_slow: bool) -> None:
-        nonlocal quarters
-        reached = min(int(done * 4 / total), 3 if is_slow else 4)
-        if reached > quarters and (is_slow or total > 8 or done == total):
-            quarters = reached
-            amount = f"{done / total:.0%} of the" if is_slow else f"{done} of {total}"
-            print(f"checked {amount} {what}", file=sys.stderr, flush=True)
+    def show(self, done: int) -> None:
+        quarter = done * 4 // self._total > (done - 1) * 4 // self._total
+        if quarter and (self._total > 8 or done == self._total) and time.monotonic() >= self._start:
+            print(f"checked {done} of {self._total} {self._what}", file=sys.stderr, flush=True)
 
-    return show
+    def hide(self) -> None:
+        """Its lines stay."""

@@ -3,26 +3,30 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from ..errors import InputError
 from ..latex import syntax as s
 from ..latex.parser import parse
 from ..latex.spelling import spell
 from ..results import Role
+from ..steps import Cue, Stance
 from .directives import Directive, directives_in
 from .extract import pieces as p
-from .sentences import Sentence, Slot, Stance, sentences
+from .sentences import Cite, Sentence, Slot, sentences
 from .settings import ROLES, Settings
+from .theorems import Setting, Structure
 
 _LABEL = re.compile(r"\\(?:label|tag\*?)\s*\{([^{}]*)\}")
 _CONTINUES = re.compile(r"(?:[\s&]|\\begin\{\w+\*?\})*=")
 _NEAR = 16
 """Characters between two formulas that leave room for delimiters, but not for words that change the subject."""
-_FRESH_STARTS = re.compile(r"example|exercise|problem|question|theorem|lemma|proposition|corollary|thm|prop", re.I)
+_REFERENCE = re.compile(r"\\(?:eq|c|C|auto)?ref\s*\{([^{}]*)\}")
 
 
-@dataclass
+@dataclass(eq=False)
 class Passage:
     formula: p.Formula
     section: int
@@ -30,6 +34,15 @@ class Passage:
     number: int
     """Of the sentence."""
     stance: Stance
+    cue: Cue
+    setting: Setting = ""
+    theorem: int | None = None
+    """The one that it is in the statement or the proof of."""
+    labels: tuple[str, ...] = ()
+    """Of the theorem, definition or assumption that it stands in."""
+    concludes: bool = False
+    """It is what its theorem asserts."""
+    cites: tuple[str, ...] = ()
     role: Role | None = None
     skipped: bool = False
     ignored: set[str] = field(default_factory=set)
@@ -59,27 +72,27 @@ class Trouble:
     place: p.Place
 
 
-def passages(pieces: tuple[p.Piece, ...], settings: Settings) -> list[Passage | Order | Trouble]:
+def passages(pieces: Sequence[p.Piece], settings: Settings) -> list[Passage | Order | Trouble]:
     spoken = {
-        slot: (sentence, number, stance)
+        slot: (sentence, number, stance, cue)
         for number, sentence in enumerate(sentences([_word(piece) for piece in pieces]))
-        for slot, stance in zip(sentence.slots, sentence.stances, strict=True)
+        for slot, stance, cue in zip(sentence.slots, sentence.stances, sentence.cues, strict=True)
     }
     found: list[Passage | Order | Trouble] = []
     waiting: list[Order] = []
     last: Passage | None = None
-    section, count, off = 1, 0, False
+    structure, count, off = Structure(), 0, False
     for piece in pieces:
+        structure.meet(piece)
+        section = structure.section
         match piece:
-            case p.Heading():
-                section += 1
-            case p.Block() if piece.opens and _FRESH_STARTS.search(piece.name):
-                section += 1
             case p.Fault() if not off and piece.code not in settings.ignore:
                 found.append(Trouble(piece.error(), piece.place()))
             case p.Formula():
                 lead = _lead(last.formula, piece) if last and last.section == section else ""
                 last = Passage(piece, section, *spoken[count], skipped=off, ignored=set(settings.ignore), lead=lead)
+                last.setting, last.theorem, last.labels = structure.setting, structure.theorem, structure.labels
+                last.cites = (*last.sentence.cites, *_REFERENCE.findall(piece.latex))
                 for label in _LABEL.findall(piece.latex):
                     last.role = settings.roles.get(label, last.role)
                     last.skipped |= label in settings.ignore
@@ -103,8 +116,24 @@ def passages(pieces: tuple[p.Piece, ...], settings: Settings) -> list[Passage | 
                         _direct(last, directive)
                     else:
                         waiting.append(order)
+    _note_conclusions([one for one in found if isinstance(one, Passage)])
     unused = InputError("no formula follows this directive", "bad-directive")
     return found + [Trouble(unused, order.place) for order in waiting]
+
+
+def _note_conclusions(found: Sequence[Passage]) -> None:
+    """A theorem asserts its last display, and what follows its "then". A sentence may cite for the one before it."""
+    for one, following in pairwise(found):
+        if following.number == one.number + 1 and following.sentence.explains:
+            one.cites += following.sentence.cites
+    displays: dict[int | None, Passage] = {}
+    for one in found:
+        if one.setting == "statement" and one.stance != "posed":
+            one.concludes = one.cue == "follows"
+            if one.formula.display and one.cue != "changes":
+                displays[one.theorem] = one
+    for one in displays.values():
+        one.concludes = True
 
 
 def _lead(before: p.Formula, formula: p.Formula) -> str:
@@ -121,12 +150,14 @@ def _lead(before: p.Formula, formula: p.Formula) -> str:
     return ""
 
 
-def _word(piece: p.Piece) -> str | Slot:
+def _word(piece: p.Piece) -> str | Slot | Cite:
     match piece:
         case p.Formula():
             return Slot(piece.latex, piece.display)
         case p.Prose():
             return piece.text
+        case p.Citation():
+            return Cite(piece.labels)
         case p.Heading() | p.Block():
             return ". "
     return ""

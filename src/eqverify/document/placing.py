@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from ..errors import InputError
-from ..meaning import Lint
 from ..options import Options
-from ..results import Check, Excerpt, Remark, Result, Role, status_of
-from ..verdict.clock import Clock
+from ..results import Check, Excerpt, Mark, Remark, Result, Source, status_of
+from ..steps import Answer, Doubt, Finding, Mend, Step
+from .directives import written
 from .extract.pieces import CAUTIONS, Formula, Place
 from .passages import Passage
-from .trial import Outcome
 
+_OPENING, _CLOSING = "\ue005", "\ue006"
 _WIDEST = 400
 """A line may be a whole paragraph, or a whole file. Each check keeps only so much of it."""
 
@@ -32,88 +32,129 @@ def _at(check: Check, place: Place, length: int = 1) -> Check:
     )
 
 
-def _remark(passage: Passage, lint: Lint) -> Remark:
-    place = passage.place(lint.start)
-    return Remark(lint.code, lint.message, place.line, place.cell_line, _excerpt(place, lint.end - lint.start))
-
-
 def _error(error: InputError) -> Check:
     return Check("claim", "error", code=error.code, message=error.message, column=1)
 
 
-def _check(passage: Passage, found: Outcome | InputError) -> Check:
-    if isinstance(found, InputError):
-        here = found.source == passage.latex
-        start, end = (found.start or 0, found.end or 0) if here else (_first(passage.formula), 0)
-        return _at(_error(found), passage.place(start), end - start)
-    link = found.link
-    check = replace(found.check, read_as=found.check.read_as or passage.latex[link.start : link.end].strip())
-    if check.suggestion:
-        check = replace(check, suggestion=check.suggestion.removeprefix(passage.lead).strip())
-    start, end = link.right, link.end
-    # The finding stays on its link's line; the mark moves to the repair only within that line.
-    if found.repair and passage.place(found.repair.edit.start).line == passage.place(start).line:
-        start, end = found.repair.edit.start, found.repair.edit.end
-    elif found.repair:
-        there = passage.place(found.repair.edit.start)
-        where = f" in line {there.cell_line or there.line}"
-        check = replace(check, hint=re.sub(r" here\b|(?= \(\w+\)$)", where, check.hint or "", count=1))
-    return _at(check, passage.place(start), end - start)
+@dataclass(frozen=True)
+class Site:
+    """A step, and where it stands."""
+
+    step: Step
+    blank: Result
+    """Its result, before anything is checked."""
+    formula: Formula
+    sources: tuple[Source | None, ...]
+    """Of each premise. The settings have none."""
+    ignored: frozenset[str]
+
+    def result(self, answer: Answer, options: Options | None = None) -> Result:
+        options = options or Options()
+        checks = tuple(self._check(one) for one in answer.findings if one.check.code not in self.ignored)
+        warnings = tuple(self._remark(one) for one in answer.doubts if one.code not in self.ignored)
+        status = status_of(checks, strict=options.strict, require_proof=options.require_proof)
+        return replace(
+            self.blank,
+            status=status,
+            checks=checks,
+            warnings=self.blank.warnings + warnings,
+            role=answer.role,
+            reason=answer.reason,
+        )
+
+    def _offset(self, at: int) -> int:
+        """In the formula, of an offset in the step, which may begin with a side of the display before."""
+        return max(at - len(self.step.latex) + len(self.formula.latex), 0)
+
+    def _place(self, at: int) -> Place:
+        return self.formula.place(self._offset(at))
+
+    def _premises(self, places: tuple[int, ...]) -> tuple[Source, ...]:
+        return tuple(dict.fromkeys(filter(None, (self.sources[place] for place in places))))
+
+    def _mark(self, start: int, end: int, text: str | None) -> Mark:
+        place, latex, indent = self._place(start), self.blank.latex, _first(self.formula)
+        low, high = (min(max(self._offset(at) - indent, 0), len(latex)) for at in (start, end))
+        mark = Mark(place.line, place.cell_line, low, high, text)
+        with suppress(InputError, ValueError):
+            expand = self.step.macros.expand
+            marked = expand(latex[:low] + _OPENING + latex[low:high] + _CLOSING + latex[high:])
+            before, piece, after = re.split(f"[{_OPENING}{_CLOSING}]", marked)
+            # Where the piece is the bare argument of a macro, the signs round it have changed what that expands to.
+            if _squeezed(before + piece + after) == _squeezed(self.blank.expanded or latex):
+                mark = replace(mark, expanded=(before, piece, after), expanded_text=text and expand(text))
+        return mark
+
+    def _check(self, finding: Finding) -> Check:
+        check, mend, place = finding.check, finding.mend, self._place(finding.start)
+        check = replace(check, premises=self._premises(finding.premises))
+        if finding.directives:
+            comments = " or ".join(written(place.file, *one.split(" ", 1)) for one in finding.directives)
+            check = replace(check, hint=f"to settle it, {f'{check.hint}, ' if check.hint else ''}write {comments}")
+        if mend is None:
+            mark = self._mark(finding.start, finding.end, None) if check.verdict == "refuted" else None
+            return _at(replace(check, mark=mark), place, finding.end - finding.start)
+        mark, there = self._mark(mend.start, mend.end, mend.text), self._place(mend.start)
+        words = mend.words if there.line == place.line else _on_line(mend.words, there)
+        check = replace(check, mark=mark, hint=f"it holds {words} ({mend.verdict})", suggestion=self._repaired(mend))
+        # The finding stays on its link's line; its excerpt moves to the repair only within that line.
+        return (
+            _at(check, there, mend.end - mend.start)
+            if there.line == place.line
+            else _at(check, place, finding.end - finding.start)
+        )
+
+    def _repaired(self, mend: Mend) -> str | None:
+        lead = len(self.step.latex) - len(self.formula.latex)
+        return mend.applied(self.step.latex)[lead:].strip() if mend.text is not None and mend.start >= lead else None
+
+    def _remark(self, doubt: Doubt) -> Remark:
+        place = self._place(doubt.start)
+        mark = self._mark(doubt.start, doubt.end, doubt.mend.text if doubt.mend else None)
+        excerpt = _excerpt(place, doubt.end - doubt.start)
+        return Remark(
+            doubt.code, doubt.message, place.line, place.cell_line, excerpt, self._premises(doubt.premises), mark
+        )
+
+
+def _on_line(words: str, place: Place) -> str:
+    where = f" in line {place.cell_line or place.line}"
+    return words.replace(" here", where) if " here" in words else words + where
+
+
+def _squeezed(latex: str) -> str:
+    return "".join(latex.split())
 
 
 def _first(formula: Formula) -> int:
     return len(formula.latex) - len(formula.latex.lstrip()) if formula.latex.strip() else 0
 
 
-def _result(passage: Passage, checks: Sequence[Check], options: Options | None = None) -> Result:
-    formula, options = passage.formula, options or Options()
+def site_of(passage: Passage, step: Step, sources: tuple[Source | None, ...]) -> Site:
+    formula = passage.formula
     place, latex = formula.place(_first(formula)), formula.latex.strip()
     try:
-        expanded = formula.macros.expand(latex)
+        expanded = step.macros.expand(latex) if "\\" in latex else latex
     except InputError:
         expanded = latex
-    kept = tuple(check for check in checks if check.code not in passage.ignored)
-    return Result(
+    blank = Result(
         f"{place.file}:{place.line}:{place.column}",
-        status_of(kept, strict=options.strict, require_proof=options.require_proof),
-        kept,
+        "skipped",
         latex=latex,
-        expanded=None if "".join(expanded.split()) == "".join(latex.split()) else expanded,
+        expanded=None if _squeezed(expanded) == _squeezed(latex) else expanded,
         file=place.file,
         line=place.line,
         cell=place.cell,
         cell_line=place.cell_line,
+        warnings=tuple(
+            Remark("unclosed-bracket", one.message, (at := formula.place(one.at)).line, at.cell_line, _excerpt(at, 1))
+            for one in filter(None, [formula.stray])
+            if "unclosed-bracket" not in passage.ignored and not passage.skipped
+        ),
         role="notation",
+        display=formula.display,
     )
-
-
-def formula_result(
-    passage: Passage, found: Sequence[Outcome | InputError], lints: Iterable[Lint], role: Role, options: Options
-) -> Result:
-    remarks: dict[tuple[str, int | None], Remark] = {}
-    if stray := passage.formula.stray:
-        at = len(passage.lead) + stray.at
-        lints = [Lint("unclosed-bracket", stray.message, at, at + 1), *lints]
-    for remark in (_remark(passage, lint) for lint in lints):
-        remarks.setdefault((remark.message, remark.line), remark)
-    warnings = tuple(remark for remark in remarks.values() if remark.code not in passage.ignored)
-    return replace(_result(passage, [_check(passage, one) for one in found], options), role=role, warnings=warnings)
-
-
-def unreadable_result(passage: Passage, error: InputError) -> Result:
-    check = _check(passage, error)
-    warned = error.code == "unclosed-bracket" and error.code not in passage.ignored
-    return replace(_result(passage, [check]), warnings=(Remark(error.code, error.message, check.line),) * warned)
-
-
-def stopped_result(passage: Passage, clock: Clock) -> Result:
-    """A formula whose reading ran out of time, or into a defect."""
-    if clock.stopped:
-        check = Check("claim", "undecided", code=clock.stopped.cause, message=clock.stopped.message, timed_out=True)
-    else:
-        message = f"eqverify failed to read this ({clock.faults[0]}); please report it"
-        check = Check("claim", "error", code="internal-error", message=message)
-    return _result(passage, [_at(check, passage.formula.place(_first(passage.formula)))])
+    return Site(step, blank, replace(formula, macros=step.macros), sources, frozenset(passage.ignored))
 
 
 def trouble_result(error: InputError, file: str, line: int | None, place: Place | None = None) -> Result:

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
 
-Stance = Literal["plain", "asserted", "posed", "denied"]
-"""`asserted`: "show that". `posed`: "solve", "if", "up to a constant". `denied`: "it is a mistake to think that"."""
+from ..steps import Cue, Kind, Stance
 
 
 @dataclass(frozen=True)
@@ -20,19 +18,32 @@ class Slot:
 
 
 @dataclass(frozen=True)
+class Cite:
+    """A reference to labels, as a word of its sentence."""
+
+    labels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Sentence:
     slots: tuple[int, ...]
     """The formulas in it, by their place among all the formulas of the passage."""
     stances: tuple[Stance, ...]
+    cues: tuple[Cue, ...]
+    cites: tuple[str, ...]
+    """The labels and the numbers of equations that it refers to, or that a neighbour with no formula does."""
     declarations: tuple[str, ...]
     """What its words say that symbols are, as givens."""
     conditions: tuple[str, ...]
+    definitions: tuple[str, ...]
     explains: bool
     """It accounts for the sentence before: "Here we used that..."."""
 
 
 _SLOT = r"\ue000\d+\ue001"
 _NUMBERED = re.compile(r"\ue000(\d+)\ue001")
+_CITED = re.compile(r"\ue003(\d+)\ue004")
+_EQUATION_NUMBER = re.compile(r"[(（](\d+(?:[.-]\d+)*[a-z]?)[)）]|(?:\b[Ee]q(?:uation|n)?s?\.?|式) ?(\d+(?:[.-]\d+)*)")
 _END = re.compile(
     r"(?<!\bi\.e)(?<!\be\.g)(?<!\bs\.t)(?<!\b[Ee]q)(?<!\bi\.i\.d)(?<!\bw\.r\.t)(?<!\bcf)[.!?]\s|[。！？\ue002]"
     r"|\n[ \t]*\n|\n[ \t]*(?:[-*+]|\d+\.)\s|\\item\b"
@@ -55,7 +66,8 @@ _POSING = re.compile(
 )
 _LOOSENING = re.compile(
     r"\b(?:up to (?:an? )?(?:\w+ )?(?:constants?|factors?)|ignoring|dropping|neglecting|omitting|to first order"
-    rf"|for (?:very |sufficiently )?(?:large|small) {_SLOT}|idempotent|is (?:an? )?(?:\w+ )?projection)|忽略|省略",
+    rf"|for (?:very |sufficiently )?(?:large|small) {_SLOT}|idempotent"
+    r"|with (?:equal|identical)|is (?:an? )?(?:\w+ )?projection)|忽略|省略",
     re.IGNORECASE,
 )
 """The sentence warns that its next formula is not exact, or rests on a property that is not interpreted."""
@@ -68,6 +80,26 @@ _EXPLAINING = re.compile(
     r"|^其中|^这里",
     re.IGNORECASE,
 )
+_CUES: dict[Cue, re.Pattern[str]] = {
+    "follows": re.compile(
+        r"\b(?:so|thus|hence|therefore|then|giv(?:es|ing)|yield\w*|becomes?|impl(?:y|ies)|follows that|we have"
+        r"|(?:we|to|one) (?:\w+ )?(?:gets?|obtains?|finds?|arrives? at)|lead(?:s|ing) to|leaves|reduces to|rearrang\w+"
+        r"|rewrit\w+|(?:divid|multiply|substitut|solv|simplify|plugg|insert|putt|combin|subtract|differentiat)ing"
+        r"|taking (?:the )?(?:log|exp|deriv|mean)\w*|equivalent\w*|that is|in other words)\b"
+        r"|可得|得到|于是|所以|因此|代入|化简|整理|即",
+        re.IGNORECASE,
+    ),
+    "stationary": re.compile(
+        r"\b(?:set|equat)\w*\b.{0,80}?\bto (?:be )?(?:zero|0)\b|first.order condition"
+        r"|\b(?:derivative|gradient)s? (?:\w+ )?vanish|令.{0,30}(?:为|等于) ?(?:0|零|zero)",
+        re.IGNORECASE,
+    ),
+    "changes": re.compile(
+        r"\b(?:let|now(?= X|$| $)|define[sd]?|redefine\w*|denote[sd]?|writ(?:e|ing)|instead|consider|choose|similarly"
+        r"|modif\w+|alternative\w*|for (?:example|instance)|analogous\w*|likewise|variant|where)\b|定义|类似|同理|例如",
+        re.IGNORECASE,
+    ),
+}
 _ASSERTING = re.compile(r"\b(?:(?:show|prove|verify|check) that|identity)\W*$", re.IGNORECASE)
 
 _SLOTS = rf"{_SLOT}(?:(?:,| and|, and) {_SLOT}){{0,8}}"
@@ -103,32 +135,68 @@ _PROPERTIES = (
 )
 
 
-def sentences(passage: Sequence[str | Slot]) -> Iterator[Sentence]:
+def sentences(passage: Sequence[str | Slot | Cite]) -> list[Sentence]:
     """The sentences of a passage that hold a formula."""
     slots = [part for part in passage if isinstance(part, Slot)]
+    references = [part.labels for part in passage if isinstance(part, Cite)]
+    found: list[Sentence] = []
+    waiting: tuple[str, ...] = ()
+    before = ""
     for text in _END.split(_running_text(passage)):
         text = " ".join(_MARKUP.sub("", text).replace("~", " ").split())
-        marks = list(_NUMBERED.finditer(text))
-        if marks:
-            denied = bool(_DENIAL.search(text))
-            stances = ["denied" if denied else _stance(text[max(m.start() - 200, 0) : m.start()]) for m in marks]
-            said = [given for subjects, words in _descriptions(text) for given in _givens(subjects, words, slots)]
-            yield Sentence(
-                tuple(int(mark[1]) for mark in marks),
-                tuple(stances),
-                tuple(given for given, lasting in said if lasting),
-                tuple(given for given, lasting in said if not lasting),
-                bool(_EXPLAINING.search(text)),
-            )
+        cites = tuple(label for number in _CITED.findall(text) for label in references[int(number)])
+        cites += tuple(one or other for one, other in _EQUATION_NUMBER.findall(text))
+        text = _CITED.sub("(ref)", text)
+        if marks := list(_NUMBERED.finditer(text)):
+            found.append(_sentence(text, marks, before, (*waiting, *cites), slots))
+        elif found and not before and _EXPLAINING.search(text):
+            found[-1] = replace(found[-1], cites=(*found[-1].cites, *cites))
+        if text:
+            waiting, before = ((), "") if marks else (cites, text)
+    return found
 
 
-def _running_text(passage: Sequence[str | Slot]) -> str:
+def _sentence(
+    text: str, marks: Sequence[re.Match[str]], before: str, cites: tuple[str, ...], slots: Sequence[Slot]
+) -> Sentence:
+    """`before` is the sentence before it, if that has no formula."""
+    denied = bool(_DENIAL.search(text))
+    leads = [text[max(mark.start() - 200, 0) : mark.start()] for mark in marks]
+    said = [given for subjects, words in _descriptions(text) for given in _givens(subjects, words, slots)]
+    return Sentence(
+        tuple(int(mark[1]) for mark in marks),
+        tuple("denied" if denied else _stance(lead) for lead in leads),
+        tuple(_cue(lead or before[-200:], slots) for lead in leads),
+        cites,
+        tuple(given for given, kind in said if kind == "declaration"),
+        tuple(given for given, kind in said if kind == "condition"),
+        tuple(given for given, kind in said if kind == "function"),
+        bool(_EXPLAINING.search(text)),
+    )
+
+
+def _cue(lead: str, slots: Sequence[Slot]) -> Cue:
+    """What the words since the last display say of the formula that they lead to."""
+    start = max((mark.end() for mark in _NUMBERED.finditer(lead) if slots[int(mark[1])].display), default=0)
+    words = _NUMBERED.sub(lambda mark: "zero" if slots[int(mark[1])].latex.strip() == "0" else "X", lead[start:])
+    cues: list[tuple[int, Cue]] = [
+        (found.end(), cue) for cue, pattern in _CUES.items() for found in pattern.finditer(words)
+    ]
+    last = max(cues, default=(0, ""))[1]
+    return "stationary" if last == "follows" and any(cue == "stationary" for _, cue in cues) else last
+
+
+def _running_text(passage: Sequence[str | Slot | Cite]) -> str:
     """The passage with a numbered mark for each formula. The blank lines round a display do not end its sentence."""
     pieces: list[str] = []
-    count, after_display = 0, False
+    count, cited, after_display = 0, 0, False
     for part in passage:
+        if isinstance(part, Cite):
+            pieces.append(f"\ue003{cited}\ue004")
+            cited += 1
+            continue
         if isinstance(part, str):
-            part = re.sub("[\ue000-\ue002]", "", part)
+            part = re.sub("[\ue000-\ue004]", "", part)
             pieces.append(" " + part.lstrip() if after_display and not part.lstrip()[:1].isupper() else part)
             after_display = after_display and not part.strip()
             continue
@@ -158,8 +226,7 @@ def _descriptions(text: str) -> Iterator[tuple[str, str]]:
         yield found[2], found[1]
 
 
-def _givens(subjects: str, words: str, slots: Sequence[Slot]) -> Iterator[tuple[str, bool]]:
-    """Each with whether it says what kind of thing the symbol is, and so lasts."""
+def _givens(subjects: str, words: str, slots: Sequence[Slot]) -> Iterator[tuple[str, Kind]]:
     matches = [_NAME.match(slots[int(number)].latex) for number in _NUMBERED.findall(subjects)]
     names = ", ".join(match[1] for match in matches if match)
     words = words.lower()
@@ -170,9 +237,9 @@ def _givens(subjects: str, words: str, slots: Sequence[Slot]) -> Iterator[tuple[
         if not re.search(pattern, words):
             continue
         if sizes and kind in ("a matrix", "a vector"):
-            yield rf"{names} \in \mathbb{{R}}^{{{sizes[0][1]} \times {sizes[0][2]}}}", True
+            yield rf"{names} \in \mathbb{{R}}^{{{sizes[0][1]} \times {sizes[0][2]}}}", "declaration"
         else:
-            yield rf"{names} \text{{ is {kind}}}", True
+            yield rf"{names} \text{{ is {kind}}}", "declaration"
     for pattern, quality in _PROPERTIES:
         if re.search(pattern, words):
-            yield rf"{names} \text{{ is {quality}}}", False
+            yield rf"{names} \text{{ is {quality}}}", "condition"

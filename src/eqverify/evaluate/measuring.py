@@ -89,16 +89,6 @@ def enclose(term: Term) -> list[tuple[Fraction, Fraction]] | None:
     return best
 
 
-def approximate(term: Term) -> tuple[float, ...] | None:
-    """Each entry of a closed term as a float, at little cost; None if one is undefined, or is dear to compute."""
-    try:
-        with working(BUDGET // 8):
-            found = tuple(float(arb(_real(x))) for x in cells(root(Setting(t.ZERO)).value(term)))
-    except (Failure, Branch):
-        return None
-    return found if all(map(isfinite, found)) else None
-
-
 def curve(term: Term, symbol: Symbol, xs: Sequence[Fraction]) -> list[float | None]:
     """A scalar term's values as one symbol runs, for a plot; None where it has none."""
     setting = Setting(term)

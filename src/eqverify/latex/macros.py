@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -16,6 +17,13 @@ from .tokens import reject_control_characters, tokenize
 from .vocabulary import ACCENTS, FONTS, FRACTIONS
 
 _TAKE_ONE_TOKEN = frozenset({"_", "^", r"\sqrt", *ACCENTS, *FONTS, *FRACTIONS})
+_NAMED = re.compile(r"\\begin\s*\{([^{}]*)\}|(\\[a-zA-Z@]+|\\.)", re.DOTALL)
+_INDIRECT = re.compile(r"\\(?:@?if(?!f$)|csname|@nameuse|value|csuse)")
+"""These may spell the name of a definition in letters."""
+
+
+def _spellings(environment: str, command: str) -> tuple[str, ...]:
+    return (command, command.partition("@")[0]) if command else ("\\" + environment, r"\end" + environment)
 
 
 class Macros:
@@ -66,6 +74,27 @@ class Macros:
             raise InputError(error.message, error.code, latex, error.start, error.end) from None
         return Macros(stream.table.defined, self._notations)
 
+    def used_by(self, latex: str) -> Macros:
+        """Only the definitions that this text can reach, so that a change to any other is no change to it."""
+        names = [name for found in _NAMED.findall(latex) for name in _spellings(*found)]
+        kept = {name: macro for name, macro in self._defined.items() if name[0] != "\\"}
+        names += [str(token) for macro in kept.values() for token in macro.body]
+        for name in names:
+            if _INDIRECT.match(name) and name not in self._defined:
+                return self
+            if name not in kept and (macro := self._defined.get(name)):
+                kept[name] = macro
+                text = "".join(f"{token} " if len(str(token)) > 1 else str(token) for token in macro.body)
+                names += [one for found in _NAMED.findall(text) for one in _spellings(*found)]
+                names += [token for part in macro.parameters for token in part.default or ()]
+            elif name not in kept and (macro := self._shared.get(name)):
+                names += [token for token in macro.body if isinstance(token, str) and token not in names]
+        return Macros(dict(sorted(kept.items())), self._notations)
+
+    @cached_property
+    def _shared(self) -> Table:
+        return Table({}, self._notations)
+
     def with_notation(self, name: str) -> Macros:
         """With the macros of the Deep Learning book (`dl`) or of mlmath (`ml`)."""
         if name not in ("dl", "ml"):
@@ -86,6 +115,9 @@ class Macros:
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Macros) and (self._notations, self._defined) == (other._notations, other._defined)
+
+    def __repr__(self) -> str:
+        return f"Macros({dict(sorted(self._defined.items()))!r}, {self._notations!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Macros, (self._defined, self._notations)

@@ -17,10 +17,10 @@ from ..document.discovery import SUFFIXES, find_documents
 from ..errors import InputError
 from ..options import Options
 from ..report import Report
+from ..report.documents import document_lines
 from ..report.plain import Writer, joined
 from ..runs.documents import check_documents
 from ..runs.entries import check_entries
-from ..runs.gathering import gathered
 from ..workers import Pool
 
 
@@ -32,9 +32,10 @@ class Equations(pytest.Item):
     def runtest(self) -> None:
         report = self.work()
         results = list(report)
-        explain = Writer().findings if report.command == "doc" else Writer().trouble
         if failures := [result for result in results if report.counts_against(result)]:
-            pytest.fail(joined(line for result in failures for line in explain(result)), pytrace=False)
+            lines = (line for result in failures for line in Writer().trouble(result))
+            found = document_lines(Report("doc", failures, report.strict), Writer())
+            pytest.fail(joined(found if report.command == "doc" else lines), pytrace=False)
         if report.tally.statuses["erratum"]:
             pytest.xfail(f"erratum: {Writer().prose(results[0].erratum or '')}")
         if not report.tally.holding:
@@ -91,7 +92,7 @@ class Collection:
     def _document(self, source: Source) -> Iterator[Equations]:
         def work() -> Report:
             results = check_documents([Path(os.path.relpath(source.path))], self.options, self.pool)
-            return Report("doc", gathered(results), self.options.strict)
+            return Report("doc", results, self.options.strict)
 
         yield Equations.from_parent(source, name=source.path.name, work=work, line=1)
 

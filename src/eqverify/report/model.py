@@ -111,6 +111,8 @@ class Report:
     command: Command
     results: Iterable[Result]
     strict: bool = False
+    everything: bool = False
+    """Whether a document's text report lists every formula."""
     tally: Tally = field(default_factory=Tally)
 
     def __iter__(self) -> Iterator[Result]:

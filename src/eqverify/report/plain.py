@@ -144,21 +144,6 @@ class Writer:
             yield from self.check(result, check, steps=False)
         yield from self.remarks(result)
 
-    def findings(self, result: Result) -> Iterator[Line]:
-        """A document's formula, as a compiler reports a line."""
-        for check in wording.troubles(result):
-            said = f"{wording.place(result, check)}: {self.prose(wording.finding(check))}"
-            yield Line(said + f" [{check.code}]" * bool(check.code), 0, "fail" if check.verdict == "refuted" else "")
-            if check.verdict != "undecided":
-                yield from self.evidence(result, check, 2)
-            elif check.hint:
-                yield Line(self.prose(check.hint), 2, "aside")
-        for warning in result.warnings:
-            where = wording.place(result) if result.cell or not warning.line else f"{result.file}:{warning.line}"
-            yield Line(f"{where}: warning: {self.prose(warning.message)} [{warning.code}]", 0, "undecided")
-            if warning.excerpt:
-                yield from self.excerpt(warning.excerpt, warning.cell_line or warning.line, 2)
-
 
 def joined(lines: Iterable[Line]) -> str:
     texts = [" " * line.indent + line.text + f"    {line.note}" * bool(line.note) for line in lines]

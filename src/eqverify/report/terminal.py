@@ -13,6 +13,7 @@ from rich.cells import cell_len
 
 from ..results import STATUSES, Result, Status
 from . import glyphs, wording
+from .documents import document_lines
 from .model import MARKS, Report, worsened
 from .plain import Line, Writer
 
@@ -56,6 +57,7 @@ class Terminal:
                 self._painter.beside(replace(line, text=text, note=note), gap)
             else:
                 self._painter.wrapped(replace(line, text=text, note=note), room)
+            self._stream.flush()
 
 
 def _table(chapters: dict[str, Counter[Status]], narrow: bool) -> Iterator[Line]:
@@ -115,6 +117,8 @@ def _lines(report: Report, terminal: Terminal) -> Iterator[Line]:
     writer = terminal.writer
     if report.command in ("all", "watch"):
         yield from _catalogue(report, terminal)
+    elif report.command == "doc":
+        yield from document_lines(report, writer)
     elif report.command == "list":
         yield from _listing(report, writer)
     else:
@@ -122,8 +126,6 @@ def _lines(report: Report, terminal: Terminal) -> Iterator[Line]:
             match report.command:
                 case "diff":
                     yield from _change(result, writer)
-                case "doc":
-                    yield from writer.findings(result)
                 case "batch":
                     yield from _claim_of_batch(result, writer)
                 case _:

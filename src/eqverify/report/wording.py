@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from ..results import STATUSES, Check, Counterexample, Result, Step
+from ..results import STATUSES, Check, Counterexample, Result, Source, Step
 from .model import VERDICTS, Report, substantial, worsened
 
 _MATH = re.compile(r"\\\$|\$((?:\\.|[^$\\])+)\$", re.DOTALL)
@@ -43,6 +43,16 @@ def place(result: Result, check: Check | None = None) -> str:
     if at.cell is not None:
         return f"{result.file}:cell {at.cell}:{at.cell_line}"
     return result.file if at.line is None else f"{result.file}:{at.line}"
+
+
+def premises(result: Result, sources: Sequence[Source]) -> str:
+    """The earlier statements that a step rests on."""
+
+    def named(source: Source) -> str:
+        line = f"cell {source.cell}:{source.cell_line}" if source.cell is not None else f"line {source.line}"
+        return line if source.file == result.file else f"{source.file}, {line}"
+
+    return f"using {'; '.join(map(named, sources))}"
 
 
 def standing(result: Result) -> str:
@@ -167,6 +177,8 @@ def _document_summary(report: Report) -> list[str]:
         lines.append(counted(tally.warnings, "warning"))
     if tally.unread:
         lines.append(f"Not read: {literal(', '.join(tally.unread))}")
+    if tally.verdicts["undecided"] and not (report.everything or report.strict):
+        lines.append("--all lists the undecided claims, and what would settle each.")
     if not tally.holding and not tally.verdicts["refuted"]:
         lines.append("Nothing was decided, so this says nothing about whether the mathematics is right.")
     elif not tally.verdicts["refuted"]:

@@ -1,20 +1,80 @@
-"""Checking documents, each in one worker, since a formula's context is everything before it."""
+"""Checking documents. A worker finds each one's steps, and then all the steps are decided side by side."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
+from ..document.discovery import unread_files
+from ..document.placing import Site
 from ..options import Options
-from ..results import Result
-from ..workers import Lost, Pool, Task
+from ..results import Remark, Result
+from ..steps import Answer
+from ..workers import Pool, Task
 from .outcomes import unfinished
 
+Formula = Sequence[Site | Result]
+"""One formula or fault of a file, as each document that includes the file has it."""
 
-def check_documents(paths: Sequence[Path], options: Options, pool: Pool) -> Iterator[list[Result]]:
-    """Each document's results. One that cannot be read or finished ends with a result whose id is its path."""
-    tasks = (Task("eqverify.document.verify:verify_document", (str(path), options)) for path in paths)
+_TELLING = ("fail", "pass", "undecided", "skipped", "error")
+"""Of two results for one formula, the one whose status comes first says more."""
+
+
+def find_formulas(paths: Sequence[Path], options: Options, pool: Pool) -> list[Formula]:
+    """In order, and each once. A document that cannot be read at all gives a single result, whose id is its path."""
+    tasks = (Task("eqverify.document.finding:find_steps", (str(path),)) for path in paths)
+    found: list[Site | Result] = []
     for path, outcome in zip(paths, pool.run(tasks, options), strict=True):
         blank = Result(str(path), "skipped", file=str(path), role="notation")
-        parts = outcome.parts if isinstance(outcome, Lost) else ()
-        yield outcome if isinstance(outcome, list) else [*parts, unfinished(blank, outcome)]
+        found += outcome if isinstance(outcome, list) else [unfinished(blank, outcome)]
+    return gathered(found)
+
+
+def gathered(found: Iterable[Site | Result]) -> list[Formula]:
+    real = cache(os.path.realpath)
+    groups: dict[object, list[Site | Result]] = {}
+    for one in found:
+        result = one.blank if isinstance(one, Site) else one
+        place = (result.id.removeprefix(result.file or ""), result.cell, result.cell_line)
+        said = result.latex or (*(one.message for one in result.checks), *(one.message for one in result.warnings))
+        group = groups.setdefault((real(result.file or ""), place, said), [])
+        if not (isinstance(one, Site) and any(isinstance(other, Site) and other.step == one.step for other in group)):
+            group.append(one)
+    return list(groups.values())
+
+
+def check_formulas(formulas: Sequence[Formula], options: Options, pool: Pool) -> Iterator[Result]:
+    """A result for each, in order, as soon as it is there."""
+    sites = (one for formula in formulas for one in formula if isinstance(one, Site))
+    answers = pool.run((Task("eqverify.verdict.steps:answer", (site.step, options)) for site in sites), options)
+
+    def result(one: Site | Result) -> Result:
+        if isinstance(one, Result):
+            return one
+        outcome = next(answers)
+        if isinstance(outcome, Answer):
+            return one.result(outcome, options)
+        lost = unfinished(one.blank, outcome)
+        return replace(lost, role="claim", checks=tuple(replace(check, line=lost.line) for check in lost.checks))
+
+    try:
+        for formula in formulas:
+            yield min(map(result, formula), key=lambda one: _TELLING.index(one.status))
+    finally:
+        answers.close()  # type: ignore[attr-defined]
+
+
+def check_documents(paths: Sequence[Path], options: Options, pool: Pool) -> Iterator[Result]:
+    return check_formulas(find_formulas(paths, options, pool), options, pool)
+
+
+def unread_results(paths: Sequence[str | Path]) -> list[Result]:
+    """A warning for each file in these folders that seems to hold mathematics, and is of a kind that is not read."""
+    message = "this file seems to hold mathematics, but {} files are not read"
+    return [
+        Result(str(file), "skipped", file=str(file), warnings=(Remark("not-read", message.format(file.suffix)),))
+        for file in unread_files(paths)
+    ]

@@ -77,20 +77,20 @@ def check_links(
     """The links of one formula, all read one way. With its `source` and a way to `read` it, repairs are looked for."""
     clocks = [Clock(options.timeout) for _ in links]
     return [
-        _written(link, ruling, clock, options, kind, source, read, whole)
+        written_check(link, ruling, clock, options, kind, source, read, whole)
         for link, ruling, clock in zip(links, decide_links(links, clocks, options), clocks, strict=True)
     ]
 
 
-def _written(
+def written_check(
     link: Link,
     ruling: Ruling,
     clock: Clock,
     options: Options,
-    kind: Kind,
-    source: str | None,
-    read: Reader | None,
-    whole: bool,
+    kind: Kind = "claim",
+    source: str | None = None,
+    read: Reader | None = None,
+    whole: bool = False,
 ) -> Check:
     reading, decision = ruling.reading, ruling.decision
     problem = reading.problem

@@ -43,16 +43,19 @@ def _fraction(value: Fraction) -> str:
     )
 
 
-def _values(source: str, link: Link, problem: Problem, right: Side) -> Iterator[Edit]:
-    """In closed arithmetic, the number that should have been printed."""
-    claim = problem.claim
-    if not isinstance(claim, t.Rel) or unknowns(claim) or not right.top:
-        return
-    new = rounding.corrected(claim) if "%" not in source[link.right : link.end] else None
+def corrected_value(claim: t.Term) -> str | None:
+    """In closed arithmetic, the number that should have been printed on the right."""
+    if not isinstance(claim, t.Rel) or unknowns(claim):
+        return None
+    new = rounding.corrected(claim)
     if new is None and all(isinstance(part, t.Num | t.Neg | t.Div) for part in walk(claim.right)):
         bounds = enclose(claim.left) or []
         new = _fraction(bounds[0][0]) if len(bounds) == 1 and bounds[0][0] == bounds[0][1] else None
-    if new is not None and len(new) < 40:
+    return new if new is not None and len(new) < 40 else None
+
+
+def _values(source: str, link: Link, problem: Problem, right: Side) -> Iterator[Edit]:
+    if right.top and "%" not in source[link.right : link.end] and (new := corrected_value(problem.claim)):
         yield Edit(right.top[0].start, right.top[-1].last, new, f"with ${new}$ here")
 
 

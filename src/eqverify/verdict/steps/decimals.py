@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
-from ..core import terms as t
-from ..core.tree import rewrite, unknowns, walk
-from ..evaluate import enclose
+from ...core import terms as t
+from ...core.tree import rewrite, unknowns, walk
+from ...evaluate import enclose
+from ...options import Options
+from ..policy import Decision
+from ..readings import Ruling
 
 _MOST_CORNERED = 6
 """Past this many decimals the box has too many corners, and the effect of each is added up instead."""
@@ -46,3 +50,14 @@ def rounding_explains(claim: t.Term) -> bool:
             moved = zip(ranges, middle, *(at({number: end}) for end in _ends(number)), strict=False)
             ranges = [(r[0] + min(a[0], b[0]) - m[0], r[1] + max(a[1], b[1]) - m[1]) for r, m, a, b in moved]
     return bool(ranges) and all(low <= 0 <= high for low, high in ranges)
+
+
+def excused(ruling: Ruling, options: Options) -> Ruling:
+    """The ruling, as a pass if rounding explains why it is false."""
+    problem = ruling.reading.problem
+    if ruling.decision.verdict != "refuted" or problem is None or not rounding_explains(problem.claim):
+        return ruling
+    if options.literal:
+        message = "it holds only by a convention: if its decimals were rounded"
+        return replace(ruling, decision=Decision("undecided", message, "convention"))
+    return replace(ruling, decision=Decision("tested", "agrees, if its decimals were rounded", "rounded"))

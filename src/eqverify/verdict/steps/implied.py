@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..latex import syntax as s
-from ..latex.spelling import spell
-from ..notation.names import Name, mention_of, mentions
-from ..notation.rows import enclosed
+from ...latex import syntax as s
+from ...latex.macros import Macros
+from ...latex.spelling import spell
+from ...notation.names import Name, mention_of, mentions
+from .facts import Fact, stated_fact
 
 
 def sample_means(formula: s.Node) -> Iterator[str]:
@@ -56,31 +57,12 @@ def zero_origins(formula: s.Node) -> Iterator[str]:
             yield rf"{spell(vector)} \text{{ counts from 0}}"
 
 
-def long_sums(side: s.Node) -> s.Node:
-    """Σᵢ aᵢ + bᵢ often means Σᵢ (aᵢ + bᵢ). The side with such brackets put in."""
-
-    def extend(node: s.Node) -> s.Node | None:
-        if not isinstance(node, s.Sum):
-            return None
-        for first, term in enumerate(node.terms):
-            factors = term.factors if isinstance(term, s.Product) else ()
-            for place, factor in enumerate(factors[:-1]):
-                index = _index(factor)
-                users = [k for k in range(first + 1, len(node.terms)) if index and _uses(node.terms[k], index)]
-                if users:
-                    return s.transform(enclosed(node, first, place, users[-1] + 1), extend)
-        return None
-
-    return s.transform(side, extend)
-
-
-def _index(node: s.Node) -> s.Node | None:
-    match node:
-        case s.Scripts(s.Mark("sum"), s.Chain((s.Letter() as index, *_)) | (s.Letter() as index)):
-            return index
-    return None
-
-
-def _uses(term: s.Node, index: s.Node) -> bool:
-    nodes = list(s.walk(term))
-    return index in nodes and index not in map(_index, nodes)
+def implied_facts(formula: s.Node, macros: Macros, facts: list[Fact]) -> list[Fact]:
+    """The facts, with what the formula's own notation adds to them."""
+    defined = {name for fact in facts if fact.kind in ("function", "abbreviation") for name in fact.subjects}
+    means = (stated_fact(definition, macros, "abbreviation") for definition in sample_means(formula))
+    facts = [*facts, *(mean for mean in means if not mean.subjects & defined)]
+    for declaration in spelt_out_vectors(formula):
+        vector = stated_fact(declaration, macros, "declaration")
+        facts = [*(fact for fact in facts if not fact.subjects & vector.subjects), vector]
+    return facts

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from ..core import terms as t
-from ..core.problem import Link, Reading
-from ..core.tree import canonical, free_symbols, unfold, unknowns, walk
+from ...core import terms as t
+from ...core.problem import Link, Reading
+from ...core.tree import canonical, free_symbols, unfold, unknowns, walk
 
 
 def relation(link: Link) -> t.Rel | None:

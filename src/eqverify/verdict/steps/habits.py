@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from ..core import terms as t
-from ..core.functions import apply
-from ..core.problem import Agreement, Problem
-from ..core.tree import rewrite, unknowns
-from ..evaluate import enclose, search
+from ...core import terms as t
+from ...core.functions import apply
+from ...core.problem import Agreement, Problem
+from ...core.tree import rewrite, unknowns
+from ...evaluate import enclose, search
 from .decimals import rounding_explains
 
 _ANGLES = ("sin", "cos", "tan", "cot", "sec", "csc")

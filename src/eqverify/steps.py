@@ -1,0 +1,127 @@
+"""A step of a text as a task, and what checking it finds: plain data that passes between processes.
+
+A `Step` is one formula with the statements that it may rest on. It holds no place in any file, and no verdict of
+another step. So steps can be checked in any order, and one that an edit has not touched keeps its `digest`.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from typing import Literal
+
+from .latex.macros import Macros
+from .results import Check, Role
+
+Kind = Literal["declaration", "function", "abbreviation", "value", "condition", "equation"]
+"""A `function` is defined with arguments and an `abbreviation` without. A `value` such as `n = 10` belongs to one
+example. A `condition` is assumed, and an `equation` is what an earlier step claimed, rightly or not."""
+
+Bearing = Literal["directive", "cited", "previous", "afterword", "near", "far", "proof"]
+"""How a premise bears on a step. `previous` is the display before it, and an `afterword` comes later in its sentence.
+What is `near` is of the same section or theorem. `proof` is a line of the proof of the theorem that the step states."""
+
+Stance = Literal["plain", "asserted", "posed", "denied"]
+"""`asserted`: "show that". `posed`: "solve", "if", "up to a constant". `denied`: "it is a mistake to think that"."""
+
+Cue = Literal["", "follows", "stationary", "changes"]
+"""What the words before a formula say of it. `follows`: "rearranging gives". `stationary`: "setting the gradient to
+zero". `changes`: "now let", "instead"."""
+
+FULL_EFFORT = 4
+_COMMAND_END = re.compile(r"\\[a-zA-Z]+$")
+
+
+@dataclass(frozen=True)
+class Premise:
+    latex: str
+    macros: Macros
+    kind: Kind
+    bearing: Bearing = "near"
+    part: int | None = None
+    """Which statement of the formula it is. None if the LaTeX is a given, made of a directive or of words."""
+    words: tuple[str, ...] = ()
+    """The runs of letters that were names where it stands."""
+
+
+@dataclass(frozen=True)
+class Step:
+    latex: str
+    macros: Macros
+    display: bool = True
+    role: Role | None = None
+    """The one that its author has set."""
+    stance: Stance = "plain"
+    cue: Cue = ""
+    premises: tuple[Premise, ...] = ()
+    """In the text's order."""
+    strays: tuple[str, ...] = ()
+    """Its names that the document has nowhere else."""
+    effort: int = FULL_EFFORT
+    """Its share of the document's budget for the search for slips."""
+
+    @cached_property
+    def digest(self) -> str:
+        """The same for two steps only if they are the same task."""
+        return hashlib.sha256(repr(self).encode(errors="backslashreplace")).hexdigest()
+
+    def with_effort(self, effort: int) -> Step:
+        return self if effort == self.effort else replace(self, effort=effort)
+
+
+@dataclass(frozen=True)
+class Mend:
+    """A stretch of a step's LaTeX that is wrong."""
+
+    start: int
+    end: int
+    text: str | None
+    """What belongs there, if that can be typed in its place."""
+    words: str
+    """The change, as it follows "it holds"."""
+    verdict: str = ""
+    """Of the step once it is mended."""
+
+    def applied(self, latex: str) -> str:
+        """A command's name is kept from running into a letter."""
+        pieces = latex[: self.start], self.text or "", latex[self.end :]
+        return reduce(lambda a, b: a + " " * bool(b[:1].isalpha() and _COMMAND_END.search(a[-40:])) + b, pieces)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A check, with its offsets in the step's LaTeX."""
+
+    check: Check
+    start: int
+    end: int
+    premises: tuple[int, ...] = ()
+    """Places among the step's premises."""
+    mend: Mend | None = None
+    directives: tuple[str, ...] = ()
+    """Each would settle it, as it follows `eqverify:`."""
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A warning, with its offsets in the step's LaTeX."""
+
+    code: str
+    message: str
+    start: int
+    end: int
+    premises: tuple[int, ...] = ()
+    mend: Mend | None = None
+
+
+@dataclass(frozen=True)
+class Answer:
+    """All that checking one step finds."""
+
+    role: Role = "notation"
+    reason: str = ""
+    """Why it has that role."""
+    findings: tuple[Finding, ...] = ()
+    doubts: tuple[Doubt, ...] = ()

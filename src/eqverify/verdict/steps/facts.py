@@ -1,0 +1,217 @@
+"""A premise as syntax: what it declares, defines or states, ready to enter a scope."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+from ...errors import InputError
+from ...latex import syntax as s
+from ...latex.macros import Macros
+from ...memory import remembered
+from ...notation.letters import INDEX_LETTERS
+from ...notation.names import Name, items_of, mention_of, mentions
+from ...notation.outline import Part
+from ...notation.phrases import declarations
+from ...notation.records import head_of, mentions_itself
+from ...notation.roles import Basis, Judged
+from ...notation.scope import DEFINING, Scope
+from ...results import Role
+from ...steps import Bearing, Kind, Premise
+
+MEANINGS: tuple[Kind, ...] = ("declaration", "function", "abbreviation")
+"""The kinds of premise that say what a name is."""
+_UNCLAIMED = "it does not hold by itself, and nothing says that it is derived"
+_REASONS: dict[Basis, str] = {
+    "marked": "its sign or its words say so",
+    "new-name": "a new name stands on its left",
+    "both-sides": "the same name stands on both sides",
+    "declaration": "it says what values a name takes",
+    "expression": "it states no relation",
+    "arithmetic": "it is arithmetic",
+    "derivative": "it works out a derivative",
+    "chain": "it is a chain of steps",
+    "redefinition": "it restates a name that has a definition",
+}
+_EQUALS = ("=", ":=", "=:", "equiv")
+_THROWAWAY = frozenset("abcfghuvxyz")
+"""Letters that each section uses in its own way, often saying so only in words."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    kind: Kind
+    node: s.Node
+    subjects: frozenset[Name]
+    """The names that it declares or defines."""
+    content: Part | Scope
+    words: frozenset[str] = frozenset()
+    bearing: Bearing = "near"
+    place: int | None = None
+    """Among the premises of its step. None if it comes from the step's own formula."""
+
+    @property
+    def letters(self) -> frozenset[str]:
+        return letters_in(self.node)
+
+    @cached_property
+    def topics(self) -> frozenset[str]:
+        """The letters that it is about."""
+        return frozenset(name.letter.lower() for name in self.subjects) or self.letters
+
+    @property
+    def is_stale(self) -> bool:
+        throwaway = any(name.bare and name.letter in _THROWAWAY for name in self.subjects)
+        return throwaway and self.kind != "declaration" and self.bearing == "far"
+
+    def within(self, letters: frozenset[str]) -> bool:
+        """Whether it says something of just these letters. One with a name of its own is met by choosing that name."""
+        telling = self.letters - INDEX_LETTERS
+        return telling <= letters and bool((telling or self.letters) & letters)
+
+    def added_to(self, scope: Scope) -> Scope:
+        if isinstance(self.content, Scope):
+            return scope.merge(self.content)
+        scope = replace(scope, words=scope.words | self.words) if self.words - scope.words else scope
+        found = scope.definitions_of(self.content) if self.subjects and self.kind != "declaration" else []
+        return scope.with_definitions(found) if found else scope.assuming(self.content)
+
+    def as_hypothesis(self, left: s.Node, right: s.Node) -> Fact:
+        """One of its equations, as something assumed that defines nothing."""
+        chain = s.Chain((left, right), (s.Operator("="),), start=left.start, end=right.end)
+        part = replace(self.content, node=chain) if isinstance(self.content, Part) else Part(chain, "")
+        return replace(self, kind="condition", node=chain, subjects=frozenset(), content=part)
+
+    @cached_property
+    def equalities(self) -> list[tuple[s.Node, ...]]:
+        """Each group of sides that it says are equal. Equal block matrices have equal blocks."""
+        groups = [group for node in items_of(self.node) for group in equal_sides(node)]
+        for group in groups[:]:
+            grids = [side.rows for side in group if isinstance(side, s.Matrix)]
+            if len(grids) > 1 and list(map(len, grids[0])) == list(map(len, grids[-1])):
+                groups += [pair for rows in zip(grids[0], grids[-1], strict=True) for pair in zip(*rows, strict=True)]
+        return groups
+
+
+def equal_sides(node: s.Node) -> Iterator[tuple[s.Node, ...]]:
+    if isinstance(node, s.Chain):
+        group = [node.sides[0]]
+        for sign, side in (*zip(node.relations, node.sides[1:], strict=True), (s.Operator(""), s.Blank())):
+            if sign.name not in _EQUALS:
+                kept = tuple(one for one in group if not isinstance(one, s.Blank | s.Listing))
+                yield from [kept] * (len(kept) > 1)
+                group = []
+            group.append(side)
+
+
+@remembered
+def letters_in(node: s.Node) -> frozenset[str]:
+    """Without case, font or accent, since xᵢⱼ is an entry of X. A word counts as its letters too: it may be joined."""
+    found = {mention.name.letter.lower() for mention in mentions(node)}
+    return frozenset(found.union(*(word for word in found if word.isalpha())))
+
+
+def concluded(part: Part) -> Part:
+    """The statement that a run of implications ends on."""
+    node = part.node
+    arrows = isinstance(node, s.Logic) and node.connectives[0].name in ("implies", "iff")
+    return replace(part, node=node.operands[-1]) if arrows and isinstance(node, s.Logic) else part
+
+
+def kind_of(one: Judged) -> Kind | None:
+    """What a statement leaves known, if anything."""
+    node = concluded(one.part).node
+    stepping = one.role == "update" and one.basis == "marked" and _is_step(node)
+    defining = one.role == "definition" or one.basis == "redefinition" or stepping
+    if defining and isinstance(node, s.Chain) and (head := head_of(node.sides[-(node.relations[0].name == "=:")])):
+        numeric = not any(mentions(node.sides[-1]))
+        return "function" if head.arguments else "value" if numeric else "abbreviation"
+    if one.role == "update":
+        return None
+    bounds = isinstance(node, s.Chain) and node.relations[0].name not in ("in", ":", "sim")
+    if isinstance(node, s.Chain) and node.relations[0].name == "in":  # a set that has only a name declares nothing
+        bounds = not declarations(node, one.part.source) and any(mentions(node.sides[1]))
+    if one.basis == "declaration" and not bounds:
+        return "declaration"
+    derived = one.role == "notation" or one.basis in ("chain", "derivative", "arithmetic")
+    return "equation" if derived or (isinstance(node, s.Chain) and len(node.sides) > 3) else "condition"
+
+
+def _is_step(node: s.Node) -> bool:
+    """xₜ₊₁ ← xₜ − g defines a sequence, where x ← x − g only changes a value."""
+    head = head_of(node.sides[0]) if isinstance(node, s.Chain) else None
+    return (
+        head is not None
+        and isinstance(node, s.Chain)
+        and not mentions_itself(head, node.sides[1])
+        and node.relations[0].name in DEFINING
+    )
+
+
+def role_of(role: Role, basis: Basis, *, checked: bool) -> tuple[Role, str]:
+    """A statement's role in its text, and the reason. It is `checked` if some link of it is counted."""
+    if basis == "forced":
+        return role, "a directive says so"
+    if checked and (role in ("claim", "notation") or basis == "both-sides"):
+        return "claim", _REASONS.get(basis, "it is drawn from what goes before, or holds by itself")
+    if role == "claim":
+        redefining = basis == "redefinition"
+        return ("definition", "it gives a name its value again") if redefining else ("condition", _UNCLAIMED)
+    return role, _REASONS[basis]
+
+
+def fact_of(part: Part, kind: Kind, words: frozenset[str]) -> Fact:
+    part = concluded(part)
+    node = part.node
+    first = node.sides[0] if isinstance(node, s.Chain) else node.parts[0] if isinstance(node, s.Clause) else node
+    subjects: Iterable[Name] = ()
+    if kind == "declaration":
+        subjects = (found.name for item in items_of(first) if (found := mention_of(item)))
+    elif kind in ("function", "abbreviation", "value") and isinstance(node, s.Chain):
+        head = head_of(node.sides[-(node.relations[0].name == "=:")])
+        subjects = [head.mention.name] if head else []
+    return Fact(kind, node, frozenset(subjects), part, words)
+
+
+@lru_cache(maxsize=1024)
+def stated_fact(latex: str, macros: Macros, kind: Kind) -> Fact:
+    """A fact from a directive, the settings or a sentence's words. Raises `InputError` if it cannot be used."""
+    alone = Scope(macros)
+    alone = alone.define(latex) if kind in ("function", "abbreviation") else alone.given(latex)
+    node = s.Listing(tuple(part.node for part in Scope(macros).parse(latex)[1]), ())
+    return Fact(kind, node, frozenset((*alone.declarations, *alone.definitions)), replace(alone, macros=Macros()))
+
+
+@lru_cache(maxsize=1024)
+def _statements(latex: str, macros: Macros, words: tuple[str, ...]) -> tuple[Scope, list[Part]]:
+    blank = Scope(macros, prose=True)
+    return replace(blank, words=blank.words.union(words)).parse(latex)
+
+
+def facts_of(premises: Iterable[Premise]) -> Iterator[Fact]:
+    for place, premise in enumerate(premises):
+        with suppress(InputError):  # it was reported where it stands
+            if premise.part is None:
+                fact = stated_fact(premise.latex, premise.macros, premise.kind)
+            else:
+                scope, parts = _statements(premise.latex, premise.macros, premise.words)
+                fact = fact_of(parts[premise.part], premise.kind, scope.words)
+            yield replace(fact, bearing=premise.bearing, place=place)
+
+
+def scope_of(facts: Iterable[Fact], macros: Macros) -> Scope:
+    """What the author's directives say comes last, and wins over what the text says of the same names."""
+    facts = list(facts)
+    ordered = [fact for fact in facts if fact.bearing == "directive"]
+    settled = {(name, fact.kind == "declaration") for fact in ordered for name in fact.subjects}
+    scope = Scope(prose=True)
+    for fact in facts:
+        overruled = any((name, fact.kind == "declaration") in settled for name in fact.subjects)
+        if fact.bearing != "directive" and not overruled:
+            with suppress(InputError):
+                scope = fact.added_to(scope)
+    for fact in ordered:
+        scope = fact.added_to(scope)
+    return scope.with_macros(macros)

@@ -1,0 +1,133 @@
+"""Which links of a statement are put to the test, and what each is to its text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ...latex import syntax as s
+from ...meaning import Statement
+from ...notation.names import mention_of
+from ...notation.records import definable
+from ...steps import Step
+from .facts import Fact, fact_of
+from .likeness import ZERO, labels, look, size
+from .operands import has_names, is_notation
+from .suspicion import without_idle_givens
+from .trial import Question, Standing
+
+_CHECKABLE = ("=", "approx", "simeq", "equiv", "<", "<=", ">", ">=", "!=", "propto", "succeq", "preceq")
+
+
+def questions(step: Step, statement: Statement, facts: tuple[Fact, ...]) -> Iterator[Question]:
+    node = statement.part.node
+    if statement.basis == "forced" and statement.role != "claim":
+        return
+    if isinstance(node, s.Logic) and node.connectives[0].name in ("implies", "iff") and statement.basis != "forced":
+        yield from _consequences(step, statement, node, facts)
+    elif isinstance(node, s.Chain) and statement.role != "condition":
+        yield from _links(step, statement, node, facts)
+
+
+def _consequences(step: Step, statement: Statement, node: s.Logic, facts: tuple[Fact, ...]) -> Iterator[Question]:
+    """In A ⟹ B ⟹ C each equation is drawn from the one before."""
+    for place, operand in enumerate(node.operands):
+        if not isinstance(operand, s.Chain):
+            continue
+        part = replace(statement.part, node=operand)
+        basis = "chain" if len(operand.sides) > 2 else "unsure"
+        inner = replace(statement, part=part, links=(), error=None, basis=basis)  # type: ignore[arg-type]
+        yield from _links(replace(step, cue="follows") if place else step, inner, operand, facts)
+        earlier = (replace(fact, bearing="near") if fact.bearing == "previous" else fact for fact in facts)
+        facts = (*earlier, replace(fact_of(part, "condition", statement.words), bearing="previous"))
+
+
+def _links(step: Step, statement: Statement, chain: s.Chain, facts: tuple[Fact, ...]) -> Iterator[Question]:
+    read = {link.right: without_idle_givens(link) for link in statement.links}
+    signs = [sign.name for sign in chain.relations]
+    at_zero = (ZERO, "=") in ((chain.sides[0], signs[0]), (chain.sides[-1], signs[-1]))
+    for place, (left, sign, right) in enumerate(zip(chain.sides, chain.relations, chain.sides[1:], strict=False)):
+        if s.Blank() in (left, right):
+            continue
+        asked = Question(left, sign, right, statement.part, "step", facts, read=read.get(right.start))
+        if statement.basis == "forced":
+            yield replace(asked, standing="forced")
+        elif sign.name not in _CHECKABLE or isinstance(left, s.Listing) or isinstance(right, s.Listing):
+            continue
+        elif step.stance == "denied" or (
+            at_zero and ZERO in (left, right) and len(signs) > 1 and has_names(chain) and (not place or step.cue)
+        ):
+            yield replace(asked, standing="aside", claimed=False)
+        elif _is_derived(statement, chain, place):
+            sure = step.stance != "posed" and not (at_zero and has_names(chain))
+            yield replace(asked, claimed=sure, loose=not sure)
+        elif question := _opening(step, statement, asked, first=not place):
+            yield question
+
+
+def _is_name(side: s.Node) -> bool:
+    """In a chain, a side such as `h(x)` or `ŷ` may be naming its neighbour. `f(2)` is a value."""
+    head = definable(side)
+    return head is not None and all(mention_of(argument) for argument in head.arguments or ())
+
+
+def _is_derived(statement: Statement, chain: s.Chain, place: int) -> bool:
+    """Whether the form alone shows that the link is a step of a calculation."""
+    left, sign, right = chain.sides[place], chain.relations[place].name, chain.sides[place + 1]
+    if not has_names(left) and not has_names(right):
+        return True
+    if not place and statement.basis in ("derivative", "arithmetic"):
+        return True
+    if len(chain.sides) < 3 or (sign in ("=", "equiv") and (_is_name(left) or (_is_name(right) and size(right) > 1))):
+        return False
+    if sign != "=":  # 0 < η ≤ 1/L is a range
+        return (
+            all(size(side) > 2 or side is chain.sides[0] for side in chain.sides[1:-1]) and statement.part.keyword == ""
+        )
+    return place > 0 or not is_notation(left)
+
+
+def _opening(step: Step, statement: Statement, asked: Question, *, first: bool) -> Question | None:
+    """A link that may only say what a name is, or state a condition."""
+    left, right = asked.sides
+    naming = _is_name(left) or is_notation(left) or _is_name(right)
+    defining = statement.role in ("definition", "update") and first
+    asked = replace(asked, claimed=False, read=None if defining else asked.read)
+    earlier = [
+        (fact, sides)
+        for fact in asked.facts
+        for sides in fact.equalities
+        if fact.bearing != "afterword" and (fact.bearing != "far" or fact.kind in ("function", "abbreviation"))
+    ]
+    if asked.is_equation and any({look(left), look(right)} <= set(map(look, sides)) for _, sides in earlier):
+        return None  # said again in the same words
+    if statement.part.keyword or (statement.role == "update" and statement.basis != "marked"):
+        return None
+    told = step.cue in ("follows", "stationary") and step.stance != "posed"
+    sources = _sources(step, asked) if first and step.stance != "posed" else ()
+    given = [fact for fact, sides in earlier if look(left) in map(look, sides) and has_names(left)]
+    standing: Standing = "aside" if naming or step.stance == "posed" else "lone"
+    if (given or statement.basis == "redefinition") and asked.is_equation and step.cue != "changes":
+        concluding = any(fact.bearing == "proof" for fact in asked.facts)
+        claimed = step.display and first and (told or concluding)
+        near = any(fact.bearing != "far" for fact in given)
+        standing = "restated" if claimed or (near and first and step.display and step.stance != "posed") else "aside"
+        return replace(asked, standing=standing, sources=sources, claimed=claimed)
+    if sources and step.cue != "changes":
+        return replace(asked, standing="follows", sources=sources, claimed=told and step.display)
+    if defining or (_is_name(left) and _is_name(right)):
+        return None
+    return replace(asked, standing=standing, claimed=not first and not naming)
+
+
+def _sources(step: Step, asked: Question) -> tuple[Fact, ...]:
+    """The equations before it, or cited by it, that have most of its names."""
+    ours = labels(asked.left) | labels(asked.right)
+
+    def is_akin(fact: Fact) -> bool:
+        shared = ours & labels(fact.node)
+        return len(shared) >= 2 and 2 * len(shared) >= len(ours) if step.cue != "stationary" else bool(shared)
+
+    bearings: Sequence[str] = ("previous", "cited", "near") if step.cue == "stationary" else ("previous", "cited")
+    found = [fact for fact in reversed(asked.facts) if fact.bearing in bearings and fact.kind != "declaration"]
+    return tuple(filter(is_akin, found))[:3]

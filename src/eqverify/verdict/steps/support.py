@@ -1,0 +1,275 @@
+"""The search for the premises with which a link holds.
+
+A text leaves it to its reader to see which of its statements a step uses. The likely choices are given to the engine
+one after another. The miniature picks, from the many ways to substitute earlier equations, those that are worth it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+
+from ...core.problem import Link
+from ...latex import syntax as s
+from ...notation.letters import INDEX_LETTERS
+from ...notation.names import mention_of
+from ...notation.outline import objective_of
+from ...notation.rows import Row, base_of
+from ..readings import Ruling
+from .facts import MEANINGS, Fact, letters_in
+from .likeness import ZERO, grouped, labels, look, size
+from .miniature import holds_in_miniature
+from .neighbours import unpowered
+from .operands import cores, has_names, operands, without_shared_terms
+from .rewriting import Rewriter, Rule, derivative_of, rules_of, solved_for, unknowns_of, variables_in
+from .trial import Question, Route, Sides, Trial, bearing_on
+
+_MOST_RULES = 8
+_MOST_SOLVED = 4
+_MOST_CONDITIONS = 6
+_CONSTANTS = frozenset({"e", "i", r"\pi"})
+"""A text that has used these as variables may still mean the constants."""
+IN_PART = "in the only part where the two sides differ"
+_LONGEST = 400
+"""Letters and numbers in the two sides, once the premises are substituted."""
+
+
+@dataclass(frozen=True)
+class Support:
+    link: Link
+    ruling: Ruling
+    route: Route
+    how: str = ""
+
+
+class Inquiry:
+    """The ways in which one link may rest on its text."""
+
+    def __init__(self, trial: Trial, question: Question) -> None:
+        self.trial, self.question = trial, question
+        self.meanings = tuple(
+            fact
+            for fact in question.facts
+            if fact in question.usual or (fact.kind in MEANINGS and fact.bearing == "afterword")
+        )
+        self.trusted = tuple(fact for fact in self.meanings if not fact.is_stale)
+        # A model such as y = Xβ + ε looks like a definition, so each link is also tried with its names left alone.
+        self.unabbreviated = tuple(f for f in self.trusted if f.kind != "abbreviation" or f.bearing == "directive")
+        self.declared = tuple(f for f in self.trusted if f.kind == "declaration" or f.bearing == "directive")
+
+    @cached_property
+    def conditions(self) -> list[Fact]:
+        """The hypotheses that could bear on it, latest first. A value or an equation of another section does not."""
+        sides = self.question.sides
+        reached = bearing_on(sides, self.meanings)
+        letters = frozenset().union(*map(letters_in, sides), *(fact.letters for fact in reached))
+        found = [
+            fact
+            for fact in reversed(self.question.facts)
+            if fact.kind in ("condition", "value") and fact.bearing not in ("directive", "proof")
+            if fact.within(letters) or (fact.bearing == "cited" and fact.letters & letters)
+            if fact.bearing != "far" or not (fact.equalities or fact.kind == "value")
+        ]
+        return found[:_MOST_CONDITIONS]
+
+    @cached_property
+    def substitutions(self) -> list[Route]:
+        """With no equation substituted, then with those that fit: all together, each alone, and all but one."""
+        question, plain = self.question, Route(self.declared)
+        kept = set().union(*map(variables_in, question.sides))
+        facts = [fact for fact in reversed(self.question.facts) if _may_substitute(fact)]
+        facts = [fact for place, fact in enumerate(facts) if not any(_replaces(one, fact) for one in facts[:place])]
+        facts.sort(key=lambda fact: fact.bearing not in ("directive", "cited", "proof"))
+        rules = [rule for fact in facts for rule in rules_of(fact) if look(rule.old) not in kept]
+        direct = [rule for rule in rules if self._used([rule])][:_MOST_RULES]
+        together = [rule for rule in rules if look(rule.old) == look(rule.fact.equalities[0][0])]  # type: ignore[union-attr]
+        together += [rule for rule in direct if rule not in together]
+        every = self._used(together)
+        choices = [every, *((rule,) for rule in direct), *(self._used([rule, *together]) for rule in direct)]
+        choices += [self._used([one for one in every if one is not rule]) for rule in every[:_MOST_RULES]]
+        choices += [self._used([rule for rule in every if rule in direct])]
+        solved = list(islice(self._solved(), _MOST_SOLVED))
+        choices += [choice for rule in solved for choice in ((rule,), self._used([rule, *together]))]
+        routes = [plain, *self._solutions(together), *(replace(plain, rules=choice) for choice in choices if choice)]
+        posed = {
+            tuple(map(look, sides)): route
+            for route in reversed(routes)
+            if _is_small(sides := route.posed(*question.sides))
+        }
+        return [route for route in routes if any(route is one for one in posed.values())]
+
+    def _used(self, rules: list[Rule]) -> tuple[Rule, ...]:
+        rewriter = Rewriter(rules)
+        for side in self.question.sides:
+            rewriter(side)
+        return tuple(dict.fromkeys(rule for rule in rules if rule in rewriter.used))
+
+    def _solved(self) -> Iterator[Rule]:
+        """Equations in which nothing stands alone, each solved for a piece that the link has too."""
+        ours = frozenset().union(*map(labels, self.question.sides))
+        for fact in dict.fromkeys((*self.question.sources, *(one for one in self.conditions if one.bearing != "far"))):
+            for left, right in self._equations(fact):
+                shared = (one for one in unknowns_of(left, right) if labels(one) <= ours)
+                rules = (solved_for(piece, left, right, fact) for piece in islice(shared, 6))
+                yield from islice((rule for rule in rules if rule and self._used([rule])), 1)
+
+    def _equations(self, fact: Fact, unknown: s.Node | None = None) -> Iterator[Sides]:
+        """What each of its chains comes to. In `∇f = … = 0` that is its last link.
+
+        After "setting it to zero" a derivative is 0, and so is the derivative of an objective by the `unknown`."""
+        chain = fact.node.sides if isinstance(fact.node, s.Chain) else (fact.node,)
+        if self.trial.step.cue == "stationary" and fact in self.question.sources and ZERO not in chain:
+            last = objective_of(chain[-1]) or chain[-1]
+            if _is_derivative(chain[0]):
+                yield last, ZERO
+            elif unknown:
+                yield s.Brackets("", derivative_of(last, unknown), "|"), ZERO
+            return
+        for sides in fact.equalities:
+            worked = [side for side in sides if has_names(side) and not _is_derivative(side)]
+            yield (worked[-1], ZERO) if ZERO in sides and worked else (sides[0], sides[-1])
+
+    def _solutions(self, definitions: list[Rule]) -> Iterator[Route]:
+        """For `x = …`: the earlier equation with this value put in, or the derivative of the earlier objective."""
+        name = mention_of(self.question.left)
+        if name is None or not self.question.sources:
+            return
+        for fact in self.question.sources:
+            unknown = _unknown(self.question.left, fact.node)
+            if unknown is None:
+                continue
+            for left, right in self._equations(fact, unknown):
+                if look(unknown) not in (look(left), look(right)):
+                    route = Route(self.declared, (), (left, right, unknown), fact)
+                    yield route
+                    rules = tuple(
+                        rule for rule in definitions if rule.fact is not fact and look(rule.old) != look(unknown)
+                    )
+                    yield replace(route, rules=rules)
+
+    @cached_property
+    def sketched(self) -> list[tuple[Route, bool | None]]:
+        """Each substitution, and whether the link then holds in miniature. The list ends at the second that does."""
+
+        def look_at() -> list[tuple[Route, bool | None]]:
+            found: list[tuple[Route, bool | None]] = []
+            for route in self.substitutions:
+                found.append((route, holds_in_miniature(route.posed(*self.question.sides))))
+                if found[0][1] or sum(bool(holds) for _, holds in found) == 2:
+                    break
+            return found
+
+        return (self.trial.clock.attempt(look_at, 0.5) or []) if self.question.is_equation else []
+
+    @property
+    def is_plausible(self) -> bool:
+        return any(holds for _, holds in self.sketched)
+
+    def holds_with_older_meaning(self) -> bool:
+        """A text that lists several meanings for σ may use any of them in a worked example."""
+        functions = [fact for fact in bearing_on(self.question.sides, self.trusted) if fact.kind == "function"]
+        for place, old in enumerate(functions if not any(map(variables_in, self.question.sides)) else ()):
+            later = [new for new in functions[place + 1 :] if new.subjects == old.subjects]
+            facts = tuple(fact for fact in self.trusted if fact not in later)
+            if later and self.trial.passing(self.trial.read(self.question, Route(facts))):
+                return True
+        return False
+
+    def support(self) -> Support | None:
+        for question, route, how in self._attempts():
+            link = self.trial.read(question, route)
+            ruling = self.trial.passing(link)
+            if link and ruling and not (how and ruling.decision.code == "rounded"):
+                return Support(link, ruling, route, how)
+        return None
+
+    def _attempts(self) -> Iterator[tuple[Question, Route, str]]:
+        question = self.question
+        if not question.claimed and not self.is_plausible:
+            # Most conditions and definitions are no identities, and the miniature has shown it.
+            if question.standing in ("lone", "restated"):
+                yield question, Route(question.usual), ""
+            if letters_in(question.part.node) <= _CONSTANTS:
+                yield question, Route(()), ""
+            return
+        yield question, Route(question.usual), ""
+        if question.standing != "forced":
+            for facts in (self.meanings, self.trusted, self.unabbreviated, self.declared):
+                yield question, Route(facts), ""
+        fitting = [route for route, holds in self.sketched if holds or (holds is None and route.substitutes)]
+        for route in fitting[:3]:
+            yield question, route, ""
+            yield question, replace(route, facts=self.unabbreviated), ""
+        # With a value put in, what is inside a derivative or a mean is equal at one point only.
+        for route in [Route(self.trusted), *(one for one in fitting[:1] if not any(r.solved for r in one.rules))]:
+            for sides in self.cores(route.posed(*question.sides)):
+                yield question.with_sides(*sides), replace(route, spent=True), IN_PART
+        yield from self._hypotheses()
+
+    def cores(self, sides: Sides) -> list[Sides]:
+        if self.question.is_equation:
+            found = list(cores(*sides))
+            return [found[-1], *found[:1]][: len(found)] if found else []
+        pair = without_shared_terms(*sides) if self.question.sign.name in ("<", "<=", ">", ">=") else None
+        return [pair] if pair else []
+
+    def _hypotheses(self) -> Iterator[tuple[Question, Route, str]]:
+        """Conditions from different places may contradict one another, so each is also tried alone."""
+        question = self.question
+        values = [fact for fact in reversed(self.conditions) if fact.kind == "value"]
+        others = [fact for fact in self.conditions if fact.kind != "value"]
+        bounds = [fact for fact in others if not fact.equalities]
+        choices = [*([fact] for fact in others), values, bounds, others, [*others, *values]]
+        for fact in question.sources if not question.is_equation else ():
+            choices += [[fact], [fact, *(one for one in bounds if one is not fact)]]
+        for chosen in dict.fromkeys(map(tuple, choices)):
+            if chosen:
+                yield question, Route((*self.trusted, *chosen)), ""
+
+
+def _may_substitute(fact: Fact) -> bool:
+    if fact.kind == "declaration" or fact.is_stale:
+        return False
+    return fact.bearing != "far" or fact.kind in MEANINGS
+
+
+def _replaces(later: Fact, earlier: Fact) -> bool:
+    """A function that is defined again has lost its old meaning, and so has any name of another section."""
+    same = later.subjects and later.subjects == earlier.subjects and later.bearing not in ("proof", "afterword")
+    lefts = [look(fact.equalities[0][0]) if fact.equalities else None for fact in (later, earlier)]
+    return (
+        bool(same)
+        and lefts[0] == lefts[1]
+        and earlier.bearing != "cited"
+        and (earlier.bearing == "far" or earlier.kind == "function")
+    )
+
+
+def _is_small(sides: Sides) -> bool:
+    return sum(map(size, sides)) < _LONGEST
+
+
+def _is_derivative(side: s.Node) -> bool:
+    parts = list(operands(Row.of(grouped(side) if isinstance(side, s.Sum) else side), frozenset()))
+    return len(parts) == 1 and parts[0].kind == "derivative"
+
+
+def _unknown(solution: s.Node, equation: s.Node) -> s.Node | None:
+    """The name in an equation that `w*` or `ŵ` is a value of."""
+    wanted = mention_of(unpowered(solution)) if not getattr(mention_of(solution), "power", None) else None
+    inner = {id(base_of(node)) for node in s.walk(equation) if isinstance(node, s.Scripts)}
+    inner |= {id(node.body) for node in s.walk(equation) if isinstance(node, s.Accent)}
+    names = [unpowered(node) for node in s.walk(equation) if mention_of(node) and id(node) not in inner]
+    if wanted is None or wanted.name.letter in INDEX_LETTERS - {"m", "n", "t"}:
+        return None
+    same = [node for node in names if look(node) == look(solution)]
+    alike = [
+        node
+        for node in names
+        if (one := mention_of(node)) and one.name.letter == wanted.name.letter and not one.name.accents
+        if list(map(look, one.indices)) == list(map(look, wanted.indices)) or not (one.indices or one.name.sub)
+    ]
+    decorated = wanted.name.accents or wanted.name.sup or wanted.name.sub
+    return next(iter(same or (alike if decorated else [])), None)

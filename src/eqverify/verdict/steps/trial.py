@@ -1,0 +1,234 @@
+"""One step, read and checked under different choices of what its text has said."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+from ...core.printing import to_latex
+from ...core.problem import Inconclusive, Link, Reading, Refutation
+from ...errors import InputError
+from ...evaluate import search
+from ...latex import syntax as s
+from ...meaning import Scope, read_part
+from ...notation.outline import Part
+from ...options import Options
+from ...prove import prove
+from ...steps import Step
+from .. import rounding
+from ..clock import Clock
+from ..policy import Decision
+from ..readings import Ruling, decide_link
+from .decimals import excused, rounded_numbers
+from .facts import MEANINGS, Fact, letters_in, scope_of
+from .likeness import ZERO, grouped, look
+from .rewriting import Rewriter, Rule
+from .suspicion import opaque_part, without_idle_givens
+
+Sides = tuple[s.Node, s.Node]
+Standing = Literal["forced", "step", "follows", "restated", "lone", "aside"]
+"""What a link is to its text.
+
+`forced`: its author has called it a claim. `step`: a link of a derivation. `follows`: it may be drawn from an earlier
+equation. `restated`: its left side has been given before. `lone`: it may as well be a condition. `aside`: nothing is
+claimed, though it may be true."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """Does one link hold?"""
+
+    left: s.Node
+    sign: s.Operator
+    right: s.Node
+    part: Part
+    standing: Standing
+    facts: tuple[Fact, ...]
+    """All that it may rest on, in the text's order."""
+    claimed: bool = True
+    """Whether the text surely asserts it, so that it is counted even if it does not hold."""
+    loose: bool = False
+    """Whether it need only hold up to a factor or a constant."""
+    explained: bool = False
+    """Whether a slip in the line before accounts for its failure."""
+    sources: tuple[Fact, ...] = ()
+    """The statements that it may have been drawn from."""
+    read: Link | InputError | None = None
+    """As it was read with the rest of its formula."""
+
+    @property
+    def sides(self) -> Sides:
+        return self.left, self.right
+
+    @property
+    def is_equation(self) -> bool:
+        return self.sign.name in ("=", ":=", "=:", "equiv")
+
+    @cached_property
+    def usual(self) -> tuple[Fact, ...]:
+        return usual_facts(self.facts)
+
+    def with_sides(self, left: s.Node, right: s.Node) -> Question:
+        return replace(self, left=left, right=right, read=None)
+
+
+def usual_facts(facts: Iterable[Fact]) -> tuple[Fact, ...]:
+    """The declarations and definitions that precede a formula or stand in it, and the author's directives."""
+    return tuple(
+        fact
+        for fact in facts
+        if fact.bearing == "directive"
+        or (fact.kind in MEANINGS and (fact.place is None or fact.bearing not in ("afterword", "proof")))
+    )
+
+
+@dataclass(frozen=True)
+class Route:
+    """One way in which a link may rest on the text."""
+
+    facts: tuple[Fact, ...]
+    """Those that the reader is given."""
+    rules: tuple[Rule, ...] = ()
+    """Earlier equations that are substituted first."""
+    equation: tuple[s.Node, s.Node, s.Node] | None = None
+    """If the link gives a solution: an equation's two sides, and its unknown. Then it is that which must hold."""
+    source: Fact | None = None
+    """Where that equation is from."""
+    spent: bool = False
+    """Whether the substitutions have been made already."""
+    literal: bool = False
+    """Whether undeclared names mean what they usually do, as they would outside a text."""
+
+    @cached_property
+    def _rewriter(self) -> Rewriter:
+        return Rewriter(self.rules)
+
+    def posed(self, left: s.Node, right: s.Node) -> Sides:
+        """The two expressions that must agree, if the link is to hold this way."""
+        if self.spent:
+            return left, right
+        if self.equation:
+            left, right, unknown, value = *self.equation, right
+            if isinstance(left, s.Brackets) and not left.left:  # a derivative is taken before the value is put in
+                point = s.Chain((unknown, grouped(self._rewriter(value))), (s.Operator("="),))
+                return s.Scripts(self._rewriter(left), point), ZERO
+            left, right = map(Rewriter([Rule(unknown, value)]), (left, right))
+        return self._rewriter(left), self._rewriter(right)
+
+    def for_reader(self) -> Route:
+        """A solved equation is given as it stands: the engine solves it for arrays too."""
+        solved = [rule.hypothesis for rule in self.rules if rule.hypothesis]
+        if not solved:
+            return self
+        return replace(self, facts=(*self.facts, *solved), rules=tuple(one for one in self.rules if not one.solved))
+
+    @property
+    def substitutes(self) -> bool:
+        return bool(self.rules or self.equation)
+
+    @property
+    def used(self) -> list[Fact]:
+        return [fact for fact in (*(rule.fact for rule in self.rules), self.source) if fact]
+
+
+def bearing_on(nodes: Iterable[s.Node], facts: Sequence[Fact]) -> tuple[Fact, ...]:
+    """Those of the facts that are about the names in the nodes, or about the names that those lead to."""
+    letters = set().union(*map(letters_in, nodes))
+    kept: set[Fact] = set()
+    while new := [fact for fact in facts if fact not in kept and letters & fact.topics]:
+        kept.update(new)
+        letters.update(*(fact.letters for fact in new))
+    return tuple(fact for fact in facts if fact in kept)
+
+
+class Trial:
+    """A step, the clock of the link at hand, and all that has been read and decided so far."""
+
+    def __init__(self, step: Step, options: Options) -> None:
+        self.step, self.options = step, options
+        self.clock = Clock(options.timeout)
+        self._scopes: dict[tuple[Fact, ...], Scope] = {}
+        self._links: dict[tuple[object, ...], Link | InputError | None] = {}
+        self._rulings: dict[tuple[Reading, ...], Ruling] = {}
+        self._failing: dict[tuple[Reading, ...], bool] = {}
+
+    def scope(self, facts: tuple[Fact, ...]) -> Scope:
+        if facts not in self._scopes:
+            self._scopes[facts] = scope_of(facts, self.step.macros)
+        return self._scopes[facts]
+
+    def reading(self, question: Question, route: Route) -> Link | InputError | None:
+        """The link as the engine is to check it, or why it cannot be read that way. None if time ran out."""
+        route, whole = route.for_reader(), question.part.node
+        sides = route.posed(*question.sides)
+        facts = bearing_on([*sides, whole], route.facts)
+        plain = not (route.substitutes or route.literal)
+        if question.read and plain and facts == bearing_on([whole], question.usual):
+            return question.read
+        key = (*map(look, sides), question.sign.name, facts, id(question.part), route.literal)
+        if key not in self._links:
+            chain = s.Chain(sides, (question.sign,), start=question.left.start, end=question.right.end)
+            scope = replace(self.scope(facts), prose=False) if route.literal else self.scope(facts)
+            self._links[key] = self.clock.attempt(lambda: _link(replace(question.part, node=chain), scope, whole))
+        return self._links[key]
+
+    def read(self, question: Question, route: Route) -> Link | None:
+        found = self.reading(question, route)
+        return found if isinstance(found, Link) else None
+
+    def ruling(self, link: Link) -> Ruling:
+        if link.readings not in self._rulings:
+            ruling = decide_link(link, self.clock, self.options)
+            self._rulings[link.readings] = self.clock.attempt(lambda: excused(ruling, self.options)) or ruling
+        return self._rulings[link.readings]
+
+    def without_long_search(self, link: Link) -> Ruling:
+        """If it fails for some meaning of its opaque notation, no proof and no counterexample need be looked for."""
+        reading = link.readings[0]
+        atom = opaque_part(reading.problem.claim) if reading.problem else None
+        if atom is None or link.readings in self._rulings or not self.fails(link):
+            return self.ruling(link)
+        message = f"whether this holds depends on what ${to_latex(atom)}$ means"
+        return Ruling(reading, Decision("undecided", message, "opaque-notation", hint="define that notation"))
+
+    def passing(self, link: Link | None) -> Ruling | None:
+        """The link's ruling, if it holds. Most that are tried do not, and a few points show that cheaply."""
+        if link is None or (link.readings not in self._rulings and self.fails(link)):
+            return None
+        ruling = self.ruling(link)
+        return ruling if ruling.decision.holds else None
+
+    def fails(self, link: Link) -> bool:
+        """Whether a quick look shows that no reading will pass."""
+
+        def is_hopeless() -> bool:
+            others = (reading for reading in link.every_reading() if reading not in link.readings)
+            return any(map(_is_hopeless, link.readings)) and all(map(_is_hopeless, others))
+
+        if link.readings not in self._failing:
+            self._failing[link.readings] = self.clock.attempt(is_hopeless, 0.5) is not False
+        return self._failing[link.readings]
+
+
+def _link(part: Part, scope: Scope, whole: s.Node) -> Link | InputError:
+    try:
+        return without_idle_givens(read_part(part, scope, beside=[whole])[0])
+    except InputError as error:
+        return error
+
+
+def _is_hopeless(reading: Reading) -> bool:
+    problem = reading.problem
+    if problem is None:
+        return True
+    evidence = search(problem, quick=True)
+    if isinstance(evidence, Refutation):
+        return not rounding.applies(problem) and not rounded_numbers(problem.claim)
+    if not isinstance(evidence, Inconclusive):
+        return False
+    # A long search could only confirm a counterexample, and with opaque notation that would refute nothing.
+    if evidence.cause == "unsupported" and opaque_part(problem.claim):
+        return prove(problem) is None
+    return evidence.cause in ("no-point", "undefined", "suspect")

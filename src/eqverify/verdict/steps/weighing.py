@@ -1,0 +1,221 @@
+"""The verdict on one link of a text.
+
+It passes if it holds under any plausible choice of what the text has said. A text leaves most of its hypotheses
+unsaid, so a counterexample alone shows little:
+
+| Evidence | Report |
+|---|---|
+| A counterexample, and the link is closed arithmetic, or the text has declared every name in it | refuted |
+| A counterexample, and the link holds after one small edit | refuted |
+| No counterexample, and it holds after one small edit | `probable-slip` |
+| Anything else | undecided |
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from ...core import terms as t
+from ...core.printing import to_latex
+from ...core.problem import Link
+from ...errors import InputError
+from ..hypotheses import missing_hypothesis
+from ..policy import Decision
+from ..readings import Ruling
+from .evidence import is_telling
+from .facts import Fact
+from .habits import habit_of
+from .likeness import size
+from .slips import Search, Slip
+from .support import Inquiry
+from .suspicion import hidden_dependence, is_closed, is_opaque, may_be_identity, relation, vocabulary
+from .trial import Question, Route, Trial
+
+_MOST_TRIED = 3
+
+
+@dataclass(frozen=True)
+class Outcome:
+    question: Question
+    route: Route
+    link: Link | None = None
+    ruling: Ruling | None = None
+    """None if the link could not be read."""
+    slip: Slip | None = None
+    directives: tuple[str, ...] = ()
+    """Each would settle it."""
+    false: Ruling | None = None
+    """Its refutation, if that was not enough to report it."""
+
+    @property
+    def holds(self) -> bool:
+        return self.ruling is not None and self.ruling.decision.holds
+
+    @property
+    def is_refuted(self) -> bool:
+        return self.ruling is not None and self.ruling.decision.verdict == "refuted"
+
+    @property
+    def has_same_names(self) -> bool:
+        claim = relation(self.link) if self.link else None
+        return claim is not None and vocabulary(claim.left) == vocabulary(claim.right)
+
+    def saying(self, remark: str) -> Outcome:
+        assert self.ruling is not None
+        message = ", ".join(filter(None, (self.ruling.decision.message, remark)))
+        return replace(self, ruling=replace(self.ruling, decision=replace(self.ruling.decision, message=message)))
+
+    def undecided(self, code: str, message: str, *directives: str, hint: str | None = None) -> Outcome:
+        assert self.ruling is not None
+        ruling = replace(self.ruling, decision=Decision("undecided", message, code, hint=hint))
+        return replace(self, ruling=ruling, directives=directives)
+
+
+def supported(inquiry: Inquiry) -> Outcome | None:
+    """The link's pass, if it has one."""
+    found = inquiry.support()
+    if found is None or (inquiry.question.standing != "forced" and _hidden(found.link, found.ruling)):
+        return None
+    return Outcome(inquiry.question, found.route, found.link, found.ruling).saying(found.how)
+
+
+def weigh(trial: Trial, question: Question) -> Outcome | None:
+    """None if the link does not hold and is no claim, since then it is a condition or a definition."""
+    inquiry = Inquiry(trial, question)
+    if outcome := supported(inquiry):
+        return outcome
+    if question.standing == "aside":
+        return None
+    if question.explained:
+        return _undecided(trial, question) if question.claimed else None
+    search = Search(inquiry)
+    slip = _sketched_slip(search)
+    if slip and slip.false:
+        return _excused(inquiry, Outcome(question, slip.route, *slip.false, slip)) or Outcome(
+            question, slip.route, *slip.false, slip
+        )
+    if not (question.claimed or slip or (inquiry.is_plausible and question.standing != "follows")):
+        return None
+    outcome = _as_it_stands(inquiry, search)
+    if slip and not outcome.is_refuted:
+        return replace(outcome, slip=slip, route=slip.route)
+    return outcome if question.claimed or outcome.is_refuted else None
+
+
+def _sketched_slip(search: Search) -> Slip | None:
+    """Of the first few edits that work in miniature, one that the engine confirms; else the likeliest."""
+    question, first = search.question, None
+    telling = (slip for slip, case in search.sketched() if is_telling(question, slip, case))
+    for _ in range(_MOST_TRIED):
+        slip = search.trial.clock.attempt(lambda: next(telling, None), 0.5)
+        if slip is None:
+            break
+        slip = search.tried(slip)
+        if slip.false and is_telling(question, slip):
+            return slip
+        first = first or replace(slip, false=None)
+    return first
+
+
+def _refutations(inquiry: Inquiry) -> Iterator[Outcome]:
+    """With and without the definitions that may be out of date."""
+    trial, question = inquiry.trial, inquiry.question
+    choices: list[tuple[Fact, ...]] = [inquiry.trusted, inquiry.unabbreviated]
+    for facts in dict.fromkeys([question.usual] if question.standing == "forced" else choices):
+        link = trial.read(question, Route(facts))
+        if link and not is_opaque(link) and (ruling := trial.ruling(link)).decision.verdict == "refuted":
+            yield Outcome(question, Route(facts), link, ruling)
+
+
+def _as_it_stands(inquiry: Inquiry, search: Search) -> Outcome:
+    trial, question = inquiry.trial, inquiry.question
+    # A reading whose shapes fit is a likelier one than a clash.
+    refutations = sorted(_refutations(inquiry), key=lambda one: not (one.link and relation(one.link)))
+    if not refutations:
+        return _undecided(trial, question)
+    false = refutations[0]
+    assert false.link is not None and false.ruling is not None
+    claim = relation(false.link)
+    if question.standing != "forced" and (excused := _excused(inquiry, false)):
+        return excused
+    certain = question.standing == "forced" or bool(claim and is_closed(claim) and _is_arithmetic(question, claim))
+    if certain or claim is None or may_be_identity(claim):
+        slips = search.read(false.route, (false.link, false.ruling))
+        for slip in islice(slips, _MOST_TRIED):
+            if slip.false and (certain or is_telling(question, slip)):
+                return Outcome(question, false.route, *slip.false, slip)
+    return false if certain else _unconfirmed(false)
+
+
+def _is_arithmetic(question: Question, claim: t.Rel) -> bool:
+    """`0 = 1` and `3 ≈ 2` are said on purpose, and `x = 3` may give x a new value."""
+    return question.standing == "step" and question.claimed and max(map(size, question.sides)) > 1
+
+
+def _hidden(link: Link, ruling: Ruling) -> t.Derivative | None:
+    """A derivative that was taken for 0 only because nothing says what it depends on."""
+    claim = relation(link)
+    derivative = hidden_dependence(claim) if claim else None
+    return derivative if claim and (claim.right != t.ZERO or not ruling.decision.holds) else None
+
+
+def _excused(inquiry: Inquiry, false: Outcome) -> Outcome | None:
+    """A false link as undecided, if a habit of writing or a usual hypothesis would make it true."""
+    assert false.link is not None and false.ruling is not None
+    trial, question, problem = inquiry.trial, inquiry.question, false.ruling.reading.problem
+    if problem is None or question.standing == "forced":
+        return None
+    if derivative := _hidden(false.link, false.ruling):
+        body, variable = to_latex(derivative.body), to_latex(derivative.variable)
+        message = f"no formula says how ${body}$ depends on ${variable}$"
+        return false.undecided("unknown-dependence", message, rf"declare {body} \text{{ depends on }} {variable}")
+    text = trial.step.latex[question.left.start : question.right.end]
+    if habit := trial.clock.attempt(lambda: habit_of(problem, text)):
+        return false.undecided("unconfirmed", habit.message, hint=f"to settle it, write {habit.cure}")
+    if inquiry.holds_with_older_meaning():
+        message = "it holds only with an earlier definition of its function"
+        return false.undecided("ambiguous", message, hint="to settle it, define the function again")
+    hopeful = not (false.slip and false.slip.change.kind == "sign") and (claim := relation(false.link))
+    if (
+        hopeful
+        and claim
+        and may_be_identity(claim)
+        and (usual := trial.clock.attempt(lambda: missing_hypothesis(problem), 0.3))
+    ):
+        given = usual.partition(": ")[2].replace("$", "")
+        return false.undecided("needs-hypothesis", usual, f"assume {given}")
+    return None
+
+
+def _unconfirmed(false: Outcome) -> Outcome:
+    assert false.ruling is not None
+    decision = false.ruling.decision
+    point = decision.counterexample
+    values = ", ".join(f"${name} = {value}$" for name, value in point.values.items()) if point else ""
+    failure = decision.message if point is None else f"the sides differ at {values}" if values else "the sides differ"
+    message = f"{failure}, but this step may rest on something that the text says only in words"
+    hint = "state that fact in a formula, or, if it needs none"
+    return replace(false.undecided("unconfirmed", message, "role claim", hint=hint), false=false.ruling)
+
+
+def _undecided(trial: Trial, question: Question) -> Outcome:
+    route = Route(question.usual)
+    link = trial.reading(question, route)
+    if link is None or isinstance(link, InputError):
+        return Outcome(replace(question, read=link), route)
+    outcome = Outcome(question, route, link, trial.without_long_search(link))
+    assert outcome.ruling is not None
+    if derivative := _hidden(link, outcome.ruling):
+        body, variable = to_latex(derivative.body), to_latex(derivative.variable)
+        message = f"no formula says how ${body}$ depends on ${variable}$"
+        return outcome.undecided("unknown-dependence", message, rf"declare {body} \text{{ depends on }} {variable}")
+    if outcome.is_refuted:
+        return replace(_unconfirmed(outcome), false=None)
+    decision = outcome.ruling.decision
+    if decision.code == "ambiguous" and decision.hint:
+        return outcome.undecided(
+            decision.code, decision.message, *(f"declare {one}" for one in decision.hint.split("$")[1::2])
+        )
+    return outcome
