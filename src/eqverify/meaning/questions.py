@@ -185,6 +185,8 @@ def _with_unknown(question: Question, unknown: Term) -> Question | None:
             return _in_square(question, symbol)
         case t.Var(symbol, ()) if symbol not in free_symbols(question.term):
             unknown = _all_members(symbol.name, question.term) or unknown
+        case t.Const():  # the π of a mixture's weights πₖ
+            unknown = _all_members(to_latex(unknown), question.term) or unknown
     array = unknown.array if isinstance(unknown, t.Entry) else unknown
     if not isinstance(array, t.Var) or array.symbol.domain != "real":
         return None
@@ -245,6 +247,8 @@ def _by_square(term: Term, square: t.Var) -> Term:
         match part:
             case t.Pow(t.Apply("sqrt", (inner,)), t.TWO) if to_latex(inner) == to_latex(square):
                 return inner
+            case t.Named(label, value):
+                return t.Named(_by_square(label, square), value)
             case t.At(body, symbol, value) if value == square:
                 return substitute(body, {symbol: square})
         return part

@@ -23,6 +23,7 @@ from ..lines import definition, equation
 from ..polish import polished
 from ..ranges import upward
 from ..rational import lowest_terms
+from ..rules import logistic_argument
 from ..setting import Setting
 from ..simplify import simplify
 from ..sums import spread
@@ -99,7 +100,7 @@ class _System:
         opened = stated
         names: list[t.Named] = []
         while new := [one for one in shown(opened) if isinstance(one, t.Named) and mentions_any(one, self.unknowns)]:
-            opened, names = swapped(opened, {name: name.value for name in new}), names + new
+            opened, names = swapped(opened, {name: _meaning(name) for name in new}), names + new
         return self.write(definition(names), stated, opened) if names else stated
 
     def with_known(self, stated: Term) -> Term:
@@ -218,6 +219,12 @@ class _System:
         if kept and dropped:
             rule = f"{equation(dropped[0].left, dropped[0].right)} is ruled out"
             work.write(Move(rule, work.statement, t.Or(tuple(kept)) if len(kept) > 1 else kept[0]))
+
+
+def _meaning(name: t.Named) -> Term:
+    """The logistic function is kept whole, since it can be inverted."""
+    argument = logistic_argument(name)
+    return t.Apply("sigmoid", (argument,)) if argument else name.value
 
 
 def _entry_of_stack(term: Term) -> Term:

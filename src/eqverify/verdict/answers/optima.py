@@ -15,6 +15,7 @@ from ...core.shapes import is_column, shape_of
 from ...core.terms import ZERO, Symbol, Term
 from ...core.tree import bare, free_symbols, opened, walk
 from ...evaluate.structure import degree
+from ...explain.algebra import add, summands
 from ...explain.arrays import new_index
 from ...explain.gathering import gathered
 from ..assumptions import domain
@@ -77,10 +78,20 @@ def optimum(board: Board, question: Question) -> Found:
     value = put(bare(question.term), points[0], board.overs)
     board.write("put in the stationary point", f"{asked} = {to_latex(value)}")
     settled = [board.closed(one) for one in found.conditions]
-    value = work_out(board.within([*board.givens, *settled]), value, most=4)
-    if mentions_any(value, unknowns):
-        raise Unconfirmed
+    board = board.within([*board.givens, *settled])
+    value = _without(board, work_out(board, value, most=4), unknowns)
     return Found(asked, to_latex(value), value)
+
+
+def _without(board: Board, value: Term, unknowns: Sequence[Term]) -> Term:
+    """The value without the unknowns that make no difference to it, as the slacks of a soft margin make none."""
+    left = [one for one in unknowns if mentions_any(value, [one])]
+    if not left:
+        return value
+    rest = add(*(part for part in summands(value) if not mentions_any(part, left)))
+    rule = "the terms in " + " and ".join(f"${to_latex(one)}$" for one in left) + " cancel"
+    board.write(rule, to_latex(rest), board.confirm(t.Rel("=", value, rest)), "=")
+    return rest
 
 
 def _is_equation(condition: Term) -> bool:

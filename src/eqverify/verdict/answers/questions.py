@@ -85,7 +85,8 @@ def _assumptions(board: Board, question: Question, found: _Outcome) -> tuple[str
     bound |= {over.symbol for over in board.overs}
     plain = [one for one in needed if not bound & free_symbols(one).keys()]
     for one in sorted(needed, key=lambda one: -len(to_latex(one))):
-        others = [other for other in plain if other != one and other in needed]
+        # A condition with an inverse in it does imply that the inverse exists, but does not say so.
+        others = [other for other in plain if other != one and other in needed and one not in conditions_of(other)]
         if board.clock.attempt(partial(board.implies, one, others), 0.1):
             needed.remove(one)
     return tuple(dict.fromkeys(map(to_latex, (*board.givens, *dual_units(question.term), *needed))))
