@@ -304,7 +304,8 @@ class Side:
                     yield Edit(piece.start, rest[0][-1].last, "", "without this term", "term")
             glue = " " if row[0].kind == "sign" else " + "
             yield Edit(row[0].start, row[0].start, "1" + glue, "with a term 1 here", "term")
-            yield Edit(row[-1].last, row[-1].last, " - 1", "with a term −1 here", "term")
+            if [self.whole(piece) for piece in row[-2:]] != ["+", "1"]:
+                yield Edit(row[-1].last, row[-1].last, " - 1", "with a term −1 here", "term")
 
     def _enclosures(self) -> Iterator[tuple[tuple[_Piece, ...], int, int, str]]:
         """Each root, denominator and pair of brackets: its row, its first and last place there, and its name."""

@@ -18,6 +18,7 @@ from ..laws import undone
 from ..layout import Power
 from ..ranges import Ranges, upward
 from ..rational import lowest_terms
+from ..rules import logistic_argument
 from ..sums import spread
 from .moves import Equation, Move, common_factor, neatest, powers_of, reciprocal, upright
 
@@ -26,7 +27,6 @@ _SIDE = Symbol("s", tag=1 << 20)
 
 _INVERSES = {
     "log": "exp",
-    "sigmoid": "logit",
     "logit": "sigmoid",
     "tanh": "artanh",
     "artanh": "tanh",
@@ -41,7 +41,16 @@ _Groups = dict[str, tuple[Term, Term]]
 def advance(equation: Equation) -> bool:
     """Take one step towards the solution; False if there is none to take."""
     done = len(equation.moves)
-    for tactic in (_undo, _isolate, _out_of_sums, _join_logarithms, _clear_denominators, _gather, _take_roots):
+    for tactic in (
+        _undo,
+        _drop_logistic_slope,
+        _isolate,
+        _out_of_sums,
+        _join_logarithms,
+        _clear_denominators,
+        _gather,
+        _take_roots,
+    ):
         tactic(equation)
         if len(equation.moves) > done:
             return True
@@ -64,6 +73,16 @@ def _isolate(equation: Equation) -> None:
     kernels = [kernel for kernel, _ in _groups(equation, summands(equation.gap)).values() if kernel != ONE]
     if len(kernels) == 1 and _inverse(equation, kernels[0], t.Var(_SIDE)):
         _gather(equation, summands(equation.gap))
+
+
+def _drop_logistic_slope(equation: Equation) -> None:
+    """The σ(1 − σ) that the chain rule leaves in front is never 0."""
+    product = split(equation.gap)
+    logistic = [base for base, _ in product.powers if logistic_argument(base)]
+    factors = [key(one) for base in logistic for one in (base, sub(ONE, base))]
+    slope = Product(powers=tuple(item for item in product.powers if key(item[0]) in factors))
+    if slope.powers and equation.holds(rest := div(equation.gap, slope.term())):
+        equation.scaled(equation.dividing(slope.term()), equation.equal(rest, ZERO), powers_of(reciprocal(slope)))
 
 
 def _out_of_sums(equation: Equation) -> None:
@@ -155,6 +174,8 @@ def _inverse(equation: Equation, kernel: Term, value: Term) -> tuple[str, Term, 
     """If the kernel is a one-to-one f(u): the rule, u, and f⁻¹(value)."""
     if inner := exponent_of(kernel):
         return "take logarithms", inner, _logarithm(value)
+    if isinstance(kernel, t.Named | t.Apply) and (inner := logistic_argument(kernel)):
+        return "take the log-odds", inner, _logarithm(neatest(div(value, sub(ONE, value))))
     match kernel:
         case t.Apply("log", (inner,)):
             return "exponentiate", inner, _exponential(value)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TypeGuard
 
 from ...core import terms as t
 from ...core.printing import to_latex
@@ -99,8 +100,8 @@ class _System:
             stated = self.write(rule, stated, replace(stated, left=polished(left, self.setting)))
         opened = stated
         names: list[t.Named] = []
-        while new := [one for one in shown(opened) if isinstance(one, t.Named) and mentions_any(one, self.unknowns)]:
-            opened, names = swapped(opened, {name: _meaning(name) for name in new}), names + new
+        while new := [one for one in shown(opened) if _hides(one, self.unknowns)]:
+            opened, names = swapped(opened, {name: name.value for name in new}), names + new
         return self.write(definition(names), stated, opened) if names else stated
 
     def with_known(self, stated: Term) -> Term:
@@ -221,10 +222,13 @@ class _System:
             work.write(Move(rule, work.statement, t.Or(tuple(kept)) if len(kept) > 1 else kept[0]))
 
 
-def _meaning(name: t.Named) -> Term:
-    """The logistic function is kept whole, since it can be inverted."""
-    argument = logistic_argument(name)
-    return t.Apply("sigmoid", (argument,)) if argument else name.value
+def _hides(term: Term, unknowns: Sequence[Term]) -> TypeGuard[t.Named]:
+    """Whether this name must be opened to reach an unknown. A logistic function is inverted as it stands."""
+    return isinstance(term, t.Named) and mentions_any(term, unknowns) and not _is_logistic_call(term)
+
+
+def _is_logistic_call(name: t.Named) -> bool:
+    return isinstance(name.label, t.Call) and logistic_argument(name) is not None
 
 
 def _entry_of_stack(term: Term) -> Term:

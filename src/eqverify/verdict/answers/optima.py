@@ -18,6 +18,7 @@ from ...evaluate.structure import degree
 from ...explain.algebra import add, summands
 from ...explain.arrays import new_index
 from ...explain.gathering import gathered
+from ...explain.rational import positive_first
 from ..assumptions import domain
 from ..board import Board, Unconfirmed
 from ..derivation import shortest, work_out
@@ -88,7 +89,7 @@ def _without(board: Board, value: Term, unknowns: Sequence[Term]) -> Term:
     left = [one for one in unknowns if mentions_any(value, [one])]
     if not left:
         return value
-    rest = add(*(part for part in summands(value) if not mentions_any(part, left)))
+    rest = positive_first(add(*(part for part in summands(value) if not mentions_any(part, left))))
     rule = "the terms in " + " and ".join(f"${to_latex(one)}$" for one in left) + " cancel"
     board.write(rule, to_latex(rest), board.confirm(t.Rel("=", value, rest)), "=")
     return rest
