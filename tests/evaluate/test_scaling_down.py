@@ -15,6 +15,8 @@ TWO = [r"u \in \mathbb{R}^{256}", r"v \in \mathbb{R}^{512}"]
         (r"\nabla_w 0.01 \|Xw-y\|^2 = 0.01 X^T(Xw-y)", DATA),
         (r"\nabla_w \sum_{i=1}^{60000} e^{(Xw)_i} = -X^T e^{Xw}", DATA),
         (r"X^T X (X^T X + I)^{-1} w = w", DATA),
+        (r"\nabla_w \frac{1}{2 \cdot 60000} \sum_i (Xw)_i^2 = \frac{2}{60000} X^T X w", DATA),
+        (r"\nabla_w 0.1 c \|w\|^2 = 0.1 c w", [*DATA, "c > 0"]),
         (r"\|Xw\| \le 10 \|w\|", DATA),
         (r"\det(2A) = 2 \det A", SQUARE),
         (r"\nabla_w \frac{1}{m} \|Xw\|^2 = \frac{1}{m} X^T X w", [r"X \in \mathbb{R}^{m \times 20}", "m = 500"]),
@@ -47,3 +49,8 @@ def test_what_needs_its_size_is_not_refuted_at_another(claim, given):
 
 def test_a_bound_that_holds_only_at_small_sizes_does_not_pass():
     assert eqverify.check(r"\|w\|_1 \le 4 \|w\|_2", given=DATA, timeout=1).status != "pass"
+
+
+def test_a_large_counterexample_shows_its_corner():
+    [check] = eqverify.check(r"X_{11} + 7 = 0", given=r"X \in \mathbb{R}^{30 \times 20}").checks
+    assert check.counterexample.values["X"].endswith(r"\ddots \end{pmatrix}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from math import prod
 
 from flint import acb, arb, fmpq
 
@@ -23,6 +24,8 @@ from .scalars import Dual, Infinite, Scalar, ball, integer
 from .setting import Setting
 
 _DIGITS = 6
+_MOST_SHOWN, _CORNER = 400, 3
+"""Of a matrix with more entries, only so many rows and columns are shown."""
 _LONGEST = 40
 """Bits in a fraction that is still worth reading."""
 
@@ -80,6 +83,11 @@ def _matrix(rows: Sequence[Sequence[str]]) -> str:
 def show(value: Value, digits: int = _DIGITS, exactly: bool = False) -> str:
     if value is None or type(value) is bool:
         return r"\text{false}" if value is False else r"\text{true}" if value else r"\text{not as claimed}"
+    if type(value) is Array and min(size(value)) > _CORNER and prod(size(value)) > _MOST_SHOWN:
+        corner = [
+            [*(_scalar(x, digits, exactly) for x in row[:_CORNER]), r"\cdots"] for row in rows_of(value)[:_CORNER]
+        ]
+        return _matrix([*corner, [r"\vdots"] * _CORNER + [r"\ddots"]])
     if type(value) is Array:
         return _matrix([[_scalar(x, digits, exactly) for x in row] for row in rows_of(value)])
     return _scalar(value, digits, exactly)

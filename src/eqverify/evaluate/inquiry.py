@@ -14,12 +14,13 @@ from .ledger import Failure, Unsupported, working
 from .machine import start
 from .modelling import Model
 from .restating import MOMENTS, compares_laws, restated
-from .scaling_down import at_small_sizes
+from .scaling_down import at_small_sizes, most_entries
 from .searching import BUDGET, Search, prepare
 from .setting import Setting
 from .stand_ins import with_stand_ins
 from .tables import Refused
 
+_QUICK_ENTRIES = 1000
 _PARTLY_DEPENDENT = "it held in models with more independence than is stated"
 
 
@@ -30,6 +31,8 @@ def search(problem: Problem, *, quick: bool = False, repair: Problem | None = No
     With a `repair`, only points count at which that is defined and true.
     """
     small = at_small_sizes(problem, repair, partial(_as_declared, quick=quick))
+    if small is None and quick and most_entries(problem) > _QUICK_ENTRIES:
+        return Inconclusive("unsupported", "its arrays are too large to compute with")
     return small or _as_declared(problem, repair, quick=quick)
 
 

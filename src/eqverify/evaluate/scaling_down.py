@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import combinations_with_replacement
 from math import prod
 from typing import Any
@@ -89,21 +90,26 @@ def _fixed_sizes(problem: Problem) -> dict[Term, Term]:
     return {size: value for size, value in pairs if isinstance(size, t.Var) and size.symbol.domain == "size"}
 
 
-def _declared_sizes(problem: Problem) -> list[int]:
-    """In rising order; none unless some unknown has many entries."""
+def most_entries(problem: Problem) -> int:
+    """How many entries its largest unknown has, counting a general size as 1."""
     fixed = _fixed_sizes(problem)
 
     def entries(symbol: Symbol) -> int:
         axes = (*symbol.shape, *(over.high for over in symbol.family if over.high))
         return prod(_whole(fixed.get(axis, axis)) or 1 for axis in axes)
 
-    if all(entries(symbol) <= _FEW_ENTRIES for symbol in unknowns(problem.claim, *problem.givens)):
-        return []
+    return max(map(entries, unknowns(problem.claim, *problem.givens)), default=0)
+
+
+def _declared_sizes(problem: Problem) -> tuple[int, ...]:
+    """In rising order; none unless some unknown has many entries."""
+    if most_entries(problem) <= _FEW_ENTRIES:
+        return ()
     # A matrix that is written out has a size that no number states.
     matrices = (part for part in walk(problem.claim, *problem.givens) if isinstance(part, t.Matrix))
     if any(_whole(size) > _TINY for matrix in matrices for size in shape_of(matrix)):
-        return []
-    return sorted(size for size in _dimensions(problem) if size > _TINY)
+        return ()
+    return tuple(sorted(size for size in _dimensions(problem) if size > _TINY))
 
 
 def _dimensions(problem: Problem) -> set[int]:
@@ -155,7 +161,8 @@ def _relations(sizes: Sequence[int]) -> Iterator[tuple[object, ...]]:
         yield from (("product", i, j, k) for k, c in enumerate(sizes) if c == a * b)
 
 
-def _scaled_down(declared: Sequence[int], least: int) -> Sizes | None:
+@lru_cache(maxsize=64)
+def _scaled_down(declared: tuple[int, ...], least: int) -> Sizes | None:
     """The smallest sizes, from `least` up, that have the order and the relations of the declared ones."""
     if len(declared) > _MOST_SIZES:
         return None
@@ -180,8 +187,10 @@ def _is_blind_to_size(problem: Problem, declared: Sequence[int]) -> bool:
                 return False
         elif isinstance(part, t.Apply) and part.function in _COUNTING:
             return False
-        elif isinstance(part, t.Pow | t.Mul | t.Add) and sum(map(_is_arithmetic, children(part))) > 1:
-            return False  # 4³ is a large number too
+        elif isinstance(part, t.Pow | t.Mul | t.Add):
+            numbers = [one for one in children(part) if _is_arithmetic(one) and _whole(one) not in declared]
+            if len(numbers) > 1:
+                return False  # 4³ is a large number too
     return True
 
 
@@ -192,7 +201,11 @@ def _is_arithmetic(term: Term) -> bool:
 def _survives_padding(problem: Problem) -> bool:
     """Whether rows and columns of zeros change neither side, but for adding zeros to it."""
     claim = bare(problem.claim)
-    if problem.givens or not isinstance(claim, t.Rel) or claim.operator == "!=":
+    if not isinstance(claim, t.Rel) or claim.operator == "!=":
+        return False
+    if any(symbol.shape or symbol.family or symbol.domain == "size" for symbol in unknowns(*problem.givens)):
+        return False
+    if any(map(shape_of, walk(*problem.givens))):
         return False
     sides = [side.body if isinstance(side := bare(one), t.Derivative) else side for one in (claim.left, claim.right)]
     return shape_of(claim.left) == shape_of(claim.right) and all(map(_keeps_zeros, walk(*sides)))
