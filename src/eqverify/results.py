@@ -189,6 +189,8 @@ class Check:
     mark: Mark | None = None
     call: str | None = None
     """In a comparison with code: the call that went wrong, as Python."""
+    history: str | None = None
+    """With `--since`: when it last held, and the edit to blame."""
 
     def to_sympy(self) -> Any:
         """The claim, as it was read, as a SymPy relation."""

@@ -29,7 +29,8 @@ _COMMANDS = {
         r"verify derive '\frac{df}{dx}' --define 'f = x \log x'",
         r"verify derive 'p = \frac{1}{1 + e^{-z}}' --for z",
     ),
-    "doc": ("find wrong steps in .tex, .md and .ipynb files", "verify doc paper.tex", "verify doc notes/ --strict"),
+    "doc": ("find wrong steps in .tex, .md and .ipynb files", "verify doc paper.tex", "verify doc notes/ --since main"),
+    "lsp": ("serve an editor, on standard input and output", "verify lsp"),
 }
 
 
@@ -66,6 +67,10 @@ def _own_arguments(name: str, command: argparse.ArgumentParser) -> None:
         case "doc":
             add("paths", nargs="+", metavar="PATH", help="a document, or a folder of them")
             add("--all", dest="everything", action="store_true", help="list every formula, with its role and verdicts")
+            add("--watch", action="store_true", help="check again on each save")
+            add("--since", metavar="REV", help="also fail a step that held at this git revision and is false now")
+        case "lsp":
+            add("--stdio", action="store_true", help=argparse.SUPPRESS)  # some clients add it
         case "check":
             add("latex", metavar="CLAIM", nargs="?", help="an equation or inequality, or a chain of them")
             add("--batch", metavar="FILE", help='JSON Lines of {"id", "claim", "given", "define", "uses"}; - is stdin')
@@ -81,17 +86,20 @@ def _own_arguments(name: str, command: argparse.ArgumentParser) -> None:
 def _common_arguments(name: str, command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     formats = _FORMATS + ("latex",) * (name in ("derive", "eq", "check")) + LIBRARIES * (name == "derive")
-    add("--format", choices=formats, default="text", metavar="FORMAT", help=f"{', '.join(formats)} (default: text)")
-    add("--output", metavar="FILE", help="write the report to this file; - is stdout")
-    if name != "doc":
+    if name != "lsp":
+        listed = f"{', '.join(formats)} (default: text)"
+        add("--format", choices=formats, default="text", metavar="FORMAT", help=listed)
+        add("--output", metavar="FILE", help="write the report to this file; - is stdout")
+    if name not in ("doc", "lsp"):
         add("--catalogue", metavar="PATH", help="a file or folder (default: ./equations, else the built-in one)")
     add("--no-cache", action="store_true", help="neither use nor keep the results of earlier runs")
-    if name != "list":
+    if name not in ("list", "lsp"):
         strict = (
             "unreadable and undecided formulas change the exit code" if name == "doc" else "errata count as failures"
         )
         add("--strict", action="store_true", help=strict)
         add("--require", choices=["proved"], help="count a claim that is only tested as undecided")
+    if name != "list":
         add("--literal", action="store_true", help="count a claim that holds only by a convention as undecided")
         add("--jobs", type=_count, metavar="N", help="worker processes (default: one for each core)")
         add("--timeout", type=_seconds, default=10.0, metavar="SECONDS", help="for each claim (default: 10)")
@@ -112,7 +120,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     parser.set_defaults(strict=False, literal=False, require=None, jobs=None, timeout=10.0, batch=None, watch=False)
-    parser.set_defaults(everything=False)
+    parser.set_defaults(everything=False, since=None, format="text", output=None)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, (purpose, *examples) in _COMMANDS.items():
         description = f"{purpose[0].upper()}{purpose[1:]}."
@@ -148,5 +156,5 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     if request.output == "-":
         request.output = None
     if request.watch and request.format != "text" and not request.output:
-        commands["all"].error(f"--watch with --format {request.format} needs --output FILE")
+        commands[request.command].error(f"--watch with --format {request.format} needs --output FILE")
     return request

@@ -8,6 +8,7 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from importlib.util import find_spec
 from io import BufferedReader, StringIO, TextIOWrapper
 from itertools import chain
 from typing import TYPE_CHECKING, TextIO, cast
@@ -18,7 +19,7 @@ from ..options import Options
 from ..report import Report, write
 from ..report.wording import counted, visible
 from ..results import Result
-from ..workers import Pool, usual_cache
+from ..workers import Cache, Pool, usual_cache
 from .arguments import LIBRARIES
 from .inputs import protect_inputs
 from .progress import tracked
@@ -63,12 +64,18 @@ def _claims(request: Namespace, options: Options, pool: Pool) -> Iterable[Result
 
 def _documents(request: Namespace, options: Options, pool: Pool) -> Iterable[Result]:
     from ..document import find_documents
-    from ..runs.documents import check_formulas, find_formulas, unread_results
+    from ..runs.documents import FINDING, check_formulas, find_formulas, unread_results
 
     def is_shown_at_once(result: Result) -> bool:
         return request.format == "text" and result.status == "fail"
 
-    formulas = find_formulas(find_documents(request.paths), options, pool)
+    pool.prepare(FINDING)
+    paths = find_documents(request.paths)
+    formulas = find_formulas(paths, options, pool)
+    if request.since is not None:
+        from ..runs.regressions import since
+
+        formulas = since(request.since, paths, formulas, options, pool)
     results = tracked(check_formulas(formulas, options, pool), len(formulas), "formulas", is_shown_at_once)
     return chain(results, unread_results(request.paths))
 
@@ -126,7 +133,32 @@ def complain(error: InputError) -> None:
     print(visible(f"error: {error}"), file=sys.stderr, flush=True)
 
 
-def _watch(request: Namespace, options: Options, pool: Pool) -> Iterator[str]:
+def _watch_documents(request: Namespace, options: Options, pool: Pool) -> Iterator[str]:
+    """After each save, the whole report. The cache spares the steps that the edit did not touch."""
+    from ..runs.watching import document_saves
+
+    for _ in document_saves(request.paths):
+        try:
+            protect_inputs(request)
+            report = Report("doc", _documents(request, options, pool), request.strict, request.everything)
+            _publish(report, request)
+        except InputError as error:
+            complain(error)
+            yield "the documents cannot be checked"
+        else:
+            yield counted(report.tally.verdicts["refuted"], "false step")
+
+
+def _serve(options: Options, cache: Cache | None) -> int:
+    if find_spec("pygls") is None:
+        raise InputError("the language server needs the extra lsp: pip install 'eqverify[lsp]'", "missing-extra")
+    from ..editor.server import serve
+
+    serve(options, cache)
+    return 0
+
+
+def _watch_entries(request: Namespace, options: Options, pool: Pool) -> Iterator[str]:
     """After each save, report on what it affected; then say how the whole catalogue stands."""
     from ..runs.entries import check_entries
     from ..runs.watching import rounds
@@ -153,9 +185,12 @@ def execute(request: Namespace) -> int:
     protect_inputs(request)
     options = _options(request)
     sys.stdout = sys.stdout or StringIO()  # whoever closed it wants only the exit code
-    with Pool(None if request.no_cache else usual_cache()) as pool:
+    cache = None if request.no_cache else usual_cache()
+    if request.command == "lsp":
+        return _serve(options, cache)
+    with Pool(cache) as pool:
         if request.watch:
-            for state in _watch(request, options, pool):
+            for state in (_watch_documents if request.command == "doc" else _watch_entries)(request, options, pool):
                 sys.stdout.flush()
                 print(visible(f"{time.strftime('%X')} {state}. Watching; Ctrl-C stops."), file=sys.stderr, flush=True)
         results = _WORK.get(request.command, _entries)(request, options, pool)

@@ -61,6 +61,20 @@ def files_read(document: Path) -> list[Path]:
     return files
 
 
+def files_sought(document: Path) -> list[Path]:
+    """Those that it reads, and those that it would read if they were there."""
+    files = [document, *(folder / "pyproject.toml" for folder in real(document).parents)]
+    with suppress(InputError):  # it is reported when the document is checked
+        files += extract(document).texts
+    return files
+
+
+def documents_named(paths: Iterable[str | Path]) -> list[Path]:
+    """These files, and the documents in these folders. None of them is read."""
+    groups = (_walk(path, SUFFIXES) if path.is_dir() else [[path]] for path in map(Path, paths))
+    return [file for group in groups for files in group for file in files]
+
+
 def _text(path: Path) -> str:
     try:
         return DISK.read(path)

@@ -44,7 +44,7 @@ def find_steps(path: str, files: Files = DISK) -> list[Site | Result]:
     """In order: a site for each formula that needs checking, and a result for each other formula and for each fault
     of the file. It raises nothing for bad input."""
     try:
-        settings = settings_for(Path(path).parent)
+        settings = settings_for(Path(path).parent, files)
         return steps_in(salvaged(extract(path, _macros(settings), files).pieces), settings)
     except InputError as error:
         return [trouble_result(error, error.file or path, error.line)]

@@ -66,6 +66,17 @@ class Site:
         """In the formula, of an offset in the step, which may begin with a side of the display before."""
         return max(at - len(self.step.latex) + len(self.formula.latex), 0)
 
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        """In the text of the file, of a stretch of the step."""
+        low, high = self._offset(start), self._offset(end)
+        first = self.formula.offset(low)
+        return first, max(self.formula.offset(high - 1) + 1 if high > low else first, first)
+
+    def source(self, at: int) -> Source:
+        """The line on which this offset of the step stands."""
+        place = self._place(at)
+        return Source(place.file, place.line, place.cell, place.cell_line)
+
     def _place(self, at: int) -> Place:
         return self.formula.place(self._offset(at))
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, get_args
 
 from ..errors import InputError
-from ..files import read_text
 from ..results import Role
+from .extract.shelf import DISK, Files
 
 ROLES: tuple[Role, ...] = get_args(Role)
 NOTATIONS = ("dl", "ml")
@@ -57,19 +57,18 @@ class Settings:
         return InputError(f"[tool.eqverify]: {message}", "bad-settings", file=str(self.file), line=line)
 
 
-def settings_for(folder: Path) -> Settings:
+def settings_for(folder: Path, files: Files = DISK) -> Settings:
     """The settings of the documents in a folder. The search for them ends at the root of a repository."""
     for parent in (folder.resolve(), *folder.resolve().parents):
         file = parent / "pyproject.toml"
-        if file.is_file() and (settings := _load(file)):
+        if files.has(file) and (settings := _load(file, files.read(file))):
             return settings
         if (parent / ".git").exists():
             break
     return Settings()
 
 
-def _load(file: Path) -> Settings | None:
-    text = read_text(file)
+def _load(file: Path, text: str) -> Settings | None:
     if "eqverify" not in text:
         return None
     try:

@@ -28,7 +28,7 @@ def _check(check: Check) -> dict[str, Any]:
         "verdict": check.verdict,
         "read_as": check.read_as,
         "code": check.code,
-        "message": "; ".join(filter(None, (check.message, check.hint))),
+        "message": "; ".join(filter(None, (check.message, check.hint, check.history))),
         "assumptions": check.assumptions,
         "timed_out": check.timed_out,
         "steps": [_step(step) for step in check.steps],

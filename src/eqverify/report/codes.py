@@ -9,6 +9,8 @@ _CODES = {
         "Look for a transpose, or for the order of a product.",
     ),
     "needs-hypothesis": ("The statement holds only under a further hypothesis.", "State the one that is named."),
+    "regression": ("The step held at an earlier revision, and is false now.", "Look at the edit that is named."),
+    "proof-lost": ("An edit has cost a statement its proof.", "Look at the edit that is named."),
     "erratum": ("The printed form is recorded as a misprint, and is false.", "Use the entry's correction."),
     "unconfirmed": ("The step is false as it stands, but may use a fact given in words.", "Assume that fact."),
     "opaque-notation": ("The step depends on notation that has no definition.", "Define the notation."),

@@ -45,14 +45,19 @@ def place(result: Result, check: Check | None = None) -> str:
     return result.file if at.line is None else f"{result.file}:{at.line}"
 
 
-def premises(result: Result, sources: Sequence[Source]) -> str:
-    """The earlier statements that a step rests on."""
+def places(result: Result, sources: Sequence[Source]) -> str:
+    """As seen from a result's file."""
 
     def named(source: Source) -> str:
         line = f"cell {source.cell}:{source.cell_line}" if source.cell is not None else f"line {source.line}"
-        return line if source.file == result.file else f"{source.file}, {line}"
+        return line if source.file == result.file else f"{literal(source.file)}, {line}"
 
-    return f"using {'; '.join(map(named, sources))}"
+    return "; ".join(map(named, sources))
+
+
+def premises(result: Result, sources: Sequence[Source]) -> str:
+    """The earlier statements that a step rests on."""
+    return f"using {places(result, sources)}"
 
 
 def standing(result: Result) -> str:
@@ -96,8 +101,7 @@ def evidence(check: Check) -> Iterator[str]:
         yield f"the code gives ${check.counterexample.left}$, and the equation ${check.counterexample.right}$"
     elif check.counterexample:
         yield point(check.counterexample)
-    if check.hint:
-        yield check.hint
+    yield from filter(None, (check.hint, check.history))
 
 
 def guessed(check: Check) -> str:
@@ -109,7 +113,7 @@ def guessed(check: Check) -> str:
 
 def finding(check: Check) -> str:
     """A document's finding, in one line."""
-    if check.verdict == "refuted" and check.code in ("false-claim", "needs-hypothesis"):
+    if check.verdict == "refuted" and check.code in ("false-claim", "needs-hypothesis", "regression"):
         return "this step is false"
     return check.message if check.verdict in ("refuted", "error") else outcome(check)
 

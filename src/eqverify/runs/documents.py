@@ -3,29 +3,34 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from functools import cache
 from pathlib import Path
+from threading import Event
 
 from ..document.discovery import unread_files
+from ..document.extract.shelf import DISK, Files
 from ..document.placing import Site
 from ..options import Options
 from ..results import Remark, Result
-from ..steps import Answer
-from ..workers import Pool, Task
+from ..steps import Answer, Finding, Step
+from ..workers import Memo, Pool, Task, digest
 from .outcomes import unfinished
 
 Formula = Sequence[Site | Result]
 """One formula or fault of a file, as each document that includes the file has it."""
 
+FINDING, DECIDING = "eqverify.document.finding", "eqverify.verdict.steps"
+"""The modules of the workers' tasks."""
+
 _TELLING = ("fail", "pass", "undecided", "skipped", "error")
 """Of two results for one formula, the one whose status comes first says more."""
 
 
-def find_formulas(paths: Sequence[Path], options: Options, pool: Pool) -> list[Formula]:
+def find_formulas(paths: Sequence[Path], options: Options, pool: Pool, files: Files = DISK) -> list[Formula]:
     """In order, and each once. A document that cannot be read at all gives a single result, whose id is its path."""
-    tasks = (Task("eqverify.document.finding:find_steps", (str(path),)) for path in paths)
+    tasks = (Task(f"{FINDING}:find_steps", (str(path), files)) for path in paths)
     found: list[Site | Result] = []
     for path, outcome in zip(paths, pool.run(tasks, options), strict=True):
         blank = Result(str(path), "skipped", file=str(path), role="notation")
@@ -46,25 +51,26 @@ def gathered(found: Iterable[Site | Result]) -> list[Formula]:
     return list(groups.values())
 
 
+def answers(
+    steps: Iterable[Step], options: Options, pool: Pool, until: Event | None = None
+) -> Generator[Answer, None, None]:
+    """One for each step, in order, as soon as it is there."""
+    deciding = options.deciding
+    tasks = (Task(f"{DECIDING}:answer", (step, options), memo=Memo((digest(deciding, step.digest),))) for step in steps)
+    for outcome in pool.run(tasks, options, until):
+        if not isinstance(outcome, Answer):
+            [check] = unfinished(Result("", "skipped"), outcome).checks
+            outcome = Answer("claim", findings=(Finding(check, 0, 0),))
+        yield outcome
+
+
 def check_formulas(formulas: Sequence[Formula], options: Options, pool: Pool) -> Iterator[Result]:
     """A result for each, in order, as soon as it is there."""
-    sites = (one for formula in formulas for one in formula if isinstance(one, Site))
-    answers = pool.run((Task("eqverify.verdict.steps:answer", (site.step, options)) for site in sites), options)
-
-    def result(one: Site | Result) -> Result:
-        if isinstance(one, Result):
-            return one
-        outcome = next(answers)
-        if isinstance(outcome, Answer):
-            return one.result(outcome, options)
-        lost = unfinished(one.blank, outcome)
-        return replace(lost, role="claim", checks=tuple(replace(check, line=lost.line) for check in lost.checks))
-
-    try:
+    steps = (one.step for formula in formulas for one in formula if isinstance(one, Site))
+    with closing(answers(steps, options, pool)) as found:
         for formula in formulas:
-            yield min(map(result, formula), key=lambda one: _TELLING.index(one.status))
-    finally:
-        answers.close()  # type: ignore[attr-defined]
+            results = [one if isinstance(one, Result) else one.result(next(found), options) for one in formula]
+            yield min(results, key=lambda one: _TELLING.index(one.status))
 
 
 def check_documents(paths: Sequence[Path], options: Options, pool: Pool) -> Iterator[Result]:

@@ -2,23 +2,13 @@
 
 from __future__ import annotations
 
-import io
 import os
-import subprocess
 from pathlib import Path, PurePosixPath
 
 from ..catalogue import Catalogue, load, locate, parse
 from ..catalogue.loading import belongs, in_order
 from ..errors import InputError
-from ..files import decoded_lines
-
-
-def _git(folder: Path, *arguments: str) -> bytes | None:
-    try:
-        done = subprocess.run(["git", "-C", folder, *arguments], capture_output=True, check=False)
-    except (OSError, ValueError):
-        return None
-    return None if done.returncode else done.stdout
+from .git import blobs, merge_base, text_of
 
 
 def versions(old: str, new: str | None, path: str | None) -> tuple[Catalogue, Catalogue]:
@@ -29,8 +19,8 @@ def versions(old: str, new: str | None, path: str | None) -> tuple[Catalogue, Ca
         return _at(old, place), _at(new, place) if new else load(path)
     first, dots, second = old.partition("..." if "..." in old else "..")
     first, second = first or "HEAD", second or "HEAD"
-    base = _git(_folder(place), "merge-base", "--end-of-options", first, second) if dots != ".." else None
-    return _at(first, place, base.decode().strip() if base else None), _at(second, place) if dots else load(path)
+    base = merge_base(_folder(place), first, second) if dots != ".." else None
+    return _at(first, place, base), _at(second, place) if dots else load(path)
 
 
 def _folder(place: Path) -> Path:
@@ -41,22 +31,16 @@ def _at(version: str, place: Path, commit: str | None = None) -> Catalogue:
     if commit is None and os.path.exists(version):
         return load(version)
     folder = _folder(place)
-    tree = _git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{commit or version}^{{tree}}")
-    if tree is None:
+    found = blobs(folder, commit or version)
+    if found is None:
         message = f"{version!r} is neither a file, a folder, nor a revision of a git repository that holds {place}"
         raise InputError(message, "unknown-revision")
-    digests = {}
-    for row in filter(None, (_git(folder, "ls-tree", "-rz", tree.decode().strip()) or b"").split(b"\0")):
-        details, _, raw_name = row.partition(b"\t")
-        _, kind, digest = details.decode().split()
-        name = PurePosixPath(os.fsdecode(raw_name))
-        if kind == "blob" and (belongs(name) if place.is_dir() else str(name) == place.name):
-            digests[name] = digest
+    files = {PurePosixPath(name): blob for name, blob in found.items()}
+    digests = {name: files[name] for name in files if (belongs(name) if place.is_dir() else str(name) == place.name)}
 
     def file(name: PurePosixPath) -> tuple[str, str]:
         label = f"{version}:{(folder / name).as_posix()}"
-        content = io.BufferedReader(io.BytesIO(_git(folder, "cat-file", "blob", digests[name]) or b""))
-        return label, "".join(decoded_lines(content, label))
+        return label, text_of(folder, digests[name], label)
 
     names = in_order(digests)
     return parse(

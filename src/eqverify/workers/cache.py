@@ -16,14 +16,19 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
-from .. import results
+from .. import results, steps
 
 MOST_BYTES = 128 * 2**20
 _SHELVES = 64
 """Each holds its share of the bytes, so that making room means listing a few files and not all."""
 _BLOCK = 4096
 _LIBRARIES = ("flint", "sympy", "mpmath", "latex2sympy2_extended", "antlr4")
-_RECORDS = {name: value for name, value in vars(results).items() if isinstance(value, type) and is_dataclass(value)}
+_NAMES: dict[object, str] = {
+    kind: f"{kind.__module__}.{kind.__name__}"
+    for kind in (*vars(results).values(), steps.Answer, steps.Finding, steps.Doubt, steps.Mend)
+    if isinstance(kind, type) and is_dataclass(kind)
+}
+_RECORDS: dict[str, Any] = {name: kind for kind, name in _NAMES.items()}
 """The only classes that a file can ask for. They are inert."""
 
 
@@ -49,9 +54,9 @@ def _plain(value: Any) -> Any:
         return [_plain(item) for item in value]
     if type(value) is dict:
         return {"dict": [[_plain(key), _plain(item)] for key, item in value.items()]}
-    if _RECORDS.get(type(value).__name__) is not type(value):
+    if type(value) not in _NAMES:
         raise TypeError(f"a {type(value).__name__} cannot be kept")
-    return {type(value).__name__: [_plain(getattr(value, field.name)) for field in fields(value)]}
+    return {_NAMES[type(value)]: [_plain(getattr(value, field.name)) for field in fields(value)]}
 
 
 def _restored(value: Any) -> Any:

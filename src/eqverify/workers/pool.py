@@ -170,14 +170,14 @@ class Pool:
         if not self._idle:
             self._idle.append(_Worker(self._inbox, module))
 
-    def run(self, tasks: Iterable[Task], options: Options) -> Iterator[Any]:
-        """Each task's result, in order; or `Lost`, or the `InputError` that it raised."""
+    def run(self, tasks: Iterable[Task], options: Options, until: threading.Event | None = None) -> Iterator[Any]:
+        """Each task's result, in order; or `Lost`, or the `InputError` that it raised. It ends once `until` is set."""
         waiting = _Waiting(tasks)
         finished: dict[int, Any] = {}
         wanted = 0
         width = options.jobs or _cores()
         try:
-            while True:
+            while not (until and until.is_set()):
                 room = width if len(finished) < _BACKLOG else 1
                 while len(self._busy) < room and (job := waiting.take(self._busy.values())):
                     if (kept := self._recalled(job.task)) is None:
@@ -190,7 +190,8 @@ class Pool:
                     yield finished.pop(wanted)
                     wanted += 1
                 elif self._busy:
-                    self._attend(finished, options)
+                    # Waking every second lets Ctrl-C through on platforms where it does not interrupt a wait.
+                    self._attend(finished, options, 0.02 if until else 1)
                 else:
                     return
         finally:
@@ -206,12 +207,12 @@ class Pool:
         self._busy[worker] = job
         worker.start(job, options.timeout)
 
-    def _attend(self, finished: dict[int, Any], options: Options) -> None:
+    def _attend(self, finished: dict[int, Any], options: Options, patience: float) -> None:
         """Deal with one message, or with the worker that is overdue."""
         first = min(self._busy, key=lambda worker: self._busy[worker].deadline)
         try:
-            # Waking every second lets Ctrl-C through on platforms where it does not interrupt a wait.
-            worker, message = self._inbox.get(timeout=min(max(self._busy[first].deadline - time.monotonic(), 0), 1))
+            left = max(self._busy[first].deadline - time.monotonic(), 0)
+            worker, message = self._inbox.get(timeout=min(left, patience))
         except queue.Empty:
             if time.monotonic() >= self._busy[first].deadline:
                 self._replace(first, "timeout", finished, options)

@@ -18,7 +18,7 @@ from .facts import Fact, fact_of, facts_of, kind_of, role_of
 from .implied import implied_facts
 from .lints import lints
 from .questions import questions
-from .trial import Trial, usual_facts
+from .trial import Question, Trial, usual_facts
 from .writing import doubt_of, error_finding, finding_of
 
 
@@ -48,6 +48,20 @@ def answer(step: Step, options: Options) -> Answer:
     doubts += [Doubt(one.code, one.message, one.start, one.end) for one in formula.warnings]
     doubts += Clock(options.timeout).attempt(lambda: list(lints(step, parts, premises))) or []
     return Answer(*min(roles, key=_weight, default=("notation", "")), tuple(findings), _distinct(doubts, sound))
+
+
+def questions_of(trial: Trial) -> list[Question]:
+    """Those of all its statements; none if it cannot be read."""
+    found = trial.clock.attempt(lambda: _read(trial))
+    if found is None or isinstance(found, InputError):
+        return []
+    premises, formula = found
+    own = [_stated(statement) for statement in formula.statements]
+    return [
+        question
+        for place, statement in enumerate(formula.statements)
+        for question in questions(trial.step, statement, _facts_for(place, own, premises, formula))
+    ]
 
 
 def _weight(role: tuple[Role, str]) -> int:

@@ -4,6 +4,6 @@
 `formulas` its commands. `insight` says which macros can be followed. `roots` reads a chapter as part of its book.
 """
 
-from .roots import read_tex, roots_using
+from .roots import read_tex, roots_using, whole_document
 
-__all__ = ["read_tex", "roots_using"]
+__all__ = ["read_tex", "roots_using", "whole_document"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from itertools import islice
 from pathlib import Path
@@ -35,7 +35,7 @@ def read_tex(path: Path, macros: Macros, shelf: Shelf) -> Document:
     source, key, tree = Source(str(path), shelf.read(path)), real(path), work_tree(path)
     named = _named_root(source, shelf)
     fallback = None
-    for root in [named] if named else [] if _is_whole(source.text) else islice(_roots_near(path, shelf), _ROOTS_TRIED):
+    for root in _likely_roots(source, shelf):
         job = _run(root, macros, shelf, tree)
         if (part := job.parts.get(key)) and not part.in_preamble:
             pieces, included = job.collector.pieces[part.pieces], job.collector.included[part.included]
@@ -66,6 +66,21 @@ def roots_using(path: Path, files: Files) -> list[Path]:
                 break
             found.append(root)
     return found
+
+
+def whole_document(path: Path, files: Files) -> Path | None:
+    """The root file that includes this one, or else itself. None for a part of a preamble."""
+    shelf, key, tree = Shelf(files), real(path), work_tree(path)
+    for root in _likely_roots(Source(str(path), shelf.get(path) or ""), shelf):
+        if part := _run(root, NO_MACROS, shelf, tree).parts.get(key):
+            return None if part.in_preamble else real(root)
+    return path
+
+
+def _likely_roots(source: Source, shelf: Shelf) -> Iterable[Path]:
+    if named := _named_root(source, shelf):
+        return [named]
+    return [] if _is_whole(source.text) else islice(_roots_near(Path(source.file), shelf), _ROOTS_TRIED)
 
 
 def _run(root: Path, macros: Macros, shelf: Shelf, tree: Path | None) -> Job:
