@@ -10,8 +10,11 @@ def run_pytest(folder, *words):
     (folder / "test_own.py").write_text(
         "import sys\ndef test_light():\n    assert 'eqverify.results' not in sys.modules\n"
     )
-    return subprocess.run(
-        [sys.executable, "-m", "pytest", *words], cwd=folder, capture_output=True, encoding="utf-8"
+    return subprocess.run(  # the plugin of pytest-lsp fails on items that are no functions
+        [sys.executable, "-m", "pytest", "-p", "no:pytest-lsp", *words],
+        cwd=folder,
+        capture_output=True,
+        encoding="utf-8",
     ).stdout
 
 

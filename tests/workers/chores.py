@@ -5,7 +5,7 @@ import signal
 import time
 
 from eqverify.errors import InputError
-from eqverify.workers import Stopped, deliver, stage
+from eqverify.workers import Stopped, stage
 
 
 def echo(*values):
@@ -52,8 +52,3 @@ def three_claims(middle):
         except Stopped as stop:
             outcomes.append(stop.cause)
     return outcomes
-
-
-def deliver_and_die():
-    deliver("first", 0.5)
-    die()

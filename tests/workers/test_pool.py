@@ -84,14 +84,6 @@ def test_a_module_that_cannot_be_imported_costs_only_its_tasks():
     assert (lost.code, fine) == ("internal-error", (1,))
 
 
-def test_what_a_lost_task_delivered_is_kept_once():
-    with Pool() as pool:
-        shares = []
-        pool.on_progress = lambda number, share: shares.append((number, share))
-        [lost] = pool.run([task("deliver_and_die")], TWO)
-    assert (lost.code, lost.parts, shares[0]) == ("worker-died", ("first",), (0, 0.5))
-
-
 def test_what_python_prints_as_it_starts_does_no_harm(tmp_path, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text("print('hello', end='', flush=True)")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))

@@ -9,6 +9,6 @@ A task with a `Memo` is not run if the pool's cache has its result. A result is 
 
 from .cache import Cache, digest, usual_cache
 from .pool import Lost, Memo, Pool, Task
-from .stages import Stopped, deliver, stage
+from .stages import Stopped, stage
 
-__all__ = ["Cache", "Lost", "Memo", "Pool", "Stopped", "Task", "deliver", "digest", "stage", "usual_cache"]
+__all__ = ["Cache", "Lost", "Memo", "Pool", "Stopped", "Task", "digest", "stage", "usual_cache"]

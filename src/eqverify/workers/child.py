@@ -40,7 +40,7 @@ def serve(first: str) -> None:
         except EOFError:
             os._exit(0)
         shared = shared if fresh is None else fresh
-        schedule = Schedule(seconds, doomed, partial(send, "stage"), partial(send, "part"))
+        schedule = Schedule(seconds, doomed, partial(send, "stage"))
         begin(schedule)
         try:
             module, function = name.split(":")

@@ -58,8 +58,6 @@ class Lost:
 
     code: str
     message: str
-    parts: tuple[Any, ...] = ()
-    """What it had delivered."""
 
 
 @dataclass
@@ -70,10 +68,6 @@ class _Job:
     attempts: int = 0
     stage: int | None = None
     deadline: float = 0.0
-    parts: list[Any] = field(default_factory=list)
-    """The most that any attempt has delivered."""
-    delivered: int = 0
-    """How many of them this attempt has."""
 
 
 class _Waiting:
@@ -119,7 +113,7 @@ class _Worker:
         task = job.task
         known = len(task.shared) == len(self.shared) and all(map(lambda a, b: a is b, task.shared, self.shared))
         self.shared = task.shared
-        job.stage, job.delivered, job.deadline = None, 0, time.monotonic() + _UNSTAGED
+        job.stage, job.deadline = None, time.monotonic() + _UNSTAGED
         with suppress(OSError):  # if the worker is dead, its listener says so
             order = (task.function, task.arguments, None if known else task.shared, seconds, job.doomed)
             self.process.stdin.write(pickle.dumps(order))
@@ -145,8 +139,6 @@ class Pool:
         self._inbox: queue.SimpleQueue[tuple[_Worker, tuple[Any, ...]]] = queue.SimpleQueue()
         self._idle: list[_Worker] = []
         self._busy: dict[_Worker, _Job] = {}
-        self.on_progress: Callable[[int, float], None] = lambda number, share: None
-        """Told how much of the task with this number is done, whenever it delivers a part."""
 
     def __enter__(self) -> Pool:
         return self
@@ -227,14 +219,10 @@ class Pool:
             case ("stage", number, seconds):
                 job.stage = number
                 job.deadline = time.monotonic() + (_UNSTAGED if number is None else seconds + _GRACE)
-            case ("part", part, share):
-                job.parts[job.delivered : job.delivered + 1] = [part]
-                job.delivered += 1
-                self.on_progress(job.number, share)
             case ("died",):
                 self._replace(worker, "worker-died", finished, options)
             case ("done" | "refused" | "lost" as outcome, *values):
-                finished[job.number] = Lost(values[0], values[1], tuple(job.parts)) if outcome == "lost" else values[0]
+                finished[job.number] = Lost(*values) if outcome == "lost" else values[0]
                 del self._busy[worker]
                 if self._cache and (memo := job.task.memo) and outcome == "done" and values[1]:
                     self._cache.put(memo.keys[memo.choose(values[0])], values[0])
@@ -248,6 +236,6 @@ class Pool:
             job.doomed[job.stage] = cause
         unexplained = job.attempts - len(job.doomed)
         if job.attempts >= _ATTEMPTS or unexplained > (cause == "worker-died"):
-            finished[job.number] = Lost(cause, Stopped(cause).message, tuple(job.parts))
+            finished[job.number] = Lost(cause, Stopped(cause).message)
         else:
             self._start(job, options)

@@ -44,7 +44,6 @@ class Schedule:
     doomed: Mapping[int, Cause] = field(default_factory=dict)
     """The stages that an earlier attempt did not survive."""
     announce: Callable[[int | None, float], None] = lambda number, seconds: None
-    deliver: Callable[[object, float], None] = lambda part, share: None
     begun: int = 0
     open: list[tuple[int, float]] = field(default_factory=list)
     """The number and deadline of each stage under way."""
@@ -58,11 +57,6 @@ _current = Schedule()
 def begin(schedule: Schedule) -> None:
     global _current
     _current = schedule
-
-
-def deliver(part: object, share: float) -> None:
-    """Hand over a finished part of the result, to be kept if the rest is lost. `share` of the task is done."""
-    _current.deliver(part, share)
 
 
 def _expired(*_: object) -> None:
