@@ -37,6 +37,7 @@ def test_a_slip_at_a_large_size_has_a_small_counterexample(claim, given):
         (r"\sum_i (w_i + 1) = \sum_i w_i + 4^2 \cdot (4 + 3)^2", DATA),
         (r"\|w\|_1 \le 28 \|w\|_2", DATA),
         (r"\sum_i (w_i^2 + 1/i) > 4", DATA),
+        (r"\sum_i (A_{ii} - 0.01 \operatorname{tr} A) = 0", SQUARE),
         (r"\det(-A) = \det A", SQUARE),
         (r"\operatorname{tr}(A + 0.01 I) = \operatorname{tr} A + 1", SQUARE),
         (r"\sum_i (v_i + 1) - \sum_i v_i = 2 \sum_j (u_j + 1) - 2 \sum_j u_j", TWO),

@@ -10,8 +10,9 @@ A claim about a 60000 × 784 matrix is nearly always a claim about every m × n 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations_with_replacement
 from math import prod
@@ -146,7 +147,23 @@ def _with_numbers(problem: Problem, change: Callable[[t.Num], Term], everywhere:
 
 
 def _resized(problem: Problem, sizes: Sizes, everywhere: bool) -> Problem:
-    return _with_numbers(problem, lambda n: t.number(sizes[_whole(n)]) if _whole(n) in sizes else n, everywhere)
+    def scaled(number: t.Num) -> Term:
+        found = _size_in(number.value, sizes)
+        return t.number(number.value * Fraction(sizes[found[0]], found[0]) ** found[1]) if found else number
+
+    return _with_numbers(problem, scaled, everywhere)
+
+
+def _is_tiny(value: Fraction) -> bool:
+    return max(abs(value.numerator), value.denominator) <= _TINY
+
+
+def _size_in(value: Fraction, sizes: Collection[int]) -> tuple[int, int] | None:
+    """The one size, and its power, of which this number is a tiny multiple: 0.004 is 2/500."""
+    if value in sizes:
+        return int(value), 1
+    found = [(size, power) for size in sizes for power in (1, -1) if _is_tiny(value / Fraction(size) ** power)]
+    return found[0] if len(found) == 1 and not _is_tiny(value) else None
 
 
 def _relations(sizes: Sequence[int]) -> Iterator[tuple[object, ...]]:
@@ -182,8 +199,7 @@ def _is_blind_to_size(problem: Problem, declared: Sequence[int]) -> bool:
         return False
     for part in walk(problem.claim, *problem.givens):
         if isinstance(part, t.Num):
-            height = max(abs(part.value.numerator), part.value.denominator)
-            if height > _TINY and _whole(part) not in declared:
+            if not _is_tiny(part.value) and not _size_in(part.value, declared):
                 return False
         elif isinstance(part, t.Apply) and part.function in _COUNTING:
             return False
