@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
 
@@ -14,9 +15,11 @@ from ..latex import syntax as s
 from ..latex.macros import NO_MACROS, Macros
 from ..latex.parser import parse
 from ..meaning import read_formula
+from ..memory import remembered
 from ..notation.names import mentions
+from ..notation.outline import Part
 from ..notation.roles import Judged, assign_roles
-from ..results import Result, Source
+from ..results import Result, Role, Source
 from ..steps import Answer, Bearing, Kind, Premise, Step
 from ..verdict.steps.facts import Fact, fact_of, kind_of, letters_in, role_of, scope_of, stated_fact
 from ..verdict.steps.implied import zero_origins
@@ -28,6 +31,7 @@ from .extract import extract
 from .extract.pieces import Piece, Place
 from .extract.salvage import salvaged
 from .extract.shelf import DISK, Files
+from .extract.trees import KEPT, macros_of, tree_of
 from .passages import Order, Passage, Trouble, passages
 from .placing import Site, site_of, trouble_result
 from .settings import Settings, settings_for
@@ -134,7 +138,7 @@ class _Walk:
                     raise statement.error
 
     def visit(self, passage: Passage) -> _Visit:
-        visit = _Visit(passage, len(self._visits), passage.formula.macros.used_by(passage.latex))
+        visit = _Visit(passage, len(self._visits), macros_of(passage.formula.macros, passage.latex))
         if not self._visits or self._visits[-1].passage.number != passage.number:
             visit.said = [*self._given(passage, passage.sentence.declarations, "declaration")]
             visit.said += self._given(passage, passage.sentence.conditions, "condition")
@@ -145,15 +149,17 @@ class _Walk:
             return visit
         for stated in visit.said:
             self._context.learn(stated)
-        with suppress(InputError):  # checking the step will say why it cannot be read
-            visit.tree = parse(passage.latex, visit.macros)
-            self._uses.update(spellings(visit.tree))
-            self._take_in(visit, visit.tree)
+        tree = tree_of(passage.latex, visit.macros)
+        if not isinstance(tree, InputError):
+            visit.tree = tree
+            self._uses.update(spellings(tree))
+            with suppress(InputError):  # checking the step will say why it cannot be read
+                self._take_in(visit, tree)
         return visit
 
     def _given(self, passage: Passage, givens: Iterable[str], kind: Kind) -> Iterator[Stated]:
         for given in givens:
-            macros = passage.formula.macros.used_by(given)
+            macros = macros_of(passage.formula.macros, given)
             with suppress(InputError):  # the words were not about a name after all
                 fact = stated_fact(given, macros, kind)
                 yield self._context.stamped(
@@ -164,19 +170,17 @@ class _Walk:
         passage, context = visit.passage, self._context
         for origin in self._given(passage, zero_origins(tree), "condition"):
             context.learn(replace(origin, fact=replace(origin.fact, subjects=frozenset())))
-        has_relation = any(isinstance(node, s.Chain | s.Text) for node in s.walk(tree))
-        if not has_relation and not passage.formula.display and passage.role is None:
+        if not _has_relation(tree) and not passage.formula.display and passage.role is None:
             visit.settled = Answer(*role_of("notation", "expression", checked=False)) if size(tree) <= _SMALL else None
             return
         meanings = context.meanings(letters_in(tree))
-        scope, parts = scope_of(_facts(meanings), visit.macros).parse(passage.latex)
-        judged = assign_roles(scope, parts, passage.role)[0]
+        judged, words = _judged(passage.latex, visit.macros, passage.role, tuple(_facts(meanings)))
         if all(one.role == "condition" for one in judged) and size(tree) <= 2 * _SMALL:
             visit.settled = Answer(*role_of("condition", judged[0].basis if judged else "expression", checked=False))
         elif any(one.role != "condition" and isinstance(one.part.node, s.Chain | s.Logic) for one in judged):
             visit.bearing = self._bearing(passage, tree, meanings)
         if passage.stance != "denied":
-            self._keep(visit, judged, scope.words)
+            self._keep(visit, judged, words)
 
     def _bearing(self, passage: Passage, tree: s.Node, meanings: list[Stated]) -> dict[Stated, Bearing]:
         context = self._context
@@ -203,7 +207,7 @@ class _Walk:
             node, lead = one.part.node, len(passage.lead)
             premise = Premise(latex, visit.macros, kind, part=place, words=used)
             source = _source(passage.place(node.start))
-            stated = self._context.stamped(Stated(premise, fact_of(one.part, kind, frozenset(used)), source, passage))
+            stated = self._context.stamped(Stated(premise, _fact(premise, one.part), source, passage))
             visit.stated.append(stated)
             self._context.learn(stated)
             tags = [tag for tag in passage.formula.tags if tag.start < node.end - lead and node.start - lead < tag.end]
@@ -252,6 +256,26 @@ class _Walk:
             # A later step of the same derivation would only carry the mistake along.
             defining = ("function", "abbreviation", "declaration")
             yield from (one for one in other.stated if one.fact.kind in defining or not other.passage.formula.display)
+
+
+@remembered
+def _has_relation(tree: s.Node) -> bool:
+    return any(isinstance(node, s.Chain | s.Text) for node in s.walk(tree))
+
+
+@lru_cache(maxsize=KEPT)
+def _judged(
+    latex: str, macros: Macros, role: Role | None, facts: tuple[Fact, ...]
+) -> tuple[Sequence[Judged], frozenset[str]]:
+    """A formula's statements with their roles, and the runs of letters that are names in it."""
+    scope, parts = scope_of(facts, macros).parse(latex)
+    return assign_roles(scope, parts, role)[0], scope.words
+
+
+@lru_cache(maxsize=KEPT)
+def _fact(premise: Premise, part: Part) -> Fact:
+    """The same object at each reading of the document, so that what was worked out from it is found again."""
+    return fact_of(part, premise.kind, frozenset(premise.words))
 
 
 def _facts(statements: Iterable[Stated]) -> list[Fact]:

@@ -12,6 +12,7 @@ from ..results import Check, Excerpt, Mark, Remark, Result, Source, status_of
 from ..steps import Answer, Doubt, Finding, Mend, Step
 from .directives import written
 from .extract.pieces import CAUTIONS, Formula, Place
+from .extract.trees import expansion_of
 from .passages import Passage
 
 _OPENING, _CLOSING = "\ue005", "\ue006"
@@ -144,10 +145,7 @@ def _first(formula: Formula) -> int:
 def site_of(passage: Passage, step: Step, sources: tuple[Source | None, ...]) -> Site:
     formula = passage.formula
     place, latex = formula.place(_first(formula)), formula.latex.strip()
-    try:
-        expanded = step.macros.expand(latex) if "\\" in latex else latex
-    except InputError:
-        expanded = latex
+    expanded = expansion_of(latex, step.macros)
     blank = Result(
         f"{place.file}:{place.line}:{place.column}",
         "skipped",

@@ -114,7 +114,10 @@ class Macros:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Macros) and (self._notations, self._defined) == (other._notations, other._defined)
+        if not isinstance(other, Macros) or (self._notations, self._defined) != (other._notations, other._defined):
+            return False
+        other._defined = self._defined  # so that comparing them again costs nothing
+        return True
 
     def __repr__(self) -> str:
         return f"Macros({dict(sorted(self._defined.items()))!r}, {self._notations!r})"

@@ -6,19 +6,17 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 from itertools import groupby, pairwise
 
 from ...errors import InputError
 from ...latex import vocabulary as v
 from ...latex.characters import as_latex
 from ...latex.limits import MAX_BYTES
-from ...latex.macros import Macros
-from ...latex.parser import parse
 from ...latex.tokens import tokenize
 from .pieces import Formula, Piece, Prose
 from .scanning import blanked
 from .strays import without_stray
+from .trees import macros_of, tree_of
 
 _OPERATORS = frozenset({*v.SUMS, *v.PRODUCTS})
 _SIGNS = _OPERATORS | {*v.RELATIONS}
@@ -74,17 +72,8 @@ def _is_question(formula: Formula) -> bool:
 
 
 def _error(formula: Formula) -> InputError | None:
-    return _parse_error(formula.latex, formula.macros)
-
-
-@lru_cache(maxsize=1 << 13)
-def _parse_error(latex: str, macros: Macros) -> InputError | None:
-    """Kept for a whole book, so that reading it again after an edit parses only what has changed."""
-    try:
-        parse(latex, macros)
-    except InputError as error:
-        return error.with_traceback(None)
-    return None
+    tree = tree_of(formula.latex, macros_of(formula.macros, formula.latex))
+    return tree if isinstance(tree, InputError) else None
 
 
 def _outline(formula: Formula) -> list[str]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from ...latex import syntax as s
 from ...latex.macros import Macros
 from ...latex.spelling import spell
+from ...memory import remembered
 from ...notation.names import Name, mention_of, mentions
 from .facts import Fact, stated_fact
 
@@ -47,14 +48,17 @@ def spelt_out_vectors(formula: s.Node) -> Iterator[str]:
                         yield rf"{spell(bold[letter].base)} \in \mathbb{{R}}^{{{len(node.rows)}}}"
 
 
-def zero_origins(formula: s.Node) -> Iterator[str]:
+@remembered
+def zero_origins(formula: s.Node) -> list[str]:
     """A text that speaks of β₀ may count the entries of the bold β from 0."""
+    givens = []
     for name in dict.fromkeys(found.name for found in mentions(formula) if found.below == (s.Number("0"),)):
         if isinstance(name.base, s.Letter) and not name.font:
             vector: s.Node = replace(name.base, font="bm")
             for accent in name.accents:
                 vector = s.Accent(accent, vector)
-            yield rf"{spell(vector)} \text{{ counts from 0}}"
+            givens.append(rf"{spell(vector)} \text{{ counts from 0}}")
+    return givens
 
 
 def implied_facts(formula: s.Node, macros: Macros, facts: list[Fact]) -> list[Fact]:
