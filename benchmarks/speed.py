@@ -1,6 +1,10 @@
 """Time whole `verify` processes against the unit `python -c "import sympy"`, side by side in one run.
 
-No result is cached between processes. Memory is the peak total of a process and its workers, so this needs Linux.
+usage: python -m benchmarks.speed [--rounds N] [--only WORDS] [--paper MAIN.tex]
+
+A run is cold, with an empty cache, unless it is called warm. With a paper, each round plants another sign slip in it,
+and times `verify doc` again and the language server's diagnostic. Memory is the peak total of a process and its
+workers, so this needs Linux.
 """
 
 import argparse
@@ -14,11 +18,20 @@ import tempfile
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from math import nan
 from pathlib import Path
+from random import Random
 
 import eqverify
+from eqverify.options import Options
+from eqverify.workers import Cache, Pool
+
+from .editing import SLIPS, committed_copy, drawn, holding_sides
+from .keystrokes import keystroke_seconds
 
 VERIFY = str(Path(sys.executable).with_name("verify"))
+UNIT = [sys.executable, "-c", "import sympy"]
+WARM = "all --jobs 2, warm"
 
 PLAIN_SYMPY = """
 from sympy import Matrix, diff, exp, log, simplify, symbols
@@ -72,24 +85,27 @@ def resident(pid):
     return 0
 
 
-def once(command, folder):
+def once(command, folder, cache=None, codes=(0,)):
+    environment = os.environ | {"EQVERIFY_NO_CACHE": "", "EQVERIFY_CACHE_DIR": cache or tempfile.mkdtemp(dir=folder)}
+    quiet = subprocess.DEVNULL
     start, peak = time.perf_counter(), 0
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen(command, cwd=folder, env=environment, stdout=quiet, stderr=quiet)
     while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
         peak = max(peak, resident(process.pid))
         time.sleep(min(0.002 + (time.perf_counter() - start) / 200, 0.1))
     seconds = time.perf_counter() - start
     process.returncode = os.waitstatus_to_exitcode(ended[1])
-    if process.returncode != ("--batch" in command):  # a fifth of the batch is false
+    if process.returncode not in ((1,) if "--batch" in command else codes):  # a fifth of the batch is false
         sys.exit(f"{command} exited with {process.returncode}")
     return Cost(seconds, peak, (ended[2].ru_utime + ended[2].ru_stime) / seconds)
 
 
 def workloads(folder):
     """Each command, and whether it is short enough to repeat."""
-    yield "unit", [sys.executable, "-c", "import sympy"], True
+    yield "unit", UNIT, True
     for words in ("--help", "list", "eq 4-18", "eq 4-23", "all --jobs 2"):
         yield words, [VERIFY, *words.split()], True
+    yield WARM, [VERIFY, "all", "--jobs", "2"], True
     yield "plain SymPy on 4-23", [sys.executable, "-c", PLAIN_SYMPY], False
     for sections in (50, 500):
         (folder / f"{sections}.md").write_text("".join(SECTION.format(k=k + 2) for k in range(sections)))
@@ -100,20 +116,43 @@ def workloads(folder):
         yield f"batch, {claims} claims", [VERIFY, "check", "--batch", f"{claims}.jsonl", "--format", "json"], False
 
 
+def paper_costs(paper, rounds, folder):
+    """Each kind of run on a real paper, with the unit beside it."""
+    cache, random = str(folder / "paper"), Random(0)
+    with committed_copy(paper) as main:
+        command = [VERIFY, "doc", str(main), "--jobs", "2"]
+        yield "paper, cold", once(command, folder, cache, (0, 1))
+        with Pool(Cache(Path(cache))) as pool:
+            sides = holding_sides(main, Options(steps=False, second_reading=False), pool)
+        edits = [drawn(SLIPS, "sign", sides, random) for _ in range(3 * rounds)]
+        for edit in edits[:rounds]:
+            with edit.made():
+                yield "paper, after an edit", once(command, folder, cache, (0, 1))
+            yield "unit", once(UNIT, folder)
+        for seconds in keystroke_seconds([VERIFY, "lsp", "--jobs", "2"], edits[rounds:], cache):
+            yield "paper, keystroke", Cost(seconds, nan, nan)
+
+
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rounds", type=int, default=5, help="runs of each short command; the median counts")
     parser.add_argument("--only", default="", help="measure only the commands whose name holds this")
+    parser.add_argument("--paper", type=Path, help="the main file of a paper")
     request = parser.parse_args()
     # Installing compiles a package, as it did SymPy; a checkout may never have been compiled.
     compileall.compile_dir(Path(eqverify.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         work = [item for item in workloads(Path(folder)) if item[0] == "unit" or request.only in item[0]]
         costs = {name: [] for name, _, _ in work}
+        warm = str(Path(folder, "warm"))
+        if WARM in costs:
+            once([VERIFY, "all"], folder, warm)
         for number in range(request.rounds):
             for name, command, short in work:
                 if short or number == 0:
-                    costs[name].append(once(command, folder))
+                    costs[name].append(once(command, folder, warm if name == WARM else None))
+        for name, cost in paper_costs(request.paper, request.rounds, Path(folder)) if request.paper else ():
+            costs.setdefault(name, []).append(cost)
     unit = statistics.median(cost.seconds for cost in costs["unit"])
     print(f"{'':24}{'seconds':>9}{'units':>9}{'MB':>7}{'cores':>7}")
     for name, runs in costs.items():
