@@ -191,6 +191,8 @@ class Check:
     """In a comparison with code: the call that went wrong, as Python."""
     history: str | None = None
     """With `--since`: when it last held, and the edit to blame."""
+    says_how: bool = False
+    """Its message is no sentence, but goes on from its verdict: proved for all n, by induction."""
 
     def to_sympy(self) -> Any:
         """The claim, as it was read, as a SymPy relation."""

@@ -78,7 +78,7 @@ def label(check: Check) -> str:
 
 
 def outcome(check: Check) -> str:
-    if check.verdict == "proved" and check.message.startswith(("for all", "by ", "in ", "with ")):
+    if check.verdict == "proved" and check.says_how and check.message:
         return f"proved {check.message}"
     return f"{check.verdict}: {check.message}" if check.message else check.verdict
 

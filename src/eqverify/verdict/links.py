@@ -100,6 +100,7 @@ def written_check(
         code=decision.code,
         message=decision.message,
         counterexample=decision.counterexample,
+        says_how=True,
         hint=decision.hint,
         symbols=reading.symbols,
         guesses=reading.guesses,
