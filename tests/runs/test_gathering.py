@@ -74,3 +74,10 @@ def test_a_batch_s_misspelt_key_is_warned_of(verify):
     assert [warning["message"] for warning in result["warnings"]] == [
         'the key "givens" is ignored; did you mean "given"?'
     ]
+
+
+@pytest.mark.parametrize(("passing", "code"), [(0, 3), (1, 0)])
+def test_steps_lost_to_dying_workers_are_no_success_if_they_outnumber_the_rest(passing, code):
+    lost = unfinished(Result("a.tex:1:1", "skipped", file="a.tex", latex="x"), Lost("worker-died", "it died"))
+    report = Report("doc", [lost, *[Result("a.tex:2:1", "pass", (Check("claim", "proved"),))] * passing])
+    assert (len(list(report)), report.exit_code) == (1 + passing, code)

@@ -80,6 +80,8 @@ class Tally:
     """Those of them with a check that could fail."""
     unreadable_files: int = 0
     unfinished_files: int = 0
+    died: int = 0
+    """Checks whose worker died."""
     unread: list[str] = field(default_factory=list)
 
     def add(self, result: Result) -> None:
@@ -94,6 +96,7 @@ class Tally:
         self.read += bool(result.latex) and all(check.verdict != "error" for check in result.checks)
         self.unreadable_files += _refused_file(result)
         self.unfinished_files += _unfinished_file(result)
+        self.died += sum(check.code == "worker-died" for check in result.checks)
         self.unread += _unread(result)
         guarded = any(substantial(check) and check.verdict != "error" for check in result.checks)
         self.mathematical += guarded or result.role != "notation"
@@ -145,5 +148,6 @@ class Report:
         lenient = self.command == "doc" and not self.strict
         if self.tally.unreadable_files if lenient else statuses["error"]:
             return 2
-        undecided = self.tally.unfinished_files if lenient else statuses["undecided"]
+        is_lost = self.tally.unfinished_files or self.tally.died > self.tally.holding
+        undecided = is_lost if lenient else statuses["undecided"]
         return 1 if statuses["fail"] else 3 if undecided else 0
