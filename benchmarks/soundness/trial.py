@@ -12,15 +12,18 @@ from eqverify.options import Options
 from eqverify.prove import prove
 from eqverify.verdict import check_formula
 
-from .identities import Claim, Pair, pair
+from . import chance, growth, identities
+from .identities import Claim, Pair
 
+FAMILIES = {"algebra": growth.TOPICS, "probability": chance.TOPICS}
+"""The topics of each."""
 _OPTIONS = Options(steps=False, repairs=False, second_reading=False)
 
 
 @dataclass(frozen=True)
 class Outcome:
     seed: int
-    pair: Pair
+    pair: Pair | chance.ChancePair
     true: str
     """The verdict on the true claim, `internal-error`, or `mislabelled` if the oracle confirms a refutation."""
     false: str
@@ -56,8 +59,8 @@ def _prover(claim: Claim) -> str:
     return "no proof" if proof is None else "proposed" if proof.proposed else "proved"
 
 
-def trial(seed: int) -> Outcome:
-    claims = pair(seed)
+def trial(seed: int, family: str = "algebra") -> Outcome:
+    claims = chance.pair(seed) if family == "probability" else identities.pair(seed)
     true = _verdict(claims.true)
     true = "mislabelled" if true == "refuted" and claims.is_mislabelled() else true
     return Outcome(seed, claims, true, _verdict(claims.false), _prover(claims.false))

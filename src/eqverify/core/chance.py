@@ -97,6 +97,8 @@ class Values(Term):
     listed: tuple[Term, ...] = ()
     low: Term | None = None
     high: Term | None = None
+    of_events: bool = False
+    """They are the indicators of named events, so that their values go without saying."""
 
 
 @node

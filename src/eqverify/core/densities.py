@@ -11,7 +11,7 @@ from .functions import apply
 from .laws import CIRCLE, LAWS, formula, law_of, supported
 from .shapes import shape_of
 from .terms import TWO, ZERO, Term
-from .tree import bare, map_children, walk
+from .tree import bare, children, map_children, walk
 
 _INFINITY = t.Const("infinity")
 
@@ -76,6 +76,14 @@ def _is_positive_product(term: Term, known: frozenset[Term]) -> bool:
         case c.Pdf() as pdf:
             return known.issuperset(supported(pdf))
     return False
+
+
+def is_made_of_densities(term: Term) -> bool:
+    """Whether it is a product or a ratio of unknown densities, and so positive."""
+    if isinstance(term, t.Big) and term.operator == "prod":
+        return is_made_of_densities(term.body)
+    parts = children(term) if isinstance(term, t.Mul | t.Div | t.Named) else ()
+    return isinstance(term, c.Density) or (bool(parts) and all(map(is_made_of_densities, parts)))
 
 
 def logarithm(term: Term) -> Term:

@@ -10,6 +10,7 @@ from math import prod
 from ..core import chance as c
 from ..core import terms as t
 from ..core.printing import to_latex
+from ..core.spaces import outcomes_of, symbol_of
 from ..core.terms import ONE, Term
 from ..core.tree import free_symbols, substitute, walk
 from .arrays import array, cells
@@ -44,8 +45,12 @@ def exhibit(model: Model, frame: Frame) -> Iterator[Row]:
             yield rf"\text{{the width of the cell around each value of }} {domain.stem}", show(width, exactly=True)
 
 
-def _name(variable: Variable) -> str:
-    return variable.name + (f"_{{{','.join(map(str, variable.indices))}}}" if variable.indices else "")
+def _name(model: Model, variable: Variable) -> str:
+    """As the author writes it: X for the x of H(X)."""
+    own = (one for density in model.densities for one in outcomes_of(density) if one.name == variable.name)
+    letters = (one.spelling or getattr(symbol_of(one.value), "name", "") for one in own)
+    name = next((letter for letter in letters if letter.lower() == variable.name), variable.name)
+    return name + (f"_{{{','.join(map(str, variable.indices))}}}" if variable.indices else "")
 
 
 def _values(network: Network, variable: Variable, frame: Frame) -> list[str]:
@@ -59,13 +64,13 @@ def _values(network: Network, variable: Variable, frame: Frame) -> list[str]:
 
 def _table(model: Model, network: Network, density: c.Density, frame: Frame) -> Iterator[Row]:
     """The joint probabilities, or where those are many or some variable is smooth, the factors that make them up."""
-    shown = to_latex(c.Density(density.symbol, density.parameters, (), (), len(density.parameters))).removesuffix("()")
+    shown = to_latex(c.Density(density.symbol, density.parameters, (), (), len(density.parameters)))
     parameters = model.parameters(density)
     variables = sorted(set(network.variables) - {HIDDEN})
     values = [_values(network, one, frame) for one in variables]
     if not all(values) or prod(map(len, values)) > _LARGEST:
         tables = Tables(network, frame, [x for one in parameters for x in cells(frame.value(one))])
-        yield from _factors(tables, shown)
+        yield from _factors(model, tables, shown)
         return
     moved = [
         part.variable
@@ -79,20 +84,22 @@ def _table(model: Model, network: Network, density: c.Density, frame: Frame) -> 
             for one, label in zip(variables, labels, strict=True)
         ]
         mass: Term = t.Mul((widths, model.probability(network.family, parameters, outcomes)))
-        inside = ", ".join(f"{_name(one)} = {own[k]}" for one, own, k in zip(variables, values, labels, strict=True))
+        inside = ", ".join(
+            f"{_name(model, one)} = {own[k]}" for one, own, k in zip(variables, values, labels, strict=True)
+        )
         yield f"{shown}({inside})", show(frame.value(mass), exactly=True)
         for variable in moved[:1]:
             slope = frame.value(t.Derivative(mass, variable))
             yield rf"\nabla_{{{to_latex(variable)}}} {shown}({inside})", show(slope, exactly=True)
 
 
-def _factors(tables: Tables, shown: str) -> Iterator[Row]:
+def _factors(model: Model, tables: Tables, shown: str) -> Iterator[Row]:
     """Each variable's table has a row for each value of its parents, in order."""
     network, frame = tables.network, tables.frame
     for variable in network.graph.ancestry(list(network.variables)):
         parents: Sequence[Variable] = network.graph.parents(variable)
         chosen = list(product(*(range(network.count(frame, one) or 0) for one in parents)))
-        name = _name(variable) + (r" \mid " + ", ".join(map(_name, parents)) if parents else "")
+        name = _name(model, variable) + (r" \mid " + ", ".join(_name(model, one) for one in parents) if parents else "")
         if values := _values(network, variable, frame):
             rows = [tables.row(variable, labels) for labels in chosen]
             table = array(len(rows), len(values), [x for row in rows for x in row])

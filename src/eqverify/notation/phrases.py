@@ -70,7 +70,7 @@ def phrase(parts: tuple[s.Node, ...], source: str) -> tuple[list[Declaration], l
     text = " ".join(part.text for part in rest if isinstance(part, s.Text)).lower().replace("-", " ")
     formulas = [part for part in rest if not isinstance(part, s.Text)]
     if stated := _of_functions(subjects, rest) or _of_chance(parts, subjects, text, formulas):
-        return _random(subjects, source) if isinstance(stated[0], s.Chain) else [], stated
+        return _random(subjects, source) if isinstance(stated[0], s.Chain) or "random" in text else [], stated
     if subjects == [s.Mark("otimes")]:
         entrywise = re.search(r"(entry|element) ?wise", text)
         return ([Declaration(Mention(ENTRYWISE), "entrywise", source)], []) if entrywise else None
@@ -139,6 +139,10 @@ def _of_chance(
     if re.fullmatch(r"(is|are|forms?) an? markov (chain|process)|(is|are) markov(ian)?", text) and not formulas:
         chained = subjects[0].sides if isinstance(subjects[0], s.Chain) else subjects
         return [Property(tuple(chained), "markov", start=start, end=end)]
+    if re.fullmatch(r"(is|are) (an? )?(discrete|continuous)( random)?( variables?)?", text) and not formulas:
+        letters = [one.name.letter.lower() if one else "f" for one in map(mention_of, subjects)]
+        if "random" in text or "discrete" in text or set(letters) <= set("xyz"):
+            return [Property(tuple(subjects), "discrete" if "discrete" in text else "continuous", start=start, end=end)]
     if re.fullmatch(r"(is|are) (conditionally )?independent( of)?( given| conditioned on)?", text):
         sides = [*subjects, *formulas]
         if formulas and len(sides) == 2 + text.endswith(("given", "on")) and ("of" in text) == (len(subjects) == 1):

@@ -112,6 +112,8 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
         found.linear = True
         _promote(node, found.arrays, sign == s.Letter("T"), True)
         found.endings += _ending(node)
+    if isinstance(node, s.Scripts) and node.sub and getattr(node.base, "name", "") == "E":
+        found.variables += [(None, stem) for stem in drawn_stems(node.sub)]
     if mention := mention_of(node):
         found.names[mention.name] = None
         found.number_t |= mention.name == _T and mention.simple
@@ -151,8 +153,6 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
                 )
         case s.Scripts(s.Brackets(_, body), None, power) if power and literal_of(power) == -1:
             found.inverts |= any(one.name == Name("I") for one in mentions(body))
-        case s.Scripts(s.Letter("E"), s.Node() as sub):
-            found.variables += [(None, stem) for stem in drawn_stems(sub)]
         case s.Reference():
             found.references.append(node)
         case s.Matrix() | s.Mark("nabla"):

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..core import terms as t
-from ..core.chance import Density
+from ..core.densities import is_made_of_densities
 from ..core.functions import FUNCTIONS
 from ..core.shapes import shape_of
 from ..core.sizes import whole
-from ..core.tree import children, free_symbols, substitute, unfold, walk
+from ..core.tree import free_symbols, substitute, unfold, walk
 
 
 def is_partial(optimum: t.Optimum) -> bool:
@@ -20,7 +20,7 @@ def is_partial(optimum: t.Optimum) -> bool:
                 continue
             case t.Pow(t.Const("e"), _):
                 continue
-            case t.Apply("log", (inner,)) | t.Div(_, inner) if _is_made_of_densities(inner):
+            case t.Apply("log", (inner,)) | t.Div(_, inner) if is_made_of_densities(inner):
                 continue
             case t.Div(_, risk) | t.Pow(risk, _) | t.Inverse(risk):
                 risks: tuple[t.Term, ...] = (risk,)
@@ -33,13 +33,6 @@ def is_partial(optimum: t.Optimum) -> bool:
         if any(optimum.symbol in free_symbols(risk) for risk in risks):
             return True
     return False
-
-
-def _is_made_of_densities(term: t.Term) -> bool:
-    if isinstance(term, t.Big) and term.operator == "prod":
-        return _is_made_of_densities(term.body)
-    parts = children(term) if isinstance(term, t.Mul | t.Div | t.Named) else ()
-    return isinstance(term, Density) or (bool(parts) and all(map(_is_made_of_densities, parts)))
 
 
 def _without_logarithm(optimum: t.Optimum) -> t.Optimum:

@@ -8,6 +8,8 @@ from fractions import Fraction
 from typing import TypeGuard
 
 from ..core import terms as t
+from ..core.chance import Density, Values
+from ..core.densities import is_made_of_densities
 from ..core.functions import FUNCTIONS, apply
 from ..core.printing import to_latex
 from ..core.problem import Problem
@@ -223,7 +225,19 @@ def assumptions(problem: Problem, relied_on: tuple[Term, ...] = (), *, refuted: 
     A counterexample may lie where pieces join, if the derivative exists there all the same. So those are not excluded.
     """
     needed = essential([*conditions_of(problem.claim, smooth=not refuted), *relied_on], problem.givens)
-    return tuple(dict.fromkeys(map(to_latex, (*problem.givens, *dual_units(problem.claim), *needed))))
+    stated = [given for given in problem.givens if not (isinstance(given, Values) and given.of_events)]
+    positive, others = _of_densities(needed)
+    return tuple(dict.fromkeys(map(to_latex, (*stated, *dual_units(problem.claim), *positive, *others))))
+
+
+def _of_densities(conditions: Sequence[Term]) -> tuple[list[Term], list[Term]]:
+    """That distributions are positive, said once for each; and the conditions which that does not settle."""
+    settled = [
+        one for one in conditions if isinstance(one, t.Rel) and is_made_of_densities(one.left) and one.right == t.ZERO
+    ]
+    densities = [part for part in walk(*settled) if isinstance(part, Density)]
+    names = [replace(part, outcomes=(), given=(), parameters=part.parameters[: part.below]) for part in densities]
+    return [t.Rel(">", name, t.ZERO) for name in names], [one for one in conditions if one not in settled]
 
 
 def dual_units(term: Term) -> list[Term]:

@@ -14,6 +14,7 @@ from ..core.terms import At, Derivative, Rel, Term
 from ..core.tree import bare, opened, substitute, walk
 from ..results import Graph, GraphNode, Step
 from .board import Board, Unconfirmed
+from .chance_steps import is_about_densities, steps_by_named_rules
 from .clock import Clock
 from .generalising import is_deep
 
@@ -104,6 +105,8 @@ def steps_of(problem: Problem, clock: Clock, *, holds: bool) -> tuple[tuple[Step
     """For a true equality, the way from one side to the other; for a false one, what its derivative really is. With
     the steps comes the computation that they pass through."""
     overs, claim = opened(problem.claim)
+    if is_about_densities(claim):
+        return steps_by_named_rules(Board(problem.givens, overs, clock), claim) if holds else (), None
     if not isinstance(claim, Rel) or claim.operator != "=":
         return (), None
     start, goal = (with_formulas(side, problem.givens) for side in (claim.left, claim.right))

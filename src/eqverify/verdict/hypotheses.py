@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, islice
 
+from ..core import chance as c
 from ..core import terms as t
 from ..core.printing import to_latex
 from ..core.problem import Agreement, Inconclusive, Problem, Refutation
 from ..core.shapes import dimensions, is_column, shape_of
+from ..core.spaces import has_variables, outcomes_of
 from ..core.tree import for_all, free_symbols, opened, unknowns, walk
 from ..evaluate import search
 
+_MOST_INDEPENDENCES = 6
 _Hypothesis = tuple[str, tuple[t.Term, ...]]
 
 
@@ -49,9 +52,32 @@ def _ranges(claim: t.Term) -> list[tuple[t.Term, t.Term]]:
     return list(dict.fromkeys(sized))
 
 
+def _variable(outcome: c.Outcome) -> c.Outcome:
+    return replace(outcome, value=t.TRUE, spelling=outcome.spelling or outcome.name)
+
+
+def unstated_independence(claim: t.Term) -> Iterator[c.Separate]:
+    """What would let one of the claim's densities be conditioned on more of its variables, as a Markov property does."""
+    found: dict[c.Separate, None] = {}
+    densities = [part for part in walk(claim) if isinstance(part, c.Density)]
+    for density in sorted(densities, key=lambda one: -len(one.given)):
+        own, given = (tuple(map(_variable, side)) for side in (density.outcomes, density.given))
+        kin = (one for other in densities if other.symbol == density.symbol for one in outcomes_of(other))
+        others = {one.parts()[:3]: _variable(one) for one in kin}
+        rest = tuple(one for name, one in others.items() if all(name != known.parts()[:3] for known in (*own, *given)))
+        for part in [*((one,) for one in rest), rest] if rest else ():
+            if c.Separate(part, own, given) not in found:
+                found[c.Separate(own, part, given)] = None
+    return islice(found, _MOST_INDEPENDENCES)
+
+
 def _usual(problem: Problem) -> Iterator[_Hypothesis]:
     """Weakest first."""
     claim = problem.claim
+    if has_variables(claim):
+        for stated in unstated_independence(claim):
+            yield "these are independent", (stated,)
+        return
     # A stated law already says which values a symbol takes, and a search for others is long and vain.
     laws = [part for part in walk(*problem.givens) if isinstance(part, t.Distributed)]
     lawful = unknowns(*(law.variable for law in laws))
@@ -116,7 +142,7 @@ def missing_hypothesis(problem: Problem) -> str | None:
 def new_symbols(problem: Problem) -> str | None:
     """A hint that the right side has a symbol which nothing else mentions, as an answer in other notation has."""
     claim = opened(problem.claim)[1]
-    if not isinstance(claim, t.Rel):
+    if not isinstance(claim, t.Rel) or has_variables(claim):
         return None
     known = unknowns(claim.left, *problem.givens)
     new = [

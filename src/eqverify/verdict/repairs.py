@@ -10,6 +10,7 @@ from itertools import islice
 from ..core import terms as t
 from ..core.printing import to_latex
 from ..core.problem import Agreement, Inconclusive, Link, Problem, Reading, Refutation
+from ..core.spaces import has_variables
 from ..core.tree import canonical, unknowns, walk
 from ..errors import InputError
 from ..evaluate import enclose, ratio, search
@@ -17,6 +18,7 @@ from ..options import Options
 from ..results import Counterexample, Verdict
 from . import rounding
 from .clock import Clock
+from .density_edits import density_edits
 from .edits import Edit, Side
 from .readings import Ruling, decide_link, decide_links
 
@@ -64,7 +66,10 @@ def _candidates(source: str, link: Link, problem: Problem | None) -> Iterator[Ed
     names = [name for symbol in symbols if not symbol.template for name in (symbol.name, symbol.entry) if name]
     sizes = [to_latex(t.Var(s)) for s in symbols if s.domain == "size" and not s.family and not s.tag][:3]
     right, left = Side(source, link.right, link.end, names), Side(source, link.start, link.right, names)
+    about_chance = problem is not None and has_variables(problem.claim)
+    yield from (edit for edit in left.signs() if about_chance and edit.kind == "relation")
     yield from right.signs()
+    yield from density_edits(source, link.start, link.end) if about_chance else ()
     yield from right.numbers()
     if problem is not None:
         yield from _values(source, link, problem, right)

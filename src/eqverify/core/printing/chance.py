@@ -32,7 +32,8 @@ def show_chance(printer: Printer, term: Term) -> Piece | None:
         case c.Density(symbol, parameters, outcomes, given, below):
             inside = _outcomes(printer, outcomes) + (rf" \mid {_outcomes(printer, given)}" if given else "")
             inside += "; " + ", ".join(map(text, parameters[below:])) if parameters[below:] else ""
-            return Piece(spell(symbol, symbol.name, printer.indices(parameters[:below])).text + enclose(inside))
+            name = spell(symbol, symbol.name, printer.indices(parameters[:below])).text
+            return Piece(name + (enclose(inside) if outcomes else ""))
         case c.Pdf(law, point, parameters):
             return Piece(LAWS[law].latex + enclose(f"{text(point)}; {', '.join(map(text, parameters))}"))
         case c.Across("integral", bounds, body):

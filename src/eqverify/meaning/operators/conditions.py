@@ -150,7 +150,9 @@ def read_relation(cx: Context, left: s.Node, sign: s.Operator, right: s.Node) ->
     if name == "=" and (pair := antiderivative(cx, left, right) or antiderivative(cx, right, left)):
         return shapes.relate(cx, "=", *pair)
     if name in _RELATIONS:
-        return shapes.relate(cx, _RELATIONS[name], read_or_opaque(cx, left), read_or_opaque(cx, right))
+        relation = shapes.relate(cx, _RELATIONS[name], read_or_opaque(cx, left), read_or_opaque(cx, right))
+        statements.notice_order(cx, relation)
+        return relation
     if name in _DEFINITE:
         return _definite(cx, cx.read(left), cx.read(right), *_DEFINITE[name])
     if name == "sim":
@@ -373,6 +375,8 @@ def _property(cx: Context, subjects: Sequence[s.Node], word: str) -> Term:
     if word == "orthogonal" and not all((m := mention_of(x)) and m.name.capital for x in several):
         # Vectors are orthogonal to each other, which is not what is said of matrices.
         return _unknown(cx, s.Listing((*several, s.Word(word)), (s.Operator(","),) * len(several)), several)
+    if word in ("discrete", "continuous"):
+        return statements.of_kind(cx, several, discrete=word == "discrete")
     if word not in ("independent", "iid", "markov"):
         return _each(cx, subjects, lambda inner, subject: _has(inner, inner.read(subject), word))
     try:

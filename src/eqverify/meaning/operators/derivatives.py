@@ -340,6 +340,7 @@ def _successive(
         return None
     if any(isinstance(part, t.Expect) for part in walk(body)) and symbol.name in cx.facts.law_parameter:
         return None  # the variable may move the law that the mean is taken over
+    _notice_start(cx, variable, body)
     term = _differentiated(cx, body, variable, style, node)
     if across and not shape_of(body):
         term = shapes.transpose(term)
@@ -354,6 +355,14 @@ def _successive(
     if binding is None and (isinstance(restore, t.Named | t.Lambda) or mention.power):
         return t.Named(term, t.At(term, symbol, restore))
     return substitute(term, {symbol: restore})
+
+
+def _notice_start(cx: Context, variable: Term, body: Term) -> None:
+    """In a derivative by xₜ, the x₀ that a sequence starts from is held fixed, and so t is not 0."""
+    member = root_variable(variable)
+    timed = len(member.indices) == 1 and [symbol.name for symbol in free_symbols(member.indices[0])] == ["t"]
+    if timed and t.Var(member.symbol, (t.ZERO,)) in walk(body):
+        shapes.use(cx, member.indices[0], t.ONE, None)
 
 
 def _notice_entries(cx: Context, variable: Symbol, body: Term) -> None:

@@ -202,7 +202,8 @@ def _is_general(cx: Context, claim: Term, given: Term) -> bool:
     elsewhere = any(
         isinstance(part, t.Call) and part.symbol in functions and part not in stated for part in walk(claim)
     )
-    return elsewhere and not cx.prose and cx.departs(conventions.EVERY_ARGUMENT)
+    estimated = any(isinstance(part, t.Expect | c.Mean) for part in walk(given))  # E[g] = ∇f(x) is about one x
+    return elsewhere and not estimated and not cx.prose and cx.departs(conventions.EVERY_ARGUMENT)
 
 
 def _arguments(term: Term) -> list[Symbol]:

@@ -579,6 +579,13 @@ TWO_VALUES = _row(
     "taking $#1$ to have other values too",
     "taking $#1$ to have only the two values that are written",
 )
+DISCRETE = _row(
+    "discrete",
+    r"p(x, y) \le p(x)",
+    Mode.FALLBACK,
+    "taking the variables to be of any kind",
+    "taking the variables to be discrete",
+)
 ONE_MODEL = _row(
     "one-model",
     r"p_\theta(x, z) = p_\theta(x \mid z) p(z)",

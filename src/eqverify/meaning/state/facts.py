@@ -254,6 +254,7 @@ class Facts:
         """The first and the last of the integers that it takes."""
         self.value_of: Table[Name, str] = Table(asked)
         """The y of which k is a value in p(y = k)."""
+        self.has_unnamed_variable = Flag(asked)
         self.lists_values = Flag(asked)
         """A sum over i runs over the values xᵢ of one variable."""
 

@@ -161,7 +161,7 @@ class _Cells:
             cx.facts.event.add(stem)
             cx.facts.listed.add(stem)
             cx.facts.chance_variable.add(stem)
-            cx.run.implied[c.Values(stem, (ONE, ZERO))] = None
+            cx.run.implied[c.Values(stem, (ONE, ZERO), of_events=True)] = None
             variables.append(c.Outcome(stem, *named(cx, atom), ONE, None, atom.name.shown()))
         symbol, values, below = joint(cx, self.mention, self.parameters)
         rest, cells = outcomes(cx, family, others), []

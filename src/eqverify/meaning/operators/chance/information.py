@@ -221,6 +221,9 @@ def _unused_variable(cx: Context, items: Sequence[s.Node]) -> s.Node:
     law = named_law(cx, items[0])
     vector = law is not None and law.law.name != "categorical" and bool(shape_of(parameters_of(cx, law)[0]))
     own = {name for item in items for name in survey(item).names}
+    if law is None and not cx.facts.has_unnamed_variable:
+        cx.facts.has_unnamed_variable.set()
+        raise Unmodelled  # for this pass, in which a later use may still show the variable
 
     def is_taken(name: Name) -> bool:
         return name in own or (law is not None and name in cx.facts.mentioned)

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from ....core import chance as c
 from ....core import terms as t
+from ....core.spaces import spaces
 from ....core.terms import ONE, TRUE, Symbol, Term
 from ....core.tree import bare, for_all, free_symbols, opened, walk
 from ....latex import syntax as s
@@ -15,6 +16,7 @@ from ....notation.chance import Variable, call_of, is_usual_distribution, stem_o
 from ....notation.names import is_usual_index, items_of, literal_of, mention_of
 from ....notation.records import listed
 from ...names.symbols import is_random
+from ...state import conventions
 from ...state.closing import conjunction
 from ...state.context import Context
 from ...state.sizes import shifted
@@ -163,6 +165,25 @@ def markov_chain(cx: Context, subjects: Sequence[s.Node]) -> Term:
     return conjunction(
         [separate(cx, rest, last, middle) for rest, (middle, last) in zip(earlier, pairwise(subjects[1:]), strict=True)]
     )
+
+
+def of_kind(cx: Context, subjects: Sequence[s.Node], *, discrete: bool) -> Term:
+    stems = [stem_of(one.name) for one in map(mention_of, subjects) if one]
+    for stem in stems * (not discrete):
+        cx.facts.continuous_variable.add(stem)
+    return conjunction([c.Values(stem) for stem in stems if discrete and stem in cx.facts.chance_variable])
+
+
+def notice_order(cx: Context, relation: t.Rel) -> None:
+    """p(x) ≤ 1 is true of probabilities, and false of densities."""
+    if not cx.claiming or relation.operator not in ("<", "<=", ">", ">="):
+        return
+    stems = [
+        stem for stem, space in spaces(relation).items() if not space.discrete and c.Values(stem) not in cx.run.implied
+    ]
+    stems = [stem for stem in stems if stem not in cx.facts.continuous_variable]
+    if stems and cx.departs(conventions.DISCRETE):
+        cx.run.implied.update(dict.fromkeys(map(c.Values, stems)))
 
 
 def with_values(cx: Context, subject: s.Node, test: Term, limits: tuple[Term | None, Term | None] | None) -> Term:

@@ -66,6 +66,8 @@ def read_across(cx: Context, operator: s.Node, body: s.Node) -> Term | None:
     if name == "sum" and (listed := _over_listed_values(cx, operator, body)):
         return listed
     written = None if operator.sup else _summed(cx, operator.sub)
+    for one in (one for one in written or () if _stands_beside_variables(cx, one, body)):
+        cx.facts.chance_variable.add(one.stem)
     variables = [_as_value(cx, one) for one in written or ()]
     if not any(variables) or any(one.mention.name in survey(body).subscripts for one in written or ()):
         return None
@@ -74,6 +76,16 @@ def read_across(cx: Context, operator: s.Node, body: s.Node) -> Term | None:
     inner, bounds = bind(cx, [one or other for one, other in zip(variables, written or (), strict=True)])
     term = closed_over(bounds, inner.read(body))
     return None if name != "sum" and shape_of(term) else c.Across(name, bounds, term)  # type: ignore[arg-type]
+
+
+def _stands_beside_variables(cx: Context, letter: Variable, body: s.Node) -> bool:
+    """The a of Q(s, a) is a variable if s is."""
+    name = letter.mention.name
+    if name.letter in INDEX_LETTERS or name.letter.startswith("\\") or name.bold:
+        return False
+    lists = (items_of(part.body) for part in s.walk(body) if isinstance(part, s.Brackets) and part.left == "(")
+    beside = (one for items in lists if letter.value in items for one in variables_of(items) or ())
+    return any(one.stem in cx.facts.chance_variable for one in beside)
 
 
 def _are_summed(cx: Context, variable: Variable | None) -> bool:
