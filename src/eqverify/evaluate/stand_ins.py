@@ -69,7 +69,7 @@ def _formulas(function: _Function) -> Iterator[tuple[Term, tuple[Term, ...]]]:
         cone = apply("sqrt", t.Add((t.Pow(function.new("soz"), TWO), inner(minus(u, b), minus(u, b)))))
         curved = [] if "smooth" in qualities else [cone, apply("softplus", ridge), *[apply("sin", ridge)] * (not bent)]
         for shape in (ridge, *curved):
-            yield t.Add((t.Mul((side, slope, shape)), shift)), ()
+            yield t.Add((t.Mul((side, slope, shape)), shift)), (t.Rel(">=", slope, ZERO),)
         return
     top = qualities.get("smooth") or function.new("LMK")
     bottom = strength or (ZERO if bent else t.Neg(top))

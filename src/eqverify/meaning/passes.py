@@ -97,6 +97,8 @@ def solve(task: Task, departures: frozenset[Choice]) -> Outcome:
         except RecursionError:
             message = f"the formula is nested too deeply to read; the limit is {MAX_DEPTH} deep"
             raise InputError(message, "limit", task.source, 0, 1) from None
+        if run.waits_for_uses:
+            run.facts.uses_are_known.set()
         if finish and not run.outdated:
             _settle(cx)
         if run.outdated:

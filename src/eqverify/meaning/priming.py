@@ -103,6 +103,8 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
         for called, stem in found.variables:
             if called is None or _is_undefined_distribution(cx, called):
                 cx.facts.chance_variable.add(stem)
+        for name in (name for name in found.names if name.sup in ("*", r"\ast", r"\star")):
+            cx.facts.starred.add(None, name)
         for key in found.indexed:
             cx.facts.has_members.add(key)
         for size in found.limits:

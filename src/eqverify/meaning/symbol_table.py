@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from ..core import chance as c
 from ..core import terms as t
 from ..core.printing import to_latex
 from ..core.shapes import is_matrix
@@ -109,7 +110,8 @@ def held_constant(cx: Context, term: Term) -> Iterator[tuple[Symbol, Term]]:
             for symbol in free_symbols(part.body):
                 written = cx.run.written.get(symbol)
                 unexplained = written and not is_declared(cx, written) and not _has_stated_chance(cx, written)
-                if unexplained and symbol.domain == "real" and symbol.arguments is None:
+                number = unexplained and symbol.domain == "real" and symbol.arguments is None
+                if number or symbol in cx.run.distributions:
                     yield symbol, part.variable
 
 
@@ -129,6 +131,6 @@ def _vanishes(term: Term) -> bool:
             return any(map(_vanishes, factors))
         case t.Neg(part) | t.Transpose(part) | t.Named(_, part) | t.Div(part) | t.Entry(part) | t.At(part):
             return _vanishes(part)
-        case t.Big("sum", _, part) | t.Pow(part, t.Num()):
+        case t.Big("sum", _, part) | t.Pow(part, t.Num()) | c.Mean(_, _, part) | c.Across("sum" | "integral", _, part):
             return _vanishes(part)
     return term == t.ZERO or (isinstance(term, t.Filled) and term.kind == "zeros")

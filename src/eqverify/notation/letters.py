@@ -67,6 +67,8 @@ DISTRIBUTION_LETTERS = frozenset({"p", "q", "P", "Pr", r"\pi"})
 """Applied to variables, these are densities."""
 EVENT_LETTERS = frozenset("ABCDEFH")
 """Inside P(·) these are events, where X and Y are variables at a value that is not written."""
+CLASS_LETTERS = frozenset({*"ABCHMc", r"\omega"})
+"""Numbered, these may be the classes, hypotheses or models that one variable chooses among."""
 NOISE_LETTERS = frozenset({*"xyz", r"\epsilon", r"\varepsilon", r"\xi"})
 """Small letters that are random, if they stand only under means."""
 FIXED_LETTERS = frozenset("abcABCIKMN")

@@ -57,7 +57,7 @@ def _variable(outcome: c.Outcome) -> c.Outcome:
 
 
 def unstated_independence(claim: t.Term) -> Iterator[c.Separate]:
-    """What would let one of the claim's densities be conditioned on more of its variables, as a Markov property does."""
+    """What would let a density of the claim be conditioned on more variables, as a Markov property does."""
     found: dict[c.Separate, None] = {}
     densities = [part for part in walk(claim) if isinstance(part, c.Density)]
     for density in sorted(densities, key=lambda one: -len(one.given)):

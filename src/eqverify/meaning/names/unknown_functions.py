@@ -9,6 +9,7 @@ from ...core.shapes import is_column, is_matrix, shape_of
 from ...core.terms import Slot, Symbol, Term
 from ...core.tree import free_symbols
 from ...latex import syntax as s
+from ...notation.chance import is_usual_distribution
 from ...notation.letters import QUANTITY_LETTERS
 from ...notation.names import Known, Mention, is_index, mention_of, mentions, spot
 from ...notation.records import SEPARATORS, Head
@@ -30,6 +31,8 @@ def unknown_call(cx: Context, head: Head, node: s.Node) -> Term:
     if not plain or any(isinstance(one, s.Chain | s.Logic | s.Blank | s.Mark) for one in arguments):
         return opaque(cx, node)
     cx.facts.function.add(written.key)
+    if is_usual_distribution(written.name) and "|" not in head.separators:
+        cx.facts.plain_function.add(written.name)
     if len(arguments) > 1:
         cx.facts.surely_called.add(written.key)
     if arguments and all((one := mention_of(argument)) and one.key not in cx.facts.function for argument in arguments):

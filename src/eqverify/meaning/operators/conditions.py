@@ -142,13 +142,13 @@ def read_relation(cx: Context, left: s.Node, sign: s.Operator, right: s.Node) ->
         return opaque_condition(cx, whole)
     if name == "=" and "".join(filter(str.isalpha, sign.note)) in _IN_LAW:
         return _of_chance(cx, whole, left, lambda: statements.same_law(cx, left, right))
+    if name == "=" and (pair := antiderivative(cx, left, right) or antiderivative(cx, right, left)):
+        return shapes.relate(cx, "=", *pair)
     try:
         if up_to := read_up_to(cx, left, sign, right):
             return up_to
     except Unmodelled:
         return _unknown(cx, whole, [])
-    if name == "=" and (pair := antiderivative(cx, left, right) or antiderivative(cx, right, left)):
-        return shapes.relate(cx, "=", *pair)
     if name in _RELATIONS:
         relation = shapes.relate(cx, _RELATIONS[name], read_or_opaque(cx, left), read_or_opaque(cx, right))
         statements.notice_order(cx, relation)

@@ -29,6 +29,7 @@ from ..names.opaque import opaque
 from ..names.symbols import blank_symbol, declaration, origin
 from ..state import conventions, shapes
 from ..state.context import Context, Held, Members, Value
+from .chance.distributions import make_vague
 from .reach import is_call
 
 Style = Literal["partial", "d", "nabla"]
@@ -341,6 +342,9 @@ def _successive(
     if any(isinstance(part, t.Expect) for part in walk(body)) and symbol.name in cx.facts.law_parameter:
         return None  # the variable may move the law that the mean is taken over
     _notice_start(cx, variable, body)
+    for other in free_symbols(body) if symbol not in free_symbols(body) else ():
+        if other in cx.run.distributions:
+            make_vague(cx, cx.run.distributions[other].name)  # it may have the variable as a parameter
     term = _differentiated(cx, body, variable, style, node)
     if across and not shape_of(body):
         term = shapes.transpose(term)

@@ -13,6 +13,7 @@ from ...core.tree import free_symbols
 from ...latex import syntax as s
 from ...latex.limits import MAX_DIGITS
 from ...latex.spelling import spell
+from ...notation.chance import stem_of
 from ...notation.names import (
     Known,
     Mention,
@@ -287,6 +288,8 @@ def _scripted(cx: Context, node: s.Scripts) -> Term:
     base, sub, sup = node.base, node.sub, node.sup
     if isinstance(base, s.Brackets) and sub and (not base.left or _is_between(base, sub, sup)):
         return read_evaluated(cx, node)
+    if isinstance(base, s.Number) and sub and (event := mention_of(sub)) and stem_of(event.name) in cx.facts.event:
+        return opaque(cx, node)  # the event's indicator
     if isinstance(base, s.Number) and base.font and base.digits in ("0", "1") and sub:
         term = filled_constant(cx, "zeros" if base.digits == "0" else "ones", sub, node)
     elif base == s.Number("1") and transposing(sup) and not sub and not cx.facts.t_is_number:
@@ -405,6 +408,8 @@ def _bars(cx: Context, node: s.Brackets) -> Term:
         with cx.run.uses_apart():
             over = t.Over(index, ONE, size, membership(cx, t.Var(index), node.body))
         return t.Big("sum", over, ONE)
+    if mention and mention.name.font == "cal" and mention.name.letter.lower() in cx.facts.chance_variable:
+        return opaque(cx, node)  # how many values a variable has
     for matrix in mentions(node.body) if cx.prose else ():
         if matrix.name.letter in (r"\Sigma", r"\Lambda") and len(matrix.below) < 2 and not is_array(cx, matrix):
             cx.facts.array.add(matrix.key)

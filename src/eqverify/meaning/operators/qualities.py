@@ -14,6 +14,7 @@ from ...notation.names import Known, Mention, mention_of
 from ...notation.records import Head, Quality, head_of
 from ...notation.rows import Row
 from ..names.symbols import declaration, declared_shape
+from ..state import conventions, shapes
 from ..state.context import Context
 from .derivatives import sole_variable
 
@@ -33,10 +34,28 @@ def read_quality(cx: Context, node: Quality) -> Term | None:
         quality = quality.removeprefix("strictly ")
         if head := head_of(subject):
             cx.facts.particular.add(head.mention.key)  # the strictness is not stated
+    if not cx.claiming and quality != "concave":
+        _notice_stars(cx, function, subject)
     stated = c.Regular(function, quality, constant)  # type: ignore[arg-type]
     if constant and (cx.claiming or quality in ("convex", "concave")):
         cx.run.implied[t.Rel(">=", constant, t.ZERO)] = None
     return stated
+
+
+def _notice_stars(cx: Context, function: t.Lambda, node: s.Node) -> None:
+    """Unless a given says what they are, x* may be where f is least, and f* that value."""
+    call, (point,) = function.body, function.parameters
+    if not isinstance(call, t.Call) or call.indices:
+        return
+    own = cx.run.written[call.symbol].name
+    for name in cx.facts.starred.of(None):
+        if name in cx.facts.in_givens or name in cx.scope.definitions:
+            continue
+        if cx.departs(conventions.MINIMISER, own.shown(), at=own):
+            least, value = replace(name, sup="") == own, cx.named(Head(Mention(name)), node)
+            best = t.Optimum("min" if least else "argmin", point, call)
+            if isinstance(value, t.Var) and shapes.same_shape(cx, value, best):
+                cx.run.implied[t.Rel("=", value, best)] = None
 
 
 def _function(cx: Context, subject: s.Node, variable: s.Node | None) -> t.Lambda | None:

@@ -9,6 +9,7 @@ from ...core.functions import SPELLINGS
 from ...latex import syntax as s
 from ...latex.spelling import spell
 from ...memory import remembered
+from ...notation.chance import stem_of
 from ...notation.letters import FUNCTION_LETTERS, SPECIAL_FUNCTIONS, VARIABLE_LETTERS
 from ...notation.names import Mention, Name, is_index, items_of, literal_of, mention_of, mentions, spot
 from ...notation.outline import GOALS
@@ -246,6 +247,8 @@ def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.
     parametric = any(not is_index(sub) and mention_of(sub) for sub in plain.below)
     if (bare and parametric and not name.bold) or (isinstance(binding, Value) and not binding.parameter and usual):
         cx.facts.surely_called.add(plain.key)  # p_θ(x); and nobody writes p x as p(x) under a sum over x
+    if argument and bare and not name.bold and stem_of(argument.name) in cx.facts.chance_variable:
+        cx.facts.surely_called.add(plain.key)  # V(s), where s is a variable
     if plain.key in cx.facts.surely_called:
         return True
     additive = isinstance(body, s.Sum)

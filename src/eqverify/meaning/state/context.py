@@ -160,6 +160,8 @@ class Run:
         self.keys: dict[Symbol, Key] = {}
         self.givens: list[Term] = []
         """Those that have been read."""
+        self.waits_for_uses = False
+        """The name of a distribution stood alone, before all its calls were known."""
         self.distributions: dict[Symbol, Mention] = {}
         self.functions: dict[tuple[Key, int], Symbol] = {}
         self.constraints: list[Term] = []

@@ -569,15 +569,43 @@ ALL_VALUES = _row(
     "all-values",
     r"\sum_{k=1}^K p(y = k \mid x) = 1",
     Mode.FALLBACK,
-    "taking the sum to run over some values of $#1$",
-    Way("taking the sum to run over all values of $#1$"),
+    "taking the limits to hold some values of $#1$",
+    "taking the limits to hold all values of $#1$",
 )
-TWO_VALUES = _row(
-    "two-values",
+WRITTEN_VALUES = _row(
+    "written-values",
     r"P(y = 0 \mid x) = 1 - P(y = 1 \mid x)",
     Mode.FALLBACK,
     "taking $#1$ to have other values too",
-    "taking $#1$ to have only the two values that are written",
+    "taking $#1$ to have only the values that are written",
+)
+NUMBERED_VALUES = _row(
+    "numbered-values",
+    r"p(x) = p(x \mid C_1) p(C_1) + p(x \mid C_2) p(C_2)",
+    Mode.FALLBACK,
+    "taking numbered members for different variables",
+    "taking the numbered members for all the values of one variable",
+)
+ONE_LAW = _row(
+    "one-law",
+    r"\mathbb{E}_{x \sim p}[x] = \mathbb{E}_{y \sim p}[y]",
+    Mode.FALLBACK,
+    "taking $#1$ of different letters for different marginals",
+    "taking $#1$ for the law of one variable, whatever its letter",
+)
+BITS = _row(
+    "bits",
+    r"H(X) = -\sum_x p(x) \log_2 p(x)",
+    Mode.FALLBACK,
+    "taking information in nats",
+    "taking information in bits",
+)
+MINIMISER = _row(
+    "minimiser",
+    r"f(x) \ge f(x^*) \text{ where } f \text{ is convex}",
+    Mode.FALLBACK,
+    "taking a starred letter for a symbol of its own",
+    "taking a star to mark the minimum of $#1$",
 )
 DISCRETE = _row(
     "discrete",

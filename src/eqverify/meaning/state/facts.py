@@ -196,6 +196,7 @@ class Facts:
         """It means one function that is not known, which a counterexample may not choose."""
         self.summed_over: Marks[Key] = Marks(asked)
         """A sum runs over its argument, as over that of a mass function."""
+        self.starred: Lists[None, Name] = Lists(asked)
         self.smooth: Marks[Key] = Marks(asked)
         self.axes_of_argument: Table[Key, int] = Table(asked)
         """Of a function of one array."""
@@ -230,20 +231,27 @@ class Facts:
         """A p that is taken at something which is no variable."""
         self.conditioned: Marks[Name] = Marks(asked)
         """It has a bar, or several variables."""
+        self.joint: Marks[Name] = Marks(asked)
+        """It is more than the law of one variable."""
+        self.stems: Lists[Name, str] = Lists(asked)
         self.told_apart: Marks[Name] = Marks(asked)
         """One of its densities has two variables with one stem, such as s and s′."""
         self.vague_distribution: Marks[Name] = Marks(asked)
         self.distributions: Lists[None, Name] = Lists(asked)
         self.signatures: Lists[Name, Signature] = Lists(asked)
         self.spellings: Lists[tuple[Name, str], Variable] = Lists(asked)
-        self.indexed_variables: Lists[Name, str] = Lists(asked)
-        self.whole_variables: Lists[Name, str] = Lists(asked)
+        self.indexed_variables: Lists[Name | None, str] = Lists(asked)
+        self.whole_variables: Lists[Name | None, str] = Lists(asked)
 
         # Variables, by their stems
         self.chance_variable: Marks[str] = Marks(asked)
         self.continuous_variable: Marks[str] = Marks(asked)
         self.vague_variable: Marks[str] = Marks(asked)
         """A given that was not understood speaks of it."""
+        self.numbered_members: Lists[str, int] = Lists(asked)
+        """The 1 and 2 of p(C₁) and p(C₂), and −1 if two members stand in one density."""
+        self.numbered: Marks[str] = Marks(asked)
+        """Those numbers are its values."""
         self.listed: Marks[str] = Marks(asked)
         """Its values are listed, as the 1 and 0 of an event are."""
         self.event: Marks[str] = Marks(asked)
@@ -254,7 +262,8 @@ class Facts:
         """The first and the last of the integers that it takes."""
         self.value_of: Table[Name, str] = Table(asked)
         """The y of which k is a value in p(y = k)."""
-        self.has_unnamed_variable = Flag(asked)
+        self.uses_are_known = Flag(asked)
+        """A pass has gone by in which a distribution's name stood alone, so all its calls have been met."""
         self.lists_values = Flag(asked)
         """A sum over i runs over the values xᵢ of one variable."""
 

@@ -9,9 +9,11 @@ from ....core import chance as c
 from ....core.laws import LAWS
 from ....core.terms import Term
 from ....latex import syntax as s
-from ....notation.chance import Arguments, Variable, arguments_of, is_usual_distribution, variables_of
-from ....notation.names import Mention, Name, mention_of
+from ....notation.chance import Arguments, Variable, arguments_of, is_usual_distribution, stem_of, variables_of
+from ....notation.letters import CLASS_LETTERS
+from ....notation.names import Mention, Name, literal_of, mention_of
 from ...names.opaque import shown_as
+from ...state import conventions
 from ...state.context import Context
 from .distributions import family_of, is_distribution, joint, make_vague, notice_use, notice_wholes, without_variables
 from .events import are_events, read_events
@@ -26,6 +28,9 @@ def read_density(cx: Context, name: s.Node, body: s.Node, whole: s.Node) -> Term
     if mention is None or arguments is None or not is_distribution(cx, mention.plain):
         return None
     plain, arguments = without_variables(mention.plain, arguments)
+    if plain.name in cx.facts.differentiated_by or s.Letter(r"\Omega") in arguments.own:
+        raise Unmodelled
+    arguments = _with_numbered_values(cx, arguments)
     if are_events(cx, plain, arguments):
         return read_events(cx, name, arguments, whole)
     own, given = variables_of(arguments.own), variables_of(arguments.given)
@@ -40,6 +45,35 @@ def read_density(cx: Context, name: s.Node, body: s.Node, whole: s.Node) -> Term
         return shown_as(cx, whole, derived)
     notice_use(cx, name if plain == mention.plain else plain.name.base, arguments)
     return density(cx, plain, arguments.parameters, own, given)
+
+
+def _with_numbered_values(cx: Context, arguments: Arguments) -> Arguments:
+    """p(C₁) as p(C = 1), if C₁ and C₂ are classes. They are not if they stand in one density."""
+
+    def numbered(item: s.Node) -> tuple[s.Node, str, int] | None:
+        one = mention_of(item)
+        number = literal_of(one.below[0]) if one and len(one.indices) == len(one.below) == 1 else None
+        return (
+            None
+            if not one or number is None or one.name.letter not in CLASS_LETTERS
+            else (one.name.base, stem_of(one.name), number)
+        )
+
+    members = list(
+        filter(None, (numbered(part) for item in (*arguments.own, *arguments.given) for part in s.walk(item)))
+    )
+    for _, stem, number in members:
+        cx.facts.numbered_members.add(stem, -1 if sum(one[1] == stem for one in members) > 1 else number)
+
+    def valued(item: s.Node) -> s.Node:
+        letter, stem, number = numbered(item) or (item, "", 0)
+        numbers = cx.facts.numbered_members.of(stem)
+        if len(numbers) < 2 or -1 in numbers or not cx.departs(conventions.NUMBERED_VALUES):
+            return item
+        cx.facts.numbered.add(stem)
+        return s.Chain((letter, s.Number(str(number))), (s.Operator("="),), start=item.start, end=item.end)
+
+    return replace(arguments, own=tuple(map(valued, arguments.own)), given=tuple(map(valued, arguments.given)))
 
 
 def density(

@@ -103,7 +103,7 @@ def _shared_model(cx: Context, name: Name) -> Signature | None:
     uses = signatures(cx, name)
     models: dict[object, object] = {}
     if len(set(map(_model, uses))) < 2 or any(
-        models.setdefault(_stems(u.arguments), _model(u)) != _model(u) for u in uses
+        models.setdefault(_stems(u.arguments), _model(u)[1:]) != _model(u)[1:] for u in uses
     ):
         return None
     if any(is_index(index) for one in uses for index in one.mention.indices):
@@ -150,12 +150,14 @@ def notice_wholes(cx: Context, family: Name, variables: Sequence[Variable]) -> N
         letter = one.mention.name.letter.lower()
         (cx.facts.indexed_variables if indexed else cx.facts.whole_variables).add(_kin(family), letter)
         if not indexed and (one.mention.name.letter in DATA_LETTERS or one.mention.name.font == "cal"):
-            cx.facts.whole_variables.add(_kin(family), "")
+            cx.facts.whole_variables.add(None, letter)
+        if indexed:
+            cx.facts.indexed_variables.add(None, letter)
         others = any(isinstance(index, s.Sum) and index.signs[0].name for index in one.mention.indices)
         if others or one.mention.name in cx.scope.definitions:
             make_vague(cx, family)
     members, wholes = (set(found.of(_kin(family))) for found in (cx.facts.indexed_variables, cx.facts.whole_variables))
-    if members and wholes & {"", *members}:
+    if members & wholes or (cx.facts.whole_variables.of(None) and cx.facts.indexed_variables.of(None)):
         make_vague(cx, family)
 
 
@@ -165,9 +167,9 @@ def true_distribution(cx: Context) -> tuple[Mention, tuple[s.Node, ...]]:
     for letter in TRUE_LETTERS:
         if any(_model(one) == (letter, (), ()) for one in uses):
             return Mention(letter), ()
-    if len(set(map(_model, uses))) == 1:
+    if len(set(map(_model, uses))) == 1 and _kin(uses[0].mention.name) in (Name("p"), Name(r"\pi")):
         make_vague(cx, uses[0].mention.name)
         return uses[0].mention, uses[0].arguments.parameters
-    if uses:
+    if uses or (Name("p"), ("_",)) in cx.facts.family:
         make_vague(cx, TRUE_LETTERS[0])
     return Mention(TRUE_LETTERS[1]), ()

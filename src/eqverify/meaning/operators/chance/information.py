@@ -22,12 +22,12 @@ from ...names.definitions import matching, passed
 from ...names.opaque import shown_as
 from ...names.ranges import implied_range
 from ...names.symbols import declaration, is_array
-from ...state import shapes
+from ...state import conventions, shapes
 from ...state.context import Context
 from .densities import density
 from .distributions import true_distribution
 from .laws import named_law, parameters_of, stated_after_tilde
-from .measures import drawn_by, measure, weight_at
+from .measures import drawn_by, is_too_early, measure, weight_at
 from .variables import Unmodelled, bind
 
 Averaging = Callable[[Term, Term], Term]
@@ -53,8 +53,10 @@ def _suits_entropy(cx: Context, body: s.Node) -> bool:
     first = items_of(body)[0]
     call = call_of(first)
     name = call and mention_of(call[0])
+    if _has_random_letter(body):
+        return True
     if not name:
-        return isinstance(first, s.Number | s.Frac) or any(is_usual_distribution(one.name) for one in mentions(first))
+        return not mentions(first) or any(is_usual_distribution(one.name) for one in mentions(first))
     usual = name.name.letter in (*DISTRIBUTION_LETTERS, "y") or name.name.capital
     return usual or name.name in cx.facts.distribution or named_law(cx, first) is not None or _is_sequence(cx, name)
 
@@ -66,7 +68,9 @@ def read_information(cx: Context, mention: Mention, body: s.Node, whole: s.Node)
     if kind is None:
         return None
     if kind == "I" or (kind == "H" and _are_random(cx, items, signs)):
-        return shown_as(cx, whole, _of_variables(cx, kind, items, signs))
+        return _in_units(cx, whole, _of_variables(cx, kind, items, signs))
+    if kind == "H" and _has_random_letter(body) and not any(is_usual_distribution(one.name) for one in mentions(body)):
+        raise Unmodelled
     if len(items) > 2 or (kind == "H" and set(signs) - {","}):
         raise Unmodelled
     weights, mean = _of_numbers(cx, items) or _of_sequences(cx, items, whole) or _of_distributions(cx, kind, items)
@@ -76,7 +80,15 @@ def read_information(cx: Context, mention: Mention, body: s.Node, whole: s.Node)
         term: Term = t.Div(t.Add(tuple(mean(one, apply("log", t.Div(one, middle))) for one in weights)), TWO)
     else:
         term = mean(first, apply("log", t.Div(first, last))) if kind == "KL" else t.Neg(mean(first, apply("log", last)))
-    return shown_as(cx, whole, term)
+    return _in_units(cx, whole, term)
+
+
+def _in_units(cx: Context, whole: s.Node, term: Term) -> Term:
+    return shown_as(cx, whole, t.Div(term, apply("log", TWO)) if cx.departs(conventions.BITS) else term)
+
+
+def _has_random_letter(node: s.Node) -> bool:
+    return any(one.name.letter in "XYZ" and not one.name.bold for one in mentions(node))
 
 
 def _are_random(cx: Context, items: Sequence[s.Node], signs: Sequence[str]) -> bool:
@@ -221,9 +233,8 @@ def _unused_variable(cx: Context, items: Sequence[s.Node]) -> s.Node:
     law = named_law(cx, items[0])
     vector = law is not None and law.law.name != "categorical" and bool(shape_of(parameters_of(cx, law)[0]))
     own = {name for item in items for name in survey(item).names}
-    if law is None and not cx.facts.has_unnamed_variable:
-        cx.facts.has_unnamed_variable.set()
-        raise Unmodelled  # for this pass, in which a later use may still show the variable
+    if law is None and is_too_early(cx):
+        raise Unmodelled
 
     def is_taken(name: Name) -> bool:
         return name in own or (law is not None and name in cx.facts.mentioned)

@@ -25,7 +25,7 @@ from ...state import conventions, shapes
 from ...state.context import Context
 from ..reach import statistic
 from .densities import density
-from .distributions import is_distribution, make_vague, true_distribution
+from .distributions import is_distribution, make_vague, signatures, true_distribution
 from .laws import stated_after_tilde
 from .measures import Measure, drawn_by, measure, over_index, stages
 from .normals import conditional_of_normals
@@ -237,6 +237,16 @@ def _marginal(cx: Context, drawn: Sequence[s.Node], conditions: Sequence[s.Node]
     given = variables_of(conditions)
     if variables is None or given is None:
         raise Unmodelled
+    rivals = [
+        one
+        for name in cx.facts.distributions.of(None)
+        for one in signatures(cx, name)
+        if one.arguments.own == tuple(drawn)
+    ]
+    if len(rivals) == 1 and rivals[0].mention.name.letter in "pP" and not given:
+        return measure(cx, rivals[0].arguments.called(rivals[0].name), drawn)
+    if rivals[1:] or any(one.mention.name.letter not in "pP" for one in rivals):
+        make_vague(cx, true_distribution(cx)[0].name)
     inner, bounds = bind(cx, variables)
     return Measure(inner, bounds, density(inner, *true_distribution(cx), variables, given))
 

@@ -13,8 +13,8 @@ from ....core.shapes import shape_of
 from ....core.terms import Term
 from ....core.tree import bare, children, free_symbols, walk
 from ....latex import syntax as s
-from ....notation.chance import PLACEHOLDERS, Arguments, call_of, is_usual_distribution, stem_of, variables_of
-from ....notation.names import Known, Mention, Name, items_of, literal_of, mention_of
+from ....notation.chance import PLACEHOLDERS, Arguments, call_of, is_usual_distribution, law_of, stem_of, variables_of
+from ....notation.names import Known, Mention, Name, is_dots, items_of, literal_of, mention_of
 from ....notation.records import Head
 from ....notation.rows import Row
 from ...names.definitions import matching
@@ -140,6 +140,8 @@ def weight_at(cx: Context, node: s.Node, drawn: Sequence[s.Node]) -> Term:
         ):
             return part
         arguments = _arguments(cx, name, found[1], drawn)
+        if arguments is None:
+            return Known(t.ONE)
         notice_use(cx, found[0], arguments)
         return Known(cx.read(arguments.called(found[0])), start=part.start, end=part.end)
 
@@ -160,7 +162,15 @@ def _by_items(node: s.Product, change: Callable[[s.Node], s.Node | None]) -> s.N
     return replace(node, factors=tuple(items), operators=tuple(signs[1:]))
 
 
-def _arguments(cx: Context, mention: Mention, written: Arguments | None, drawn: Sequence[s.Node]) -> Arguments:
+def is_too_early(cx: Context) -> bool:
+    """Whether a later call may still show what a name alone stands for. It never does in the pass after this."""
+    early = not cx.facts.uses_are_known
+    if early:
+        cx.run.waits_for_uses = True
+    return early
+
+
+def _arguments(cx: Context, mention: Mention, written: Arguments | None, drawn: Sequence[s.Node]) -> Arguments | None:
     """Those that are written, with the dot filled in. A name alone is conditioned as it is elsewhere."""
     if written:
         if any(one in PLACEHOLDERS for one in written.own):
@@ -168,13 +178,15 @@ def _arguments(cx: Context, mention: Mention, written: Arguments | None, drawn: 
         if _stems(written.own) != _stems(drawn) and not set(_stems(written.own)) < set(_stems(drawn)):
             raise Unmodelled  # as in a ∼ π(s), where s is a condition
         return written
-    uses = [one.arguments for one in _uses_of(cx, mention) if _stems(one.arguments.own) == _stems(drawn)]
+    if is_too_early(cx):
+        return None
+    every = [one.arguments for one in _uses_of(cx, mention)]
+    uses = [one for one in every if _stems(one.own) == _stems(drawn)]
     uses = [one for one in uses if one.own == tuple(drawn)] or uses
-    rests = list(dict.fromkeys((one.given, one.parameters) for one in uses))
-    if len(rests) > 1:
-        if all(given for given, _ in rests):
-            make_vague(cx, mention.name)
-        rests.sort(key=lambda rest: len(rest[0]))
+    rests = sorted(dict.fromkeys((one.given, one.parameters) for one in uses), key=lambda rest: len(rest[0]))
+    joint = any(set(_stems(drawn)) < set(_stems(one.own)) for one in every)
+    if (rests[1:] and rests[0][0]) or (joint and not rests):
+        make_vague(cx, mention.name)
     return Arguments(tuple(drawn), *rests[0]) if rests else Arguments(tuple(drawn))
 
 
@@ -217,7 +229,10 @@ def stages(sub: s.Node) -> list[tuple[tuple[s.Node, ...], s.Node | None]]:
     waiting: list[s.Node] = []
     for item in _listed(sub):
         if isinstance(item, s.Chain) and [sign.name for sign in item.relations] == ["sim"]:
-            found.append(((*waiting, *_ungrouped(item.sides[0])), item.sides[1]))
+            letters = (*waiting, *_ungrouped(item.sides[0]))
+            copies = len(set(_stems(letters))) == 1 and mention_of(item.sides[1]) and not any(map(is_dots, letters))
+            apart = copies or law_of(item.sides[1])
+            found += [((one,), item.sides[1]) for one in letters] if apart else [(letters, item.sides[1])]
             waiting = []
         elif isinstance(item, s.Product) and isinstance(item.factors[-1], s.Brackets) and not waiting:
             pairs = [item.factors[place : place + 2] for place in range(0, len(item.factors), 2)]

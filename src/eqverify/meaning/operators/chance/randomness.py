@@ -8,9 +8,9 @@ from dataclasses import replace
 from ....core import chance as c
 from ....core import terms as t
 from ....core.terms import Term
-from ....core.tree import bound_symbols, children, free_symbols, substitute
+from ....core.tree import bound_symbols, children, free_symbols, substitute, walk
 from ....latex import syntax as s
-from ....notation.chance import Variable, variables_of
+from ....notation.chance import Variable, stem_of, variables_of
 from ....notation.letters import FIXED_LETTERS, NOISE_LETTERS
 from ....notation.names import Key, Mention, Name
 from ....notation.rows import base_of
@@ -18,7 +18,7 @@ from ....notation.survey import survey
 from ...names.symbols import declaration, is_random
 from ...state import conventions
 from ...state.context import Context
-from .distributions import family_of, joint, make_vague, true_distribution
+from .distributions import TRUE_LETTERS, family_of, joint, make_vague, signatures, true_distribution
 from .variables import Unmodelled, named, notice, outcomes, running, stem_of_symbol
 
 Averaging = Callable[[Term], Term]
@@ -134,6 +134,11 @@ def averaging(
     lawless = [one for one in free_symbols(t.Add((*values, *event))) if cx.run.key_of(one) not in cx.facts.lawful]
     stems = [stem for one in lawless if _is_chancy(cx, one) and (stem := stem_of_symbol(cx, one))]
     plain = not given and not under and not any(stem in cx.facts.chance_variable for stem in stems)
+    if plain and stems and signatures(cx, TRUE_LETTERS[0]):
+        make_vague(cx, TRUE_LETTERS[0])  # a p beside these may be their density, under another letter
+    for key in (key for one in lawless if _is_chancy(cx, one) and (key := cx.run.key_of(one)) and key[0].capital):
+        if all((Name(letter), ("_",)) in cx.facts.family for letter in ("p", stem_of(key[0]))):
+            cx.facts.opaque.add(key)  # the xᵢ and the pᵢ may be its values and their probabilities
 
     def mean(body: Term) -> Term:
         return t.Expect(body) if plain else _over_variables(cx, body, given, under)
@@ -150,6 +155,7 @@ def _over_variables(cx: Context, body: Term, given: Sequence[Variable], under: M
     mention, parameters = (under, ()) if under else true_distribution(cx)
     family = family_of(mention.name)
     notice(cx, family, given)
+    cx.facts.joint.add(family)
     known = outcomes(cx, family, given)
     if any(one.mention.name.font == "cal" or one.last for one in given):
         make_vague(cx, family)  # nothing says what a history holds
@@ -162,6 +168,7 @@ def _over_variables(cx: Context, body: Term, given: Sequence[Variable], under: M
     hidden = any(symbol.random for symbol in free_symbols(body) if symbol.template)
     if hidden or any(key in cx.facts.lawful for key in (*keys, *(one.mention.key for one in given))):
         raise Unmodelled
+    known += tuple(one for one in _parameters_in(body, members) if one not in known)
     own: dict[t.Var, c.Outcome] = {}
     for member, key in zip(members, keys, strict=True):
         name = named(cx, Mention(key[0]))[0]
@@ -179,6 +186,21 @@ def _over_variables(cx: Context, body: Term, given: Sequence[Variable], under: M
     bounds, both = running(cx, list(own), t.Mul((weight, body)))
     assert isinstance(both, t.Mul) and isinstance(both.factors[0], c.Density)
     return c.Mean(bounds, replace(both.factors[0], given=known), both.factors[1])
+
+
+def _parameters_in(body: Term, members: Sequence[t.Var]) -> list[c.Outcome]:
+    """The θ of E[log p(x | θ)]: what is not random, and conditions every density of something that is."""
+    densities = [part for part in walk(body) if isinstance(part, c.Density) and part.outcomes[0].value in members]
+    shared = (
+        one for density in densities[:1] for one in density.given if all(one in other.given for other in densities)
+    )
+    return [
+        one
+        for one in shared
+        if one.value not in members
+        and one.stem.startswith("\\")
+        and free_symbols(one.value).keys() <= free_symbols(body).keys()
+    ]
 
 
 def _with_value(body: Term, member: t.Var, value: Term) -> Term:

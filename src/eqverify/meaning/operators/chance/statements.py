@@ -209,6 +209,14 @@ def at_all_values(cx: Context, given: Term) -> Term:
         return given
     if independence := _as_independence(cx, stated):
         return for_all(overs, independence)
+    if isinstance(stated, t.Rel) and not any(isinstance(part, c.Density) for part in walk(stated)):
+        tied = {
+            stem
+            for one in free_symbols(stated)
+            if (stem := stem_of_symbol(cx, one)) and stem in cx.facts.chance_variable
+        }
+        for stem in tied if len(tied) > 1 and stated.operator == "=" else ():
+            cx.facts.vague_variable.add(stem)  # no positive joint density keeps variables equal
     match stated:
         case t.Rel("=", left, right) if isinstance(bare(left), c.Density) and not free_symbols(right):
             return given

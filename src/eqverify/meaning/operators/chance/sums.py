@@ -11,7 +11,7 @@ from ....core.shapes import shape_of
 from ....core.terms import Term
 from ....core.tree import free_symbols, walk
 from ....latex import syntax as s
-from ....notation.chance import Variable, stem_of, variables_of
+from ....notation.chance import Variable, is_usual_distribution, stem_of, variables_of
 from ....notation.letters import INDEX_LETTERS, WHOLE_SET_LETTERS
 from ....notation.names import Mention, items_of, mention_of, mentions
 from ....notation.phrases import space
@@ -21,8 +21,9 @@ from ...state import conventions
 from ...state.context import Context
 from ..binders import without_all
 from .measures import is_unknown_in
-from .variables import bind, closed_over
+from .variables import Unmodelled, bind, closed_over
 
+_COMPARISONS = ("<", "<=", ">", ">=", "!=")
 _INFINITY = s.Mark("infty")
 
 
@@ -65,7 +66,10 @@ def read_across(cx: Context, operator: s.Node, body: s.Node) -> Term | None:
         return None
     if name == "sum" and (listed := _over_listed_values(cx, operator, body)):
         return listed
-    written = None if operator.sup else _summed(cx, operator.sub)
+    if name != "sum" and any(_is_called(one, body) for one in map(mention_of, items_of(operator.sub))):
+        raise Unmodelled  # an extremum over distributions
+    sub, tests = _restricted(operator.sub) if name == "sum" else (operator.sub, [])
+    written = None if operator.sup else _summed(cx, sub)
     for one in (one for one in written or () if _stands_beside_variables(cx, one, body)):
         cx.facts.chance_variable.add(one.stem)
     variables = [_as_value(cx, one) for one in written or ()]
@@ -75,7 +79,30 @@ def read_across(cx: Context, operator: s.Node, body: s.Node) -> Term | None:
         return None
     inner, bounds = bind(cx, [one or other for one, other in zip(variables, written or (), strict=True)])
     term = closed_over(bounds, inner.read(body))
+    term = t.Mul((*(t.Indicator(inner.condition(test)) for test in tests), term)) if tests else term
     return None if name != "sum" and shape_of(term) else c.Across(name, bounds, term)  # type: ignore[arg-type]
+
+
+def _is_called(letter: Mention | None, body: s.Node) -> bool:
+    """Whether a letter such as q is a distribution in the body."""
+    if letter is None or not is_usual_distribution(letter.name):
+        return False
+    means = [
+        part.sub
+        for part in s.walk(body)
+        if isinstance(part, s.Scripts) and part.sub and getattr(part.base, "name", "") == "E"
+    ]
+    lists = [part for part in s.walk(body) if isinstance(part, s.Listing) and s.Operator("‖") in part.separators]
+    called = [one.name for one, _ in survey(body).variables if one]
+    return letter.name in called or any(letter.name in survey(part).names for part in (*means, *lists))
+
+
+def _restricted(sub: s.Node) -> tuple[s.Node, list[s.Node]]:
+    """The letter of x > 0 or x ≠ y, and that condition."""
+    compares = isinstance(sub, s.Chain) and [sign.name for sign in sub.relations] in [[one] for one in _COMPARISONS]
+    if isinstance(sub, s.Chain) and compares and getattr(sub.sides[0], "name", "") not in INDEX_LETTERS:
+        return sub.sides[0], [sub]
+    return sub, []
 
 
 def _stands_beside_variables(cx: Context, letter: Variable, body: s.Node) -> bool:
@@ -126,7 +153,11 @@ def read_marginal_integral(cx: Context, node: s.Node) -> Term | None:
     end += 2 * inside
     signs, letters = row.factors[:first], row.factors[end + 1 :: 2]
     variables = variables_of(letters)
-    if not variables or len(variables) != len(letters) or not all(_is_everywhere(sign, variables) for sign in signs):
+    if (
+        not variables
+        or len(variables) != len(letters)
+        or not all(_is_everywhere(cx, sign, variables) for sign in signs)
+    ):
         return None
     integrand = row.part(first, end)
     known = [_as_value(cx, one) for one in variables]
@@ -158,11 +189,15 @@ def _is_sign(node: s.Node) -> bool:
     return base_of(node) in (s.Mark("int"), s.Mark("iint"), s.Mark("iiint"))
 
 
-def _is_everywhere(sign: s.Node, variables: Sequence[Variable]) -> bool:
+def _is_everywhere(cx: Context, sign: s.Node, variables: Sequence[Variable]) -> bool:
     if not isinstance(sign, s.Scripts) or sign.sub is None:
         return not isinstance(sign, s.Scripts)
     if sign.sup:
-        return _INFINITY in s.walk(sign.sub) and _INFINITY in s.walk(sign.sup)
+        if _INFINITY in s.walk(sign.sub) and _INFINITY in s.walk(sign.sup):
+            return True
+        stem = variables[0].stem
+        fixed = len(variables) == 1 and stem in cx.facts.chance_variable and not mentions(sign.sub) + mentions(sign.sup)
+        return fixed and cx.departs(conventions.ALL_VALUES, stem, at=stem)
     region = sign.sub.sides[-1] if isinstance(sign.sub, s.Chain) and sign.sub.relations[0].name == "in" else sign.sub
     reals = (found := space(region)) and found[0] == s.Scripts(s.Letter("R", "bb"))
     return bool(reals) or any(region == one.value or _is_whole_set(region, one) for one in variables)

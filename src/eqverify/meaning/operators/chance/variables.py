@@ -13,7 +13,7 @@ from ....core.tree import bare, free_symbols, fresh, reference, rewrite
 from ....latex import syntax as s
 from ....notation.chance import Variable, distance, stem_of, with_index
 from ....notation.letters import INDEX_LETTERS, SIZE_LETTERS
-from ....notation.names import Known, Mention, Name, literal_of, mention_of, offset_of, spot
+from ....notation.names import Known, Mention, Name, literal_of, mention_of, mentions, offset_of, spot
 from ....notation.records import Head
 from ...names.indices import may_be_index, read_index, read_size, use_members
 from ...names.opaque import opaque
@@ -40,7 +40,10 @@ def modelled(cx: Context, node: s.Node, read: Callable[..., Term | None], *argum
 def notice(cx: Context, family: Name, variables: Sequence[Variable]) -> None:
     """Learn what the variables of one density show of each other."""
     facts = cx.facts
+    if variables[1:] or any(one.last or one.is_set or one.mention.indices for one in variables):
+        facts.joint.add(family)
     for place, one in enumerate(variables):
+        facts.stems.add(family, one.stem)
         facts.chance_variable.add(one.stem)
         facts.variable.add(one.mention.name)
         if one.stem in facts.vague_variable:
@@ -52,6 +55,8 @@ def notice(cx: Context, family: Name, variables: Sequence[Variable]) -> None:
             facts.family.add(one.mention.key)
         if one.is_set:
             facts.has_values.add(one.stem)
+            if not mention_of(one.value) and any(stem_of(v.name) in facts.chance_variable for v in mentions(one.value)):
+                make_vague(cx, family)  # as in a change of variables, which ties them in a way that is not stated
             if (value := mention_of(one.value)) and stem_of(value.name) != one.stem:
                 facts.value_of.learn(value.name, one.stem)
             elif (literal := literal_of(one.value)) is not None:
@@ -85,8 +90,18 @@ def named(cx: Context, mention: Mention, *, apart: bool = True) -> tuple[str, tu
     return plain.shown(), tuple(read_index(cx, index) for index in mention.indices)
 
 
+def _common_stem(cx: Context, family: Name) -> str | None:
+    """That of the one variable, if p(x) and p(y) are one function, which they may be if p is never a joint density."""
+    stems = cx.facts.stems.of(family)
+    if len(stems) < 2 or family in cx.facts.joint or not cx.departs(conventions.ONE_LAW, family.shown(), at=family):
+        return None
+    return stems[0]
+
+
 def _single(cx: Context, family: Name, variable: Variable) -> c.Outcome:
     stem, mention = variable.stem, variable.mention
+    if common := _common_stem(cx, family):
+        return c.Outcome(common, common, (), cx.read(variable.value))
     if is_one_variable(cx, family, stem):
         name, indices = stem, tuple[Term, ...]()
     else:
@@ -121,8 +136,10 @@ def _notice_range(cx: Context, stem: str, value: Term) -> None:
     literals = sorted(facts.literal_values.of(stem))
     if isinstance(value, t.Num) and symbol is None and value.value.denominator == 1:
         facts.literal_values.add(stem, int(value.value))
-    if literals in ([0, 1], [-1, 1]) and stem not in facts.listed and cx.departs(conventions.TWO_VALUES, stem, at=stem):
-        implied[c.Values(stem, tuple(t.Neg(ONE) if one < 0 else t.number(one) for one in literals))] = None
+    if not literals[1:] or (stem in facts.listed and stem not in facts.numbered):
+        return
+    if stem in facts.numbered or cx.departs(conventions.WRITTEN_VALUES, stem, at=stem):
+        implied[c.Values(stem, tuple(t.Neg(t.number(-one)) if one < 0 else t.number(one) for one in literals))] = None
 
 
 def span(cx: Context, variable: Variable) -> tuple[Term, Term]:
