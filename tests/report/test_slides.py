@@ -28,6 +28,12 @@ def test_each_step_has_its_reason(verify):
     assert r"\text{where} \ \lambda > 0" in latex
 
 
+def test_a_property_is_not_stated_without_its_definitions(verify):
+    latex = verify("eq", "6-3", "--format=latex").out
+    assert "Entropy" in latex
+    assert r"H_i = \log_2(n)" not in latex
+
+
 def test_a_long_line_is_broken_between_terms():
     latex = " + ".join(rf"\frac{{a_{n} + b}}{{c}} x^{n}" for n in range(9))
     rows = broken(latex, 15)

@@ -35,7 +35,9 @@ def _math(latex: str) -> str:
 def _result(result: Result) -> Iterator[str]:
     yield _comment(f"{' '.join(filter(None, (result.id, result.title)))}: {wording.standing(result)}")
     checks = [check for check in result.checks if substantial(check)]
-    shown = [check for check in checks if check.steps] or [check for check in checks if holds(check)]
+    # A property may rest on definitions of its own, so its bare statement would mislead.
+    stated = [check for check in checks if holds(check) and check.kind != "property" and not check.title]
+    shown = [check for check in checks if check.steps] or stated
     for check in checks:
         said = [wording.outcome(check), *wording.evidence(check)]
         if check in shown or not holds(check):
