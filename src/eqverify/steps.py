@@ -10,10 +10,12 @@ import hashlib
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from .latex.macros import Macros
 from .results import Check, Role
+
+if TYPE_CHECKING:
+    from .latex.macros import Macros
 
 Kind = Literal["declaration", "function", "abbreviation", "value", "condition", "equation"]
 """A `function` is defined with arguments and an `abbreviation` without. A `value` such as `n = 10` belongs to one

@@ -6,6 +6,7 @@ import gc
 import os
 import signal
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 
 from ..errors import InputError
@@ -20,14 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # A request to terminate unwinds like Ctrl-C, so that the workers go too.
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        from .commands import complain, execute
-
-        try:
-            code = execute(request)
-            sys.stdout.flush()
-        except InputError as error:
-            complain(error)
-            return 2
+        return _run(request)
     except KeyboardInterrupt:
         return _INTERRUPTED
     except OSError as error:
@@ -39,4 +33,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     finally:
         signal.signal(signal.SIGTERM, previous)
+
+
+def _run(request: Namespace) -> int:
+    from ..runs import FIRST_TASKS
+    from ..workers import Pool, usual_cache
+
+    with Pool(None if request.no_cache else usual_cache()) as pool:
+        # A worker takes longer to import the engine than this process takes to do all else.
+        if module := FIRST_TASKS.get(request.command):
+            pool.prepare(module)
+        from .commands import complain, execute
+
+        try:
+            code = execute(request, pool)
+            sys.stdout.flush()
+        except InputError as error:
+            complain(error)
+            return 2
     return code

@@ -19,7 +19,7 @@ from ..options import Options
 from ..report import Report, write
 from ..report.wording import counted, visible
 from ..results import Result
-from ..workers import Cache, Pool, usual_cache
+from ..workers import Pool
 from .arguments import LIBRARIES
 from .inputs import protect_inputs
 from .progress import tracked
@@ -64,12 +64,11 @@ def _claims(request: Namespace, options: Options, pool: Pool) -> Iterable[Result
 
 def _documents(request: Namespace, options: Options, pool: Pool) -> Iterable[Result]:
     from ..document import find_documents
-    from ..runs.documents import FINDING, check_formulas, find_formulas, unread_results
+    from ..runs.documents import check_formulas, find_formulas, unread_results
 
     def is_shown_at_once(result: Result) -> bool:
         return request.format == "text" and result.status == "fail"
 
-    pool.prepare(FINDING)
     paths = find_documents(request.paths)
     formulas = find_formulas(paths, options, pool)
     if request.since is not None:
@@ -85,9 +84,8 @@ def _entries(request: Namespace, options: Options, pool: Pool) -> Iterable[Resul
 
     if request.command == "list":
         return [entry.describe() for entry in load(request.catalogue)]
-    from ..runs.entries import check_entries, prepare
+    from ..runs.entries import check_entries
 
-    prepare(pool)
     catalogue = load(request.catalogue)
     names = [entry.id for entry in (catalogue if request.command == "all" else map(catalogue.__getitem__, request.ids))]
     return tracked(check_entries(catalogue, names, options, pool), len(names), "entries")
@@ -149,12 +147,12 @@ def _watch_documents(request: Namespace, options: Options, pool: Pool) -> Iterat
             yield counted(report.tally.verdicts["refuted"], "false step")
 
 
-def _serve(options: Options, cache: Cache | None) -> int:
+def _serve(options: Options, pool: Pool) -> int:
     if find_spec("pygls") is None:
         raise InputError("the language server needs the extra lsp: pip install 'eqverify[lsp]'", "missing-extra")
     from ..editor.server import serve
 
-    serve(options, cache)
+    serve(options, pool)
     return 0
 
 
@@ -181,19 +179,17 @@ def _watch_entries(request: Namespace, options: Options, pool: Pool) -> Iterator
         yield f"checked {counted(len(fresh), 'entry', 'entries')}; {standing}"
 
 
-def execute(request: Namespace) -> int:
+def execute(request: Namespace, pool: Pool) -> int:
     protect_inputs(request)
     options = _options(request)
     sys.stdout = sys.stdout or StringIO()  # whoever closed it wants only the exit code
-    cache = None if request.no_cache else usual_cache()
     if request.command == "lsp":
-        return _serve(options, cache)
-    with Pool(cache) as pool:
-        if request.watch:
-            for state in (_watch_documents if request.command == "doc" else _watch_entries)(request, options, pool):
-                sys.stdout.flush()
-                print(visible(f"{time.strftime('%X')} {state}. Watching; Ctrl-C stops."), file=sys.stderr, flush=True)
-        results = _WORK.get(request.command, _entries)(request, options, pool)
-        report = Report("batch" if request.batch else request.command, results, request.strict, request.everything)
-        (_publish_code if request.format in LIBRARIES else _publish)(report, request)
+        return _serve(options, pool)
+    if request.watch:
+        for state in (_watch_documents if request.command == "doc" else _watch_entries)(request, options, pool):
+            sys.stdout.flush()
+            print(visible(f"{time.strftime('%X')} {state}. Watching; Ctrl-C stops."), file=sys.stderr, flush=True)
+    results = _WORK.get(request.command, _entries)(request, options, pool)
+    report = Report("batch" if request.batch else request.command, results, request.strict, request.everything)
+    (_publish_code if request.format in LIBRARIES else _publish)(report, request)
     return report.exit_code

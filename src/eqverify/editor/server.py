@@ -22,7 +22,7 @@ from ..document.discovery import SUFFIXES
 from ..document.extract.shelf import real
 from ..options import Options
 from ..report.wording import visible
-from ..workers import Cache
+from ..workers import Pool
 from .notes import Note, hover, notes_of
 from .session import Session, View
 
@@ -69,10 +69,10 @@ def _path(document: TextDocument) -> Path | None:
 
 
 class _Server(LanguageServer):
-    def __init__(self, options: Options, cache: Cache | None) -> None:
+    def __init__(self, options: Options, pool: Pool) -> None:
         super().__init__(_NAME, version(_NAME), text_document_sync_kind=lsp.TextDocumentSyncKind.Full)
         self.options = options
-        self.session = Session(options, cache, self._hand_over)
+        self.session = Session(options, pool, self._hand_over)
         self.view = View(0, {})
         self._edits = 0
         self._paths: dict[str, Path] = {}
@@ -200,8 +200,8 @@ def _diagnostic(note: Note, text: _Text) -> lsp.Diagnostic:
     )
 
 
-def serve(options: Options, cache: Cache | None) -> None:
-    server = _Server(options, cache)
+def serve(options: Options, pool: Pool) -> None:
+    server = _Server(options, pool)
 
     def on_edit(_: Any) -> None:
         server.edited()

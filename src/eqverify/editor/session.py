@@ -13,10 +13,11 @@ from ..document.extract.shelf import Unsaved
 from ..document.placing import Site
 from ..options import Options
 from ..results import Result
-from ..runs.documents import DECIDING, answers
+from ..runs import DECIDING
+from ..runs.documents import answers
 from ..runs.outcomes import unfinished
 from ..steps import Answer, Step
-from ..workers import Cache, Pool, Task
+from ..workers import Pool, Task
 
 _FINDER = "eqverify.document.parts"
 _FEW = 8
@@ -40,11 +41,11 @@ class View:
 
 
 class Session:
-    def __init__(self, options: Options, cache: Cache | None, show: Callable[[View], None]) -> None:
+    def __init__(self, options: Options, pool: Pool, show: Callable[[View], None]) -> None:
         """`show` is called from another thread."""
         self._options, self._show = options, show
         # The worker that finds steps remembers what it has read, so it is never killed for being out of date.
-        self._finder, self._deciders = Pool(), Pool(cache)
+        self._finder, self._deciders = Pool(), pool
         self._edited = threading.Event()
         self._wanted: View | None = View(0, {})
         self._last = View(0, {})
@@ -63,7 +64,7 @@ class Session:
         self._thread.join(2)
 
     def _work(self) -> None:
-        with self._finder, self._deciders:
+        with self._finder:
             self._finder.prepare(_FINDER)
             while True:
                 self._deciders.prepare(DECIDING)

@@ -2,3 +2,8 @@
 
 All of it runs in the calling process and sends tasks to workers, except `questions`, which is what the workers run.
 """
+
+ENTRIES, FINDING, DECIDING = "eqverify.catalogue.reminders", "eqverify.document.finding", "eqverify.verdict.steps"
+"""The modules of the workers' tasks."""
+FIRST_TASKS = {"all": ENTRIES, "eq": ENTRIES, "doc": FINDING}
+"""By command."""

@@ -16,13 +16,11 @@ from ..options import Options
 from ..results import Remark, Result
 from ..steps import Answer, Finding, Step
 from ..workers import Memo, Pool, Task, digest
+from . import DECIDING, FINDING
 from .outcomes import unfinished
 
 Formula = Sequence[Site | Result]
 """One formula or fault of a file, as each document that includes the file has it."""
-
-FINDING, DECIDING = "eqverify.document.finding", "eqverify.verdict.steps"
-"""The modules of the workers' tasks."""
 
 _TELLING = ("fail", "pass", "undecided", "skipped", "error")
 """Of two results for one formula, the one whose status comes first says more."""

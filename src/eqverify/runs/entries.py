@@ -11,13 +11,8 @@ from ..catalogue.plain_algebra import has_plain_side
 from ..options import Options
 from ..results import Remark, Result
 from ..workers import Memo, Pool, Task, digest
+from . import ENTRIES
 from .outcomes import settled
-
-_VERIFY = "eqverify.catalogue.reminders"
-
-
-def prepare(pool: Pool) -> None:
-    pool.prepare(_VERIFY)
 
 
 def _content(value: object) -> object:
@@ -56,7 +51,7 @@ def check_entries(catalogue: Catalogue, names: Sequence[str], options: Options, 
         heavy = options.second_reading and has_plain_side(catalogue[name].formula.text)
         own = digest(options.deciding, _layout(catalogue[name]), *map(content, (name, *catalogue.needs(name))))
         memo = None if options.keep_terms else Memo((own, digest(own, catalogue.digest)), _looks_further)
-        return Task(f"{_VERIFY}:verify_with_reminder", (name, options), (catalogue,), heavy, memo)
+        return Task(f"{ENTRIES}:verify_with_reminder", (name, options), (catalogue,), heavy, memo)
 
     for name, outcome in zip(names, pool.run([task(name) for name in names], options), strict=True):
         result = _moved(settled(catalogue[name].describe(), outcome), catalogue[name])

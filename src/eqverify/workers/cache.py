@@ -16,20 +16,24 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
-from .. import results, steps
-
 MOST_BYTES = 128 * 2**20
 _SHELVES = 64
 """Each holds its share of the bytes, so that making room means listing a few files and not all."""
 _BLOCK = 4096
 _LIBRARIES = ("flint", "sympy", "mpmath", "latex2sympy2_extended", "antlr4")
-_NAMES: dict[object, str] = {
-    kind: f"{kind.__module__}.{kind.__name__}"
-    for kind in (*vars(results).values(), steps.Answer, steps.Finding, steps.Doubt, steps.Mend)
-    if isinstance(kind, type) and is_dataclass(kind)
-}
-_RECORDS: dict[str, Any] = {name: kind for kind, name in _NAMES.items()}
-"""The only classes that a file can ask for. They are inert."""
+
+
+@cache
+def _records() -> dict[str, Any]:
+    """The only classes that a file can ask for. They are inert. A worker need not import them to start."""
+    from .. import results, steps
+
+    kinds = (*vars(results).values(), steps.Answer, steps.Finding, steps.Doubt, steps.Mend)
+    return {_name(kind): kind for kind in kinds if isinstance(kind, type) and is_dataclass(kind)}
+
+
+def _name(kind: type) -> str:
+    return f"{kind.__module__}.{kind.__name__}"
 
 
 def digest(*parts: object) -> str:
@@ -40,7 +44,7 @@ def digest(*parts: object) -> str:
 @cache
 def _engine() -> str:
     """What tells this engine from any other, a checkout with one line edited included."""
-    folders = os.walk(Path(results.__file__).parent)
+    folders = os.walk(Path(__file__).parent.parent)
     files = sorted(os.path.join(folder, name) for folder, _, names in folders for name in names if name.endswith(".py"))
     files += [spec.origin for name in _LIBRARIES if (spec := PathFinder.find_spec(name)) and spec.origin]
     return digest(sys.version, [(file, (found := os.stat(file)).st_size, found.st_mtime_ns) for file in files])
@@ -54,9 +58,9 @@ def _plain(value: Any) -> Any:
         return [_plain(item) for item in value]
     if type(value) is dict:
         return {"dict": [[_plain(key), _plain(item)] for key, item in value.items()]}
-    if type(value) not in _NAMES:
+    if _name(type(value)) not in _records():
         raise TypeError(f"a {type(value).__name__} cannot be kept")
-    return {_NAMES[type(value)]: [_plain(getattr(value, field.name)) for field in fields(value)]}
+    return {_name(type(value)): [_plain(getattr(value, field.name)) for field in fields(value)]}
 
 
 def _restored(value: Any) -> Any:
@@ -65,7 +69,7 @@ def _restored(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     [(name, items)] = value.items()
-    return dict(_restored(items)) if name == "dict" else _RECORDS[name](*_restored(items))
+    return dict(_restored(items)) if name == "dict" else _records()[name](*_restored(items))
 
 
 class Cache:
