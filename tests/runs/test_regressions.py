@@ -45,11 +45,11 @@ def commit(git, tmp_path):
 def edited(commit, verify, tmp_path):
     """The run after one replacement in committed notes."""
 
-    def run(old, new, *options, text=NOTES):
+    def run(old, new, text=NOTES):
         commit({"notes.md": text})
         assert old in text
         (tmp_path / "notes.md").write_text(text.replace(old, new))
-        return verify("doc", "notes.md", "--since", "HEAD", "--format", "json", *options)
+        return verify("doc", "notes.md", "--since", "HEAD", "--format", "json", "--timeout", "120")
 
     return run
 

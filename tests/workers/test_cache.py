@@ -126,7 +126,10 @@ def test_a_result_that_timed_out_is_not_kept(cache):
 
 def test_the_command_can_do_without(verify, tmp_path, monkeypatch):
     (tmp_path / "mine.toml").write_text(CATALOGUE)
-    words, folder = ("all", "--catalogue", "mine.toml", "--format", "json"), os.environ["EQVERIFY_CACHE_DIR"]
+    words, folder = (
+        ("all", "--catalogue", "mine.toml", "--format", "json", "--timeout", "120"),
+        os.environ["EQVERIFY_CACHE_DIR"],
+    )
     uncached = verify(*words, "--no-cache").out
     with monkeypatch.context() as patch:
         patch.setenv("EQVERIFY_NO_CACHE", "1")
