@@ -24,7 +24,7 @@ from eqverify.workers import Pool, usual_cache
 
 from .editing import REWORDINGS, SLIPS, committed_copy, drawn, holding_sides
 
-OPTIONS = Options(steps=False)
+OPTIONS = Options(timeout=60, steps=False)
 
 
 def counts(main: Path, pool: Pool) -> Counter[str]:
@@ -63,8 +63,7 @@ def main() -> None:
                         print(f"still holds: {edit}", flush=True)
                         continue
                     tally[outcome] += 1
-                    if outcome != ("finding" if table is SLIPS else "nothing"):
-                        print(f"{outcome}: {edit}", flush=True)
+                    print(f"{outcome}: {edit}", flush=True)
             print("slips:" if table is SLIPS else "rewordings:", dict(tally), flush=True)
 
 

@@ -54,7 +54,7 @@ def _prove_plainly(problem: Problem) -> Proof | None:
         return proof
     known = unknowns(problem.claim, *problem.givens).keys()
     assumptions = tuple(one for one in proof.assumptions if free_symbols(one).keys() <= known)
-    algebraic = proof.method == _described([]) and has_variables(problem.claim)
+    algebraic = proof.method == BY_ALGEBRA.words and has_variables(problem.claim)
     return Proof("by the sum and product rules" if algebraic else proof.method, assumptions, proof.proposed)
 
 
