@@ -296,7 +296,8 @@ class _Substitution:
         symbol = root_variable(term.variable).symbol
         target = _renamed(live[symbol]) if symbol in live else symbol
         others = [free_symbols(live.get(other) or Var(other)) for other in free_symbols(term) if other != symbol]
-        if target is not None and not any(target in free for free in others):
+        plain = target is not None and (target == symbol or not target.random)
+        if plain and not any(target in free for free in others):
             return map_children(term, self.visit)
         return self.afterwards(term, symbol, live)
 

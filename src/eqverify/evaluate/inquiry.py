@@ -45,7 +45,7 @@ def _as_declared(problem: Problem, repair: Problem | None, *, quick: bool) -> Ev
     found: list[Agreement | Inconclusive] = []
     for place, choice in enumerate(choices):
         mended = concrete(repairs[place % len(repairs)])[0] if repairs else None
-        evidence = _search(choice.problem, quick, mended)
+        evidence = _search(choice.problem, quick, mended, min(len(choices), 3))
         if isinstance(evidence, Refutation):
             return replace(evidence, values=(*choice.rows, *evidence.values))
         found.append(
@@ -80,9 +80,9 @@ def concrete(problem: Problem, *, narrow: bool = False) -> tuple[Setting, Model 
     return prepare(model.problem), model
 
 
-def _search(problem: Problem, quick: bool, repair: Setting | None) -> Evidence:
+def _search(problem: Problem, quick: bool, repair: Setting | None, share: int) -> Evidence:
     setting, model = concrete(problem)
-    run = Search(setting, quick, repair)
+    run = Search(setting, quick, repair, share)
     evidence = run.run()
     if isinstance(evidence, Agreement) and model and not all(one.graph.exact for one in model.networks.values()):
         return Inconclusive("too-few", _PARTLY_DEPENDENT)

@@ -56,6 +56,8 @@ class Search:
     quick: bool = False
     repair: Setting | None = None
     """A claim that must be defined and true at the counterexample."""
+    share: int = 1
+    """How many times less effort it gets, as one of several searches."""
     random: Random = field(default_factory=lambda: Random(0))
     steps: int = 0
     reach: int = 0
@@ -93,7 +95,7 @@ class Search:
                 point, self.obstacle = None, self.obstacle if plan.aim else failure
                 if isinstance(failure, TooCostly) and not plan.aim and self.setting.sizes:
                     self.too_large = max(plan.size, 2)
-            self.steps += min(ledger.steps, ledger.budget) + 30
+            self.steps += self.share * (min(ledger.steps, ledger.budget) + 30)
             if point:
                 self.obstacle = None
                 return point
@@ -107,7 +109,7 @@ class Search:
             outcome = examine(self.setting, point, self.budget)
             if outcome.truth == "true" and not self.setting.endless_indices and self._is_fixed(point):
                 self.settled[drawn] = point, outcome
-            self.steps += outcome.steps
+            self.steps += self.share * outcome.steps
             if isinstance(outcome.failure, Unsure):
                 outcome = examine(self.setting, point, self.budget, HIGH_PRECISION)
                 self.steps += 2 * outcome.steps
@@ -242,7 +244,7 @@ class Search:
 
     def _at_length(self) -> Refutation | None:
         """Large sizes, as far as they are cheap. One that cannot be computed takes nothing from the small ones."""
-        for plan in plans.long(self.setting) if self.held and not self.quick else ():
+        for plan in plans.long(self.setting) if self.held and not self.quick and self.share == 1 else ():
             try:
                 with working(_LONG_BUDGET):
                     point = construct(self.setting, plan, self.random)

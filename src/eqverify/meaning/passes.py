@@ -30,11 +30,11 @@ from .state import conventions
 from .state.closing import (
     close_statement,
     closed,
-    conjuncts,
     free_indices,
     is_constraint,
     read_guards,
     size_bounds,
+    statements_of,
     suggest_sizes,
     with_free_arguments,
 )
@@ -162,7 +162,7 @@ def _givens(cx: Context, definitions: Sequence[Definition]) -> tuple[list[Term],
                 problem = InputError(f"in a given, {problem}", "shape", source, node.start, node.end)
             failure = failure or (None if cx.prose else problem)
             continue
-        for part in conjuncts(term):
+        for part in statements_of(term):
             (run.constraints if is_constraint(cx, part) else terms).append(at_all_values(cx, part))
     return terms, failure
 

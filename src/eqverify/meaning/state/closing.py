@@ -9,7 +9,7 @@ from ...core import chance as c
 from ...core import terms as t
 from ...core.sizes import tidy_size, whole
 from ...core.terms import ONE, TRUE, ZERO, Symbol, Term
-from ...core.tree import free_symbols, fresh, sizes_of, substitute, walk
+from ...core.tree import for_all, free_symbols, fresh, opened, sizes_of, substitute, walk
 from ...latex import syntax as s
 from ...notation.names import items_of, mention_of
 from . import conventions
@@ -20,6 +20,15 @@ from .sizes import gap, shifted
 
 def conjuncts(term: Term) -> list[Term]:
     return [inner for part in term.conditions for inner in conjuncts(part)] if isinstance(term, t.And) else [term]
+
+
+def statements_of(given: Term) -> list[Term]:
+    """Its conjuncts. Independence is said of whole sequences, and so stands outside the quantifiers."""
+    overs, body = opened(given)
+    wholes = [part for part in conjuncts(body) if isinstance(part, t.Independent | c.Copies)]
+    if not overs or not wholes:
+        return conjuncts(given)
+    return [*wholes, *(for_all(overs, part) for part in conjuncts(body) if part not in wholes)]
 
 
 def conjunction(conditions: Sequence[Term]) -> Term:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -41,7 +41,7 @@ def by_known_inequalities(problem: Problem, plainly: Prover) -> Proof | None:
     if not all(map(is_real, walk(claim, *givens))):
         return None
     gap = minus(claim.left, claim.right) if claim.operator == ">=" else minus(claim.right, claim.left)
-    problem, minimisers = with_minimisers(Problem(gap, givens))
+    problem, minimisers = with_minimisers(Problem(gap, (*givens, *_of_constants(givens))))
     gap, givens = problem.claim, problem.givens
     found = [
         *instances.of_functions(gap, givens, minimisers),
@@ -54,6 +54,21 @@ def by_known_inequalities(problem: Problem, plainly: Prover) -> Proof | None:
             named = list(dict.fromkeys(part for name in names for part in name.split(" and ") if part))
             return Proof("by " + (" and ".join(filter(None, (", ".join(named[:-1]), *named[-1:]))) or "the givens"))
     return _under_the_mean(problem, plainly)
+
+
+def _of_constants(givens: Sequence[Term]) -> Iterator[Term]:
+    """A Lipschitz constant is not negative. It is positive if a step size is bounded by its inverse."""
+    bounding = (one for one in givens if isinstance(one, c.Regular) and one.quality in ("smooth", "lipschitz"))
+    divisors = [
+        part.denominator
+        for one in givens
+        if isinstance(one, t.Rel)
+        for part in children(one)
+        if isinstance(part, t.Div)
+    ]
+    for constant in filter(None, (one.constant for one in bounding)):
+        divides = any(constant == one or (isinstance(one, t.Mul) and constant in one.factors) for one in divisors)
+        yield t.Rel(">" if divides else ">=", constant, ZERO)
 
 
 def _combined(problem: Problem, found: list[instances.Instance]) -> list[str] | None:

@@ -266,6 +266,7 @@ def of_densities(gap: Term, spaces: dict[str, Space]) -> Iterator[Instance]:
                 g = t.Div(body, apply("abs", scale))
                 excess = t.Mul((apply("abs", scale), t.Add((g, t.Neg(ONE), apply("exp", t.Neg(g))))))
                 yield Instance(GIBBS if body is mean.body else JENSEN, layers.around(excess))
+    yield from _of_averages(found)
     yield from _of_entropies([mean for part, _ in found for mean in _as_means(part)], spaces)
     lone = [part for part, place in found if isinstance(part, c.Density) and not place.binders]
     for density in lone:
@@ -279,6 +280,39 @@ def of_densities(gap: Term, spaces: dict[str, Space]) -> Iterator[Instance]:
         for values in product(*listed) if isinstance(mean.weight, c.Density) and 0 < len(listed) < 5 else ():
             cell = substitute(mean.weight, {one.symbol: value for one, value in zip(mean.bounds, values, strict=True)})
             yield Instance("the sum rule", cell)
+
+
+def _of_averages(found: Sequence[Point]) -> Iterator[Instance]:
+    """The logarithm of a mean is at least the mean of the logarithm, and a maximum at least any mean."""
+    for part, place in found:
+        if isinstance(part, t.Apply) and part.function == "log":
+            for mean in (one for one in _as_means(part.arguments[0]) if _is_average(one) and _is_positive(one.body)):
+                yield Instance(JENSEN, place.around(minus(part, replace(mean, body=apply("log", mean.body)))))
+        elif isinstance(part, c.Across) and part.operator in ("max", "min"):
+            means = (one for other, own in found if own.binders == place.binders for one in _as_means(other))
+            for mean in (one for one in means if one.bounds == part.bounds and _is_average(one)):
+                excess = minus(part, replace(mean, body=part.body))
+                yield Instance(
+                    "the extremum's bound", place.around(excess if part.operator == "max" else t.Neg(excess))
+                )
+
+
+def _is_average(mean: c.Mean) -> bool:
+    """Whether its weights sum to 1."""
+    weight, values = mean.weight, {t.Var(bound.symbol) for bound in mean.bounds}
+    if not isinstance(weight, c.Density) or {one.value for one in weight.outcomes} != values:
+        return False
+    rest = t.Add((*weight.parameters, *(one.value for one in weight.given)))
+    return free_symbols(rest).keys().isdisjoint(bound.symbol for bound in mean.bounds)
+
+
+def _is_positive(term: Term) -> bool:
+    match term:
+        case t.Mul() | t.Div():
+            return all(map(_is_positive, children(term)))
+        case t.Apply("exp") | t.Pow(t.Const("e")) | c.Density():
+            return True
+    return False
 
 
 def _is_scale(term: Term) -> bool:

@@ -58,6 +58,8 @@ class _Listing:
         self.moving = {root_variable(p.variable).symbol for p in self.parts if isinstance(p, t.Derivative)}
 
     def problem(self) -> Problem:
+        for space in (space for space in self.spaces.values() if space.ends):
+            self._listed(c.Bound(Symbol(space.stem), space.stem))  # a sum over these integers is one over all values
         claim = rewrite(self.claim, self._summed)
         givens = [rewrite(one, self._summed) for given in self.givens for one in self._instances(given)]
         densities = [part for part in walk(claim, *givens) if isinstance(part, c.Density)]
