@@ -82,6 +82,8 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
         _compared(cx, given.node)
         for name in survey(given.node).names:
             cx.facts.in_givens.add(name)
+    if any(found.may_count_bits for found, _ in surveys[: len(nodes)]):
+        cx.facts.may_count_bits.set()
     number_t = _superscript_letters(cx, surveys, len(nodes))
     declared = any(one.sizes or one.kind != "space" for group in run.scope.declarations.values() for one in group)
     scalars = not declared and not any(found.linear for found, _ in surveys)

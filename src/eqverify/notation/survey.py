@@ -72,6 +72,8 @@ class Survey:
     """Plain letters for functions that stand with no arguments in primed brackets, as in (uv)′."""
     variables: list[tuple[Mention | None, str]] = field(default_factory=list)
     """The stem of each letter that is drawn under a mean, or stands in a call of p or its kin, with that name."""
+    may_count_bits: bool = False
+    """Whether there is a logarithm to base 2, or a side that is a number other than 0."""
     references: list[s.Reference] = field(default_factory=list)
     number_t: bool = False
     """Whether T stands anywhere but as a whole superscript, or as a function."""
@@ -114,6 +116,7 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
         found.endings += _ending(node)
     if isinstance(node, s.Scripts) and node.sub and getattr(node.base, "name", "") == "E":
         found.variables += [(None, stem) for stem in drawn_stems(node.sub)]
+    found.may_count_bits |= _may_count_bits(node)
     if mention := mention_of(node):
         found.names[mention.name] = None
         found.number_t |= mention.name == _T and mention.simple
@@ -176,6 +179,12 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
             _visit(child, found, outside and child is not getattr(node, "sub", None))
         elif not transposing(child):
             (_visit if isinstance(getattr(node, "base", None), s.Mark) else _visit_superscript)(child, found, outside)
+
+
+def _may_count_bits(node: s.Node) -> bool:
+    if isinstance(node, s.Chain):
+        return any(not mentions(side) and side != s.Number("0") for side in node.sides)
+    return isinstance(node, s.Scripts) and getattr(node.base, "text", "") == "log" and node.sub == s.Number("2")
 
 
 def _visit_superscript(node: s.Node, found: Survey, outside: bool) -> None:

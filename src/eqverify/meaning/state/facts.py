@@ -221,6 +221,7 @@ class Facts:
         self.lawful: Marks[Key] = Marks(asked)
         """A given names its law."""
         self.subscripts_of_means: Lists[None, s.Node] = Lists(asked)
+        self.may_count_bits = Flag(asked)
         self.in_question: Table[str, s.Node] = Table(asked)
         """Of each formula, the first side that shows what a constant is free of."""
 

@@ -84,7 +84,8 @@ def read_information(cx: Context, mention: Mention, body: s.Node, whole: s.Node)
 
 
 def _in_units(cx: Context, whole: s.Node, term: Term) -> Term:
-    return shown_as(cx, whole, t.Div(term, apply("log", TWO)) if cx.departs(conventions.BITS) else term)
+    bits = cx.facts.may_count_bits and cx.departs(conventions.BITS)
+    return shown_as(cx, whole, t.Div(term, apply("log", TWO)) if bits else term)
 
 
 def _has_random_letter(node: s.Node) -> bool:
