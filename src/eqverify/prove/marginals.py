@@ -346,9 +346,11 @@ def _overlap(context: Context, piece: Piece, span: Piece) -> tuple[Poly, Poly] |
     (a, b), (low, high) = (piece.indices[0], piece.high), (span.indices[0], span.high)
     start = a if context.nonnegative(a - low) else low if context.nonnegative(low - a) else None
     end = b if context.nonnegative(high - b) else high if context.nonnegative(b - high) else None
-    if start is None or end is None or not ((start, end) == (a, b) or context.nonnegative(end - start)):
+    if start is None or end is None:
         return None
-    return start, end
+    # An overlap that is empty at some indices only is a run like any other.
+    sometimes = context.nonnegative(end - start + 1) and not context.positive(start - end) and piece.last is not None
+    return (start, end) if (start, end) == (a, b) or context.nonnegative(end - start) or sometimes else None
 
 
 def summed_out(context: Context, index: Atom, monomial: Monomial) -> Poly | None:

@@ -89,7 +89,7 @@ def _differential(cx: Context, row: Row, place: int) -> tuple[Term, int] | None:
     name = mention.name
     if name in cx.scope.definitions or name in cx.run.scope.declarations:
         return None
-    if mention.key in cx.facts.stands_alone or spot(mention) in cx.names:
+    if mention.key in cx.facts.stands_alone or spot(mention) in cx.names or name in cx.facts.distribution:
         return None
     if not cx.departs(conventions.DIFFERENTIAL):
         return cx.named(Head(mention), row.factors[place]), place + 1

@@ -120,6 +120,8 @@ def _under_the_mean(problem: Problem, plainly: Prover) -> Proof | None:
         same = isinstance(part, t.Expect | c.Mean) and replace(part, body=ZERO) == replace(first, body=ZERO)
         return substitute(part.body, values) if same else None  # type: ignore[attr-defined]
 
+    if instances.inside(gap, lambda part: ZERO if isinstance(part, c.Mean) and not opens(part) else None) != gap:
+        return None  # a mean under another weight would be left over
     body = instances.inside(gap, opens)
     proof = plainly(replace(problem, claim=t.Rel(">=", body, ZERO))) if body != gap else None
     if proof is None or proof.assumptions:
