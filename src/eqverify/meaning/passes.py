@@ -85,7 +85,7 @@ def solve(task: Task, departures: frozenset[Choice]) -> Outcome:
     run = Run(scope, task.source, departures, _GRAMMAR)
     cx = Context(run, task.scope, task.source)
     take_capitals(cx)
-    prime(cx, task.nodes, surveys)
+    prime(cx, task.nodes, surveys, definitions)
     run.lasting_choices.update(run.choices)
     for _ in range(_MOST_PASSES):
         run.begin()

@@ -61,8 +61,8 @@ def _parameters(definitions: Sequence[Definition]) -> frozenset[Name]:
     )
 
 
-def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> None:
-    run = cx.run
+def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed], definitions: Sequence[Definition]) -> None:
+    run, defined = cx.run, {one.head.mention.name for one in definitions}
     for group in run.scope.declarations.values():
         for one in group:
             for name in (one.mention.name, *(name for size in one.sizes for name in survey(size).names)):
@@ -103,7 +103,7 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
                 cx.facts.usual_call.learn(spot(Mention(name)), Head(Mention(name), (s.Letter("x"),)))
                 cx.facts.implicit_function.add(name)
         for called, stem in found.variables:
-            if called is None or _is_undefined_distribution(cx, called):
+            if called is None or (called.name not in defined and _is_undeclared_distribution(cx, called)):
                 cx.facts.chance_variable.add(stem)
         for name in (name for name in found.names if name.sup in ("*", r"\ast", r"\star")):
             cx.facts.starred.add(None, name)
@@ -137,9 +137,9 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed]) -> 
             cx.facts.outside_means.add(name)
 
 
-def _is_undefined_distribution(cx: Context, mention: Mention) -> bool:
+def _is_undeclared_distribution(cx: Context, mention: Mention) -> bool:
     lawful = any(isinstance(one.node, s.Chain) and law_of(one.node.sides[-1]) for one in cx.run.scope.givens.values())
-    known = mention.name in cx.scope.definitions or mention.name in cx.facts.scalar or is_declared(cx, mention)
+    known = is_declared(cx, mention)
     return not known and not (lawful and mention.name.letter == "P")
 
 

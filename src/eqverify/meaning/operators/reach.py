@@ -85,12 +85,9 @@ def statistic(cx: Context, row: Row, place: int) -> str | None:
     plain = base.font in ("", "rm") and (word == "E" or row.factors[place] is base)
     random = capital and (brackets or (word == "E" and getattr(operand, "name", "") in ("X", "Y", "Z")))
     usual = word == "E" or Name("E") in cx.facts.mentioned or Name("E", "bb") in cx.facts.mentioned
-    possible = (
-        plain
-        and usual
-        and not (word == "E" and Name("E", "bb") in cx.facts.mentioned)
-        and (random or (brackets and word == "E"))
-    )
+    if word == "E" and Name("E", "bb") in cx.facts.mentioned:
+        return None  # beside 𝔼, it is an energy or an error
+    possible = plain and usual and (random or (brackets and word == "E"))
     return word if possible and cx.departs(conventions.PLAIN_MEAN) else None
 
 

@@ -120,7 +120,9 @@ def _unwritten(cx: Context, sub: s.Node | None, values: Sequence[Term], given: S
         return averaging(cx, values, given)
     mention = mention_of(sub)
     moving = any(spot(one) in cx.names or one.name.unbolded in cx.facts.differentiated_by for one in mentions(sub))
-    if len(cx.facts.subscripts_of_means.of(None)) == 1 and not moving:
+    others = set(cx.facts.subscripts_of_means.of(None)) - {sub}
+    of_data = mention is not None and mention.name.letter == "D"  # which is what a plain E is over too
+    if others <= ({s.Blank()} if of_data else set()) and not moving:
         mean = averaging(cx, values, given)
         for key in filter(None, map(cx.run.key_of, free_symbols(t.Add(tuple(values))))):
             if key in cx.facts.random and not cx.run.declared(key[0], "random"):
