@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 VERSION = "0.19.1"
-ASSETS = Path(__file__).resolve().parent.parent / "src" / "eqverify" / "report" / "assets"
+ASSETS = Path(__file__).resolve().parent.parent / "src" / "eqverify" / "report" / "page" / "assets"
 
 
 def main():

@@ -243,6 +243,8 @@ class Result:
     """In a document: why the formula has its role."""
     display: bool = False
     """In a document: whether the formula stands on lines of its own."""
+    source: str = ""
+    """The book or paper that an entry comes from."""
 
     def to_sympy(self) -> Any:
         """A derivation's answer as a SymPy expression; otherwise what is claimed, as a relation or a conjunction."""

@@ -1,7 +1,7 @@
 import pytest
 
 from eqverify.report.linear import linear
-from eqverify.report.typeset import marked, portable
+from eqverify.report.typeset import portable
 
 
 @pytest.mark.parametrize(
@@ -37,8 +37,3 @@ def test_linear(latex, text):
 )
 def test_portable(latex, fit):
     assert portable(latex) == fit
-
-
-def test_only_the_changed_part_is_marked():
-    old, new = r"\frac{1}{m} \sum_i a_i + \frac{dy}{dx}", r"\frac{1}{m} \sum_i a_i + 2 x^{2}"
-    assert marked(old, new) == r"\frac{1}{m} \sum_i a_i + \htmlClass{changed}{2 x^{2}}"

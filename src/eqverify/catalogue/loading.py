@@ -160,9 +160,9 @@ def _chapter(top: Table) -> Chapter:
     if (version := top.get("format", int, FORMAT)) != FORMAT:
         message = f"format {version} is unknown; this version of eqverify reads format {FORMAT}"
         raise top.error(message, "unknown-format", "format")
-    top.allow("a catalogue file", "format", "chapter", "notation", "macros", "given", "define", "equation")
+    top.allow("a catalogue file", "format", "chapter", "source", "notation", "macros", "given", "define", "equation")
     title = top.words("chapter") or Path(top.file).stem
-    return Chapter(title, top.file, top.text("macros"), top.text("notation"), _context(top))
+    return Chapter(title, top.file, top.text("macros"), top.text("notation"), _context(top), top.words("source"))
 
 
 def _context(table: Table) -> Context:

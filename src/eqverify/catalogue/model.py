@@ -102,6 +102,8 @@ class Chapter:
     macros: Text | None = None
     notation: Text | None = None
     context: Context = Context()
+    source: str = field(default="", compare=False)
+    """The book or paper that its formulas come from."""
 
 
 @dataclass(frozen=True)
@@ -190,6 +192,7 @@ class Entry:
             file=self.file,
             line=self.line,
             chapter=self.chapter.title,
+            source=self.chapter.source,
             uses=self.uses,
             notes=self.notes,
             supplied=tuple(text.text for text in supplied),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -73,15 +74,30 @@ class _Run:
         with suppress(InputError, Stopped), stage():
             unused = idle(entry, printed)
             result = replace(result, supplied=tuple(one for one in result.supplied if one not in unused))
+            result = replace(result, checks=tuple(self.spelt_out(check) for check in result.checks))
             expand = printed.before.macros.expand
             if entry.chapter.macros or entry.chapter.notation:
                 result = replace(result, expanded=expand(result.latex), supplied=tuple(map(expand, result.supplied)))
-                # Where shapes clash there is no term to print, and a check shows its source.
-                result = replace(result, checks=tuple(_expanded(check, expand) for check in result.checks))
                 result = replace(result, correction=result.correction and expand(result.correction))
             if self.options.plots:
                 result = replace(result, plots=plots_of(sides()))
         return result
+
+    def spelt_out(self, check: Check) -> Check:
+        """Where shapes clash there is no term to print, so a check shows its source, less macros and `\\rhs`."""
+        if check.code != "shape-mismatch":
+            return check
+
+        def right_side(quotation: re.Match[str]) -> str:
+            misprinted = check.misprint and quotation[1] == self.entry.id
+            version = (self.reader.printed if misprinted else self.reader.meant)(quotation[1])
+            part, *others = version.before.parse(version.text.text)[1]
+            side = version.before.macros.expand(part.source[part.sides[-1].start : part.sides[-1].end])
+            alone = not quotation.start() and check.read_as[quotation.end() :].lstrip().startswith("=")
+            return quotation[0] if others else side if alone else rf"\left({side}\right)"
+
+        latex = re.sub(r"\\rhs\s*\{([^{}:]*)\}", right_side, check.read_as)
+        return replace(check, read_as=self.reader.printed(self.entry.id).before.macros.expand(latex))
 
     def staged(self, work: Callable[[], _T], kind: Kind, title: str = "") -> _T | Check:
         """What `work` gives, or the check that says why it gave nothing."""
@@ -211,7 +227,3 @@ def _unguarding(check: Check) -> Check:
         return check
     message = f"{check.message}, and neither the entry nor what it uses defines that"
     return replace(check, verdict="error", code="undefined-name", message=message, hint=None, excerpt=None)
-
-
-def _expanded(check: Check, expand: Callable[[str], str]) -> Check:
-    return replace(check, read_as=expand(check.read_as)) if check.code == "shape-mismatch" else check

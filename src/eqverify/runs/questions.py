@@ -90,6 +90,7 @@ def _arrived_at(catalogue: Catalogue, entry: Entry, derivation: Derivation, blan
 def derive_entry(catalogue: Catalogue, name: str, options: Options) -> list[Result]:
     entry = catalogue[name]
     blank = Result(entry.id, "skipped", title=entry.title, latex=entry.latex.text, file=entry.file, line=entry.line)
+    blank = replace(blank, uses=entry.uses, supplied=entry.describe().supplied, source=entry.chapter.source)
     with stage():
         statements = reader_of(catalogue).printed(name).formula.statements
     results = []

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 
-from ..results import Curve, Plot
+from ...results import Curve, Plot
 
 _WIDTH, _HEIGHT, _LEFT, _BOTTOM, _MARGIN = 480, 240, 44, 22, 10
 
