@@ -159,7 +159,7 @@ def test_the_graph_marks_the_node_of_the_current_step(page):
     assert node.get_attribute("data-node") == derivation.locator(".step.current").get_attribute("data-node")
     assert is_uncovered(node) and node.locator(".slope").is_visible()
     page.keyboard.press("Home")
-    assert derivation.locator(".node.reached").count() == 1
+    assert derivation.locator(".slope:visible").count() == 0
 
 
 def test_search_and_filters(page):

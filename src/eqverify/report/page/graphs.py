@@ -47,7 +47,7 @@ def _heights(routes: list[list[Stop]], sizes: dict[Stop, float]) -> dict[Stop, f
 
 
 def drawing(graph: Graph) -> Iterator[str]:
-    """A node with a number also has room for its slope, which the script shows once a step has reached it."""
+    """A node with a number also has room for its slope, which the script shows once a step has found it."""
     columns = _columns(graph)
     routes = [[*((a, k) for k in range(columns[a], columns[b])), (b, columns[b])] for a, b in graph.edges]
     sizes = {stop: _PASSAGE for route in routes for stop in route}

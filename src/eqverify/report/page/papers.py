@@ -50,6 +50,17 @@ def _shown(result: Result) -> str:
     return marked(latex, [(start, end) for whole, start, end in spans if whole == latex], "wrong")
 
 
+def _change(old: str, new: str | None) -> str:
+    """Where the new text only adds to the old at one end, nothing is struck out."""
+    if new is None:
+        return f"<mark>{text(old) or ' '}</mark>"
+    if new.startswith(old):
+        return f"{text(old)}<ins>{text(new.removeprefix(old))}</ins>"
+    if new.endswith(old):
+        return f"<ins>{text(new.removesuffix(old))}</ins>{text(old)}"
+    return f"<del>{text(old)}</del>" + f"<ins>{text(new)}</ins>" * bool(new)
+
+
 def _edit(result: Result, mark: Mark) -> Iterator[str]:
     """The author's own line with the change in it, and the formula as it would then be set."""
     latex = result.latex
@@ -58,11 +69,7 @@ def _edit(result: Result, mark: Mark) -> Iterator[str]:
         "…" * (len(before) > _CONTEXT) + before[-_CONTEXT:],
         after[:_CONTEXT] + "…" * (len(after) > _CONTEXT),
     )
-    piece = text(latex[mark.start : mark.end])
-    if mark.text is None:
-        change = f"<mark>{piece or ' '}</mark>"
-    else:
-        change = f"<del>{piece}</del>" * bool(piece) + f"<ins>{text(mark.text)}</ins>" * bool(mark.text)
+    change = _change(latex[mark.start : mark.end], mark.text)
     yield f'<pre class="edit">{text(before)}{change}{text(after)}</pre>'
     if mark.text is not None and (span := _expanded_span(result, mark)):
         (whole, start, end), new = span, f" {mark.expanded_text or mark.text} "

@@ -4,10 +4,14 @@
   const place = (derivation) => all(".step", derivation).findIndex((step) => step.classList.contains("current"));
 
   function markNodes(graph, steps, now) {
-    const reached = steps.slice(0, now < 0 ? steps.length : now + 1).map((step) => step.dataset.node);
+    // A node is done, and shows its slope, after its last step: the forward pass visits it earlier.
+    const isDone = (node) => {
+      const last = steps.findLastIndex((step) => step.dataset.node === node.dataset.node);
+      return last >= 0 && (now < 0 || last <= now);
+    };
     const current = steps[now]?.dataset.node;
     for (const node of all(".node", graph)) {
-      node.classList.toggle("reached", reached.includes(node.dataset.node));
+      node.classList.toggle("done", isDone(node));
       node.classList.toggle("current", node.dataset.node === current);
     }
     for (const edge of all("path", graph)) edge.classList.toggle("current", Object.values(edge.dataset).includes(current));
