@@ -72,6 +72,17 @@ class TestFailures:
     def test_a_difference_only_at_larger_inputs(self):
         assert compare(lambda x: np.clip(x, 0, 6), r"\max(0, x)").status == "fail"
 
+    def test_an_epsilon_that_shows_only_when_two_symbols_are_small(self):
+        latex = r"w - \frac{m}{\sqrt{(v + g^2) / 2} + 10^{-8}}"
+        assert (
+            compare(lambda w, m, v, g: w - m * 2**0.5 / (np.sqrt(v + g * g) + 1e-8), latex, given="v > 0").status
+            == "fail"
+        )
+
+    def test_a_function_that_is_right_only_for_single_entries_is_warned_of(self):
+        results = [compare(function, "z_i = x_i y_i") for function in (lambda x, y: np.dot(x, y), lambda x, y: x * y)]
+        assert [[warning.code for warning in one.warnings] for one in results] == [["single-numbers"], []]
+
     def test_nan_at_ordinary_inputs(self):
         assert only(compare(lambda x: np.sqrt(x) ** 2, "x")).counterexample.left == r"\text{NaN}"
 

@@ -190,12 +190,21 @@ class _Comparison:
         check = findings.with_remarks(replace(check, timed_out=trial.timed_out), *found.remarks)
         return check, list(findings.warnings(trial, outcome))
 
+    def on_arrays(self, found: Attempt) -> Iterator[Remark]:
+        """A warning if zᵢ = xᵢyᵢ was tried on single numbers, and arrays give something else, as with `np.dot`."""
+        if not (found.holds and found.trial) or any(one.lengths for one in found.trial.sampler.binding.inputs.values()):
+            return
+        other = self.kindest(filter(None, [as_sequences(found.equation, self.callee.parameters.names)]))
+        if other and other.check.verdict == "refuted":
+            yield Remark("single-numbers", "the code agrees for one entry at a time, but not when it is given arrays")
+
     def run(self) -> tuple[Equation, Check, list[Remark]]:
         found = self.kindest(self.source.equations())
         assert found is not None
         if found.holds or found.check.verdict == "refuted":
             found = self.in_either_library(self.challenged(found) if found.holds else self.reconsidered(found))
-        return found.equation, *self.presented(found)
+        check, warnings = self.presented(found)
+        return found.equation, check, [*warnings, *self.on_arrays(found)]
 
 
 def _error(error: InputError) -> Check:

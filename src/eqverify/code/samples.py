@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count, cycle, islice, permutations
+from itertools import combinations, count, cycle, islice, permutations
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -187,10 +187,11 @@ class Sampler:
             point = changed if meets(self.setting, changed, BUDGET) else point
         return None if point is sample.point else self.at(point)
 
-    def rescalings(self, sample: Sample, factors: Iterable[fmpq]) -> Iterator[Sample]:
-        """All the data at another scale, and then each symbol by itself. An ε stays as it is."""
+    def rescalings(self, sample: Sample, factors: Iterable[fmpq], *, pairs: bool = False) -> Iterator[Sample]:
+        """All the data at another scale, and then each symbol by itself; or else each pair. An ε stays as it is."""
         symbols = [s for s in self.setting.unknowns if s.domain == "real" and s not in self.epsilons(sample)]
         groups = [symbols, *([symbol] for symbol in symbols[:5] if len(symbols) > 1)]
+        groups = list(map(list, combinations(symbols[:9], 2))) if pairs else groups
         for factor in factors:
             with working(BUDGET * 8):
                 found = [self.scaled(sample, factor, group) for group in groups]

@@ -12,7 +12,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from itertools import islice, tee
+from itertools import chain, islice, tee
 from typing import Literal
 
 import numpy as np
@@ -177,10 +177,10 @@ class Trial:
                 self.seen.append(observation)
                 yield observation
 
-    def _rescaled(self, factors: Sequence[fmpq], bases: int) -> Iterator[Observation]:
+    def _rescaled(self, factors: Sequence[fmpq], bases: int, *, pairs: bool = False) -> Iterator[Observation]:
         for factor in factors:
             for sample in self.first[:bases]:
-                yield from map(self.observe, self._in_time(self.sampler.rescalings(sample, [factor])))
+                yield from map(self.observe, self._in_time(self.sampler.rescalings(sample, [factor], pairs=pairs)))
 
     def run(self) -> Outcome:
         for observation in self.more():
@@ -192,7 +192,8 @@ class Trial:
         if stout := [one for one in broken if one.fit is Fit.RAISES and not one.sample.is_thin]:
             return Outcome("raises", stout[0])
         # A small ε in the code is a slight difference on ordinary data, and a gross one on data as small as itself.
-        for observation in self._rescaled(_TINY, 2) if slight else ():
+        # It may take two symbols to make a term that small, as in Adam's √(βv + (1 − β)g²).
+        for observation in chain(self._rescaled(_TINY, 2), self._rescaled(_TINY[-1:], 1, pairs=True)) if slight else ():
             if observation.fit is Fit.WRONG:
                 return self._failure(observation)
         large = list(self._rescaled(_LARGE, 2)) if agreeing or slight else []
