@@ -46,6 +46,8 @@ class Model:
         self.free = free_symbols(t.And(tuple(terms)))
         self.parts = list(walk(*terms))
         self.densities = [part for part in self.parts if isinstance(part, c.Density)]
+        if any(symbol.random for density in self.densities for symbol in free_symbols(density)):
+            raise Unsupported("a density is taken at something that is random under another law")
         found = spaces(problem.claim, *problem.givens)
         self.chosen = chooses_among_values(problem.claim)
         loose = [one for one in self.chosen if all(one not in space.symbols for space in found.values())]

@@ -15,6 +15,14 @@ from .names import Mention, Name, is_dots, is_index, items_of, literal_of, menti
 PLACEHOLDERS = (s.Mark("cdot"), s.Mark("bullet"))
 """The dot of π(· | s)."""
 _CONSTANT_WORDS = ("const", "constant", "constants", "cst", "cte", "cnst")
+_COMPLEMENTS = (
+    s.Letter("c"),
+    s.Letter("C"),
+    s.Letter("c", "rm"),
+    s.Letter("C", "rm"),
+    s.Letter("c", "sf"),
+    s.Mark("complement"),
+)
 _ONE = s.Number("1")
 
 
@@ -96,6 +104,16 @@ def is_probability(node: s.Node) -> bool:
     if not mention or not arguments or not is_usual_distribution(mention.name):
         return False
     return bool(arguments.given) or any(isinstance(one, s.Chain) for one in arguments.own)
+
+
+def complemented(node: s.Node) -> s.Node | None:
+    """The A of Aᶜ, Ā or ¬A."""
+    match node:
+        case s.Not(inner) | s.Accent("bar", inner):
+            return inner
+        case s.Scripts(base, sub, sup) if sup in _COMPLEMENTS:
+            return replace(node, sup=None) if sub else base
+    return None
 
 
 def with_index(mention: Mention, index: s.Node) -> Mention:
@@ -242,6 +260,17 @@ def law_of(node: s.Node) -> NamedLaw | None:
     return NamedLaw(law, items[pointed:], items[0] if pointed else None)
 
 
+def as_source(node: s.Node) -> s.Node:
+    """What stands after ∼. To draw from [0, 1], [n] or {1, …, n} is to draw uniformly."""
+    if not isinstance(node, s.Brackets) or node.left not in "[{":
+        return node
+    items = items_of(node.body)
+    if len(items) == 1 or (len(items) == 2 and items[0] == _ONE):
+        counted = s.Listing((_ONE, s.Mark("dots"), items[-1]), (s.Operator(","),) * 2)
+        node = replace(node, body=counted) if node.left == "[" else node
+    return product([s.Letter("U", "cal", start=node.start, end=node.end), node])
+
+
 def with_points(chain: s.Chain) -> s.Chain:
     """In q(z | x) = 𝒩(μ, σ²) the law is taken at z."""
     call = call_of(chain.sides[0])
@@ -278,7 +307,7 @@ def called_stems(factors: Sequence[s.Node]) -> Iterator[tuple[Mention, str]]:
 def drawn_stems(sub: s.Node) -> Iterator[str]:
     """Those of the letters that a mean's subscript draws from a distribution which is no named law."""
     for item in items_of(sub):
-        if isinstance(item, s.Chain) and item.relations[0].name == "sim" and not law_of(item.sides[1]):
+        if isinstance(item, s.Chain) and item.relations[0].name == "sim" and not law_of(as_source(item.sides[1])):
             yield from (one.stem for one in variables_of([item.sides[0]]) or ())
 
 

@@ -215,7 +215,7 @@ def _is_margin(name: Name, items: list[s.Node]) -> bool:
 
 def _is_label(item: s.Node) -> bool:
     match item:
-        case s.Word() | s.Text() | s.Mark("*" | "+" | "-" | "infty"):
+        case s.Word() | s.Text() | s.Mark("*" | "star" | "+" | "-" | "infty"):
             return True
         case s.Letter(_, font, hint):
             return font == "rm" and not hint

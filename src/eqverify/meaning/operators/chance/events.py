@@ -10,7 +10,7 @@ from ....core import chance as c
 from ....core import terms as t
 from ....core.terms import ONE, ZERO, Term
 from ....latex import syntax as s
-from ....notation.chance import Arguments, Variable, stem_of, variables_of
+from ....notation.chance import Arguments, Variable, complemented, stem_of, variables_of
 from ....notation.letters import EVENT_LETTERS
 from ....notation.names import Mention, literal_of, mention_of, spot
 from ...names.opaque import shown_as
@@ -19,27 +19,17 @@ from .distributions import family_of, joint, notice_use
 from .randomness import averaging
 from .variables import Unmodelled, named, notice, outcomes
 
-_COMPLEMENTS = (
-    s.Letter("c"),
-    s.Letter("C"),
-    s.Letter("c", "rm"),
-    s.Letter("C", "rm"),
-    s.Letter("c", "sf"),
-    s.Mark("complement"),
-)
 _TESTS = frozenset({"<", "<=", ">", ">=", "!=", "=", "in"})
 _MOST_EVENTS = 5
 
 
 def _parts(node: s.Node) -> tuple[str, Sequence[s.Node]] | None:
     """The operation on events that a node is, and its operands."""
+    if inner := complemented(node):
+        return "not", (inner,)
     match node:
         case s.Brackets("(", body, ")") if not isinstance(body, s.Listing):
             return "and", (body,)
-        case s.Not(inner) | s.Accent("bar", inner):
-            return "not", (inner,)
-        case s.Scripts(base, sub, sup) if sup in _COMPLEMENTS:
-            return "not", (replace(node, sup=None) if sub else base,)
         case s.Logic(operands, (s.Operator("and" | "or" as word), *_)):
             return word, operands
         case s.Sum(signs, terms) if not signs[0].name and len({sign.name for sign in signs}) == 2:

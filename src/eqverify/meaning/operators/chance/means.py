@@ -14,24 +14,25 @@ from ....core.terms import TWO, Symbol, Term
 from ....core.tree import bare, free_symbols
 from ....latex import syntax as s
 from ....notation.chance import Arguments, arguments_of, stem_of, variables_of
-from ....notation.letters import FIXED_LETTERS, INDEX_LETTERS
+from ....notation.letters import INDEX_LETTERS
 from ....notation.names import Known, Mention, mention_of, mentions, product, spot
 from ....notation.records import SQUARED
-from ....notation.rows import Row, peel
+from ....notation.rows import Row, base_of, bound_letters, peel
 from ....notation.survey import survey
 from ...names.opaque import opaque, shown_as
-from ...names.symbols import is_declared
 from ...state import conventions, shapes
 from ...state.context import Context
 from ..reach import statistic
 from .densities import density
 from .distributions import is_distribution, make_vague, signatures, true_distribution
+from .hidden import with_hidden_dependence
 from .laws import stated_after_tilde
 from .measures import Measure, drawn_by, measure, over_index, stages
 from .normals import conditional_of_normals
 from .randomness import Averaging, averaging
 from .variables import Unmodelled, bind
 
+_BIG = (s.Mark("sum"), s.Mark("prod"))
 _TEMPLATES = {"Var": r"\operatorname{Var}(#1)", "Cov": r"\operatorname{Cov}(#1, #2)"}
 
 
@@ -104,7 +105,7 @@ def _under(cx: Context, sub: s.Node | None, arguments: Arguments) -> tuple[list[
         values = [inner.read(node) for node in arguments.own]
         return values, _unwritten(cx, sub, values, arguments.given)
     values = [measures[-1].inner.read(node) for node in arguments.own]
-    _require_visible(cx, measures, values, arguments.own)
+    values = with_hidden_dependence(cx, measures, values, arguments.own)
 
     def mean(body: Term) -> Term:
         for one in reversed(measures):
@@ -165,6 +166,8 @@ def _measures(cx: Context, sub: s.Node, arguments: Arguments) -> list[Measure]:
             drawn = ()
         if node is not None and not drawn:
             drawn = drawn_by(cx, node) or ()
+            if mention_of(node) and not found and _are_members_summed(drawn, arguments.own):
+                return [_of_trajectory(cx, node)]
         if not drawn or (node is None and not _are_averaged(cx, drawn, arguments.own)):
             if found:
                 raise Unmodelled
@@ -182,6 +185,22 @@ def _measures(cx: Context, sub: s.Node, arguments: Arguments) -> list[Measure]:
         cx = replace(found[-1].inner, drawn=(*cx.drawn, *drawn))
         found[-1] = replace(found[-1], inner=cx)
     return found
+
+
+def _are_members_summed(drawn: Sequence[s.Node], nodes: Sequence[s.Node]) -> bool:
+    """Whether the xₜ that a distribution is written at is no one variable, since a sum under the mean runs over t."""
+    summed = {name for node in nodes for part in s.walk(node) if base_of(part) in _BIG for name in bound_letters(part)}
+    return any(not summed.isdisjoint(survey(one).subscripts) for one in drawn)
+
+
+def _of_trajectory(cx: Context, name: s.Node) -> Measure:
+    """Over one variable of which all members are functions."""
+    letter, mention = s.Letter(r"\tau"), mention_of(name)
+    variables = variables_of([letter]) or []
+    assert mention is not None
+    make_vague(cx, mention.name)
+    inner, bounds = bind(cx, variables)
+    return Measure(inner, bounds, density(inner, mention, (), variables, []))
 
 
 def _is_index(letter: s.Node, nodes: Sequence[s.Node]) -> bool:
@@ -251,39 +270,3 @@ def _marginal(cx: Context, drawn: Sequence[s.Node], conditions: Sequence[s.Node]
         make_vague(cx, true_distribution(cx)[0].name)
     inner, bounds = bind(cx, variables)
     return Measure(inner, bounds, density(inner, *true_distribution(cx), variables, given))
-
-
-def _require_visible(cx: Context, measures: Sequence[Measure], values: Sequence[Term], nodes: Sequence[s.Node]) -> None:
-    """Raise if what is averaged may depend on the variables without showing it, as the rₜ of a trajectory τ do."""
-    bounds = [bound for one in measures for bound in one.bounds]
-    symbols = free_symbols(t.Add(tuple(values)))
-    keys = [key for symbol in symbols if symbol.domain == "real" and (key := cx.run.key_of(symbol))]
-    if any(r"\tau" in bound.stem for bound in bounds) and any(key[1] for key in keys):
-        raise Unmodelled
-    if any(bound.symbol in symbols for bound in bounds):
-        return
-    lone = [mention for node in nodes for mention in _outside_calls(node)]
-    unexplained = (one for one in lone if not is_declared(cx, one) and not cx.run.declared(one.name, "constant"))
-    if any(
-        one.key in keys and one.name.letter not in FIXED_LETTERS and stem_of(one.name) not in cx.facts.chance_variable
-        for one in unexplained
-    ):
-        raise Unmodelled
-
-
-def _outside_calls(node: s.Node) -> list[Mention]:
-    def emptied(part: s.Node) -> s.Node | None:
-        if not isinstance(part, s.Product):
-            return None
-        called = [
-            isinstance(b, s.Brackets) and bool(mention_of(a))
-            for a, b in zip((s.Blank(), *part.factors), part.factors, strict=False)
-        ]
-        return replace(
-            part,
-            factors=tuple(
-                s.Blank() if own else s.transform(one, emptied) for one, own in zip(part.factors, called, strict=True)
-            ),
-        )
-
-    return list(mentions(s.transform(node, emptied)))

@@ -13,7 +13,16 @@ from ....core.shapes import shape_of
 from ....core.terms import Term
 from ....core.tree import bare, children, free_symbols, walk
 from ....latex import syntax as s
-from ....notation.chance import PLACEHOLDERS, Arguments, call_of, is_usual_distribution, law_of, stem_of, variables_of
+from ....notation.chance import (
+    PLACEHOLDERS,
+    Arguments,
+    as_source,
+    call_of,
+    is_usual_distribution,
+    law_of,
+    stem_of,
+    variables_of,
+)
 from ....notation.names import Known, Mention, Name, is_dots, items_of, literal_of, mention_of
 from ....notation.records import Head
 from ....notation.rows import Row
@@ -229,10 +238,10 @@ def stages(sub: s.Node) -> list[tuple[tuple[s.Node, ...], s.Node | None]]:
     waiting: list[s.Node] = []
     for item in _listed(sub):
         if isinstance(item, s.Chain) and [sign.name for sign in item.relations] == ["sim"]:
-            letters = (*waiting, *_ungrouped(item.sides[0]))
-            copies = len(set(_stems(letters))) == 1 and mention_of(item.sides[1]) and not any(map(is_dots, letters))
-            apart = copies or law_of(item.sides[1])
-            found += [((one,), item.sides[1]) for one in letters] if apart else [(letters, item.sides[1])]
+            letters, source = (*waiting, *_ungrouped(item.sides[0])), as_source(item.sides[1])
+            copies = len(set(_stems(letters))) == 1 and mention_of(source) and not any(map(is_dots, letters))
+            apart = copies or law_of(source)
+            found += [((one,), source) for one in letters] if apart else [(letters, source)]
             waiting = []
         elif isinstance(item, s.Product) and isinstance(item.factors[-1], s.Brackets) and not waiting:
             pairs = [item.factors[place : place + 2] for place in range(0, len(item.factors), 2)]

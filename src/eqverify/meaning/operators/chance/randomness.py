@@ -10,9 +10,9 @@ from ....core import terms as t
 from ....core.terms import Term
 from ....core.tree import bound_symbols, children, free_symbols, substitute, walk
 from ....latex import syntax as s
-from ....notation.chance import Variable, stem_of, variables_of
+from ....notation.chance import Variable, complemented, stem_of, variables_of
 from ....notation.letters import FIXED_LETTERS, NOISE_LETTERS
-from ....notation.names import Key, Mention, Name
+from ....notation.names import Key, Mention, Name, mention_of
 from ....notation.rows import base_of
 from ....notation.survey import survey
 from ...names.symbols import declaration, is_random
@@ -107,12 +107,20 @@ def _random_members(cx: Context, term: Term) -> list[t.Var]:
     return list(found)
 
 
+def _as_value(cx: Context, item: s.Node) -> s.Node:
+    """A named event as A = 1, and its complement as A = 0."""
+    event = complemented(item) or item
+    if (mention := mention_of(event)) and stem_of(mention.name) in cx.facts.event:
+        return s.Chain((event, s.Number("1" if event is item else "0")), (s.Operator("="),))
+    return item
+
+
 def _conditions(cx: Context, items: Sequence[s.Node]) -> tuple[list[Variable], list[s.Node]]:
     """What follows a mean's bar: the variables, and the events that are no values of one."""
     tests: list[s.Node] = [
         item for item in items if isinstance(item, s.Chain | s.Logic) and variables_of([item]) is None
     ]
-    variables = variables_of([item for item in items if item not in tests])
+    variables = variables_of([_as_value(cx, item) for item in items if item not in tests])
     if variables is None:
         raise Unmodelled
     for one in variables:
@@ -166,6 +174,7 @@ def _over_variables(cx: Context, body: Term, given: Sequence[Variable], under: M
         if stem in cx.facts.vague_variable:
             make_vague(cx, family)
     hidden = any(symbol.random for symbol in free_symbols(body) if symbol.template)
+    hidden |= any(isinstance(part, t.Recur) for part in walk(body))
     if hidden or any(key in cx.facts.lawful for key in (*keys, *(one.mention.key for one in given))):
         raise Unmodelled
     known += tuple(one for one in _parameters_in(body, members) if one not in known)

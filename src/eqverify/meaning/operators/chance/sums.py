@@ -24,11 +24,14 @@ from .measures import is_unknown_in
 from .variables import Unmodelled, bind, closed_over
 
 _COMPARISONS = ("<", "<=", ">", ">=", "!=")
+_VALUES_OF = ("Val", "val", "Dom", "dom", "supp")
 _INFINITY = s.Mark("infty")
 
 
 def _is_whole_set(node: s.Node, variable: Variable) -> bool:
-    """The 𝒳 of x ∈ 𝒳."""
+    """The 𝒳 of x ∈ 𝒳, or Val(X)."""
+    if "".join(getattr(one, "name", None) or getattr(one, "text", "") for one in Row.of(node).factors) in _VALUES_OF:
+        return True
     mention = mention_of(node)
     if mention is None or mention.indices or not mention.name.capital:
         return False
@@ -142,24 +145,26 @@ def _over_listed_values(cx: Context, operator: s.Scripts, body: s.Node) -> Term 
     return c.Across("sum", bounds, inner.read(body))
 
 
-def read_marginal_integral(cx: Context, node: s.Node) -> Term | None:
-    """An integral over all values of variables, or of a named density's. None if it is an ordinary one."""
-    row = Row.of(node)
-    first = next((place for place in range(len(row)) if not _is_sign(row.factors[place])), len(row))
-    end = len(row)
+def _parts_of_integral(row: Row) -> tuple[Sequence[s.Node], s.Node, Sequence[s.Node]]:
+    """The signs, the integrand and the variables. Those follow the integrand or the signs, or stand under the signs."""
+    first = next((place for place in range(len(row)) if not _is_sign(row.factors[place])), len(row) - 1)
+    start, end = first, len(row)
     while end - 2 > first and differential_at(row, end - 2):
         end -= 2
-    inside = sum(map(_is_sign, row.factors[first:end]))
-    end += 2 * inside
-    signs, letters = row.factors[:first], row.factors[end + 1 :: 2]
+    end = min(end + 2 * sum(map(_is_sign, row.factors[first:end])), len(row))
+    while end == len(row) and start + 2 < end and differential_at(row, start):
+        start += 2
+    signs, letters = row.factors[:first], (*row.factors[first + 1 : start : 2], *row.factors[end + 1 :: 2])
+    below = [sign.sub for sign in signs if isinstance(sign, s.Scripts) and sign.sub and not sign.sup]
+    return signs, row.part(start, end), letters or below
+
+
+def read_marginal_integral(cx: Context, node: s.Node) -> Term | None:
+    """An integral over all values of variables, or of a named density's. None if it is an ordinary one."""
+    signs, integrand, letters = _parts_of_integral(Row.of(node))
     variables = variables_of(letters)
-    if (
-        not variables
-        or len(variables) != len(letters)
-        or not all(_is_everywhere(cx, sign, variables) for sign in signs)
-    ):
+    if not variables or len(variables) != len(letters) or not all(_is_everywhere(cx, one, variables) for one in signs):
         return None
-    integrand = row.part(first, end)
     known = [_as_value(cx, one) for one in variables]
     if not any(known) and not any(_is_law(part) for part in s.walk(integrand)) and not _has_definitions(cx, integrand):
         return None
