@@ -7,6 +7,8 @@ from random import Random
 import pytest
 
 from benchmarks.soundness import trial as trials
+from benchmarks.soundness.chance.oracle import gaps
+from benchmarks.soundness.chance.trees import density
 from benchmarks.soundness.identities import pair
 from benchmarks.soundness.laws import absolute, d, det, log, sqrt
 from benchmarks.soundness.oracle import comparisons
@@ -52,3 +54,18 @@ def test_the_oracle_tells_true_from_false():
 def test_the_oracle_has_no_opinion_where_a_side_is_undefined():
     assert agreements(log(-absolute(x)), x) == set()
     assert agreements(d(absolute(x), x) ** 2, x**2 + 1 - x**2) == {True}
+
+
+def test_no_verdict_on_probability_is_wrong():
+    outcomes = [trials.trial(seed, "probability") for seed in range(12)]
+    assert [fault for outcome in outcomes for fault in outcome.faults] == []
+    assert {outcome.false for outcome in outcomes} == {"refuted"}
+
+
+def test_the_oracle_of_probability_tells_true_from_false():
+    def is_identity(left, right, independence=None):
+        return all(abs(gap) < 1e-9 for gap in gaps(left, right, independence, Random(0), 4))
+
+    assert is_identity(density("p", "xy"), density("p", "x") * density("p", "y", "x"))
+    assert not is_identity(density("p", "x", "yz"), density("p", "x", "z"))
+    assert is_identity(density("p", "x", "yz"), density("p", "x", "z"), ("x", "y", "z"))
