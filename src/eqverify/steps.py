@@ -57,6 +57,8 @@ class Step:
     """The one that its author has set."""
     stance: Stance = "plain"
     cue: Cue = ""
+    continues: bool = False
+    """Whether its first side is taken from the display before, which it goes on from."""
     premises: tuple[Premise, ...] = ()
     """In the text's order."""
     strays: tuple[str, ...] = ()

@@ -236,6 +236,7 @@ class _Walk:
             passage.role,
             passage.stance,
             passage.cue,
+            bool(passage.lead),
             tuple(replace(one.premise, bearing=bearing[one]) for one in chosen),  # type: ignore[arg-type]
             tuple(sorted(name for name in (spellings(visit.tree) if visit.tree else ()) if self._uses[name] == 1)),
         )

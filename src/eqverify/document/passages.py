@@ -127,10 +127,12 @@ def _note_conclusions(found: Sequence[Passage]) -> None:
         if following.number == one.number + 1 and following.sentence.explains:
             one.cites += following.sentence.cites
     displays: dict[int | None, Passage] = {}
+    aside = None
     for one in found:
+        aside = one.number if one.cue == "changes" else None if one.cue == "follows" else aside
         if one.setting == "statement" and one.stance != "posed":
             one.concludes = one.cue == "follows"
-            if one.formula.display and one.cue != "changes":
+            if one.formula.display and one.number != aside:
                 displays[one.theorem] = one
     for one in displays.values():
         one.concludes = True

@@ -46,7 +46,7 @@ def decide(problem: Problem, clock: Clock) -> Decision:
         thorough = clock.attempt(lambda: search(problem), 0.9)
         if isinstance(thorough, Refutation) or not isinstance(evidence, Refutation):
             evidence = thorough or (evidence if isinstance(evidence, Inconclusive) else None)
-    decision = _weigh(problem, evidence, proof, clock)
+    decision = weigh(problem, evidence, proof, clock)
     return _despite(clock.faults[faults], decision) if clock.faults[faults:] else decision
 
 
@@ -87,7 +87,7 @@ def _approximate(problem: Problem, clock: Clock) -> Decision:
     return Decision("undecided", "an approximation with no stated accuracy cannot be checked", "approximation")
 
 
-def _weigh(problem: Problem, evidence: Evidence | None, proof: Proof | None, clock: Clock) -> Decision:
+def weigh(problem: Problem, evidence: Evidence | None, proof: Proof | None, clock: Clock) -> Decision:
     if isinstance(evidence, Refutation):
         if proof is not None and not proof.proposed:
             message = "eqverify found both a proof and a counterexample, so it trusts neither; please report this"

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from ..core.problem import Departure, Link, Problem, Reading
+from ..core.problem import Departure, Evidence, Link, Problem, Reading
 from ..core.terms import Rel
 from ..options import Options
 from .clock import Clock
-from .policy import Decision, decide
+from .policy import Decision, decide, weigh
 
 NEEDS_DECLARATION = "needs-declaration"
 """The code of a pass that stands only by `Options.lenient`."""
@@ -42,12 +42,8 @@ class _Judge:
         return self._agreed(readings) if readings else self.usual if self.usual.reading.clash else None
 
     def _decide(self, reading: Reading) -> Decision:
-        if reading.clash and reading.clash.certain:
-            return Decision("refuted", reading.clash.message, "shape-mismatch")
-        if reading.clash:
-            message = f"the shapes are not declared, and do not fit as they were guessed: {reading.clash.message}"
-            return Decision("undecided", message, "unknown-shapes", hint="declare the shapes")
-        assert reading.problem is not None
+        if reading.problem is None:
+            return _clashing(reading)
         if reading.problem not in self._decided:
             self._decided[reading.problem] = decide(reading.problem, self.clock)
         return self._decided[reading.problem]
@@ -61,6 +57,14 @@ class _Judge:
         if all(ruling.decision.holds for ruling in rulings):
             return max(rulings, key=lambda ruling: (ruling.decision.verdict == "tested", ruling.reading.rescued))
         return first if len({ruling.decision.verdict for ruling in rulings}) == 1 else _disputed(rulings)
+
+
+def _clashing(reading: Reading) -> Decision:
+    assert reading.clash is not None
+    if reading.clash.certain:
+        return Decision("refuted", reading.clash.message, "shape-mismatch")
+    message = f"the shapes are not declared, and do not fit as they were guessed: {reading.clash.message}"
+    return Decision("undecided", message, "unknown-shapes", hint="declare the shapes")
 
 
 def _saying(ruling: Ruling, *remarks: str) -> Ruling:
@@ -154,3 +158,10 @@ def decide_links(links: Sequence[Link], clocks: Sequence[Clock], options: Option
 def decide_link(link: Link, clock: Clock, options: Options) -> Ruling:
     """For a link that stands alone."""
     return decide_links([link], [clock], options)[0]
+
+
+def impression(reading: Reading, evidence: Evidence | None, clock: Clock) -> Decision:
+    """Why one reading does not pass, from the evidence at hand. The other readings might, so it is no verdict."""
+    if reading.problem is None:
+        return _clashing(reading)
+    return weigh(reading.problem, evidence, None, clock)

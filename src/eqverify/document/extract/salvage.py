@@ -31,6 +31,8 @@ _ITEM = re.compile(r"(?:\d{1,2}|[a-zA-Z]|[ivx]+)\.?\)")
 _THE_END = r"(?:[\s&.,]|\\[\\,; ]|\\no(?:number|tag)|\\(?:end|label)\{[^{}]*\})*+\Z"
 _LOOSE_END = re.compile(f"={_THE_END}")
 _QUESTION = re.compile(rf"\?{_THE_END}")
+_TAIL = re.compile(r"[^=()\[\]]{0,40}[)\]]\s*=")
+"""The end of a side that began in words, as in `$P($heads$) = …$`. What follows it can still be read."""
 _NEARBY = 12
 """How many pieces away the partner of a bracket may stand."""
 
@@ -48,6 +50,8 @@ def salvaged(pieces: Sequence[Piece]) -> tuple[Piece, ...]:
         elif piece.display:
             mended = _mended(piece)
             found += [mended] if mended is not piece else map(_mended, _by_rows(piece))
+        elif (tail := _TAIL.match(piece.latex)) and _error(rest := piece.part(tail.end(), len(piece.latex))) is None:
+            found.append(rest)
         elif _is_fragment(piece, error, pieces[max(at - _NEARBY, 0) : at + _NEARBY]):
             found.append(Prose(piece.source, piece.start, "…"))
         else:

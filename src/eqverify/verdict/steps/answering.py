@@ -2,66 +2,52 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...errors import InputError
+from ...latex import syntax as s
 from ...latex.parser import parse
-from ...meaning import Formula, Statement, read_formula
-from ...notation.roles import Judged
+from ...meaning import Scope, read_part
+from ...notation.roles import Judged, assign_roles
 from ...options import Options
 from ...results import Check, Role
 from ...steps import Answer, Doubt, Finding, Step
 from ..clock import Clock
+from ..links import check_links
 from .chains import weigh_chain
 from .facts import Fact, fact_of, facts_of, kind_of, role_of
 from .implied import implied_facts
 from .lints import lints
 from .questions import questions
-from .trial import Question, Trial, usual_facts
+from .trial import Trial, usual_facts
 from .writing import doubt_of, error_finding, finding_of
 
 
 def answer(step: Step, options: Options) -> Answer:
     """It raises nothing for bad input."""
     trial = Trial(step, options)
-    found = trial.clock.attempt(lambda: _read(trial))
+    found = trial.clock.attempt(lambda: _outlined(trial))
     if found is None:
         return Answer(findings=(_stopped(step, trial.clock),))
     if isinstance(found, InputError):
         warned = Doubt(found.code, found.message, found.start or 0, found.end or 0)
         return Answer(findings=(error_finding(step, found),), doubts=(warned,) * (found.code == "unclosed-bracket"))
-    premises, formula = found
-    own = [_stated(statement) for statement in formula.statements]
+    premises, statements, scope = found
+    own = [(kind := kind_of(one)) and fact_of(one.part, kind, scope.words) for one in statements]
     findings: list[Finding] = []
     doubts: list[Doubt] = []
     roles: list[tuple[Role, str]] = []
-    sound: list[tuple[int, int]] = []
-    for place, statement in enumerate(formula.statements):
-        outcomes = weigh_chain(trial, list(questions(step, statement, _facts_for(place, own, premises, formula))))
-        ours = [finding_of(trial, outcome, clock) for outcome, clock in outcomes]
-        findings += ours or _faults(trial, statement)
+    for place, statement in enumerate(statements):
+        outcomes = weigh_chain(trial, list(questions(step, statement, _facts_for(place, own, premises, statements))))
+        ours = [*(finding_of(trial, *one) for one in outcomes), *_whole_claims(trial, statement, scope)]
+        findings += ours
         doubts += filter(None, (doubt_of(trial, outcome) for outcome, _ in outcomes))
-        sound += [(one.start, one.end) for one in ours if one.check.verdict in ("proved", "tested", "refuted")]
         roles.append(role_of(statement.role, statement.basis, checked=bool(ours)))
-    parts = [statement.part for statement in formula.statements]
-    doubts += [Doubt(one.code, one.message, one.start, one.end) for one in formula.warnings]
-    doubts += Clock(options.timeout).attempt(lambda: list(lints(step, parts, premises))) or []
-    return Answer(*min(roles, key=_weight, default=("notation", "")), tuple(findings), _distinct(doubts, sound))
-
-
-def questions_of(trial: Trial) -> list[Question]:
-    """Those of all its statements; none if it cannot be read."""
-    found = trial.clock.attempt(lambda: _read(trial))
-    if found is None or isinstance(found, InputError):
-        return []
-    premises, formula = found
-    own = [_stated(statement) for statement in formula.statements]
-    return [
-        question
-        for place, statement in enumerate(formula.statements)
-        for question in questions(trial.step, statement, _facts_for(place, own, premises, formula))
-    ]
+    parts = [statement.part for statement in statements]
+    noted = Clock(options.timeout).attempt(lambda: list(lints(step, parts, premises))) or []
+    role, reason = min(roles, key=_weight, default=("notation", ""))
+    return Answer(role, reason, tuple(findings), _distinct([*doubts, *noted], findings))
 
 
 def _weight(role: tuple[Role, str]) -> int:
@@ -69,46 +55,55 @@ def _weight(role: tuple[Role, str]) -> int:
     return ("claim", "definition", "update", "condition", "notation").index(role[0])
 
 
-def _read(trial: Trial) -> tuple[list[Fact], Formula] | InputError:
+def _outlined(trial: Trial) -> tuple[list[Fact], list[Judged], Scope] | InputError:
+    """The premises, the statements with their roles, and the scope after them."""
     step = trial.step
     try:
         premises = implied_facts(parse(step.latex, step.macros), step.macros, list(facts_of(step.premises)))
-        return premises, read_formula(step.latex, trial.scope(usual_facts(premises)), step.role)
+        return premises, *assign_roles(*trial.scope(usual_facts(premises)).parse(step.latex), step.role)
     except InputError as error:
         return error
 
 
-def _stated(statement: Statement) -> Fact | None:
-    kind = kind_of(Judged(statement.part, statement.role, statement.basis))
-    return kind and fact_of(statement.part, kind, statement.words)
-
-
-def _facts_for(place: int, own: list[Fact | None], premises: list[Fact], formula: Formula) -> tuple[Fact, ...]:
-    """The step's premises, the rows above a statement, and the asides and definitions below it."""
+def _facts_for(
+    place: int, own: Sequence[Fact | None], premises: list[Fact], statements: list[Judged]
+) -> tuple[Fact, ...]:
+    """The step's premises, the rows above a statement, and the asides and declarations below it."""
     above = [fact for fact in own[:place] if fact]
     below = [
         replace(fact, bearing="afterword")
-        for fact, statement in zip(own[place + 1 :], formula.statements[place + 1 :], strict=True)
-        if fact and (statement.part.keyword == "where" or fact.kind == "declaration")
+        for fact, statement in zip(own[place + 1 :], statements[place + 1 :], strict=True)
+        if fact and (statement.part.keyword == "where" or statement.role == "condition" or fact.kind == "declaration")
     ]
     if above:
         above[-1] = replace(above[-1], bearing="previous")
     return (*premises, *above, *below)
 
 
-def _faults(trial: Trial, statement: Statement) -> Iterator[Finding]:
-    """What is wrong with a definition that has no link to check: it cannot be read, or its shapes clash."""
-    if statement.error and statement.role != "claim":
-        yield error_finding(trial.step, statement.error)
+def _whole_claims(trial: Trial, statement: Judged, scope: Scope) -> Iterator[Finding]:
+    """An implication that its author has called a claim is checked as it stands."""
+    if (statement.role, statement.basis) != ("claim", "forced") or not isinstance(statement.part.node, s.Logic | s.Not):
+        return
+    try:
+        links = read_part(statement.part, scope)
+    except InputError as error:
+        yield error_finding(trial.step, error)
+        return
+    for link, check in zip(links, check_links(links, replace(trial.options, steps=False)), strict=True):
+        yield Finding(check, link.right, link.end)
 
 
-def _distinct(doubts: list[Doubt], settled: list[tuple[int, int]]) -> tuple[Doubt, ...]:
-    """One for each place, and none where the engine has had its say."""
+def _distinct(doubts: list[Doubt], findings: list[Finding]) -> tuple[Doubt, ...]:
+    """One for each side of a link, and none where the engine has refuted it."""
+    taken = [(one.start, one.end) for one in findings if one.check.verdict == "refuted"]
+    taken += [(one.mend.start, one.mend.end) for one in findings if one.mend]
     kept: list[Doubt] = []
     for doubt in doubts:
-        if not any(one.start < doubt.end and doubt.start < one.end for one in kept):
+        if not any(start <= doubt.end and doubt.start <= end for start, end in taken):
             kept.append(doubt)
-    return tuple(one for one in kept if not any(start <= one.start < end for start, end in settled))
+            sides = [(one.start, one.end) for one in findings if one.start <= doubt.start < one.end]
+            taken += sides or [(doubt.start, doubt.end)]
+    return tuple(kept)
 
 
 def _stopped(step: Step, clock: Clock) -> Finding:

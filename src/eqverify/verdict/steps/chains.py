@@ -20,7 +20,7 @@ def weigh_chain(trial: Trial, questions: Sequence[Question]) -> list[tuple[Outco
         outcome = _after_repair(trial, before, question) if before else None
         outcome = outcome or weigh(trial, question)
         if before and outcome and (bridge := _bridge(trial, before, outcome)):
-            found[-1], outcome = (_blamed(before), found[-1][1]), bridge
+            found[-1], outcome = (_blamed(trial, before), found[-1][1]), bridge
         if outcome:
             found.append((outcome, trial.clock))
     return found
@@ -38,7 +38,7 @@ def _after_repair(trial: Trial, before: Outcome, question: Question) -> Outcome 
 
 def _bridge(trial: Trial, first: Outcome, second: Outcome) -> Outcome | None:
     """If A = C holds in A = B = C, and A = B is false, only B is to blame."""
-    if first.holds or second.holds or not (first.false or first.is_refuted):
+    if first.holds or second.holds or not (first.suspect or first.is_refuted):
         return None
     if not (first.question.is_equation and second.question.is_equation and first.question.standing == "step"):
         return None
@@ -47,8 +47,9 @@ def _bridge(trial: Trial, first: Outcome, second: Outcome) -> Outcome | None:
     return outcome and replace(outcome, question=second.question).saying("from the line before the false one")
 
 
-def _blamed(outcome: Outcome) -> Outcome:
-    if outcome.is_refuted or outcome.false is None:
+def _blamed(trial: Trial, outcome: Outcome) -> Outcome:
+    ruling = trial.ruling(outcome.link) if outcome.link and not outcome.is_refuted else None
+    if ruling is None or ruling.decision.verdict != "refuted":
         return outcome
-    decision = replace(outcome.false.decision, hint="the lines before and after this one are equal")
-    return replace(outcome, ruling=replace(outcome.false, decision=decision), directives=())
+    decision = replace(ruling.decision, hint="the lines before and after this one are equal")
+    return replace(outcome, ruling=replace(ruling, decision=decision), directives=(), slip=None)

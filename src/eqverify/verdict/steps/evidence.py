@@ -4,42 +4,75 @@ from __future__ import annotations
 
 from ...core.tree import unknowns
 from ...latex import syntax as s
-from .likeness import ZERO, labels, look, size
-from .miniature import Miniature
+from ...notation.names import mentions
+from ...notation.survey import survey
+from .likeness import ZERO, labels, look, looks_in, size
+from .miniature import Miniature, holds_in_miniature
+from .operands import has_names
 from .slips import Slip
 from .suspicion import relation
 from .trial import Question
 
+_RANKINGS = frozenset(look(s.Word(word)) for word in ("argmax", "argmin"))
 _USUAL_SCALARS = frozenset(r"\alpha \beta \gamma \eta \lambda \mu \rho \sigma \tau a b c k s t".split())  # noqa: SIM905
 
 
 def is_telling(question: Question, slip: Slip, case: Miniature | None = None) -> bool:
     """`case` is the one in which the edit was found."""
-    change, (left, right) = slip.change, slip.mended.sides
-    whole = change.old is question.sides[not slip.on_left]
-    # Nobody writes a line twice, so a step that differs from its neighbour by just the edit was made on purpose.
-    if look(left) == look(right) and (change.kind != "sign" or change.within & {"argument", "index", "mean"}):
+    if _was_meant(question, slip) or (case and not _is_fair(case, slip)):
         return False
-    if question.loose and (change.kind not in ("sign", "function", "index") or (case and _is_rescaled(case))):
+    if question.loose and (slip.change.kind not in ("sign", "function", "index") or (case and _is_rescaled(case))):
         return False
-    if case and not _is_fair(case, slip):
-        return False
-    if change.kind == "term" and change.named:
-        return False  # the step may know that the term vanishes
-    if change.kind == "factor" and change.named and size(change.new) + size(change.old) and _extent(slip) > 2:
-        return False  # or that the factor is 1
-    if change.kind == "symbol" and whole and question.standing != "step":
-        return False
-    if change.kind == "symbol" and look(change.new) == look(question.left):
-        return False
-    lone = question.standing == "lone" or (
-        question.standing in ("follows", "restated") and not slip.route.substitutes and case is not None
-    )
-    if lone and (change.named or change.kind in ("symbol", "index", "term")):
-        return False
-    if lone and (labels(question.left) != labels(question.right) or min(map(size, question.sides)) < 2):
+    if question.standing != "step" and not _is_drawn(question, slip) and not _is_near_identity(question, slip):
         return False
     return slip.false is None or _is_confirmation(question, slip)
+
+
+def _was_meant(question: Question, slip: Slip) -> bool:
+    """Whether the edit only undoes what a step may do on purpose."""
+    change, (left, right) = slip.change, slip.mended.sides
+    whole = change.old is question.sides[not slip.on_left]
+    # Nobody writes a line twice, so a step that differs from its neighbour by just the edit was made for it.
+    if look(left) == look(right):
+        return change.kind != "sign" or bool(change.within & {"argument", "index", "mean"})
+    if not has_names(left) and not has_names(right):
+        return change.kind not in ("sign", "number")  # among small numbers, some edit or other always works
+    if _RANKINGS & (looks_in(left) | looks_in(right)) and change.kind not in ("sign", "index", "symbol"):
+        return True  # any increasing function keeps the best point
+    match change.kind:
+        case "factor":  # the step may know that a factor is 1
+            return change.named and not whole and _extent(slip) > 2
+        case "symbol":  # or put a value in for a name
+            return whole and (question.standing != "step" or size(change.old) > 1)
+        case "inverse":  # or take a matrix to be orthogonal
+            return (
+                any(one.name.bold or one.name.capital for one in mentions(change.old))
+                and survey(question.part.node).linear
+            )
+    return False
+
+
+def _is_drawn(question: Question, slip: Slip) -> bool:
+    """Whether an equation that stands alone, once mended, is just what the text has led up to."""
+    used, (left, right) = slip.route.used, slip.mended.sides
+    if question.standing == "restated":
+        led = any(look(question.left) in map(look, sides) for fact in used for sides in fact.equalities)
+    else:
+        led = question.standing == "follows" and any(fact in question.sources for fact in used)
+    if not led or look(left) in looks_in(right) or holds_in_miniature((left, right)):
+        return False
+    # With no word that it follows, it may be the next of several formulas that are alike.
+    alike = slip.change.kind in ("symbol", "index") or slip.change.named
+    return question.claimed or not alike
+
+
+def _is_near_identity(question: Question, slip: Slip) -> bool:
+    """Whether an equation that may be a condition is too like an identity for that."""
+    change = slip.change
+    if slip.route.substitutes or change.named or change.kind in ("symbol", "index", "term"):
+        return False
+    names = [{one for one in labels(side) if not one.isalpha() or len(one) == 1} for side in question.sides]
+    return names[0] == names[1] and min(map(size, question.sides)) > 1 and question.standing != "restated"
 
 
 def _extent(slip: Slip) -> int:
@@ -56,7 +89,9 @@ def _is_fair(case: Miniature, slip: Slip) -> bool:
     """Whether the special case itself is not what lets the edit work."""
     change = slip.change
     # With one term to a sum, changing a limit or an index can make anything vanish.
-    if case.collapsed and ("index" in change.within or change.kind == "symbol"):
+    if case.collapsed and (
+        "index" in change.within or change.kind == "symbol" or (change.named and size(change.new) < size(change.old))
+    ):
         return False
     # Every path of a chain rule has the same value here, so a sum over paths is a multiple of the derivative.
     if case.has_chain_rule and change.kind in ("factor", "term", "number"):

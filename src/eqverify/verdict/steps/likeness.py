@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
+from ...core.printing import to_latex
 from ...latex import syntax as s
 from ...memory import remembered
-from ...notation.names import Mention, is_transpose, mentions
+from ...notation.names import Known, Mention, is_transpose, mentions
 
 _FONTS = {"bm": "bf", "rm": "", "sf": ""}
 _SAME = {r"\varepsilon": r"\epsilon", "ln": "log"}
@@ -36,6 +37,8 @@ def look(node: s.Node) -> str:
             return f"'{_SAME.get(text, text)} "
         case s.Number(digits, font):
             return f"{digits}{font} "
+        case Known(term):
+            return f"<{to_latex(term)}>"
         case s.Operator(name):
             return "" if name in ("", " ", "cdot") else f"{name} "
         case s.Brackets(left, body, right) if left + right in ("()", "[]", "{}"):
@@ -90,8 +93,10 @@ def mapped(node: s.Node, change: Callable[[s.Node], s.Node]) -> s.Node:
         return change(value) if isinstance(value, s.Node) else value
 
     old = {name: getattr(node, name) for name in _fields_of(node)}
-    new = {name: found for name, value in old.items() if (found := visit(value)) is not value}
-    return _flat(replace(node, **new)) if new else node
+    new = {name: visit(value) for name, value in old.items()}
+    if all(new[name] is value for name, value in old.items()):
+        return node
+    return _flat(type(node)(**new, start=node.start, end=node.end))
 
 
 def _flat(node: s.Node) -> s.Node:

@@ -15,7 +15,21 @@ from ...latex.spelling import spell
 from ...notation.names import is_transpose, literal_of, mention_of, subscripts, unbracketed
 from ...notation.rows import Row, base_of, is_derivative, is_differential
 from ..edits import EditKind
-from .likeness import BESIDE, MINUS, ONE, PLUS, TWO, grouped, look, looks_in, signed_terms, size, total, with_child
+from .likeness import (
+    BESIDE,
+    MINUS,
+    ONE,
+    PLUS,
+    TWO,
+    grouped,
+    look,
+    looks_in,
+    row_of,
+    signed_terms,
+    size,
+    total,
+    with_child,
+)
 from .operands import Alone, Operand, has_names, operands, spliced, standing_alone, word_of
 
 _LOG, _EXP = s.Word("log", True), s.Word("exp", True)
@@ -109,8 +123,9 @@ class Comparison:
         self._numbers = self._likeliest(node for node, _ in theirs if isinstance(node, s.Number))
         rows = [Row.of(term) for other in others[:1] for _, term in signed_terms(other)]
         factors = (row.part(one.start, one.end) for row in rows for one in operands(row, self._alone))
-        self._factors = self._likeliest(one for one in factors if size(one) < 8 and look(one) not in looks_in(side))
-        self._terms = [one for other in others[:1] for one in signed_terms(other) if look(one[1]) not in looks_in(side)]
+        self._factors = self._likeliest(one for one in factors if size(one) < 4 and look(one) not in looks_in(side))
+        gradients = (node for node in s.walk(others[-1]) if base_of(node) == s.Mark("nabla") and id(node) not in inner)
+        self._operators = [node for node in self._likeliest(gradients)[:1] if self._surplus[look(node)] > 0]
         self._functions = {word_of(node) for node, _ in everywhere if isinstance(node, s.Word)}
 
     def edited(self, change: Change) -> s.Node:
@@ -129,11 +144,24 @@ class Comparison:
         """Likeliest first."""
         found = [replace(one, within=within) for node, within in self._places for one in self._at(node, within)]
         found += self._as_a_whole(self._side)
+        found += self._throughout()
         distinct: dict[tuple[int, str], Change] = {}
         for one in found:
             if look(one.new) != look(one.old):
                 distinct.setdefault((id(one.old), look(one.new)), one)
         return sorted(distinct.values(), key=lambda one: ("copied" in one.within, _ORDER.index(one.kind)))
+
+    def _throughout(self) -> Iterator[Change]:
+        """The slips that were made at every use of a name."""
+        uses = Counter(look(node) for node, at in self._places if id(node) not in self._inner and "index" not in at)
+        lacking = [one for one in self._names if look(one) not in looks_in(self._side) and size(one) == 1][:3]
+        for name in (one for one in self._names if 1 < uses[look(one)] <= 4 and size(one) == 1):
+            for other in lacking:
+                product = s.Brackets("(", row_of([other, name], [BESIDE] * 2), ")")
+                for kind, new in (("symbol", other), ("factor", product)):
+                    edited = s.transform(self._side, lambda node: new if node == name else None)  # noqa: B023
+                    words = f"{_for(unbracketed(new), name)} throughout"
+                    yield Change(kind, self._side, edited, words, named=True)  # type: ignore[arg-type]
 
     def _at(self, node: s.Node, within: frozenset[str]) -> Iterator[Change]:
         if isinstance(node, s.Number):
@@ -154,6 +182,8 @@ class Comparison:
             yield Change("order", node, s.Frac(node.denominator, node.numerator), "with this fraction upside down")
             for part in (node.numerator, node.denominator):
                 yield from self._as_a_whole(part, signed=False)
+        if isinstance(node, s.Frac) and node.numerator == ONE:
+            yield Change("factor", node, grouped(node.denominator), _for(node.denominator, node))
         if isinstance(node, s.Root):
             yield Change("exponent", node, grouped(node.body), "without this root")
         if isinstance(node, s.Brackets) and not isinstance(node.body, s.Listing | s.Chain | s.Blank):
@@ -172,9 +202,10 @@ class Comparison:
                 new = total([*terms[:at], (PLUS if sign.name == "-" else MINUS, term), *terms[at + 1 :]])
                 words = "with − here" if sign.name != "-" else "with + here" if at else "without this −"
                 yield Change("sign", node, new, words, sign if sign.name else term)
-            if len(terms) > 1:
+            # A step may know that a term vanishes, so only a number that is left over shows a slip.
+            if len(terms) > 1 and not has_names(term):
                 rest = total([*terms[:at], *terms[at + 1 :]])
-                yield Change("term", node, rest, "without this term", term, named=has_names(term))
+                yield Change("term", node, rest, "without this term", term)
         if len(terms) == 2 and (terms[0][0].name, terms[1][0].name) == ("", "-"):
             yield Change("sign", node, replace(node, terms=node.terms[::-1]), "with this difference reversed")
 
@@ -189,15 +220,15 @@ class Comparison:
             for function in self._missing_functions():
                 new = spliced(Row.of(grouped(term)), 0, 0, function)
                 yield Change("function", term, new, f"with ${spell(function)}$ here")
-        for sign, term in [(PLUS, ONE), (MINUS, ONE), *(self._terms[:4] if whole else ())]:
-            words = f"with a term ${'-' * (sign.name == '-')}{spell(term)}$ here"
-            yield Change("term", node, total([*terms, (sign, term)]), words, named=has_names(term))
+        for sign in (PLUS, MINUS):
+            yield Change("term", node, total([*terms, (sign, ONE)]), f"with a term ${'-' * (sign is MINUS)}1$ here")
 
-    def _missing_functions(self) -> list[s.Word]:
-        return [_LOG] * bool(self._functions & {"log", "ln", "exp"}) + [_EXP] * ("exp" in self._functions)
+    def _missing_functions(self) -> list[s.Node]:
+        logarithm = [_LOG] * bool(self._functions & {"log", "ln", "exp"})
+        return [*logarithm, *[_EXP] * ("exp" in self._functions), *self._operators]
 
     def _scaled(self, term: s.Node) -> Iterator[Change]:
-        lacking = [name for name in (*self._names, *self._counters) if self._surplus[look(name)] > 0][:4]
+        lacking = sorted((one for one in (*self._names, *self._counters) if self._surplus[look(one)] > 0), key=size)[:4]
         row = Row.of(grouped(term) if isinstance(term, s.Sum) else term)
         for factor in (TWO, _HALF, *lacking, *(s.Frac(ONE, name) for name in lacking), *self._factors[:3]):
             new = spliced(row, 0, 0, factor)
@@ -246,7 +277,8 @@ class Comparison:
         if power is None:
             yield Change("exponent", node, _raised(node, TWO), "with a square here")
             yield Change("exponent", node, s.Root(unbracketed(node)), "with a root here")
-            yield Change("inverse", node, _raised(node, _INVERSE), "with an inverse here")
+            if not isinstance(node, s.Frac):
+                yield Change("inverse", node, _raised(node, _INVERSE), "with an inverse here")
             if self._arrays:
                 yield Change("transpose", node, _raised(node, _TRANSPOSE), "with a transpose here")
             return

@@ -6,20 +6,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...latex import syntax as s
-from ...meaning import Statement
 from ...notation.names import mention_of
 from ...notation.records import definable
+from ...notation.roles import Judged
 from ...steps import Step
 from .facts import Fact, fact_of
 from .likeness import ZERO, labels, look, size
 from .operands import has_names, is_notation
-from .suspicion import without_idle_givens
 from .trial import Question, Standing
 
 _CHECKABLE = ("=", "approx", "simeq", "equiv", "<", "<=", ">", ">=", "!=", "propto", "succeq", "preceq")
 
 
-def questions(step: Step, statement: Statement, facts: tuple[Fact, ...]) -> Iterator[Question]:
+def questions(step: Step, statement: Judged, facts: tuple[Fact, ...]) -> Iterator[Question]:
     node = statement.part.node
     if statement.basis == "forced" and statement.role != "claim":
         return
@@ -29,27 +28,25 @@ def questions(step: Step, statement: Statement, facts: tuple[Fact, ...]) -> Iter
         yield from _links(step, statement, node, facts)
 
 
-def _consequences(step: Step, statement: Statement, node: s.Logic, facts: tuple[Fact, ...]) -> Iterator[Question]:
+def _consequences(step: Step, statement: Judged, node: s.Logic, facts: tuple[Fact, ...]) -> Iterator[Question]:
     """In A ⟹ B ⟹ C each equation is drawn from the one before."""
     for place, operand in enumerate(node.operands):
         if not isinstance(operand, s.Chain):
             continue
         part = replace(statement.part, node=operand)
-        basis = "chain" if len(operand.sides) > 2 else "unsure"
-        inner = replace(statement, part=part, links=(), error=None, basis=basis)  # type: ignore[arg-type]
+        inner = Judged(part, "claim", "chain" if len(operand.sides) > 2 else "unsure")
         yield from _links(replace(step, cue="follows") if place else step, inner, operand, facts)
         earlier = (replace(fact, bearing="near") if fact.bearing == "previous" else fact for fact in facts)
-        facts = (*earlier, replace(fact_of(part, "condition", statement.words), bearing="previous"))
+        facts = (*earlier, replace(fact_of(part, "condition", frozenset()), bearing="previous"))
 
 
-def _links(step: Step, statement: Statement, chain: s.Chain, facts: tuple[Fact, ...]) -> Iterator[Question]:
-    read = {link.right: without_idle_givens(link) for link in statement.links}
+def _links(step: Step, statement: Judged, chain: s.Chain, facts: tuple[Fact, ...]) -> Iterator[Question]:
     signs = [sign.name for sign in chain.relations]
     at_zero = (ZERO, "=") in ((chain.sides[0], signs[0]), (chain.sides[-1], signs[-1]))
     for place, (left, sign, right) in enumerate(zip(chain.sides, chain.relations, chain.sides[1:], strict=False)):
         if s.Blank() in (left, right):
             continue
-        asked = Question(left, sign, right, statement.part, "step", facts, read=read.get(right.start))
+        asked = Question(left, sign, right, statement.part, "step", facts)
         if statement.basis == "forced":
             yield replace(asked, standing="forced")
         elif sign.name not in _CHECKABLE or isinstance(left, s.Listing) or isinstance(right, s.Listing):
@@ -58,7 +55,7 @@ def _links(step: Step, statement: Statement, chain: s.Chain, facts: tuple[Fact, 
             at_zero and ZERO in (left, right) and len(signs) > 1 and has_names(chain) and (not place or step.cue)
         ):
             yield replace(asked, standing="aside", claimed=False)
-        elif _is_derived(statement, chain, place):
+        elif _is_derived(statement, chain, place) or (step.continues and not left.start and not _is_name(left)):
             sure = step.stance != "posed" and not (at_zero and has_names(chain))
             yield replace(asked, claimed=sure, loose=not sure)
         elif question := _opening(step, statement, asked, first=not place):
@@ -71,7 +68,7 @@ def _is_name(side: s.Node) -> bool:
     return head is not None and all(mention_of(argument) for argument in head.arguments or ())
 
 
-def _is_derived(statement: Statement, chain: s.Chain, place: int) -> bool:
+def _is_derived(statement: Judged, chain: s.Chain, place: int) -> bool:
     """Whether the form alone shows that the link is a step of a calculation."""
     left, sign, right = chain.sides[place], chain.relations[place].name, chain.sides[place + 1]
     if not has_names(left) and not has_names(right):
@@ -87,12 +84,12 @@ def _is_derived(statement: Statement, chain: s.Chain, place: int) -> bool:
     return place > 0 or not is_notation(left)
 
 
-def _opening(step: Step, statement: Statement, asked: Question, *, first: bool) -> Question | None:
+def _opening(step: Step, statement: Judged, asked: Question, *, first: bool) -> Question | None:
     """A link that may only say what a name is, or state a condition."""
     left, right = asked.sides
     naming = _is_name(left) or is_notation(left) or _is_name(right)
     defining = statement.role in ("definition", "update") and first
-    asked = replace(asked, claimed=False, read=None if defining else asked.read)
+    asked = replace(asked, claimed=False)
     earlier = [
         (fact, sides)
         for fact in asked.facts
@@ -104,7 +101,11 @@ def _opening(step: Step, statement: Statement, asked: Question, *, first: bool) 
     if statement.part.keyword or (statement.role == "update" and statement.basis != "marked"):
         return None
     told = step.cue in ("follows", "stationary") and step.stance != "posed"
-    sources = _sources(step, asked) if first and step.stance != "posed" else ()
+    sources = _sources(step, asked) if first and (step.display or step.stance != "posed") else ()
+    # The words before a display lead to its first row, and the next row may be the next equation of a system.
+    later_row = (
+        any(fact.place is None and fact.bearing == "previous" for fact in asked.facts) and statement.part.row > 0
+    )
     given = [fact for fact, sides in earlier if look(left) in map(look, sides) and has_names(left)]
     standing: Standing = "aside" if naming or step.stance == "posed" else "lone"
     if (given or statement.basis == "redefinition") and asked.is_equation and step.cue != "changes":
@@ -114,7 +115,7 @@ def _opening(step: Step, statement: Statement, asked: Question, *, first: bool) 
         standing = "restated" if claimed or (near and first and step.display and step.stance != "posed") else "aside"
         return replace(asked, standing=standing, sources=sources, claimed=claimed)
     if sources and step.cue != "changes":
-        return replace(asked, standing="follows", sources=sources, claimed=told and step.display)
+        return replace(asked, standing="follows", sources=sources, claimed=told and step.display and not later_row)
     if defining or (_is_name(left) and _is_name(right)):
         return None
     return replace(asked, standing=standing, claimed=not first and not naming)

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ...latex import syntax as s
 from ...notation.letters import FUNCTION_LETTERS
-from ...notation.names import is_usual_index, mention_of, simple_name, unbracketed
+from ...notation.names import is_index, is_usual_index, mention_of, mentions, simple_name, unbracketed
 from ...notation.records import Head, definable, head_of
 from ...notation.rows import Row, base_of, is_derivative, peel
 from ...notation.survey import transposing
@@ -42,6 +42,8 @@ class Rule:
     fact: Fact | None = None
     solved: tuple[s.Node, s.Node] | None = None
     """The equation that was solved for `old`, if that did not stand alone in it."""
+    backward: bool = False
+    """Whether it goes from the end of a chain to its beginning."""
 
     @cached_property
     def hypothesis(self) -> Fact | None:
@@ -55,11 +57,13 @@ class Rule:
     def head(self) -> Head | None:
         """If the rule holds at other indices and arguments too. The arguments of a density say which density it is."""
         head = definable(self.old)
-        if head is None or head.is_density() or self.solved:
+        if head is None or (head.is_density() and head.arguments) or self.solved:
             return None
-        places = (*head.mention.indices, *(head.arguments or ()))
-        free = all(simple_name(place) and labels(place) <= labels(self.new) for place in places)
-        return head if places and free and all(map(is_usual_index, head.mention.indices)) else None
+        places = (*filter(self._runs, head.mention.indices), *(head.arguments or ()))
+        free = all(simple_name(place) for place in places) and any(
+            labels(place) <= labels(self.new) for place in places
+        )
+        return head if free else None
 
     def instance(self, node: s.Node) -> s.Node | None:
         """What the rule makes of this very node."""
@@ -75,7 +79,15 @@ class Rule:
         if ours.mention.power != theirs.mention.power:
             return None
         formal, actual = ((*one.mention.indices, *(one.arguments or ())) for one in (ours, theirs))
-        return _filled(self.new, {look(a): b for a, b in zip(formal, actual, strict=True)})
+        fixed = zip(ours.mention.indices, theirs.mention.indices, strict=True)
+        if len(formal) != len(actual) or any(look(a) != look(b) for a, b in fixed if not self._runs(a)):
+            return None
+        return _filled(self.new, {look(a): b for a, b in zip(formal, actual, strict=True) if look(a) != look(b)})
+
+    def _runs(self, index: s.Node) -> bool:
+        """The i of xᵢ stands for any index, and so does a c that the other side has as one. The θ of r_θ does not."""
+        used = any(look(index) == look(one) for mention in mentions(self.new) for one in mention.indices)
+        return simple_name(index) is not None and (is_usual_index(index) or (used and is_index(index)))
 
 
 def _slope(body: s.Node, variable: s.Node, order: int, point: s.Node) -> s.Node:
@@ -207,7 +219,7 @@ def rules_of(fact: Fact) -> Iterator[Rule]:
         pairs += [(last, sides[0])] * (definable(last) is not None)
         for old, new in pairs:
             if has_names(old) and not isinstance(old, s.Sum) and look(old) not in looks_in(new):
-                yield Rule(old, new, fact)
+                yield Rule(old, new, fact, backward=new is sides[0])
                 # A function that is named without its arguments has the ones that it was defined with.
                 if fact.kind == "function" and old is sides[0] and len(row := Row.of(old)) == 2:
                     yield Rule(row.factors[0], new, fact)

@@ -5,29 +5,32 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
-from itertools import islice
+from itertools import islice, product
 
 from ...core.problem import Link
 from ...latex import syntax as s
 from ...latex.spelling import spell
-from ...notation.rows import Row
+from ...notation.names import mentions
 from ...notation.survey import survey
 from ..edits import Edit
 from ..readings import Ruling
 from ..repairs import confirmed, keeps_kinds
-from .likeness import MINUS, labels, look, size, total
-from .miniature import Miniature, miniatures
+from .abstracting import abstracted
+from .likeness import BESIDE, MINUS, ONE, labels, look, looks_in, row_of, size, total
+from .miniature import Miniature, holds_in_miniature, miniatures
 from .neighbours import Change, Comparison
-from .operands import spliced
+from .operands import standing_alone
 from .support import Inquiry
 from .trial import Question, Route
 
-_MOST_ROUTES = 4
-_WORK = 12_000
-"""For each unit of effort: the miniature's steps, counting each name of an edited side as one."""
-_READS = 8
+_MOST_ROUTES = 3
+_WIDEST_GAP = 2
+_WORK = 3000
+"""For each unit of effort: how many names of edited sides are read. Three steps of the miniature count as one."""
+_READS = 5
 """For each unit of effort: the edits that the engine reads, where the miniature is blind."""
+_ANALYTIC = frozenset(map(look, (s.Mark("infty"), s.Word("lim"), s.Word("max"), s.Word("min"))))
+_LAST_RESORTS = ("inverse", "factor", "order", "term")
 _BLIND_SPOTS = ("transpose", "order", "inverse")
 """The edits that may change nothing where every array is 1 × 1."""
 
@@ -44,22 +47,51 @@ class Slip:
     """The engine's on the mended link, if it holds."""
 
 
+@dataclass(frozen=True)
+class _Gap:
+    """In one case of the miniature: the names that matter to one side only."""
+
+    case: Miniature
+    right_only: frozenset[str]
+    left_only: frozenset[str]
+
+    @property
+    def width(self) -> int:
+        return len(self.right_only) + len(self.left_only)
+
+    def may_close(self, change: Change, on_left: bool, route: Route) -> bool:
+        """An edit must bring in the names that its side lacks. A name that is one too many may cancel."""
+        needed, spare = (self.right_only, self.left_only) if on_left else (self.left_only, self.right_only)
+        if route.equation or not (needed or len(spare) > 1):
+            return True
+        old, new = route.posed(change.old, change.new)
+        return needed <= labels(new) and (change.kind == "sign" or len(spare - (labels(old) - labels(new))) < 2)
+
+
 class Search:
     def __init__(self, inquiry: Inquiry) -> None:
         self.inquiry, self.question, self.trial = inquiry, inquiry.question, inquiry.trial
 
-    @cached_property
-    def _routes(self) -> list[Route]:
-        """Those under which the two sides have nearly the same names, as they must if one edit is to mend them."""
+    def _settings(self) -> list[tuple[Route, list[_Gap]]]:
+        """The routes under which the two sides have so nearly the same names that one edit might mend them."""
+        found = []
+        for route in (route for route, holds in self.inquiry.sketched if holds is not True):
+            if self.question.standing == "lone" and route.substitutes:
+                continue
+            left, right = posed = route.posed(*self.question.sides)
+            if self.question.standing != "step" and not route.substitutes and len(labels(left) ^ labels(right)) > 1:
+                continue
+            cases = (case for case in miniatures(posed) if any(map(case.values, posed)))
+            gaps = [_Gap(case, case.lacking(left, right), case.lacking(right, left)) for case in cases]
+            if gaps := [gap for gap in gaps if gap.width <= _WIDEST_GAP or route.equation]:
+                found.append((route, gaps))
+        return sorted(found, key=lambda one: 0 if one[0].equation else min(gap.width for gap in one[1]))[:_MOST_ROUTES]
 
-        def gap(route: Route) -> int:
-            left, right = route.posed(*self.question.sides)
-            return (
-                0 if route.equation else min(len(labels(left) ^ labels(right)), 1 + len(labels(right) - labels(left)))
-            )
-
-        failing = [route for route, holds in self.inquiry.sketched if holds is not True]
-        return sorted(failing, key=gap)[:_MOST_ROUTES]
+    @property
+    def is_beyond_miniature(self) -> bool:
+        """Whether an edit might mend the link, and the miniature not show it."""
+        analytic = any(_ANALYTIC & looks_in(side) for side in self.question.sides)
+        return self.question.is_equation and (analytic or not self.inquiry.is_false_in_miniature)
 
     def _edits(self, route: Route) -> list[tuple[Comparison, Change, bool]]:
         """Likeliest first: a line is judged against the one before it."""
@@ -72,7 +104,7 @@ class Search:
             if not (on_left and (route.equation or size(left) < 3)):
                 comparison = Comparison(side, others, arrays=arrays)
                 found += [(comparison, change, on_left) for change in comparison.changes()]
-        return sorted(found, key=lambda one: ("copied" in one[1].within, one[2]))
+        return sorted(found, key=lambda one: ("copied" in one[1].within, one[1].kind in _LAST_RESORTS, one[2]))
 
     def _slip(self, comparison: Comparison, change: Change, on_left: bool, route: Route) -> Slip:
         left, right = self.question.sides
@@ -83,21 +115,20 @@ class Search:
         """The edits with which the link holds in miniature."""
         if self.inquiry.is_plausible or not self.question.is_equation:
             return
-        for place, route in enumerate(self._routes):
-            posed = route.posed(*self.question.sides)
-            cases = [case for case in miniatures(posed) if any(map(case.values, posed))]
+        for place, (route, gaps) in enumerate(self._settings()):
             budget = self.trial.step.effort * _WORK // (1 + place)
-            for edit in self._edits(route) if cases else ():
-                slip = self._slip(*edit, route)
+            for comparison, change, on_left in self._edits(route):
+                cases = [gap.case for gap in gaps if gap.may_close(change, on_left, route)]
+                if not cases:
+                    continue
+                slip = self._slip(comparison, change, on_left, route)
                 sides = route.posed(*slip.mended.sides)
                 yield from ((slip, case) for case in cases if case.agrees(*sides, seeds=3))
-                budget -= size(sides[not slip.on_left])
-                if budget < sum(case.steps for case in cases):
+                budget -= size(sides[not on_left])
+                if 3 * budget < sum(gap.case.steps for gap in gaps):
                     break
-            for case in cases[:1] if not route.equation else ():
-                if change := _constant_factor(case, self.question.right):
-                    mended = self.question.with_sides(self.question.left, change.new)
-                    yield Slip(change, False, mended, route), case
+            if not route.equation and (factor := _missing_factor(gaps[0].case, self.question.right)):
+                yield Slip(factor, False, self.question.with_sides(self.question.left, factor.new), route), gaps[0].case
 
     def read(self, route: Route, false: tuple[Link, Ruling]) -> Iterator[Slip]:
         """The edits with which the engine passes a link that it refutes, where the miniature could not have told."""
@@ -109,7 +140,11 @@ class Search:
             slip = self._slip(*edit, route)
             link = self.trial.read(slip.mended, route)
             fits = link and any(one.problem and keeps_kinds(false[1].reading, one) for one in link.readings)
-            if fits and (ruling := self.trial.passing(link)) and (found := self._confirmed(slip, false, ruling)):
+            if (
+                fits
+                and (ruling := self.trial.passing(link, hopeful=False))
+                and (found := self._confirmed(slip, false, ruling))
+            ):
                 yield found
 
     def tried(self, slip: Slip) -> Slip:
@@ -139,12 +174,15 @@ class Search:
                 slip.mended,
                 replace(route, facts=self.inquiry.trusted, rules=route.rules * bool(route.equation)),
             )
-        if route.equation or any(rule.solved for rule in route.rules):
+        if not route.is_general:
             return
-        before, after = (self.inquiry.cores(route.posed(*one.sides)) for one in (question, slip.mended))
-        for ours, theirs in zip(before, after, strict=False):
-            if look(ours[slip.on_left]) == look(theirs[slip.on_left]):
-                yield question.with_sides(*ours), question.with_sides(*theirs), replace(route, spent=True)
+        before, after = (route.posed(*one.sides) for one in (question, slip.mended))
+        pairs = list(zip(self.inquiry.cores(before), self.inquiry.cores(after), strict=False))
+        pairs = [(ours, theirs) for ours, theirs in pairs if look(ours[slip.on_left]) == look(theirs[slip.on_left])]
+        forms = ((abstracted(*ours), abstracted(*theirs)) for ours, theirs in [(before, after), *pairs[:1]])
+        pairs += [(ours, theirs) for ours, theirs in forms if ours and theirs and holds_in_miniature(theirs)]
+        for ours, theirs in pairs:
+            yield question.with_sides(*ours), question.with_sides(*theirs), replace(route, spent=True)
 
     def _confirmed(self, slip: Slip, false: tuple[Link, Ruling], mended: Ruling) -> Slip | None:
         link, ruling = false
@@ -156,19 +194,34 @@ class Search:
         return replace(slip, false=(link, ruling), verdict=repair.verdict)
 
 
-def _constant_factor(case: Miniature, right: s.Node) -> Change | None:
-    """The simple fraction by which the two sides differ, if there is one."""
-    ratios = set()
-    for seed in range(3):
-        ours, theirs = (case.values(side, seed) for side in case.sides)
-        if not ours or not theirs or len(ours) != 1 or abs(theirs[0]) < 1e-7:
-            return None
-        ratio = Fraction(ours[0] / theirs[0]).limit_denominator(12)
-        ratios.add(ratio if abs(ratio - ours[0] / theirs[0]) < 1e-6 and 0 < abs(ratio) <= 12 else None)
-    if len(ratios) > 1 or not (factor := ratios.pop()) or factor == 1:
+def _missing_factor(case: Miniature, right: s.Node) -> Change | None:
+    """The simple fraction, perhaps times a power of one name, by which the two sides differ."""
+    values = [[case.values(side, seed) or () for side in case.sides] for seed in range(3)]
+    if any(len(ours) != 1 or len(theirs) != 1 or min(abs(ours[0]), abs(theirs[0])) < 1e-7 for ours, theirs in values):
         return None
-    top, bottom = (s.Number(str(abs(part))) for part in (factor.numerator, factor.denominator))
-    number: s.Node = top if factor.denominator == 1 else s.Frac(top, bottom)
-    new = spliced(Row.of(s.Brackets("(", right, ")")), 0, 0, number)
+    plain = {
+        look(one.name.base): one.name.base
+        for side in case.sides
+        for one in mentions(side)
+        if one.name.bare and not one.indices
+    }
+    names = [
+        name for name in plain.values() if isinstance(name, s.Letter) and labels(name) <= standing_alone(case.sides)
+    ]
+    for name, power in ((ONE, 1), *product(names, (1, -1))):
+        ratios = [a[0] / b[0] / (case.values(name, seed) or (1,))[0] ** power for seed, (a, b) in enumerate(values)]
+        factor = Fraction(ratios[0]).limit_denominator(12)
+        if 0 < abs(factor) <= 12 and all(abs(factor - one) < 1e-5 for one in ratios):
+            return _scaled(right, factor, name, power) if (factor, name) != (1, ONE) else None
+    return None
+
+
+def _scaled(right: s.Node, factor: Fraction, name: s.Node, power: int) -> Change:
+    above, below = ([s.Number(str(abs(part)))] * (abs(part) != 1) for part in (factor.numerator, factor.denominator))
+    (above if power > 0 else below).extend([name] * (name != ONE))
+    top, bottom = (row_of(part, [BESIDE] * len(part)) for part in (above, below))
+    number = s.Frac(top, bottom) if below else top
+    body = right if isinstance(right, s.Brackets) else s.Brackets("(", right, ")")
+    new = body if number == ONE else row_of([number, body], [BESIDE] * 2)
     words = f"with a factor ${'-' * (factor < 0)}{spell(number)}$"
-    return Change("factor", right, total([(MINUS, new)]) if factor < 0 else new, words)
+    return Change("factor", right, total([(MINUS, new)]) if factor < 0 else new, words, named=name != ONE)

@@ -14,25 +14,31 @@ from itertools import islice
 from ...core.problem import Link
 from ...latex import syntax as s
 from ...notation.letters import INDEX_LETTERS
-from ...notation.names import mention_of
+from ...notation.names import Known, mention_of
 from ...notation.outline import objective_of
 from ...notation.rows import Row, base_of
 from ..readings import Ruling
+from .abstracting import abstracted
 from .facts import MEANINGS, Fact, letters_in
-from .likeness import ZERO, grouped, labels, look, size
+from .likeness import ZERO, grouped, labels, look, signed_terms, size, total
 from .miniature import holds_in_miniature
 from .neighbours import unpowered
-from .operands import cores, has_names, operands, without_shared_terms
+from .operands import cores, has_names, operands, without_shared_terms, word_of
 from .rewriting import Rewriter, Rule, derivative_of, rules_of, solved_for, unknowns_of, variables_in
 from .trial import Question, Route, Sides, Trial, bearing_on
 
-_MOST_RULES = 8
-_MOST_SOLVED = 4
+_MOST_RULES = 5
+_MOST_ROUTES = 14
+_MOST_SOLVED = 3
 _MOST_CONDITIONS = 6
+_MOST_HYPOTHESES = 4
+_LONGEST_BOUND = 10
+_LONGEST_LONE = 30
 _CONSTANTS = frozenset({"e", "i", r"\pi"})
 """A text that has used these as variables may still mean the constants."""
+BY_FORM = "whatever its operands are"
 IN_PART = "in the only part where the two sides differ"
-_LONGEST = 400
+_LONGEST = 250
 """Letters and numbers in the two sides, once the premises are substituted."""
 
 
@@ -85,20 +91,25 @@ class Inquiry:
         rules = [rule for fact in facts for rule in rules_of(fact) if look(rule.old) not in kept]
         direct = [rule for rule in rules if self._used([rule])][:_MOST_RULES]
         together = [rule for rule in rules if look(rule.old) == look(rule.fact.equalities[0][0])]  # type: ignore[union-attr]
-        together += [rule for rule in direct if rule not in together]
+        together += [rule for rule in direct if rule not in together and not rule.backward]
+        defining = self._used([rule for rule in together if rule.fact and rule.fact.kind in MEANINGS])
         every = self._used(together)
-        choices = [every, *((rule,) for rule in direct), *(self._used([rule, *together]) for rule in direct)]
+        choices = [every, defining, *((rule,) for rule in direct), *(self._used([rule, *together]) for rule in direct)]
         choices += [self._used([one for one in every if one is not rule]) for rule in every[:_MOST_RULES]]
         choices += [self._used([rule for rule in every if rule in direct])]
         solved = list(islice(self._solved(), _MOST_SOLVED))
-        choices += [choice for rule in solved for choice in ((rule,), self._used([rule, *together]))]
-        routes = [plain, *self._solutions(together), *(replace(plain, rules=choice) for choice in choices if choice)]
+        choices[1:1] = [choice for rule in solved for choice in ((rule,), self._used([rule, *together]))]
+        routes = [
+            plain,
+            *self._solutions(together),
+            *(replace(plain, rules=choice) for choice in dict.fromkeys(choices) if choice),
+        ]
         posed = {
             tuple(map(look, sides)): route
             for route in reversed(routes)
             if _is_small(sides := route.posed(*question.sides))
         }
-        return [route for route in routes if any(route is one for one in posed.values())]
+        return [route for route in routes if any(route is one for one in posed.values())][:_MOST_ROUTES]
 
     def _used(self, rules: list[Rule]) -> tuple[Rule, ...]:
         rewriter = Rewriter(rules)
@@ -109,8 +120,17 @@ class Inquiry:
     def _solved(self) -> Iterator[Rule]:
         """Equations in which nothing stands alone, each solved for a piece that the link has too."""
         ours = frozenset().union(*map(labels, self.question.sides))
-        for fact in dict.fromkeys((*self.question.sources, *(one for one in self.conditions if one.bearing != "far"))):
+        stated = (
+            one
+            for one in reversed(self.question.facts)
+            if one.kind in ("condition", "equation") and one.bearing != "far"
+        )
+        for fact in dict.fromkeys((*self.question.sources, *stated)):
             for left, right in self._equations(fact):
+                if fact not in self.question.sources and not any(
+                    size(one) > 1 and labels(one) <= ours for one in (left, right)
+                ):
+                    continue
                 shared = (one for one in unknowns_of(left, right) if labels(one) <= ours)
                 rules = (solved_for(piece, left, right, fact) for piece in islice(shared, 6))
                 yield from islice((rule for rule in rules if rule and self._used([rule])), 1)
@@ -125,7 +145,7 @@ class Inquiry:
             if _is_derivative(chain[0]):
                 yield last, ZERO
             elif unknown:
-                yield s.Brackets("", derivative_of(last, unknown), "|"), ZERO
+                yield s.Brackets("", derivative_of(_varying(last, unknown), unknown), "|"), ZERO
             return
         for sides in fact.equalities:
             worked = [side for side in sides if has_names(side) and not _is_derivative(side)]
@@ -177,36 +197,52 @@ class Inquiry:
                 return True
         return False
 
+    @property
+    def is_false_in_miniature(self) -> bool:
+        return bool(self.sketched) and self.sketched[0][1] is False and not self.is_plausible
+
     def support(self) -> Support | None:
         for question, route, how in self._attempts():
             link = self.trial.read(question, route)
-            ruling = self.trial.passing(link)
+            ruling = self.trial.passing(link, hopeful=self.is_plausible)
             if link and ruling and not (how and ruling.decision.code == "rounded"):
                 return Support(link, ruling, route, how)
         return None
 
     def _attempts(self) -> Iterator[tuple[Question, Route, str]]:
+        """Likeliest first. Where the miniature sees no hope, the engine gets one look."""
         question = self.question
-        if not question.claimed and not self.is_plausible:
-            # Most conditions and definitions are no identities, and the miniature has shown it.
-            if question.standing in ("lone", "restated"):
-                yield question, Route(question.usual), ""
-            if letters_in(question.part.node) <= _CONSTANTS:
-                yield question, Route(()), ""
-            return
-        yield question, Route(question.usual), ""
-        if question.standing != "forced":
-            for facts in (self.meanings, self.trusted, self.unabbreviated, self.declared):
-                yield question, Route(facts), ""
-        fitting = [route for route, holds in self.sketched if holds or (holds is None and route.substitutes)]
-        for route in fitting[:3]:
+        if question.standing == "forced":
+            yield question, Route(question.usual), ""
+        for route in (route for route, holds in self.sketched if holds):
+            if route.is_general and (sides := abstracted(*route.posed(*question.sides))) and holds_in_miniature(sides):
+                yield question.with_sides(*sides), replace(route, spent=True), BY_FORM
+            if all(fact in self.trusted for fact in route.used) and not route.equation:
+                yield question, Route(self.trusted), ""
             yield question, route, ""
-            yield question, replace(route, facts=self.unabbreviated), ""
-        # With a value put in, what is inside a derivative or a mean is equal at one point only.
-        for route in [Route(self.trusted), *(one for one in fitting[:1] if not any(r.solved for r in one.rules))]:
-            for sides in self.cores(route.posed(*question.sides)):
+            # With a value put in, what is inside a derivative or a mean is equal at one point only.
+            for sides in self.cores(route.posed(*question.sides)) if route.is_general else ():
                 yield question.with_sides(*sides), replace(route, spent=True), IN_PART
-        yield from self._hypotheses()
+        if letters_in(question.part.node) <= _CONSTANTS:
+            yield question, Route(()), ""
+        if self.is_plausible or question.claimed or (question.standing in ("lone", "restated") and self._is_small):
+            yield question, Route(self.trusted), ""
+        if not (question.claimed or self.is_plausible):
+            return
+        if not question.is_equation and (sides := abstracted(*question.sides)) and _have_same_operands(sides):
+            yield question.with_sides(*sides), Route((*self.declared, *self._bounds)), BY_FORM
+        if not self.is_false_in_miniature:
+            yield question, Route(self.declared), ""
+            for sides in self.cores(question.sides)[:1] if not self.is_plausible else ():
+                yield question.with_sides(*sides), Route(self.trusted), IN_PART
+        yield from islice(self._hypotheses(), 1 if self.is_false_in_miniature else _MOST_HYPOTHESES)
+
+    @property
+    def _is_small(self) -> bool:
+        """A long equation that the miniature cannot confirm is seldom an identity, and is dear to read."""
+        left, right = self.question.sides
+        related = not labels(right) or bool(labels(left) & labels(right)) or self.question.standing == "restated"
+        return related and size(left) + size(right) < _LONGEST_LONE
 
     def cores(self, sides: Sides) -> list[Sides]:
         if self.question.is_equation:
@@ -215,18 +251,30 @@ class Inquiry:
         pair = without_shared_terms(*sides) if self.question.sign.name in ("<", "<=", ">", ">=") else None
         return [pair] if pair else []
 
+    @property
+    def _bounds(self) -> list[Fact]:
+        """The hypotheses that only say where some names lie."""
+        return [one for one in self.conditions if not one.equalities and size(one.node) < _LONGEST_BOUND]
+
     def _hypotheses(self) -> Iterator[tuple[Question, Route, str]]:
         """Conditions from different places may contradict one another, so each is also tried alone."""
         question = self.question
         values = [fact for fact in reversed(self.conditions) if fact.kind == "value"]
         others = [fact for fact in self.conditions if fact.kind != "value"]
-        bounds = [fact for fact in others if not fact.equalities]
-        choices = [*([fact] for fact in others), values, bounds, others, [*others, *values]]
+        bounds = self._bounds
+        choices = [[*others, *values], bounds, *([fact] for fact in others), values]
+        choices = choices if question.is_equation else [bounds, *choices]
         for fact in question.sources if not question.is_equation else ():
-            choices += [[fact], [fact, *(one for one in bounds if one is not fact)]]
+            choices.insert(0, [fact, *(one for one in bounds if one is not fact)])
         for chosen in dict.fromkeys(map(tuple, choices)):
             if chosen:
                 yield question, Route((*self.trusted, *chosen)), ""
+
+
+def _have_same_operands(sides: Sides) -> bool:
+    """A bound may drop a norm, but one that brings in a new operand has used some fact about it."""
+    left, right = ({look(node) for node in s.walk(side) if isinstance(node, Known)} for side in sides)
+    return left <= right or right <= left
 
 
 def _may_substitute(fact: Fact) -> bool:
@@ -249,6 +297,15 @@ def _replaces(later: Fact, earlier: Fact) -> bool:
 
 def _is_small(sides: Sides) -> bool:
     return sum(map(size, sides)) < _LONGEST
+
+
+def _varying(objective: s.Node, unknown: s.Node) -> s.Node:
+    """The objective without "+ const", and without a sum over the index that the unknown has."""
+    terms = [(sign, term) for sign, term in signed_terms(objective) if not word_of(term).lower().startswith("const")]
+    first = next(operands(Row.of(terms[0][1]), frozenset())) if len(terms) == 1 else None
+    if first and first.kind == "sum" and first.variables and labels(first.variables[0]) < labels(unknown):
+        return total([(terms[0][0], first.body)])
+    return total(terms)
 
 
 def _is_derivative(side: s.Node) -> bool:

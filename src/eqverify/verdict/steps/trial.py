@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from ...core.printing import to_latex
-from ...core.problem import Inconclusive, Link, Reading, Refutation
+from ...core.problem import Evidence, Inconclusive, Link, Problem, Reading, Refutation
 from ...errors import InputError
 from ...evaluate import search
 from ...latex import syntax as s
@@ -19,8 +18,7 @@ from ...prove import prove
 from ...steps import Step
 from .. import rounding
 from ..clock import Clock
-from ..policy import Decision
-from ..readings import Ruling, decide_link
+from ..readings import Ruling, decide_link, impression
 from .decimals import excused, rounded_numbers
 from .facts import MEANINGS, Fact, letters_in, scope_of
 from .likeness import ZERO, grouped, look
@@ -55,8 +53,6 @@ class Question:
     """Whether a slip in the line before accounts for its failure."""
     sources: tuple[Fact, ...] = ()
     """The statements that it may have been drawn from."""
-    read: Link | InputError | None = None
-    """As it was read with the rest of its formula."""
 
     @property
     def sides(self) -> Sides:
@@ -71,7 +67,7 @@ class Question:
         return usual_facts(self.facts)
 
     def with_sides(self, left: s.Node, right: s.Node) -> Question:
-        return replace(self, left=left, right=right, read=None)
+        return replace(self, left=left, right=right)
 
 
 def usual_facts(facts: Iterable[Fact]) -> tuple[Fact, ...]:
@@ -81,6 +77,7 @@ def usual_facts(facts: Iterable[Fact]) -> tuple[Fact, ...]:
         for fact in facts
         if fact.bearing == "directive"
         or (fact.kind in MEANINGS and (fact.place is None or fact.bearing not in ("afterword", "proof")))
+        or (fact.place is None and fact.bearing == "afterword")
     )
 
 
@@ -129,6 +126,11 @@ class Route:
         return bool(self.rules or self.equation)
 
     @property
+    def is_general(self) -> bool:
+        """Whether the sides must agree for all values of their names, and not only at a solution."""
+        return not (self.equation or any(rule.solved for rule in self.rules))
+
+    @property
     def used(self) -> list[Fact]:
         return [fact for fact in (*(rule.fact for rule in self.rules), self.source) if fact]
 
@@ -152,7 +154,8 @@ class Trial:
         self._scopes: dict[tuple[Fact, ...], Scope] = {}
         self._links: dict[tuple[object, ...], Link | InputError | None] = {}
         self._rulings: dict[tuple[Reading, ...], Ruling] = {}
-        self._failing: dict[tuple[Reading, ...], bool] = {}
+        self._glances: dict[Problem, Evidence | None] = {}
+        self._provable: dict[Problem, bool] = {}
 
     def scope(self, facts: tuple[Fact, ...]) -> Scope:
         if facts not in self._scopes:
@@ -164,9 +167,6 @@ class Trial:
         route, whole = route.for_reader(), question.part.node
         sides = route.posed(*question.sides)
         facts = bearing_on([*sides, whole], route.facts)
-        plain = not (route.substitutes or route.literal)
-        if question.read and plain and facts == bearing_on([whole], question.usual):
-            return question.read
         key = (*map(look, sides), question.sign.name, facts, id(question.part), route.literal)
         if key not in self._links:
             chain = s.Chain(sides, (question.sign,), start=question.left.start, end=question.right.end)
@@ -184,32 +184,47 @@ class Trial:
             self._rulings[link.readings] = self.clock.attempt(lambda: excused(ruling, self.options)) or ruling
         return self._rulings[link.readings]
 
-    def without_long_search(self, link: Link) -> Ruling:
-        """If it fails for some meaning of its opaque notation, no proof and no counterexample need be looked for."""
-        reading = link.readings[0]
-        atom = opaque_part(reading.problem.claim) if reading.problem else None
-        if atom is None or link.readings in self._rulings or not self.fails(link):
-            return self.ruling(link)
-        message = f"whether this holds depends on what ${to_latex(atom)}$ means"
-        return Ruling(reading, Decision("undecided", message, "opaque-notation", hint="define that notation"))
+    def glance(self, reading: Reading) -> Evidence | None:
+        """What a few points say of it."""
+        problem = reading.problem
+        if problem is not None and problem not in self._glances:
+            self._glances[problem] = self.clock.attempt(lambda: search(problem, quick=True), 0.3)
+        return self._glances[problem] if problem else None
 
-    def passing(self, link: Link | None) -> Ruling | None:
-        """The link's ruling, if it holds. Most that are tried do not, and a few points show that cheaply."""
-        if link is None or (link.readings not in self._rulings and self.fails(link)):
+    def first_impression(self, link: Link) -> Ruling:
+        """Its ruling if that is known, and otherwise what a glance shows. That is too little to refute it."""
+        reading = link.readings[0]
+        if link.readings in self._rulings or not self._is_hopeless(reading):
+            return self.ruling(link)
+        return Ruling(reading, impression(reading, self.glance(reading), self.clock))
+
+    def passing(self, link: Link | None, *, hopeful: bool = True) -> Ruling | None:
+        """The link's ruling, if it holds. Most that are tried do not, and a few points show that cheaply.
+
+        Its less usual readings are dear, and are looked at only if it is `hopeful`."""
+        if link is None:
             return None
+        if link.readings not in self._rulings and any(map(self._is_hopeless, link.readings)):
+            others = (reading for reading in link.every_reading() if reading not in link.readings)
+            if not hopeful or self.clock.attempt(lambda: all(map(self._is_hopeless, others)), 0.5) is not False:
+                return None
         ruling = self.ruling(link)
         return ruling if ruling.decision.holds else None
 
-    def fails(self, link: Link) -> bool:
-        """Whether a quick look shows that no reading will pass."""
-
-        def is_hopeless() -> bool:
-            others = (reading for reading in link.every_reading() if reading not in link.readings)
-            return any(map(_is_hopeless, link.readings)) and all(map(_is_hopeless, others))
-
-        if link.readings not in self._failing:
-            self._failing[link.readings] = self.clock.attempt(is_hopeless, 0.5) is not False
-        return self._failing[link.readings]
+    def _is_hopeless(self, reading: Reading) -> bool:
+        problem, evidence = reading.problem, self.glance(reading)
+        if problem is None or evidence is None:
+            return True
+        if isinstance(evidence, Refutation):
+            return not rounding.applies(problem) and not rounded_numbers(problem.claim)
+        if not isinstance(evidence, Inconclusive):
+            return False
+        # A long search could only confirm a counterexample, and with opaque notation that would refute nothing.
+        if evidence.cause == "unsupported" and opaque_part(problem.claim):
+            if problem not in self._provable:
+                self._provable[problem] = self.clock.attempt(lambda: prove(problem), 0.3) is not None
+            return not self._provable[problem]
+        return evidence.cause in ("no-point", "undefined", "suspect")
 
 
 def _link(part: Part, scope: Scope, whole: s.Node) -> Link | InputError:
@@ -217,18 +232,3 @@ def _link(part: Part, scope: Scope, whole: s.Node) -> Link | InputError:
         return without_idle_givens(read_part(part, scope, beside=[whole])[0])
     except InputError as error:
         return error
-
-
-def _is_hopeless(reading: Reading) -> bool:
-    problem = reading.problem
-    if problem is None:
-        return True
-    evidence = search(problem, quick=True)
-    if isinstance(evidence, Refutation):
-        return not rounding.applies(problem) and not rounded_numbers(problem.claim)
-    if not isinstance(evidence, Inconclusive):
-        return False
-    # A long search could only confirm a counterexample, and with opaque notation that would refute nothing.
-    if evidence.cause == "unsupported" and opaque_part(problem.claim):
-        return prove(problem) is None
-    return evidence.cause in ("no-point", "undefined", "suspect")

@@ -13,7 +13,6 @@ unsaid, so a counterexample alone shows little:
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -25,15 +24,16 @@ from ..hypotheses import missing_hypothesis
 from ..policy import Decision
 from ..readings import Ruling
 from .evidence import is_telling
-from .facts import Fact
 from .habits import habit_of
-from .likeness import size
+from .likeness import size, swapped
 from .slips import Search, Slip
 from .support import Inquiry
-from .suspicion import hidden_dependence, is_closed, is_opaque, may_be_identity, relation, vocabulary
+from .suspicion import hidden_dependence, is_closed, may_be_identity, relation, vocabulary
 from .trial import Question, Route, Trial
 
 _MOST_TRIED = 3
+_BY_HYPOTHESIS = ("transpose", "order", "inverse", "factor")
+"""The edits that a matrix's symmetry, or weights that sum to 1, would do the work of."""
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,9 @@ class Outcome:
     slip: Slip | None = None
     directives: tuple[str, ...] = ()
     """Each would settle it."""
-    false: Ruling | None = None
-    """Its refutation, if that was not enough to report it."""
+    suspect: bool = False
+    """It seems false as it stands, but that was not enough to report it."""
+    error: InputError | None = None
 
     @property
     def holds(self) -> bool:
@@ -70,7 +71,7 @@ class Outcome:
     def undecided(self, code: str, message: str, *directives: str, hint: str | None = None) -> Outcome:
         assert self.ruling is not None
         ruling = replace(self.ruling, decision=Decision("undecided", message, code, hint=hint))
-        return replace(self, ruling=ruling, directives=directives)
+        return replace(self, ruling=ruling, directives=directives, slip=None)
 
 
 def supported(inquiry: Inquiry) -> Outcome | None:
@@ -89,14 +90,15 @@ def weigh(trial: Trial, question: Question) -> Outcome | None:
     if question.standing == "aside":
         return None
     if question.explained:
-        return _undecided(trial, question) if question.claimed else None
+        first = _first_impression(inquiry)
+        return None if not question.claimed else _unconfirmed(first) if first.is_refuted else first
     search = Search(inquiry)
-    slip = _sketched_slip(search)
+    slip = _sketched_slip(search) or _slip_in_part(inquiry)
     if slip and slip.false:
         return _excused(inquiry, Outcome(question, slip.route, *slip.false, slip)) or Outcome(
             question, slip.route, *slip.false, slip
         )
-    if not (question.claimed or slip or (inquiry.is_plausible and question.standing != "follows")):
+    if not (question.claimed or slip or (inquiry.is_plausible and question.standing == "lone")):
         return None
     outcome = _as_it_stands(inquiry, search)
     if slip and not outcome.is_refuted:
@@ -119,37 +121,47 @@ def _sketched_slip(search: Search) -> Slip | None:
     return first
 
 
-def _refutations(inquiry: Inquiry) -> Iterator[Outcome]:
-    """With and without the definitions that may be out of date."""
-    trial, question = inquiry.trial, inquiry.question
-    choices: list[tuple[Fact, ...]] = [inquiry.trusted, inquiry.unabbreviated]
-    for facts in dict.fromkeys([question.usual] if question.standing == "forced" else choices):
-        link = trial.read(question, Route(facts))
-        if link and not is_opaque(link) and (ruling := trial.ruling(link)).decision.verdict == "refuted":
-            yield Outcome(question, Route(facts), link, ruling)
+def _slip_in_part(inquiry: Inquiry) -> Slip | None:
+    """Where the miniature cannot compute the whole of a step, it may yet the only part in which its sides differ."""
+    question = inquiry.question
+    unfit = (
+        question.standing == "step"
+        and question.is_equation
+        and bool(inquiry.sketched)
+        and inquiry.sketched[0][1] is None
+    )
+    for sides in inquiry.cores(question.sides)[:1] if unfit else ():
+        if slip := _sketched_slip(Search(Inquiry(inquiry.trial, question.with_sides(*sides)))):
+            left, right = (swapped(side, slip.change.old, slip.change.new) for side in question.sides)
+            return replace(slip, mended=question.with_sides(left, right))
+    return None
 
 
 def _as_it_stands(inquiry: Inquiry, search: Search) -> Outcome:
+    """The verdict where the miniature has found no slip."""
     trial, question = inquiry.trial, inquiry.question
-    # A reading whose shapes fit is a likelier one than a clash.
-    refutations = sorted(_refutations(inquiry), key=lambda one: not (one.link and relation(one.link)))
-    if not refutations:
-        return _undecided(trial, question)
-    false = refutations[0]
-    assert false.link is not None and false.ruling is not None
-    claim = relation(false.link)
-    if question.standing != "forced" and (excused := _excused(inquiry, false)):
+    first = _first_impression(inquiry)
+    if not first.is_refuted or first.link is None:
+        return first
+    link, claim = first.link, relation(first.link)
+    certain = question.standing == "forced" or bool(claim and is_closed(claim) and _is_arithmetic(question))
+    hopeful = claim is None or (may_be_identity(claim) and search.is_beyond_miniature)
+    if not (certain or hopeful):
+        return _unconfirmed(first)
+    false = replace(first, ruling=(ruling := trial.ruling(link)))
+    if not false.is_refuted:
+        return false
+    if excused := _excused(inquiry, false):
         return excused
-    certain = question.standing == "forced" or bool(claim and is_closed(claim) and _is_arithmetic(question, claim))
-    if certain or claim is None or may_be_identity(claim):
-        slips = search.read(false.route, (false.link, false.ruling))
-        for slip in islice(slips, _MOST_TRIED):
-            if slip.false and (certain or is_telling(question, slip)):
-                return Outcome(question, false.route, *slip.false, slip)
+    for slip in (
+        islice(search.read(false.route, (link, ruling)), _MOST_TRIED) if not (claim and is_closed(claim)) else ()
+    ):
+        if slip.false and (certain or is_telling(question, slip)):
+            return Outcome(question, false.route, *slip.false, slip)
     return false if certain else _unconfirmed(false)
 
 
-def _is_arithmetic(question: Question, claim: t.Rel) -> bool:
+def _is_arithmetic(question: Question) -> bool:
     """`0 = 1` and `3 ≈ 2` are said on purpose, and `x = 3` may give x a new value."""
     return question.standing == "step" and question.claimed and max(map(size, question.sides)) > 1
 
@@ -167,17 +179,15 @@ def _excused(inquiry: Inquiry, false: Outcome) -> Outcome | None:
     trial, question, problem = inquiry.trial, inquiry.question, false.ruling.reading.problem
     if problem is None or question.standing == "forced":
         return None
-    if derivative := _hidden(false.link, false.ruling):
-        body, variable = to_latex(derivative.body), to_latex(derivative.variable)
-        message = f"no formula says how ${body}$ depends on ${variable}$"
-        return false.undecided("unknown-dependence", message, rf"declare {body} \text{{ depends on }} {variable}")
+    if _hidden(false.link, false.ruling):
+        return _first_impression(inquiry)
     text = trial.step.latex[question.left.start : question.right.end]
     if habit := trial.clock.attempt(lambda: habit_of(problem, text)):
         return false.undecided("unconfirmed", habit.message, hint=f"to settle it, write {habit.cure}")
     if inquiry.holds_with_older_meaning():
         message = "it holds only with an earlier definition of its function"
         return false.undecided("ambiguous", message, hint="to settle it, define the function again")
-    hopeful = not (false.slip and false.slip.change.kind == "sign") and (claim := relation(false.link))
+    hopeful = (false.slip is None or false.slip.change.kind in _BY_HYPOTHESIS) and (claim := relation(false.link))
     if (
         hopeful
         and claim
@@ -197,22 +207,21 @@ def _unconfirmed(false: Outcome) -> Outcome:
     failure = decision.message if point is None else f"the sides differ at {values}" if values else "the sides differ"
     message = f"{failure}, but this step may rest on something that the text says only in words"
     hint = "state that fact in a formula, or, if it needs none"
-    return replace(false.undecided("unconfirmed", message, "role claim", hint=hint), false=false.ruling)
+    return replace(false.undecided("unconfirmed", message, "role claim", hint=hint), suspect=True)
 
 
-def _undecided(trial: Trial, question: Question) -> Outcome:
-    route = Route(question.usual)
+def _first_impression(inquiry: Inquiry) -> Outcome:
+    trial, question = inquiry.trial, inquiry.question
+    route = Route(question.usual if question.standing == "forced" else inquiry.trusted)
     link = trial.reading(question, route)
     if link is None or isinstance(link, InputError):
-        return Outcome(replace(question, read=link), route)
-    outcome = Outcome(question, route, link, trial.without_long_search(link))
+        return Outcome(question, route, error=link)
+    outcome = Outcome(question, route, link, trial.first_impression(link))
     assert outcome.ruling is not None
-    if derivative := _hidden(link, outcome.ruling):
+    if question.standing != "forced" and (derivative := _hidden(link, outcome.ruling)):
         body, variable = to_latex(derivative.body), to_latex(derivative.variable)
         message = f"no formula says how ${body}$ depends on ${variable}$"
         return outcome.undecided("unknown-dependence", message, rf"declare {body} \text{{ depends on }} {variable}")
-    if outcome.is_refuted:
-        return replace(_unconfirmed(outcome), false=None)
     decision = outcome.ruling.decision
     if decision.code == "ambiguous" and decision.hint:
         return outcome.undecided(

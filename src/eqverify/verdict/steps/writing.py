@@ -31,8 +31,8 @@ def finding_of(trial: Trial, outcome: Outcome, clock: Clock) -> Finding:
     step, (left, right) = trial.step, outcome.question.sides
     text = step.latex[left.start : right.end].strip()
     if outcome.link is None or outcome.ruling is None:
-        if isinstance(error := outcome.question.read, InputError):
-            return error_finding(step, error, right.start)
+        if outcome.error:
+            return error_finding(step, outcome.error, right.start)
         code = clock.stopped.cause if clock.stopped else "internal-error"
         message = clock.stopped.message if clock.stopped else f"eqverify failed ({clock.faults[0]}); please report this"
         return Finding(

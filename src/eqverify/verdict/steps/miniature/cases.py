@@ -10,7 +10,7 @@ from flint import arb_mat
 
 from ....latex import syntax as s
 from ....notation.survey import survey
-from ..likeness import look, looks_in
+from ..likeness import labels, look, looks_in
 from ..operands import bracketed
 from .operators import operand_value
 from .reader import Reader
@@ -19,6 +19,7 @@ from .world import World
 Values = tuple[float, ...]
 
 _FAILURES = (ArithmeticError, ValueError, TypeError, RecursionError)
+_MOST_LACKING = 4
 _SIZES = ((3, 4, 3), (4, 3, 5), (5, 3, 4))
 
 
@@ -54,13 +55,26 @@ class Miniature:
     def values(self, side: s.Node, seed: int = 0) -> Values | None:
         """The side's entries; None where it has none."""
         if (key := (id(side), seed)) not in self._known:
-            world, found = World(seed, self._wholes[seed]), None
-            with suppress(*_FAILURES):
-                value = self._reader.read(bracketed(side))(world)
-                found = tuple(map(float, value.entries() if isinstance(value, arb_mat) else (value,)))
-            self.steps += 1 + world.steps
-            self._known[key] = side, found if found and all(map(math.isfinite, found)) else None
+            self._known[key] = side, self._computed(side, World(seed, self._wholes[seed]))
         return self._known[key][1]
+
+    def _computed(self, side: s.Node, world: World) -> Values | None:
+        found = None
+        with suppress(*_FAILURES):
+            value = self._reader.read(bracketed(side))(world)
+            found = tuple(map(float, value.entries() if isinstance(value, arb_mat) else (value,)))
+        self.steps += 1 + world.steps
+        return found if found and all(map(math.isfinite, found)) else None
+
+    def lacking(self, side: s.Node, other: s.Node) -> frozenset[str]:
+        """The names that the value of the `other` side depends on, and that this side does not have."""
+        spelt = (lambda name: name.lower()) if self.collapsed else (lambda name: name)
+        own, usual, found = set(map(spelt, labels(side))), self.values(other), set()
+        for name in sorted(name for name in labels(other) if spelt(name) not in own) if usual else ():
+            world = World(0, self._wholes[0], altered=spelt(name))
+            if len(found) < _MOST_LACKING and not agree(usual, self._computed(other, world)):
+                found.add(name)
+        return frozenset(found)
 
     def agrees(self, left: s.Node, right: s.Node, seeds: int = 2) -> bool:
         return all(agree(self.values(left, seed), self.values(right, seed)) for seed in range(seeds))
@@ -96,5 +110,13 @@ def miniatures(sides: Sequence[s.Node]) -> Iterator[Miniature]:
 
 def holds_in_miniature(sides: Sequence[s.Node]) -> bool | None:
     """Whether it does in some case. None if a side has no value."""
-    found = [case.holds for case in miniatures(sides)]
-    return any(found) if found[0] is not None or any(found) else None
+    found = None
+    for case in miniatures(sides):
+        holds = case.holds
+        # A narrower case may make both sides vanish, which shows nothing.
+        if holds and (
+            found is None or not case.collapsed or any(abs(one) > 1e-7 for one in case.values(sides[0]) or ())
+        ):
+            return True
+        found = holds if found is None else found
+    return found

@@ -17,7 +17,7 @@ from ....notation.names import Mention, is_dots, is_index, items_of, mention_of,
 from ....notation.rows import Row, is_derivative
 from ....notation.survey import transposing
 from ..likeness import label, labels, look
-from ..operands import Operand, operands, standing_alone
+from ..operands import Operand, bound_by, operands, standing_alone
 from .world import FAR, Locator, Spot, Unfit, Value, World, constant, power, unknown
 
 _COUNTS = frozenset("nmNMKT")
@@ -67,6 +67,10 @@ class Reader:
         self._operand, self._averaging = operand, False
         self._read: dict[int, tuple[s.Node, Value]] = {}
         nodes = [node for side in sides for node in s.walk(side)]
+        ranges = (
+            node.sub for node in nodes if isinstance(node, s.Scripts) and isinstance(node.base, s.Mark) and node.sup
+        )
+        self._counters = INDEX_LETTERS.union(*(labels(one) for sub in ranges for one in bound_by(sub)))
         self.primes_transpose = any(isinstance(n, s.Scripts) and n.primes and not mention_of(n) for n in nodes)
         for node in nodes:
             if isinstance(node, s.Frac) and is_derivative(node):
@@ -141,9 +145,10 @@ class Reader:
         name = self.name_of(mention) + suffix
         nodes = [*mention.indices, *([mention.power] if mention.power and self._is_numbered(mention) else [])]
         if self.learning:
-            counting = (letter for one in nodes if is_index(one) for letter in sorted(labels(one) & INDEX_LETTERS))
+            counting = (letter for one in nodes if is_index(one) for letter in sorted(labels(one) & self._counters))
             self.cast.indices |= dict.fromkeys(counting)
-        if not nodes or self.collapsed:
+        nodes = [one for one in nodes if not is_index(one)] if self.collapsed else nodes
+        if not nodes:
             spot: Spot = name, ()
             return lambda _: spot
         indices = list(map(self.read, nodes))
@@ -184,19 +189,25 @@ class Reader:
             self.cast.fixed.add(name)
 
     def drawn(self, world: World, spot: Spot) -> float:
+        if world.altered and spot[0].removesuffix("()") == world.altered:
+            return world.generic(f"altered {world.outcome}", spot[1])
         if world.outcome is None or spot[0] in self.cast.fixed:
             return world.generic(*spot)
         return world.tossed(spot) if self.independent else world.generic(f"{world.outcome} {spot[0]}", spot[1])
 
     def movement(self, world: World, spot: Spot) -> float:
         """∂y/∂x is the ratio of the rates at which the two move with some parameter, so the chain rule holds."""
-        moved = 0.0
+        moved = along = 0.0
         for variable, step in world.moves:
             if variable == spot:
                 moved += step
             elif spot[0] in self.cast.dependents.get(variable[0], ()):
-                moved += step * world.generic(f"d {spot[0]}", spot[1]) / world.generic(f"d {variable[0]}", variable[1])
-        return moved
+                along += step / world.generic(f"d {variable[0]}", variable[1])
+        return (
+            moved + along * (world.generic(f"d {spot[0]}", spot[1]) + along * world.generic(f"dd {spot[0]}", spot[1]))
+            if along
+            else moved
+        )
 
     def raised(self, base: Value, sup: s.Node | None) -> Value:
         if sup is None:

@@ -16,7 +16,7 @@ POINTS = (0.37, 1.21)
 """The values of a variable that is summed, integrated or averaged over."""
 FAR = 1.9
 """Stands for infinity as a limit of integration."""
-_MOST_STEPS = 3000
+_MOST_STEPS = 1500
 
 
 class Unfit(ArithmeticError):
@@ -38,6 +38,8 @@ class World:
     """Inside derivatives: each variable, and how far it has moved."""
     outcome: int | None = None
     """Inside a mean."""
+    altered: str = ""
+    """The one name that has another value than usual."""
     coins: dict[Spot, int] = field(default_factory=dict)
     steps: int = 0
 

@@ -1,0 +1,165 @@
+"""A member of a series, a list or a matrix that breaks the pattern of the others."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from ....latex import syntax as s
+from ....latex.spelling import spell
+from ....notation.names import is_dots, mention_of, unbracketed
+from ....notation.outline import Part
+from ....notation.rows import Row, base_of
+from ....steps import Doubt
+from ..likeness import label, look, signed_terms, size
+
+_DIGITS = "0123456789"
+
+
+@dataclass(frozen=True)
+class _Member:
+    """A piece as its form without indices, and its indices."""
+
+    node: s.Node
+    form: tuple[str, ...]
+    indices: tuple[str, ...]
+
+
+def _member(node: s.Node) -> _Member:
+    form: list[str] = []
+    indices: list[str] = []
+
+    def visit(part: s.Node) -> None:
+        if mention := mention_of(part):
+            form.append(label(mention))
+            for index in mention.indices:
+                digits = index.digits if isinstance(index, s.Number) and index.digits.isdigit() else ""
+                indices.extend(digits or [look(unbracketed(index)).strip()])
+            if mention.power:
+                form.append("^")
+                visit(mention.power)
+        elif isinstance(part, s.Number | s.Operator | s.Mark):
+            form.extend(filter(None, [look(part)]))
+        else:
+            form.extend([type(part).__name__] * (not isinstance(part, s.Product | s.Sum | s.Brackets | s.Listing)))
+            for child in s.children(part):
+                visit(child)
+
+    visit(node)
+    return _Member(node, tuple(form), tuple(indices))
+
+
+def broken_patterns(parts: Sequence[Part]) -> Iterator[Doubt]:
+    for node in (node for part in parts for node in s.walk(part.node)):
+        match node:
+            case s.Matrix(rows):
+                yield from _in_matrix(rows)
+            case s.Sum(_, items) | s.Listing(items) if any(map(is_dots, items)):
+                yield from _in_series(items)
+            case s.Frac(top, bottom):
+                yield from _in_share(top, bottom)
+
+
+def _odd(member: _Member, what: str) -> Doubt:
+    message = f"${spell(member.node)}$ breaks the pattern of {what}"
+    return Doubt("broken-pattern", message, member.node.start, member.node.end)
+
+
+def _alike(nodes: Sequence[s.Node]) -> list[_Member]:
+    """Those that have the commonest form."""
+    members = [_member(node) for node in nodes]
+    forms = Counter((one.form, len(one.indices)) for one in members if one.indices)
+    usual = max(forms, key=forms.__getitem__, default=None)
+    return [one for one in members if (one.form, len(one.indices)) == usual]
+
+
+def _in_series(items: Sequence[s.Node]) -> Iterator[Doubt]:
+    """In w₁x₁ + w₂x₂ + ⋯ + wₙxₙ each index stays as it is, or changes from each term to the next."""
+    if sum(map(is_dots, items)) != 1:
+        return
+    place = next(at for at, item in enumerate(items) if is_dots(item))
+    members = _alike([*items[max(place - 3, 0) : place], *items[place + 1 : place + 2]])
+    columns = list(zip(*(one.indices for one in members), strict=True)) if len(members) > 2 else []
+    for column in columns:
+        if 1 < len(set(column)) == len(column) - 1 and (
+            len(columns) == 1 or any(len(set(one)) == len(one) for one in columns)
+        ):
+            repeated = max(at for at, value in enumerate(column) if column.count(value) > 1)
+            yield _odd(members[repeated], "its series")
+            return
+    if place > 1 and place + 1 < len(items):
+        first, second, last = (_member(items[at]) for at in (place - 2, place - 1, place + 1))
+        differences = Counter(second.form) - Counter(last.form), Counter(last.form) - Counter(second.form)
+        named = [name for names in differences for name in names if name.strip()[-1:].isalpha()]
+        if (
+            first.form == second.form
+            and last.indices
+            and first.indices != second.indices
+            and len(named) in (1, 2)
+            and "^" not in last.form + first.form
+        ):
+            yield _odd(last, "its series")
+
+
+def _in_matrix(rows: Sequence[Sequence[s.Node]]) -> Iterator[Doubt]:
+    """Each index of an entry is given by its row or by its column, or is the same throughout."""
+    places = {id(cell): (r, c) for r, row in enumerate(rows) for c, cell in enumerate(row)}
+    cells = [cell for row in rows for cell in row if not is_dots(cell)]
+    members = _alike(cells)
+    if len(rows) == 1 or all(len(row) == 1 for row in rows):
+        line = [cell for row in rows for cell in row]
+        yield from _in_series(line)
+    elif len(members) == len(cells) >= 4 and len({len(row) for row in rows}) == 1:
+        faults = [_misplaced(members, slot, places) for slot in range(len(members[0].indices))]
+        odd = {id(one): one for found in faults for one in found}
+        mirrored = all(one.indices == tuple(sorted(one.indices)) for one in members) or _is_symmetric(members, places)
+        if len(odd) == 1 and not mirrored and (len(members) > 4 or len({one.indices for one in members}) < 4):
+            yield _odd(*odd.values(), "its matrix")
+
+
+def _is_symmetric(members: list[_Member], places: dict[int, tuple[int, int]]) -> bool:
+    grid = {places[id(one.node)]: one.indices for one in members}
+    return all(grid.get((c, r)) == indices for (r, c), indices in grid.items())
+
+
+def _misplaced(members: list[_Member], slot: int, places: dict[int, tuple[int, int]]) -> list[_Member]:
+    """The fewest members that must change for this index to go by rows, or by columns."""
+    found = []
+    for axis in (0, 1):
+        lines: defaultdict[int, list[_Member]] = defaultdict(list)
+        for one in members:
+            lines[places[id(one.node)][axis]].append(one)
+        everywhere = Counter(one.indices[slot] for one in members)
+        odd = []
+        for line in lines.values():
+            values = Counter(one.indices[slot] for one in line)
+            usual = max(values, key=lambda value: (values[value], -everywhere[value]))
+            odd += [one for one in line if one.indices[slot] != usual]
+        found.append(odd)
+    return min(found, key=len)
+
+
+def _in_share(top: s.Node, bottom: s.Node) -> Iterator[Doubt]:
+    """The numerator of a softmax, or of Bayes's rule, is one term of its denominator."""
+    row = Row.of(bottom)
+    summed = base_of(row.factors[0]) == s.Mark("sum") and len(row) > 1
+    terms = [row.part(1)] if summed else [term for _, term in signed_terms(bottom)]
+    forms = {_member(term).form for term in terms}
+    if len(forms) > 1 or not (summed or len(terms) > 1) or size(top) < 4 or s.Mark("sum") in s.walk(top):
+        return
+    ours, theirs = _member(top).form, forms.pop()
+    changes = [one for one in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes() if one[0] != "equal"]
+    differing = [token for _, a, b, c, d in changes for token in (*ours[a:b], *theirs[c:d])]
+    names = [token for token in differing if token.strip()[-1:].isalpha() or token.strip().endswith("'")]
+    reordered = Counter(ours) == Counter(theirs)
+    if differing and len(differing) <= 4 and not reordered and (not names or _same_names(ours, theirs)):
+        message = "this numerator is not quite a term of its denominator"
+        yield Doubt("broken-pattern", message, top.start, top.end)
+
+
+def _same_names(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    return Counter(one for one in ours if one.strip()[-1:].isalpha()) == Counter(
+        one for one in theirs if one.strip()[-1:].isalpha()
+    )
