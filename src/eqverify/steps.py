@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import hashlib
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Literal
 
@@ -64,15 +64,12 @@ class Step:
     strays: tuple[str, ...] = ()
     """Its names that the document has nowhere else."""
     effort: int = FULL_EFFORT
-    """Its share of the document's budget for the search for slips."""
+    """Its share of the document's budget for the search for premises and slips."""
 
     @cached_property
     def digest(self) -> str:
         """The same for two steps only if they are the same task."""
         return hashlib.sha256(repr(self).encode(errors="backslashreplace")).hexdigest()
-
-    def with_effort(self, effort: int) -> Step:
-        return self if effort == self.effort else replace(self, effort=effort)
 
 
 @dataclass(frozen=True)

@@ -43,3 +43,27 @@ def test_a_display_stays_in_its_sentence_unless_it_ends_it():
     assert [sentence.slots for sentence in sentences(goes_on)] == [(0, 1), (2,)]
     ended = ["We have", Slot(r"a = b \; .", True), "and ", Slot("c", False)]
     assert [sentence.slots for sentence in sentences(ended)] == [(0,), (1,)]
+
+
+@pytest.mark.parametrize(
+    ("text", "givens"),
+    [
+        (r"Let $r$ be the reward and $\sigma$ the logistic function.", [r"\sigma(t) = \frac{1}{1 + e^{-t}}"]),
+        (r"where $g(\cdot)$ is the sigmoid.", [r"g(t) = \frac{1}{1 + e^{-t}}"]),
+        ("where $g$ is the logistic loss.", []),
+        ("Since $f$ is $L$-smooth, we go on.", [r"f \text{ is } L\text{-smooth}"]),
+        (r"Let $f$ be convex and $\beta$-smooth.", [r"f \text{ is convex}", r"f \text{ is } \beta\text{-smooth}"]),
+        ("Let $C$ be a convex set.", []),
+        (
+            "Let $J$ be the Jacobian of $y$ with respect to $x$.",
+            [r"J \text{ is a matrix}", r"J = \frac{\partial y}{\partial x}"],
+        ),
+        (
+            "Here $K_{ab}$ and $K_{ba}$ are blocks of the kernel matrix.",
+            [r"K_{a b} \text{ is a matrix}", r"K_{b a} \text{ is a matrix}", r"K_{b a} = K_{a b}^\top"],
+        ),
+    ],
+)
+def test_what_words_say_of_functions_and_blocks(text, givens):
+    (sentence,) = read(text)
+    assert [*sentence.declarations, *sentence.conditions, *sentence.definitions] == givens

@@ -258,7 +258,7 @@ def test_a_wrong_sign_is_found_under_the_condition_that_the_step_uses(run):
 def test_a_repair_on_another_line_names_that_line(run):
     text = "$$s = \\begin{pmatrix} a & b \\\\ c & d \\end{pmatrix} \\begin{pmatrix} x \\\\ y \\end{pmatrix} \\\\\n"
     (check,) = checks(run(text + "= \\begin{pmatrix} a x + c y \\\\ b x + d y \\end{pmatrix}$$"))
-    assert (check.line, check.hint) == (2, "it holds with a transpose in line 1 (proved)")
+    assert (check.line, check.hint) == (2, "it holds with a transpose here, in line 1 (proved)")
 
 
 def test_only_a_transpose_or_a_swap_shows_a_clash_of_shapes_to_be_a_slip(run):

@@ -20,7 +20,7 @@ from ..notation.names import mentions
 from ..notation.outline import Part
 from ..notation.roles import Judged, assign_roles
 from ..results import Result, Role, Source
-from ..steps import Answer, Bearing, Kind, Premise, Step
+from ..steps import FULL_EFFORT, Answer, Bearing, Kind, Premise, Step
 from ..verdict.steps.facts import Fact, fact_of, kind_of, letters_in, role_of, scope_of, stated_fact
 from ..verdict.steps.implied import zero_origins
 from ..verdict.steps.likeness import labels, size
@@ -28,7 +28,7 @@ from ..verdict.steps.lints import spellings
 from .context import Context, Stated
 from .directives import Directive
 from .extract import extract
-from .extract.pieces import Piece, Place
+from .extract.pieces import Piece, Place, Prose
 from .extract.salvage import salvaged
 from .extract.shelf import DISK, Files
 from .extract.trees import KEPT, macros_of, tree_of
@@ -40,6 +40,8 @@ _KINDS: dict[str, Kind] = {"declare": "declaration", "assume": "condition", "def
 _LOOK_AHEAD = 8
 _MOST_CITED = 12
 _MOST_OF_PROOF = 12
+_LEAST_BUDGET = 40_000
+"""In names of the formulas that state something, each counted once for each unit of effort."""
 _SMALL = 3
 """A formula with no relation and no more names than this has nothing to check."""
 
@@ -76,7 +78,17 @@ def steps_in(pieces: Sequence[Piece], settings: Settings) -> list[Site | Result]
             case Passage():
                 macros = item.formula.macros
                 found.append(walk.visit(item))
-    return [walk.site(one) if isinstance(one, _Visit) else one for one in found]
+    effort = _effort(pieces, [one for one in found if isinstance(one, _Visit)])
+    return [walk.site(one, effort) if isinstance(one, _Visit) else one for one in found]
+
+
+def _effort(pieces: Sequence[Piece], visits: Sequence[_Visit]) -> int:
+    """Each step's share of a budget that grows with the text. It is counted in work, so load changes no verdict."""
+    length = sum(len(one.text) for one in pieces if isinstance(one, Prose)) + sum(
+        len(one.passage.latex) for one in visits
+    )
+    weight = sum(size(one.tree) for one in visits if one.tree and one.bearing is not None)
+    return max(min((_LEAST_BUDGET + length // 4) // max(weight, 1), FULL_EFFORT), 1)
 
 
 def _macros(settings: Settings) -> Macros:
@@ -219,7 +231,7 @@ class _Walk:
             self._latest = visit
             self._display = visit if passage.formula.display else self._display
 
-    def site(self, visit: _Visit) -> Site | Result:
+    def site(self, visit: _Visit, effort: int) -> Site | Result:
         passage = visit.passage
         bearing = (
             {**dict.fromkeys(self._afterwords(visit), "afterword"), **visit.bearing}
@@ -239,6 +251,7 @@ class _Walk:
             bool(passage.lead),
             tuple(replace(one.premise, bearing=bearing[one]) for one in chosen),  # type: ignore[arg-type]
             tuple(sorted(name for name in (spellings(visit.tree) if visit.tree else ()) if self._uses[name] == 1)),
+            effort,
         )
         site = site_of(passage, step, tuple(one.source for one in chosen))
         return site if visit.settled is None else site.result(visit.settled)

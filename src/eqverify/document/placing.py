@@ -107,7 +107,7 @@ class Site:
             mark = self._mark(finding.start, finding.end, None) if check.verdict == "refuted" else None
             return _at(replace(check, mark=mark), place, finding.end - finding.start)
         mark, there = self._mark(mend.start, mend.end, mend.text), self._place(mend.start)
-        words = mend.words if there.line == place.line else _on_line(mend.words, there)
+        words = mend.words if there.line == place.line else f"{mend.words}, in line {there.cell_line or there.line}"
         check = replace(check, mark=mark, hint=f"it holds {words} ({mend.verdict})", suggestion=self._repaired(mend))
         # The finding stays on its link's line; its excerpt moves to the repair only within that line.
         return (
@@ -127,11 +127,6 @@ class Site:
         return Remark(
             doubt.code, doubt.message, place.line, place.cell_line, excerpt, self._premises(doubt.premises), mark
         )
-
-
-def _on_line(words: str, place: Place) -> str:
-    where = f" in line {place.cell_line or place.line}"
-    return words.replace(" here", where) if " here" in words else words + where
 
 
 def _squeezed(latex: str) -> str:

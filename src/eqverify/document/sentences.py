@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ..steps import Cue, Kind, Stance
+from ..steps import Cue, Stance
+from .descriptions import NUMBERED, SLOT, described
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,6 @@ class Sentence:
     """It accounts for the sentence before: "Here we used that..."."""
 
 
-_SLOT = r"\ue000\d+\ue001"
-_NUMBERED = re.compile(r"\ue000(\d+)\ue001")
 _CITED = re.compile(r"\ue003(\d+)\ue004")
 _EQUATION_NUMBER = re.compile(r"[(（](\d+(?:[.-]\d+)*[a-z]?)[)）]|(?:\b[Ee]q(?:uation|n)?s?\.?|式) ?(\d+(?:[.-]\d+)*)")
 _END = re.compile(
@@ -66,7 +65,7 @@ _POSING = re.compile(
 )
 _LOOSENING = re.compile(
     r"\b(?:up to (?:an? )?(?:\w+ )?(?:constants?|factors?)|ignoring|dropping|neglecting|omitting|to first order"
-    rf"|for (?:very |sufficiently )?(?:large|small) {_SLOT}|idempotent"
+    rf"|for (?:very |sufficiently )?(?:large|small) {SLOT}|idempotent"
     r"|with (?:equal|identical)|is (?:an? )?(?:\w+ )?projection)|忽略|省略",
     re.IGNORECASE,
 )
@@ -102,38 +101,6 @@ _CUES: dict[Cue, re.Pattern[str]] = {
 }
 _ASSERTING = re.compile(r"\b(?:(?:show|prove|verify|check) that|identity)\W*$", re.IGNORECASE)
 
-_SLOTS = rf"{_SLOT}(?:(?:,| and|, and) {_SLOT}){{0,8}}"
-_BREAK = (
-    r"(?:of|for|with|in|on|at|to|from|by|that|which|whose|where|such|if|when|then|so|but|as|or|than|is|are|and \ue000)"
-)
-_PREDICATE = re.compile(rf"({_SLOTS}) (?:is|are|be|denotes?)((?:,? (?!{_BREAK}\b)(?:[\w-]+|{_SLOT})){{1,8}})")
-_APPOSITION = re.compile(
-    rf"((?:(?:symmetric|positive|(?:semi-?)?definite|orthogonal|diagonal|invertible|square|random|real|independent|{_SLOT})"
-    rf"[ -]){{0,5}}(?:matrix|matrices|vectors?|variables?|scalars?|integers?|constants?)) ({_SLOTS})",
-    re.IGNORECASE,
-)
-_OBJECT = re.compile(r"\b(?:of|in|on|to|by|with|from|between|at|over) $")
-_LETTER = r"(?:\\[a-zA-Z]+\s*(?:\{\s*\\?[a-zA-Z]+\s*\}| [a-zA-Z])?|[^\W\d_])"
-_NAME = re.compile(rf"\s*({_LETTER}(?:\s*,\s*{_LETTER}){{0,8}})\s*(?:[,.]?\s*$|\\in\b)")
-_SIZE = re.compile(r"\s*\(?(\w+)\s*\\times\s*(\w+)\)?\s*")
-
-_KINDS = (
-    (r"\brandom (?:variable|vector|matri)", "random"),
-    (r"\bmatri(?:x|ces)$", "a matrix"),
-    (r"(?<!row )\bvectors?$", "a vector"),
-    (r"\bscalars?$|\breal numbers?$", "a scalar"),
-    (r"\bintegers?$", "an integer"),
-)
-_PROPERTIES = (
-    (r"(?<!skew.)(?<!anti.)\bsymmetric(?! about| around)|\bcovariance matri", "symmetric"),
-    (r"\bpositive[ -]definite", "positive definite"),
-    (r"\bpositive[ -]semi-? ?definite|\bpsd\b", "positive semidefinite"),
-    (r"\bortho(?:gonal|normal) matri", "orthogonal"),
-    (r"\bdiagonal(?:$| matri)", "diagonal"),
-    (r"\bpositive(?:$| (?:real|number|constant|scalar|integer))", "positive"),
-    (r"\bindependent(?:$| and| random)|\bi\.?i\.?d\b", "independent"),
-)
-
 
 def sentences(passage: Sequence[str | Slot | Cite]) -> list[Sentence]:
     """The sentences of a passage that hold a formula."""
@@ -147,7 +114,7 @@ def sentences(passage: Sequence[str | Slot | Cite]) -> list[Sentence]:
         cites = tuple(label for number in _CITED.findall(text) for label in references[int(number)])
         cites += tuple(one or other for one, other in _EQUATION_NUMBER.findall(text))
         text = _CITED.sub("(ref)", text)
-        if marks := list(_NUMBERED.finditer(text)):
+        if marks := list(NUMBERED.finditer(text)):
             found.append(_sentence(text, marks, before, (*waiting, *cites), slots))
         elif found and not before and _EXPLAINING.search(text):
             found[-1] = replace(found[-1], cites=(*found[-1].cites, *cites))
@@ -162,7 +129,7 @@ def _sentence(
     """`before` is the sentence before it, if that has no formula."""
     denied = bool(_DENIAL.search(text))
     leads = [text[max(mark.start() - 200, 0) : mark.start()] for mark in marks]
-    said = [given for subjects, words in _descriptions(text) for given in _givens(subjects, words, slots)]
+    said = list(dict.fromkeys(described(text, lambda number: slots[number].latex)))
     return Sentence(
         tuple(int(mark[1]) for mark in marks),
         tuple("denied" if denied else _stance(lead) for lead in leads),
@@ -170,15 +137,15 @@ def _sentence(
         cites,
         tuple(given for given, kind in said if kind == "declaration"),
         tuple(given for given, kind in said if kind == "condition"),
-        tuple(given for given, kind in said if kind == "function"),
+        tuple(given for given, kind in said if kind in ("function", "abbreviation")),
         bool(_EXPLAINING.search(text)),
     )
 
 
 def _cue(lead: str, slots: Sequence[Slot]) -> Cue:
     """What the words since the last display say of the formula that they lead to."""
-    start = max((mark.end() for mark in _NUMBERED.finditer(lead) if slots[int(mark[1])].display), default=0)
-    words = _NUMBERED.sub(lambda mark: "zero" if slots[int(mark[1])].latex.strip() == "0" else "X", lead[start:])
+    start = max((mark.end() for mark in NUMBERED.finditer(lead) if slots[int(mark[1])].display), default=0)
+    words = NUMBERED.sub(lambda mark: "zero" if slots[int(mark[1])].latex.strip() == "0" else "X", lead[start:])
     cues: list[tuple[int, Cue]] = [
         (found.end(), cue) for cue, pattern in _CUES.items() for found in pattern.finditer(words)
     ]
@@ -210,36 +177,7 @@ def _running_text(passage: Sequence[str | Slot | Cite]) -> str:
 def _stance(lead: str) -> Stance:
     if _ASSERTING.search(lead):
         return "asserted"
-    if any(not _NUMBERED.search(lead, cue.end()) for cue in _LOOSENING.finditer(lead)):
+    if any(not NUMBERED.search(lead, cue.end()) for cue in _LOOSENING.finditer(lead)):
         return "posed"
     cues = list(_POSING.finditer(lead))
     return "posed" if cues and not _CONCLUDING.search(lead, cues[-1].end()) else "plain"
-
-
-def _descriptions(text: str) -> Iterator[tuple[str, str]]:
-    """Formulas, with the words that describe them."""
-    for found in _PREDICATE.finditer(text):
-        # In "the square of x is positive", x is not the subject.
-        if not _OBJECT.search(text[max(found.start() - 12, 0) : found.start()]):
-            yield found[1], found[2].strip()
-    for found in _APPOSITION.finditer(text):
-        yield found[2], found[1]
-
-
-def _givens(subjects: str, words: str, slots: Sequence[Slot]) -> Iterator[tuple[str, Kind]]:
-    matches = [_NAME.match(slots[int(number)].latex) for number in _NUMBERED.findall(subjects)]
-    names = ", ".join(match[1] for match in matches if match)
-    words = words.lower()
-    if not names or re.search(r"\b(?:not|no|never|non)\b", words):
-        return
-    sizes = [size for number in _NUMBERED.findall(words) if (size := _SIZE.fullmatch(slots[int(number)].latex))]
-    for pattern, kind in _KINDS:
-        if not re.search(pattern, words):
-            continue
-        if sizes and kind in ("a matrix", "a vector"):
-            yield rf"{names} \in \mathbb{{R}}^{{{sizes[0][1]} \times {sizes[0][2]}}}", "declaration"
-        else:
-            yield rf"{names} \text{{ is {kind}}}", "declaration"
-    for pattern, quality in _PROPERTIES:
-        if re.search(pattern, words):
-            yield rf"{names} \text{{ is {quality}}}", "condition"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, islice
+from typing import NamedTuple
 
 from ..core import chance as c
 from ..core import terms as t
@@ -126,8 +127,16 @@ def _narrowed(problem: Problem) -> Iterator[tuple[_Hypothesis, Problem]]:
         yield (words, conditions), replace(problem, givens=(*problem.givens, *conditions))
 
 
-def missing_hypothesis(problem: Problem) -> str | None:
-    """In words and as a given, the first usual hypothesis under which the claim holds at every sampled point."""
+class Hypothesis(NamedTuple):
+    words: str
+    givens: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f"it holds if {self.words}: " + ", ".join(f"${given}$" for given in self.givens)
+
+
+def missing_hypothesis(problem: Problem) -> Hypothesis | None:
+    """The first usual hypothesis under which the claim holds at every sampled point."""
     for (words, conditions), stronger in _narrowed(problem):
         match search(stronger, quick=True):
             case Refutation() | Inconclusive("suspect" | "unsupported"):
@@ -135,7 +144,7 @@ def missing_hypothesis(problem: Problem) -> str | None:
         evidence = search(stronger)
         # A hypothesis that leaves room for only one term to a sum is no cure.
         if isinstance(evidence, Agreement) and evidence.sizes != (1, 1):
-            return f"it holds if {words}: " + ", ".join(f"${to_latex(condition)}$" for condition in conditions)
+            return Hypothesis(words, tuple(map(to_latex, conditions)))
     return None
 
 

@@ -135,7 +135,8 @@ def _cured(
     whole: bool,
 ) -> Check:
     problem = reading.problem
-    cures = [clock.attempt(lambda: missing_hypothesis(problem), 0.3)] if problem is not None else []
+    usual = clock.attempt(lambda: missing_hypothesis(problem), 0.3) if problem is not None else None
+    cures = [str(usual)] if usual else []
     if any(cures):
         check = replace(check, code="needs-hypothesis")
     if (

@@ -25,6 +25,8 @@ class Decision:
     counterexample: Counterexample | None = None
     assumptions: tuple[Term, ...] = ()
     hint: str | None = None
+    declarations: tuple[str, ...] = ()
+    """Each would settle it."""
 
     @property
     def holds(self) -> bool:

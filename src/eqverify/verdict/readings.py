@@ -75,11 +75,14 @@ def _saying(ruling: Ruling, *remarks: str) -> Ruling:
 def _disputed(rulings: Sequence[Ruling]) -> Ruling:
     told = "; ".join(f"it {_WORDS[one.decision.verdict]} {one.reading.remark or 'otherwise'}" for one in rulings)
     firsts = (next(filter(None, (guess.declaration for guess in one.reading.distinctions)), "") for one in rulings)
-    choices = [f"${declaration}$" for declaration in dict.fromkeys(firsts) if declaration]
-    hint = f"declare {' or '.join(choices)}" if choices else None
+    choices = tuple(filter(None, dict.fromkeys(firsts)))
+    hint = f"declare {' or '.join(f'${one}$' for one in choices)}" if choices else None
     shown = next((one.reading for one in rulings if one.reading.problem), rulings[0].reading)
     return Ruling(
-        shown, Decision("undecided", f"this can be read in more than one way: {told}", "ambiguous", hint=hint)
+        shown,
+        Decision(
+            "undecided", f"this can be read in more than one way: {told}", "ambiguous", hint=hint, declarations=choices
+        ),
     )
 
 

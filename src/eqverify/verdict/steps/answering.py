@@ -20,7 +20,7 @@ from .facts import Fact, fact_of, facts_of, kind_of, role_of
 from .implied import implied_facts
 from .lints import lints
 from .questions import questions
-from .trial import Trial, usual_facts
+from .trial import Question, Trial, usual_facts
 from .writing import doubt_of, error_finding, finding_of
 
 
@@ -34,12 +34,11 @@ def answer(step: Step, options: Options) -> Answer:
         warned = Doubt(found.code, found.message, found.start or 0, found.end or 0)
         return Answer(findings=(error_finding(step, found),), doubts=(warned,) * (found.code == "unclosed-bracket"))
     premises, statements, scope = found
-    own = [(kind := kind_of(one)) and fact_of(one.part, kind, scope.words) for one in statements]
     findings: list[Finding] = []
     doubts: list[Doubt] = []
     roles: list[tuple[Role, str]] = []
-    for place, statement in enumerate(statements):
-        outcomes = weigh_chain(trial, list(questions(step, statement, _facts_for(place, own, premises, statements))))
+    for statement, asked in zip(statements, _asked(step, *found), strict=True):
+        outcomes = weigh_chain(trial, asked)
         ours = [*(finding_of(trial, *one) for one in outcomes), *_whole_claims(trial, statement, scope)]
         findings += ours
         doubts += filter(None, (doubt_of(trial, outcome) for outcome, _ in outcomes))
@@ -48,6 +47,18 @@ def answer(step: Step, options: Options) -> Answer:
     noted = Clock(options.timeout).attempt(lambda: list(lints(step, parts, premises))) or []
     role, reason = min(roles, key=_weight, default=("notation", ""))
     return Answer(role, reason, tuple(findings), _distinct([*doubts, *noted], findings))
+
+
+def questions_of(trial: Trial) -> list[Question]:
+    """Every link of the step that is put to the test; none if it cannot be read."""
+    found = trial.clock.attempt(lambda: _outlined(trial))
+    return [one for asked in _asked(trial.step, *found) for one in asked] if isinstance(found, tuple) else []
+
+
+def _asked(step: Step, premises: list[Fact], statements: list[Judged], scope: Scope) -> Iterator[list[Question]]:
+    own = [(kind := kind_of(one)) and fact_of(one.part, kind, scope.words) for one in statements]
+    for place, statement in enumerate(statements):
+        yield list(questions(step, statement, _facts_for(place, own, premises, statements)))
 
 
 def _weight(role: tuple[Role, str]) -> int:

@@ -6,14 +6,17 @@ from ...core.tree import unknowns
 from ...latex import syntax as s
 from ...notation.names import mentions
 from ...notation.survey import survey
-from .likeness import ZERO, labels, look, looks_in, size
-from .miniature import Miniature, holds_in_miniature
+from .likeness import labels, look, looks_in, size
+from .miniature import Miniature, agree, holds_in_miniature
 from .operands import has_names
 from .slips import Slip
 from .suspicion import relation
 from .trial import Question
 
 _RANKINGS = frozenset(look(s.Word(word)) for word in ("argmax", "argmin"))
+_OPERATORS = frozenset(
+    map(look, (s.Mark("partial"), s.Mark("nabla"), s.Letter("d"), s.Letter("E", "bb"), s.Letter("E")))
+)
 _USUAL_SCALARS = frozenset(r"\alpha \beta \gamma \eta \lambda \mu \rho \sigma \tau a b c k s t".split())  # noqa: SIM905
 
 
@@ -43,7 +46,8 @@ def _was_meant(question: Question, slip: Slip) -> bool:
         case "factor":  # the step may know that a factor is 1
             return change.named and not whole and _extent(slip) > 2
         case "symbol":  # or put a value in for a name
-            return whole and (question.standing != "step" or size(change.old) > 1)
+            recased = look(change.old).lower() == look(change.new).lower()  # or write X for its value x
+            return recased or (whole and (question.standing != "step" or size(change.old) > 1))
         case "inverse":  # or take a matrix to be orthogonal
             return (
                 any(one.name.bold or one.name.capital for one in mentions(change.old))
@@ -94,15 +98,20 @@ def _is_fair(case: Miniature, slip: Slip) -> bool:
     ):
         return False
     # Every path of a chain rule has the same value here, so a sum over paths is a multiple of the derivative.
-    if case.has_chain_rule and change.kind in ("factor", "term", "number"):
+    left, right = ((case.values(side) or (1.0,))[0] for side in case.sides)
+    summed = any(agree((paths * left,), (right,)) for paths in range(2, 6))
+    if case.has_chain_rule and (summed or change.kind in ("factor", "term", "number")):
         return False
+    if slip.route.equation:
+        return True
+    # A side that is the same number for all values has lost its meaning here, unless it is written as a number.
     posed = slip.route.posed(*slip.mended.sides)
-    vanishes = all(abs(value) < 1e-7 for value in case.values(posed[0]) or ())
-    return (
-        not vanishes
-        or bool(slip.route.equation)
-        or (ZERO in posed and change.kind == "sign" and not case.cast.has_means)
-    )
+    flat = [
+        side for side in (*posed, *case.sides) if has_names(side) and agree(case.values(side), case.values(side, 1))
+    ]
+    if any(_OPERATORS & looks_in(side) and agree(case.values(side), (0.0,)) for side in flat):
+        return False
+    return not flat or (not all(map(has_names, posed)) and change.kind in ("sign", "number", "index"))
 
 
 def _is_confirmation(question: Question, slip: Slip) -> bool:

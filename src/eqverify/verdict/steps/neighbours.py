@@ -218,7 +218,8 @@ class Comparison:
         for _, term in [*terms, *[(BESIDE, node)] * (len(terms) > 1 and whole)]:
             yield from self._scaled(term)
             for function in self._missing_functions():
-                new = spliced(Row.of(grouped(term)), 0, 0, function)
+                single = len(list(operands(Row.of(term), self._alone))) == 1 and not isinstance(term, s.Sum)
+                new = spliced(Row.of(term if single else grouped(term)), 0, 0, function)
                 yield Change("function", term, new, f"with ${spell(function)}$ here")
         for sign in (PLUS, MINUS):
             yield Change("term", node, total([*terms, (sign, ONE)]), f"with a term ${'-' * (sign is MINUS)}1$ here")
@@ -231,6 +232,8 @@ class Comparison:
         lacking = sorted((one for one in (*self._names, *self._counters) if self._surplus[look(one)] > 0), key=size)[:4]
         row = Row.of(grouped(term) if isinstance(term, s.Sum) else term)
         for factor in (TWO, _HALF, *lacking, *(s.Frac(ONE, name) for name in lacking), *self._factors[:3]):
+            if isinstance(term, s.Number) and not has_names(factor):
+                continue  # another number is tried in its place
             new = spliced(row, 0, 0, factor)
             if isinstance(new, s.Product) and isinstance(row.factors[0], s.Number):
                 new = replace(new, operators=(s.Operator("cdot"), *new.operators[1:]))

@@ -16,7 +16,7 @@ from ..edits import Edit
 from ..readings import Ruling
 from ..repairs import confirmed, keeps_kinds
 from .abstracting import abstracted
-from .likeness import BESIDE, MINUS, ONE, labels, look, looks_in, row_of, size, total
+from .likeness import BESIDE, MINUS, ONE, ZERO, labels, look, looks_in, row_of, size, total
 from .miniature import Miniature, holds_in_miniature, miniatures
 from .neighbours import Change, Comparison
 from .operands import standing_alone
@@ -83,7 +83,7 @@ class Search:
                 continue
             cases = (case for case in miniatures(posed) if any(map(case.values, posed)))
             gaps = [_Gap(case, case.lacking(left, right), case.lacking(right, left)) for case in cases]
-            if gaps := [gap for gap in gaps if gap.width <= _WIDEST_GAP or route.equation]:
+            if gaps := [gap for gap in gaps if gap.width <= _WIDEST_GAP or route.equation or right == ZERO]:
                 found.append((route, gaps))
         return sorted(found, key=lambda one: 0 if one[0].equation else min(gap.width for gap in one[1]))[:_MOST_ROUTES]
 
@@ -104,7 +104,7 @@ class Search:
             if not (on_left and (route.equation or size(left) < 3)):
                 comparison = Comparison(side, others, arrays=arrays)
                 found += [(comparison, change, on_left) for change in comparison.changes()]
-        return sorted(found, key=lambda one: ("copied" in one[1].within, one[1].kind in _LAST_RESORTS, one[2]))
+        return sorted(found, key=lambda one: (one[1].kind in _LAST_RESORTS, "copied" in one[1].within, one[2]))
 
     def _slip(self, comparison: Comparison, change: Change, on_left: bool, route: Route) -> Slip:
         left, right = self.question.sides

@@ -31,7 +31,6 @@ _MOST_RULES = 5
 _MOST_ROUTES = 14
 _MOST_SOLVED = 3
 _MOST_CONDITIONS = 6
-_MOST_HYPOTHESES = 4
 _LONGEST_BOUND = 10
 _LONGEST_LONE = 30
 _CONSTANTS = frozenset({"e", "i", r"\pi"})
@@ -230,12 +229,12 @@ class Inquiry:
         if not (question.claimed or self.is_plausible):
             return
         if not question.is_equation and (sides := abstracted(*question.sides)) and _have_same_operands(sides):
-            yield question.with_sides(*sides), Route((*self.declared, *self._bounds)), BY_FORM
+            yield question.with_sides(*sides), Route((*self.declared, *self.bounds)), BY_FORM
         if not self.is_false_in_miniature:
             yield question, Route(self.declared), ""
             for sides in self.cores(question.sides)[:1] if not self.is_plausible else ():
                 yield question.with_sides(*sides), Route(self.trusted), IN_PART
-        yield from islice(self._hypotheses(), 1 if self.is_false_in_miniature else _MOST_HYPOTHESES)
+        yield from islice(self._hypotheses(), 1 if self.is_false_in_miniature else self.trial.step.effort)
 
     @property
     def _is_small(self) -> bool:
@@ -252,7 +251,7 @@ class Inquiry:
         return [pair] if pair else []
 
     @property
-    def _bounds(self) -> list[Fact]:
+    def bounds(self) -> list[Fact]:
         """The hypotheses that only say where some names lie."""
         return [one for one in self.conditions if not one.equalities and size(one.node) < _LONGEST_BOUND]
 
@@ -261,7 +260,7 @@ class Inquiry:
         question = self.question
         values = [fact for fact in reversed(self.conditions) if fact.kind == "value"]
         others = [fact for fact in self.conditions if fact.kind != "value"]
-        bounds = self._bounds
+        bounds = self.bounds
         choices = [[*others, *values], bounds, *([fact] for fact in others), values]
         choices = choices if question.is_equation else [bounds, *choices]
         for fact in question.sources if not question.is_equation else ():

@@ -7,19 +7,21 @@ from difflib import SequenceMatcher
 
 from ...errors import InputError
 from ...latex import syntax as s
-from ...latex.macros import Macros
-from ...latex.parser import parse
 from ...latex.spelling import spell
-from ...notation.names import unbracketed
+from ...notation.names import items_of, unbracketed
+from ...notation.scope import Scope
 from ...steps import Mend
 from .likeness import look, swapped
 from .neighbours import Change
 
 
-def typed_out(change: Change, latex: str, macros: Macros) -> Mend:
+def typed_out(change: Change, latex: str, scope: Scope) -> Mend:
     """The edit is read back, so it is offered only if it gives what was checked. One inside a macro may not."""
-    old, piece = change.old, change.piece or change.old
-    whole = parse(latex, macros)
+
+    def read(text: str) -> s.Node:
+        return s.Listing(tuple(part.node for part in scope.parse(text)[1]), ())
+
+    old, piece, whole = change.old, change.piece or change.old, read(latex)
     own = next((node for node in s.walk(whole) if _is_same(node, old)), None)
     news = (change.new, unbracketed(change.new))
     # Where the reader has regrouped the formula, the piece is read back alone.
@@ -27,21 +29,12 @@ def typed_out(change: Change, latex: str, macros: Macros) -> Mend:
     for start, end, text in _edits(change, latex):
         edited = (mend := Mend(start, end, text, change.words)).applied(latex)
         try:
-            found = (
-                parse(edited, macros)
-                if own
-                else _content(parse(edited[old.start : len(edited) - len(latex) + old.end], macros))
-            )
-        except InputError:
+            found = read(edited) if own else items_of(read(edited[old.start : len(edited) - len(latex) + old.end]))[0]
+        except (InputError, IndexError):
             continue
         if look(found) in wanted:
             return mend
     return Mend(piece.start, piece.end, None, change.words)
-
-
-def _content(formula: s.Formula) -> s.Node:
-    parts = [part for clause in formula.clauses for part in clause.parts]
-    return parts[0] if len(parts) == 1 else formula
 
 
 def _is_same(ours: s.Node, theirs: s.Node) -> bool:

@@ -153,9 +153,8 @@ def _as_it_stands(inquiry: Inquiry, search: Search) -> Outcome:
         return false
     if excused := _excused(inquiry, false):
         return excused
-    for slip in (
-        islice(search.read(false.route, (link, ruling)), _MOST_TRIED) if not (claim and is_closed(claim)) else ()
-    ):
+    slips = () if claim and is_closed(claim) else search.read(false.route, (link, ruling))
+    for slip in islice(slips, _MOST_TRIED):
         if slip.false and (certain or is_telling(question, slip)):
             return Outcome(question, false.route, *slip.false, slip)
     return false if certain else _unconfirmed(false)
@@ -187,15 +186,15 @@ def _excused(inquiry: Inquiry, false: Outcome) -> Outcome | None:
     if inquiry.holds_with_older_meaning():
         message = "it holds only with an earlier definition of its function"
         return false.undecided("ambiguous", message, hint="to settle it, define the function again")
-    hopeful = (false.slip is None or false.slip.change.kind in _BY_HYPOTHESIS) and (claim := relation(false.link))
-    if (
-        hopeful
-        and claim
-        and may_be_identity(claim)
-        and (usual := trial.clock.attempt(lambda: missing_hypothesis(problem), 0.3))
-    ):
-        given = usual.partition(": ")[2].replace("$", "")
-        return false.undecided("needs-hypothesis", usual, f"assume {given}")
+    claim = relation(false.link)
+    if not (claim and may_be_identity(claim) and (false.slip is None or false.slip.change.kind in _BY_HYPOTHESIS)):
+        return None
+    bounded = trial.read(question, replace(false.route, facts=(*false.route.facts, *inquiry.bounds)))
+    narrowed = (
+        (bounded and bounded.readings[0].problem) or problem if inquiry.bounds and not false.route.spent else problem
+    )
+    if usual := trial.clock.attempt(lambda: missing_hypothesis(narrowed), 0.3):
+        return false.undecided("needs-hypothesis", str(usual), f"assume {', '.join(usual.givens)}")
     return None
 
 
@@ -223,8 +222,6 @@ def _first_impression(inquiry: Inquiry) -> Outcome:
         message = f"no formula says how ${body}$ depends on ${variable}$"
         return outcome.undecided("unknown-dependence", message, rf"declare {body} \text{{ depends on }} {variable}")
     decision = outcome.ruling.decision
-    if decision.code == "ambiguous" and decision.hint:
-        return outcome.undecided(
-            decision.code, decision.message, *(f"declare {one}" for one in decision.hint.split("$")[1::2])
-        )
+    if decision.declarations:
+        return outcome.undecided("ambiguous", decision.message, *(f"declare {one}" for one in decision.declarations))
     return outcome

@@ -48,7 +48,7 @@ def finding_of(trial: Trial, outcome: Outcome, clock: Clock) -> Finding:
 def _mend(trial: Trial, outcome: Outcome, clock: Clock) -> Mend | None:
     step, right, slip = trial.step, outcome.question.right, outcome.slip
     if slip:
-        return replace(typed_out(slip.change, step.latex, step.macros), verdict=slip.verdict)
+        return replace(typed_out(slip.change, step.latex, trial.scope(outcome.question.usual)), verdict=slip.verdict)
     problem = outcome.ruling.reading.problem if outcome.ruling else None
     if problem is None or "%" in step.latex[right.start : right.end] or size(right) > 2:
         return None

@@ -24,10 +24,6 @@ def odd_forms(part: Part) -> Iterator[Doubt]:
             yield from _half_derivative(node)
             if final and len(sides) > 1 and ZERO not in sides:
                 yield from _cancelling(node)
-            if isinstance(node, s.Brackets) and node.left == "‖" and isinstance(node.body, s.Chain):
-                sign = node.body.relations[0]
-                mend = Mend(sign.start, sign.end, "-", "with − here") if sign.name == "=" else None
-                yield Doubt("odd-form", "a norm has a relation inside it", sign.start, sign.end, mend=mend)
 
 
 def _half_derivative(node: s.Node) -> Iterator[Doubt]:

@@ -94,7 +94,7 @@ def agree(ours: Values | None, theirs: Values | None) -> bool:
     if len(ours) != len(theirs):  # a lone 0 stands for an array of any shape
         return (0.0,) in (ours, theirs) and all(abs(value) < 1e-9 for value in (*ours, *theirs))
     return all(
-        abs(a - b) <= 2e-6 * abs(a) + (1e-7 if a == 0 or b == 0 else 1e-14) for a, b in zip(ours, theirs, strict=True)
+        abs(a - b) <= 2e-6 * abs(a) + (1e-7 if a == 0 or b == 0 else 1e-11) for a, b in zip(ours, theirs, strict=True)
     )
 
 
@@ -102,7 +102,7 @@ def miniatures(sides: Sequence[s.Node]) -> Iterator[Miniature]:
     """The most general first. Where sums of entries meet whole arrays, they can only be compared at size 1."""
     general = Miniature(sides)
     yield general
-    if general.cast.has_means:
+    if general.cast.has_means and not any(name.lower() == "cov" for side in sides for name in labels(side)):
         yield Miniature(sides, independent=True)
     if any(survey(side).linear for side in sides) and any(look(s.Mark("sum")) in looks_in(side) for side in sides):
         yield Miniature(sides, collapsed=True)
