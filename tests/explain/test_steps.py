@@ -15,7 +15,7 @@ from eqverify.core.tree import free_symbols, root_variable, walk
 from eqverify.explain import derive
 from eqverify.explain.lines import together
 from tests.core.test_reading_back import MATRICES, SCALARS, VECTORS, Terms
-from tests.explain.helpers import LOGISTIC, bridged, compare, scope_of, worked
+from tests.explain.helpers import LOGISTIC, bridged, compare, scope_of, worked, written
 
 LOG_LOSS = scope_of(
     [r"@w, @x_i \in RR^n"],
@@ -114,3 +114,9 @@ def test_no_step_in_the_derivative_of_a_random_term_is_false() -> None:
             assert not isinstance(evidence, Refutation), f"seed {seed}: {to_latex(line.term)}"
             confirmed += isinstance(evidence, Agreement)
     assert confirmed > 50
+
+
+def test_a_gradient_by_a_matrix_is_read_off_the_differential() -> None:
+    _, line = worked(r"\nabla_{@W} \|@W @x - @y\|^2", scope_of())
+    assert written(r"2 (@W @x - @y)^\top (d@W) @x = 2 \operatorname{tr}(@x (@W @x - @y)^\top d@W)") in line.rule
+    assert to_latex(line.term) == written(r"2 (@W @x - @y) @x^\top")

@@ -10,13 +10,13 @@ from ..core.chance import Pdf
 from ..core.printing import to_latex
 from ..core.shapes import is_matrix, shape_of
 from ..core.terms import ONE, Term
-from ..core.tree import bare, children, free_symbols, map_children, root_variable, substitute, walk
-from .algebra import Product, add, broadcast, div, mul, split, summands, tidy, transpose
-from .arrays import Unsupported, apart, gradient
+from ..core.tree import bare, children, free_symbols, map_children, substitute, walk
+from .algebra import Product, add, broadcast, div, mul, split, summands, tidy
+from .arrays import Unsupported, apart
 from .ink import cost, shown, shows
 from .keys import key
 from .laws import opened_logarithm
-from .layers import ALL, Layers, is_step
+from .layers import ALL, Layers
 from .lines import Line, definition, equation, together
 from .polish import polished, unsigned
 from .ranges import Ranges, upward
@@ -103,9 +103,7 @@ class _Work:
             if not standing or cost(self.term) > _LONGEST:
                 break
             formulas = [part for part in standing if not isinstance(part.body, t.Named)]
-            if steps := [part for part in formulas if is_step(part.variable)]:
-                self.read_off(steps)
-            elif formulas:
+            if formulas:
                 self.peel(formulas)
             else:
                 self.through_names(standing)
@@ -198,22 +196,6 @@ class _Work:
             self.passes += not spreading
             rule = "" if spreading else together(sorted(cited, key=len, reverse=len(passes) > 1 or "" not in passes))
             self.write(rule or "linearity", upward(tidy(swapped(self.term, values)), _gathered))
-
-    def read_off(self, parts: list[t.Derivative]) -> None:
-        values: dict[Term, Term] = {part: gradient(part.body, root_variable(part.variable).symbol) for part in parts}
-        step = to_latex(parts[0].variable)
-        turned: dict[Term, Term] = {}
-        for part in parts:
-            if values[part] == split(values[part]).array() and not isinstance(values[part], t.Filled | t.Add):
-                links = (*split(transpose(values[part])).chain, part.variable)
-                turned[part] = replace(part, body=t.Apply("trace", (t.MatMul(links),)))
-        self.write(f"bring ${step}$ to the end of a trace", swapped(self.term, turned))
-        values |= {turned[part]: values[part] for part in turned}
-        formula = rf"$\nabla_{{{step}}} \operatorname{{tr}}(M {step}) = M^\top$"
-        self.write(
-            formula if turned else f"{formula}, with ${step}$ turned to the end of each trace",
-            tidy(swapped(self.term, values)),
-        )
 
     def through_names(self, parts: list[t.Derivative]) -> None:
         """Differentiate the outermost names, each in one go and in its shortest form."""

@@ -6,25 +6,21 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from ..core import terms as t
-from ..core.printing.symbols import visible
+from ..core.printing import to_latex
 from ..core.shapes import is_column, is_matrix, is_row, shape_of
 from ..core.terms import ONE, ZERO, Symbol, Term
-from ..core.tree import bare, children, root_variable, unfold, walk
+from ..core.tree import bare, children, rewrite, root_variable, unfold, walk
 from .algebra import broadcast, delta, matmul, mul, power, split, tidy, transpose
 from .arrays import Unsupported, entry, gradient, inner, jacobian, selector
-from .ink import shows
+from .ink import cost, shows
 from .keys import exponent_of
 from .rules import Rules, is_formal, logistic_argument
 
 ALL = 1000
 """A depth that no formula reaches."""
-
 _STEP_TAG = 1 << 20
-
-
-def is_step(variable: Term) -> bool:
-    """Whether this is the H of a differential, in which the expression is linear."""
-    return isinstance(variable, t.Var) and variable.symbol.tag == _STEP_TAG
+_LONGEST_DIFFERENTIAL = 90
+"""The cost of a differential that still fits in the margin."""
 
 
 @dataclass(frozen=True)
@@ -148,12 +144,10 @@ class Layers:
         return mul(same, selector(variable) if isinstance(variable, t.Entry) else ONE)
 
     def by_differential(self, term: Term, depth: int, own: Term | None) -> Term:
-        """Move the variable by a step H, keep what is linear in H, and read the derivative off that."""
+        """Find the differential, which is linear in the change in the variable, and read the derivative off that."""
         variable = self.rules.variable
         whole = root_variable(variable)
-        taken = {symbol.name for symbol in visible(self.question)}
-        letter = next((name for c in "HEDZ" if (name := rf"\mathbf{{{c}}}") not in taken), r"\mathbf{H}'")
-        step = Symbol(letter, shape_of(whole), entry=letter[8], tag=_STEP_TAG)
+        step = Symbol("d", shape_of(whole), template=f"d{to_latex(whole)}", tag=_STEP_TAG)
         before = len(self.rules.used)
         direct = is_matrix(whole) or isinstance(variable, t.Entry)
         linear = replace(self, step=step).change(term, ALL if direct else depth, own)
@@ -165,16 +159,28 @@ class Layers:
         if isinstance(variable, t.Entry):
             return entry(result, variable.indices, variable.origins)
         if is_matrix(variable) and len(self.rules.used) > before and depth < ALL // 2 and result != ZERO:
-            self.rules.step(whole, t.Var(step), before)
-            product = split(linear)
-            size = replace(product, powers=tuple(item for item in product.powers if not _holds(item[0], step)))
-            rest = split(mul(linear, t.Div(ONE, size.term()))).term()
-            return mul(size.term(), t.Derivative(rest, t.Var(step), "nabla"))
+            self.rules.used[before:before] = _reading_off(linear, result, step)
         return result
 
 
-def _holds(term: Term, symbol: Symbol) -> bool:
-    return t.Var(symbol) in walk(term)
+def _reading_off(differential: Term, slope: Term, step: Symbol) -> list[str]:
+    """The reason for a gradient G by a matrix W: the differential, brought to the form tr(Gᵀ dW)."""
+    product, change = split(slope), t.Var(step)
+    links = (*split(transpose(product.array())).chain, change)
+    traced = mul(product.scalar(), t.Apply("trace", (t.MatMul(links),)))
+    if cost(traced) > _LONGEST_DIFFERENTIAL:
+        return []
+    enclosed = t.Var(replace(step, template=f"({step.template})"))
+
+    def unambiguous(term: Term) -> Term:
+        """(dW) x, since dW x may be taken for d(W x)."""
+        if not isinstance(term, t.MatMul):
+            return term
+        return t.MatMul((*(enclosed if one == change else one for one in term.factors[:-1]), term.factors[-1]))
+
+    forms = [differential, traced] if cost(differential) + cost(traced) < _LONGEST_DIFFERENTIAL else [traced]
+    written = " = ".join(dict.fromkeys(to_latex(rewrite(form, unambiguous)) for form in forms))
+    return [f"the differential is ${written}$; transpose the factor of ${step.template}$"]
 
 
 def _takes_arrays(term: Term, moving: list[Term]) -> bool:

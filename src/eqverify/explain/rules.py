@@ -130,9 +130,6 @@ class Rules:
         if isinstance(name, t.Named) and not isinstance(name.value, t.Var | t.Entry | t.Stack):
             self.note(definition([name]))
 
-    def step(self, variable: Term, step: Term, place: int) -> None:
-        self.used.insert(place, f"move ${to_latex(variable)}$ by ${to_latex(step)}$ and keep the terms linear in it")
-
     def chain(self, inside: Term, rule: str) -> None:
         plain = isinstance(inside, t.Var) or (isinstance(inside, t.Entry) and isinstance(inside.array, t.Var))
         self.note(rule if plain else f"chain rule, with {rule}")
