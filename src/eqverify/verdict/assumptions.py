@@ -12,11 +12,12 @@ from ..core.chance import Density, Values
 from ..core.densities import is_made_of_densities
 from ..core.functions import FUNCTIONS, apply
 from ..core.printing import to_latex
+from ..core.printing.symbols import unused_letter, visible
 from ..core.problem import Problem
-from ..core.shapes import shape_of
+from ..core.shapes import dimensions, shape_of
 from ..core.sizes import whole
 from ..core.terms import Term
-from ..core.tree import children, free_symbols, opened, root_variable, substitute, walk
+from ..core.tree import children, for_all, free_symbols, opened, root_variable, substitute, walk
 
 _Gap = frozenset[tuple[Term, Fraction]]
 """A sum of terms with their signs, in no order: 1 − p is the gap of both p < 1 and 1 − p > 0."""
@@ -171,7 +172,7 @@ def _conditions(term: Term, smooth: bool) -> Iterator[Term]:
 
 def _kinks(term: t.Apply) -> Iterator[Term]:
     match term:
-        case t.Apply("abs" | "sign" | "relu" | "sqrt", (inner,)):
+        case t.Apply("abs" | "sign" | "relu" | "sqrt", (inner,)) | t.Apply("pnorm", (inner, t.ONE)):
             yield t.Rel("!=", inner, t.ZERO)
         case t.Apply("max" | "min", (first, second)):
             yield t.Rel("!=", second, first) if isinstance(first, t.Num) else t.Rel("!=", first, second)
@@ -194,7 +195,23 @@ def essential(conditions: Iterable[Term], givens: Sequence[Term] = ()) -> list[T
 
 def conditions_of(term: Term, *, smooth: bool = True) -> list[Term]:
     """What the parts of the term need, to be defined and, if `smooth`, to have their derivatives."""
-    return [condition for part in walk(term) for condition in _conditions(part, smooth)]
+    return [_entry_by_entry(condition) for part in walk(term) for condition in _conditions(part, smooth)]
+
+
+def _entry_by_entry(condition: Term) -> Term:
+    """An array that is divided by, or has a kink at 0, needs every entry to differ: 𝐳 ≠ 0 would say that one does."""
+    if not isinstance(condition, t.Rel) or condition.operator != "!=" or not shape_of(condition.left):
+        return condition
+    sizes = [size for size in dimensions(condition.left) if size != t.ONE]
+    taken = {symbol.name for symbol in visible(condition)}
+    overs = []
+    for size in sizes:
+        index = t.Symbol(unused_letter(t.Symbol("", domain="integer"), taken), domain="integer")
+        taken.add(index.name)
+        overs.append(t.Over(index, t.ONE, size))
+    place = tuple(t.Var(over.symbol) for over in overs)
+    left, right = (t.Entry(side, place, (1,) * len(place)) if shape_of(side) else side for side in children(condition))
+    return for_all(overs, t.Rel("!=", left, right))
 
 
 def domain(term: Term) -> list[Term]:

@@ -46,6 +46,12 @@ def test_no_answer_without_a_reason(expression, given, code):
     assert (result.status, result.answer, result.checks[0].code) == ("undecided", None, code)
 
 
+@pytest.mark.parametrize("function", [r"\|\mathbf{w}\|_1", r"\mathbf{a}^T \operatorname{ReLU}(\mathbf{w})"])
+def test_every_entry_of_an_array_must_avoid_a_kink(function):
+    [condition] = derive(rf"\nabla_{{\mathbf{{w}}}} {function}").checks[0].assumptions
+    assert condition.startswith("w_i \\ne") and "for all" in condition
+
+
 def test_a_declared_integer_is_not_minimised_over_the_reals():
     assert eqverify.check(r"\min_k (k - 1/2)^2 = 0", given=r"k \in \mathbb{Z}").status != "pass"
 
