@@ -101,13 +101,13 @@ def _check(result: Result, check: Check, known: Places) -> Iterator[str]:
     words = wording.outcome(check) if holds(check) else wording.finding(check)
     said = f'<b class="{check.verdict}">{MARKS[check.verdict]} {_line(result, check)}</b> {prose(words)}'
     yield f'<details class="check{" minor" * (not refuted)}"{" open" * refuted}><summary>{said}</summary>'
+    yield from grounds(check)
     yield from map(evidence, wording.evidence(check))
     if check.mark:
         yield from _edit(result, check.mark)
     elif check.excerpt and check.verdict in ("refuted", "error"):
         yield underlined(check.excerpt)
     yield from _premises(result, check.premises, known)
-    yield from grounds(check)
     yield from working(check)
     yield "</details>"
 
@@ -131,6 +131,7 @@ def _article(result: Result, known: Places) -> Iterator[str]:
     line = _line(result, leads[0])
     yield f'<header><a href="#{anchor("eq", result.id)}">{line}</a>'
     yield f'<span class="aside">{prose(result.reason) * (not result.checks)}</span>'
+    yield '<span class="badge warning">warning</span>' * bool(result.warnings)
     yield f'<span class="badge {result.status}">{standing or wording.standing(result)}</span></header>'
     yield formula(result.latex, _shown(result)) if result.latex else ""
     for check in result.checks:

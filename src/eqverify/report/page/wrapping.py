@@ -9,6 +9,7 @@ from ..structure import SIGN, Atom, Row, parse
 
 _BREAK, _NEW_LINE = r"\allowbreak ", r"\\ "
 _FACTORS = re.compile(r"\\(?:sum|prod|int|[dt]?frac|nabla|exp|log|left\b.*|begin\b.*)")
+_COEFFICIENT = re.compile(r"\\[dt]?frac\s*(?:\w|\{\w{1,2}\}){2}")
 _TALL = re.compile(r"\\(?:sum|prod|int|[dc]?frac|binom)")
 _WORDS = re.compile(r"\\(?:text|(?:short)?intertext)\s*\{([^{}$\\]*)\}")
 
@@ -64,7 +65,7 @@ def _is_long_group(text: str, inner: str) -> bool:
 
 
 def _row(latex: str, row: Row, size: str) -> Iterator[str]:
-    """A line may end before a sign or a large factor, but never after a sign."""
+    """A line may end before a sign or a large factor, but never after a sign or a coefficient such as ½."""
     after_sign = True
     for atom in row.atoms:
         if not after_sign and (
@@ -73,6 +74,7 @@ def _row(latex: str, row: Row, size: str) -> Iterator[str]:
             yield _BREAK
         yield from _atom(latex, atom, size)
         after_sign = bool(SIGN.fullmatch(atom.head)) or atom.head in ("(", "[", r"\log", r"\exp", r"\nabla")
+        after_sign |= bool(_COEFFICIENT.fullmatch(latex[atom.start : atom.end].strip()))
 
 
 def wrappable(latex: str) -> str:
