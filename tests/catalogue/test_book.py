@@ -55,6 +55,10 @@ def test_an_erratum_has_evidence_and_a_correction_that_holds(name):
     assert {check.verdict for check in found.checks if check.kind == "correction"} & {"proved", "tested"}
 
 
+def test_a_supplied_quotation_is_written_out():
+    assert r"\left(2 - 2\alpha\right)" in result("C-example-solution").supplied[1]
+
+
 def test_nearly_every_entry_is_guarded_and_most_checks_are_proofs():
     results = [result(entry.id) for entry in book() if entry.role != "notation"]
     assert sum(bool(substantial(one)) for one in results) >= 0.95 * len(results)

@@ -73,7 +73,7 @@ class _Run:
         result = replace(result, role=entry.role or (roles[0] if roles else None))
         with suppress(InputError, Stopped), stage():
             unused = idle(entry, printed)
-            result = replace(result, supplied=tuple(one for one in result.supplied if one not in unused))
+            result = replace(result, supplied=tuple(self.unquoted(one) for one in result.supplied if one not in unused))
             result = replace(result, checks=tuple(self.spelt_out(check) for check in result.checks))
             expand = printed.before.macros.expand
             if entry.chapter.macros or entry.chapter.notation:
@@ -87,17 +87,25 @@ class _Run:
         """Where shapes clash there is no term to print, so a check shows its source, less macros and `\\rhs`."""
         if check.code != "shape-mismatch":
             return check
+        latex = self.unquoted(check.read_as, misprint=check.misprint)
+        return replace(check, read_as=self.reader.printed(self.entry.id).before.macros.expand(latex))
+
+    def unquoted(self, latex: str, *, misprint: bool = False) -> str:
+        """With each `\\rhs` written out."""
 
         def right_side(quotation: re.Match[str]) -> str:
-            misprinted = check.misprint and quotation[1] == self.entry.id
-            version = (self.reader.printed if misprinted else self.reader.meant)(quotation[1])
-            part, *others = version.before.parse(version.text.text)[1]
-            side = version.before.macros.expand(part.source[part.sides[-1].start : part.sides[-1].end])
-            alone = not quotation.start() and check.read_as[quotation.end() :].lstrip().startswith("=")
-            return quotation[0] if others else side if alone else rf"\left({side}\right)"
+            name, number = quotation.groups()
+            version = (self.reader.printed if misprint and name == self.entry.id else self.reader.meant)(name)
+            parts = version.before.parse(version.text.text)[1]
+            parts = parts[int(number) - 1 : int(number)] if number else parts
+            if len(parts) != 1:
+                return quotation[0]
+            last = parts[0].sides[-1]
+            side = version.before.macros.expand(parts[0].source[last.start : last.end])
+            alone = not quotation.start() and latex[quotation.end() :].lstrip().startswith("=")
+            return side if alone else rf"\left({side}\right)"
 
-        latex = re.sub(r"\\rhs\s*\{([^{}:]*)\}", right_side, check.read_as)
-        return replace(check, read_as=self.reader.printed(self.entry.id).before.macros.expand(latex))
+        return re.sub(r"\\rhs\s*\{([^{}:]*)(?::(\d+))?\}", right_side, latex)
 
     def staged(self, work: Callable[[], _T], kind: Kind, title: str = "") -> _T | Check:
         """What `work` gives, or the check that says why it gave nothing."""
