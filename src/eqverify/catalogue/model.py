@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 
 from ..errors import InputError
+from ..record import record
 from ..results import Result, Role
 
 _REFERENCE = re.compile(r"\\(?:eq|side|rhs|holds|objective|constraints|after)\s*\{\s*([^{}]*?)\s*(?::\s*\d+\s*)?\}")
 
 
-@dataclass(frozen=True)
+@record
 class Text:
     """A string from a catalogue, and the line of the file on which it begins."""
 
@@ -31,7 +32,7 @@ class Text:
         return tuple(dict.fromkeys(_REFERENCE.findall(self.text)))
 
 
-@dataclass(frozen=True)
+@record
 class Context:
     """What a formula takes for granted."""
 
@@ -40,7 +41,7 @@ class Context:
     define: tuple[Text, ...] = ()
 
 
-@dataclass(frozen=True)
+@record
 class Property:
     """A consequence of an entry that breaks if the entry is mistyped."""
 
@@ -55,7 +56,7 @@ class Property:
         return (*self.context.given, *self.context.define, self.claim)
 
 
-@dataclass(frozen=True)
+@record
 class Derivation:
     """How an entry is arrived at: a question as `derive` takes it, whose answer is what the entry says."""
 
@@ -84,7 +85,7 @@ def _edited(text: str, edits: Edits) -> str | None:
     return text
 
 
-@dataclass(frozen=True)
+@record
 class Erratum:
     reason: str
     correction: Text | None = None
@@ -93,7 +94,7 @@ class Erratum:
     line: int = field(default=1, compare=False)
 
 
-@dataclass(frozen=True)
+@record
 class Chapter:
     """One file, and what it declares for all its entries."""
 
@@ -106,7 +107,7 @@ class Chapter:
     """The book or paper that its formulas come from."""
 
 
-@dataclass(frozen=True)
+@record
 class Entry:
     """Entries are equal if they say the same, wherever they stand."""
 
@@ -201,7 +202,7 @@ class Entry:
         )
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Catalogue:
     """Entries in the order of their files. Ids are unique, every id that is named exists, and `uses` has no cycle."""
 

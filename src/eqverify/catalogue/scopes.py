@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 
 from ..errors import InputError
 from ..latex.macros import Macros
 from ..latex.syntax import Chain
 from ..meaning import Formula, Scope, Statement, read_formula
+from ..record import record
 from ..results import Role
 from .model import Catalogue, Chapter, Context, Derivation, Entry, Property, Text
 
 
-@dataclass(frozen=True)
+@record
 class Version:
     """An entry's printed or corrected formula, read."""
 

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from ..core.printing import to_latex
 from ..core.problem import Problem
 from ..core.terms import Derivative, ForAll, Rel, Term, Var
 from ..core.tree import free_symbols, substitute
 from ..meaning import Side, read_sides
+from ..record import record
 from .algebra import Incomparable, Mismatch
 from .names import Vocabulary, head
 from .outline import same_outline
 from .scopes import Version
 
 
-@dataclass(frozen=True)
+@record
 class Sides:
     """In reading order, and read together, so that they agree on every symbol and size."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -15,6 +15,7 @@ from ..core.shapes import shape_of
 from ..core.sizes import tidy_size, whole
 from ..core.terms import ONE, ZERO, Over, Symbol, Term, Var
 from ..core.tree import substitute
+from ..record import record
 from . import algebra
 from .algebra import Mismatch, alike, apply, numbers
 from .names import Vocabulary, head
@@ -67,7 +68,7 @@ _OWN_TAG = 1000
 """Keeps the form's bound symbols apart from the LaTeX's."""
 
 
-@dataclass(frozen=True)
+@record
 class Builder:
     source: str
     vocabulary: Vocabulary

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import ast
 import warnings
-from dataclasses import dataclass
 
 from ..errors import InputError
 from ..latex.limits import MAX_BYTES, MAX_DEPTH
+from ..record import record
 
 ATTRIBUTES = ("T", "inv", "transpose", "dot", "norm", "det", "trace", "diff", "subs", "multiply_elementwise", "Half")
 RELATIONS = {"Eq": "=", "Ne": "!=", "Lt": "<", "Le": "<=", "Gt": ">", "Ge": ">="}
@@ -16,7 +16,7 @@ COMPARISONS = {ast.Eq: "=", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt:
 _NODES = (ast.Name, ast.Call, ast.Subscript, ast.BinOp, ast.UnaryOp, ast.Compare, ast.Tuple, ast.List)
 
 
-@dataclass(frozen=True)
+@record
 class Written:
     """One side of a SymPy form."""
 

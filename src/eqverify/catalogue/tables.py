@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from typing import Any
 
 from ..errors import InputError
+from ..record import record
 from .model import Text, nearest
 from .places import Path, Place, places, values
 
@@ -45,7 +45,7 @@ def _unclosed(text: str) -> int | None:
     return None
 
 
-@dataclass(frozen=True)
+@record
 class Table:
     values: dict[str, Any]
     path: Path

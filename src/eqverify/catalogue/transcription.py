@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ..core.printing import to_latex
 from ..core.problem import Problem
@@ -13,6 +13,7 @@ from ..core.terms import ZERO, Filled, Rel, Term
 from ..errors import InputError
 from ..meaning import Side
 from ..options import Options
+from ..record import record
 from ..results import Check, Kind
 from ..verdict import check_problem
 from ..workers import stage
@@ -29,7 +30,7 @@ _SIGNS = {"!=": r"\ne", "<=": r"\le", ">=": r"\ge"}
 _REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
-@dataclass(frozen=True)
+@record
 class _Pair:
     number: int
     ours: Term

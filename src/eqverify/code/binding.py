@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from difflib import get_close_matches
 
 from ..core import terms as t
@@ -13,12 +13,13 @@ from ..core.terms import Symbol, Term
 from ..core.tree import bare, free_symbols, substitute, unknowns
 from ..errors import InputError
 from ..evaluate.setting import is_endless, variable_of
+from ..record import record
 from ..report.wording import literal
 from .equation import Equation
 from .layout import Layout, Quantity, in_axis_order, is_box, ranged, spellings
 
 
-@dataclass(frozen=True)
+@record
 class Parameters:
     """What a function takes."""
 
@@ -32,7 +33,7 @@ class Parameters:
         return frozenset((*self.required, *self.optional))
 
 
-@dataclass(frozen=True)
+@record
 class Binding:
     inputs: Mapping[str, Quantity]
     output: Quantity

@@ -7,7 +7,6 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from itertools import takewhile
@@ -16,6 +15,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ..record import record
 from .binding import Parameters
 from .samples import Array
 
@@ -25,7 +25,7 @@ _BITS = {"float32": SINGLE, "complex64": SINGLE, "float16": 11, "bfloat16": 8}
 _TITLES = {"numpy": "NumPy", "torch": "PyTorch", "jax": "JAX"}
 
 
-@dataclass(frozen=True)
+@record
 class Convention:
     """One way to hand numbers to a function."""
 
@@ -83,7 +83,7 @@ _CONVENTIONS = (
 )
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Answer:
     """What one call gave: `values`, or an `error`."""
 

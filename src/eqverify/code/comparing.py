@@ -6,7 +6,7 @@ import re
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from ..core import terms as t
@@ -14,6 +14,7 @@ from ..core.printing import to_latex
 from ..core.terms import Symbol
 from ..core.tree import unknowns, walk
 from ..errors import InputError
+from ..record import record
 from ..results import Check, Excerpt, Remark, Result, status_of
 from . import findings
 from .binding import Binding, bindings
@@ -29,7 +30,7 @@ ENGINE = threading.RLock()
 """The evaluator's precision is global, so the threads of one process take turns."""
 
 
-@dataclass(frozen=True)
+@record
 class Attempt:
     """One reading with one binding. `check` is not yet shrunk or explained."""
 

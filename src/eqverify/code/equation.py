@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 
 from ..core import terms as t
@@ -13,9 +13,10 @@ from ..core.tree import opened
 from ..errors import InputError
 from ..meaning import Scope
 from ..meaning.values import read_value
+from ..record import record
 
 
-@dataclass(frozen=True)
+@record
 class Equation:
     value: Term
     indices: tuple[Over, ...] = ()
@@ -30,7 +31,7 @@ class Equation:
     """The integers that were made into axes, where the formula speaks of one value of each."""
 
 
-@dataclass(frozen=True)
+@record
 class Source:
     """The user's LaTeX. `base` holds what the catalogue's entries bring in."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from itertools import chain, combinations, islice
 
@@ -15,6 +15,7 @@ from ..core.terms import Term
 from ..core.tree import free_symbols, rewrite, unknowns
 from ..errors import InputError
 from ..evaluate.points import Key
+from ..record import record
 from ..verdict.edits import Edit, Side
 from .equation import Equation, Source
 from .sequences import as_sequences
@@ -28,7 +29,7 @@ _MARK = "0.000271828"
 _EPSILONS = (8, 5, 6, 7, 12, 10, 9, 4, 3)
 
 
-@dataclass(frozen=True)
+@record
 class Explanation:
     edit: Edit
     text: str

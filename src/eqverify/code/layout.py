@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import keyword
 from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain, count
 
@@ -17,6 +17,7 @@ from ..core.sizes import tidy_size, whole
 from ..core.terms import ONE, Over, Symbol, Term
 from ..core.tree import children, free_symbols, substitute, unknowns, walk
 from ..evaluate.setting import is_counter, is_infinity, variable_of
+from ..record import record
 
 RESERVED = frozenset({"np", "torch", "math", "len", "range", "int", "float", "max", "min", "softmax"})
 """Names that written code needs for itself."""
@@ -25,7 +26,7 @@ _LONGEST = 12
 Overs = tuple[Over, ...]
 
 
-@dataclass(frozen=True)
+@record
 class Quantity:
     """An array: `term` at each value of the indices in `axes`, with the term's own rows and columns last."""
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import combinations, count, cycle, islice, permutations
 from typing import Any, TypeAlias
 
@@ -28,6 +27,7 @@ from ..evaluate.points import Key, Point
 from ..evaluate.scalars import Scalar, ball
 from ..evaluate.searching import BUDGET, Search
 from ..evaluate.setting import Setting, variable_of
+from ..record import record
 from .binding import Binding
 from .layout import Quantity
 
@@ -42,7 +42,7 @@ _SMALL = 1e-2
 _FURTHEST = 40
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Sample:
     point: Point
     arguments: dict[str, Array]

@@ -18,6 +18,7 @@ from typing import Literal
 import numpy as np
 from flint import fmpq
 
+from ..record import record
 from .calling import DOUBLE, SINGLE, Answer, Callee, Library
 from .samples import Array, Sample, Sampler
 
@@ -42,7 +43,7 @@ class Fit(Enum):
     RAISES = auto()
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Observation:
     sample: Sample
     answer: Answer
@@ -51,7 +52,7 @@ class Observation:
     """The largest difference, relative to the largest entry and the usual value."""
 
 
-@dataclass(frozen=True)
+@record
 class Outcome:
     kind: Literal["holds", "fails", "slight", "raises", "unstable", "too-few"]
     witness: Observation | None = None

@@ -7,9 +7,9 @@ is undecided.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Literal
 
+from ..record import record
 from .shapes import dimensions, is_column, is_row
 from .terms import (
     ONE,
@@ -35,7 +35,7 @@ from .terms import (
 from .tree import free_symbols, fresh
 
 
-@dataclass(frozen=True)
+@record
 class Function:
     name: str
     latex: str

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from math import comb, factorial, prod
 
+from ..record import record
 from . import terms as t
 from .chance import Mean, Pdf
 from .functions import apply
@@ -17,7 +17,7 @@ Ends = tuple[Term | None, Term | None]
 CIRCLE = t.Mul((TWO, t.Const("pi")))
 
 
-@dataclass(frozen=True)
+@record
 class Law:
     """Each callable takes the law's parameters last."""
 

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
+from ..record import record
 from ..results import Guess, SymbolUse
 from .terms import Term
 
 
-@dataclass(frozen=True)
+@record
 class Problem:
     """Does `claim` hold at every real point where `givens` hold and its sides are defined?
 
@@ -21,7 +22,7 @@ class Problem:
     givens: tuple[Term, ...] = ()
 
 
-@dataclass(frozen=True)
+@record
 class Mismatch:
     """Shapes that do not agree. It is `certain` unless a guess at a shape may be to blame."""
 
@@ -29,7 +30,7 @@ class Mismatch:
     certain: bool = True
 
 
-@dataclass(frozen=True)
+@record
 class Reading:
     """One way to understand a statement."""
 
@@ -57,7 +58,7 @@ Departure = frozenset[Hashable]
 """Conventions that are followed together. It means the same to every link of a formula."""
 
 
-@dataclass(frozen=True)
+@record
 class Link:
     """One relation of a chain, with its readings, likeliest first, and its offsets in the formula's source."""
 
@@ -80,7 +81,7 @@ class Link:
             yield from (reading for reading in self.under(departure) if reading not in self.readings)
 
 
-@dataclass(frozen=True)
+@record
 class Proof:
     method: str
     """How, in a few words that follow "proved": "by induction on $t$"."""
@@ -90,7 +91,7 @@ class Proof:
     """A step came from a routine that is known to err, so the proof counts only if the evaluator agrees."""
 
 
-@dataclass(frozen=True)
+@record
 class Refutation:
     """A point that certainly meets the givens, where the claim is defined and certainly false. All LaTeX."""
 
@@ -99,7 +100,7 @@ class Refutation:
     right: str
 
 
-@dataclass(frozen=True)
+@record
 class Agreement:
     """The claim held at every sampled point, and there were enough of them."""
 
@@ -112,7 +113,7 @@ class Agreement:
     """Whether the claim only compares numbers that are written out."""
 
 
-@dataclass(frozen=True)
+@record
 class Inconclusive:
     cause: Literal["no-point", "undefined", "unsupported", "suspect", "too-few"]
     """`no-point`: none was found that meets the givens. `undefined`: some were, but a side was undefined at each.

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
+from ..record import record
 from . import terms as t
 from .shapes import dimensions, is_row
 from .sizes import tidy_size
@@ -15,7 +16,7 @@ from .tree import free_symbols, fresh, root_variable, substitute
 Goal = Literal["value", "solution", "min", "max", "argmin", "argmax"]
 
 
-@dataclass(frozen=True)
+@record
 class Question:
     """An expression to work out, equations to solve, or an objective to make least or greatest."""
 

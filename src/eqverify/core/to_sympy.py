@@ -8,12 +8,12 @@ shares a symbol with a free one. Importing this module imports SymPy.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import sympy as sp
 
 from ..errors import InputError
+from ..record import record
 from . import terms as t
 from .functions import FUNCTIONS
 from .printing import to_latex
@@ -91,7 +91,7 @@ def _times(*factors: Any) -> Any:
     return sp.MatMul(*factors).doit(deep=False)
 
 
-@dataclass(frozen=True)
+@record
 class _Converter:
     names: Mapping[Symbol, str]
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 from ..document.directives import written
 from ..document.placing import Site
 from ..options import Options
+from ..record import record
 from ..report import wording
 from ..report.plain import Writer
 from ..results import Check, Result, Source
@@ -26,7 +27,7 @@ _REACH = 200
 """How far from a formula its delimiters are looked for."""
 
 
-@dataclass(frozen=True)
+@record
 class Fix:
     title: str
     start: int
@@ -35,7 +36,7 @@ class Fix:
     is_repair: bool = False
 
 
-@dataclass(frozen=True)
+@record
 class Note:
     start: int
     end: int

@@ -6,7 +6,6 @@ import asyncio
 import re
 from bisect import bisect_right
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
 from itertools import accumulate
@@ -21,6 +20,7 @@ from pygls.workspace import PositionCodec, TextDocument
 from ..document.discovery import SUFFIXES
 from ..document.extract.shelf import real
 from ..options import Options
+from ..record import record
 from ..report.wording import visible
 from ..workers import Pool
 from .notes import Note, hover, notes_of
@@ -36,7 +36,7 @@ _SEVERITIES = {
 }
 
 
-@dataclass(frozen=True)
+@record
 class _Text:
     """Converts offsets to positions. pygls also ends a line at a form feed and at U+2028, and the protocol does not."""
 

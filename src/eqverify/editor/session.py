@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import compress, count
 from operator import ne
 from pathlib import Path
@@ -12,6 +12,7 @@ from pathlib import Path
 from ..document.extract.shelf import Unsaved
 from ..document.placing import Site
 from ..options import Options
+from ..record import record
 from ..results import Result
 from ..runs import DECIDING
 from ..runs.documents import answers
@@ -24,7 +25,7 @@ _FEW = 8
 """With no more steps than this to go, the editor hears of them all at once."""
 
 
-@dataclass(frozen=True)
+@record
 class View:
     """What is known of the open files, as they were at one edit."""
 

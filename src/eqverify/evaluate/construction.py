@@ -17,6 +17,7 @@ from flint import arb, fmpq
 from ..core import terms as t
 from ..core.terms import Symbol, Term
 from ..core.tree import bare, free_symbols
+from ..record import record
 from . import integers
 from .arrays import Value, cells, side
 from .conditions import SIGNS, Instance, Path, follow, gaps, instances, negation
@@ -44,7 +45,7 @@ class Aim(NamedTuple):
     """At all its indices, rather than at one."""
 
 
-@dataclass(frozen=True)
+@record
 class Plan:
     size: int
     style: Style

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache, partial, reduce
 from operator import add, mul
 
@@ -13,6 +12,7 @@ from ..core import terms as t
 from ..core.laws import LAWS
 from ..core.shapes import shape
 from ..core.terms import Symbol, Term
+from ..record import record
 from .arrays import Array, Value, array, cells, decompose, each, identity, matmul, pairwise, size, total
 from .frames import Frame
 from .integrals import integrate, interpolation, nodes, weighted
@@ -26,7 +26,7 @@ _HIGHEST_MOMENT = 12
 _POINT = Symbol("point", tag=-1)
 
 
-@dataclass(frozen=True)
+@record
 class Distribution:
     low: Scalar
     high: Scalar

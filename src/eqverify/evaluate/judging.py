@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Literal
 
 from flint import arb, fmpq
@@ -12,6 +12,7 @@ from flint import arb, fmpq
 from ..core import terms as t
 from ..core.terms import Term
 from ..core.tree import bare, walk
+from ..record import record
 from .arrays import Value, cells, pairwise
 from .conditions import SIGNS, Instance, Path, differ, follow, instances, relation
 from .frames import Frame
@@ -27,7 +28,7 @@ HIGH_PRECISION = 3072
 _TOLERANCES = (3e-2, 3e-4, 1e-7, 1e-12)
 
 
-@dataclass(frozen=True)
+@record
 class Witness:
     """The first instance of the claim that is false."""
 
@@ -37,7 +38,7 @@ class Witness:
     right: Value
 
 
-@dataclass(frozen=True)
+@record
 class Outcome:
     truth: Literal["true", "false", "vacuous"] | None
     failure: Failure | None = None

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice, permutations
 from typing import NamedTuple
 
+from ..record import record
 from .ledger import Undefined
 
 _MOST_ORDERS = 48
@@ -33,7 +33,7 @@ HIDDEN = Variable("", "h")
 Parents = dict[Variable, tuple[Variable, ...]]
 
 
-@dataclass(frozen=True)
+@record
 class Graph:
     parents: Callable[[Variable], tuple[Variable, ...]]
     exact: bool = True

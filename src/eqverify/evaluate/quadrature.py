@@ -7,13 +7,13 @@ refutation. `enclose` gives a few digits with certainty.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache, partial, reduce
 from operator import add, mul, sub
 from typing import TypeAlias
 
 from flint import arb, fmpq
 
+from ..record import record
 from .arrays import Value, each, leafwise, leaves, magnitude, pairwise, widen
 from .germs import INNERMOST, Approach, parts_of
 from .ledger import TooCostly, Undefined, Unsupported, Unsure, current, working
@@ -83,7 +83,7 @@ def estimate(f: Integrand, endless: bool) -> Value:
     raise Unsupported("an integral could not be computed accurately")
 
 
-@dataclass(frozen=True)
+@record
 class _Piece:
     low: fmpq
     high: fmpq | None

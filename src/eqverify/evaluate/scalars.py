@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
 
 from flint import acb, arb, ctx, fmpq
 
+from ..record import record
 from .ledger import Kink, Undefined, Unsupported, Unsure, current
 
 Scalar: TypeAlias = Any
@@ -22,7 +22,7 @@ ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
 _DIGITS_PER_BIT = 0.30103
 
 
-@dataclass(frozen=True)
+@record
 class Infinite:
     """An end of the real line. It can be compared, but takes no part in arithmetic."""
 

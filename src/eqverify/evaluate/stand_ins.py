@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ..core import chance as c
 from ..core import terms as t
@@ -14,10 +14,11 @@ from ..core.problem import Problem
 from ..core.terms import ONE, TWO, ZERO, Symbol, Term
 from ..core.tree import bare, for_all, fresh, opened, substitute, unknowns
 from ..core.two_points import inner, minus
+from ..record import record
 from .ledger import Unsupported
 
 
-@dataclass(frozen=True)
+@record
 class Choice:
     problem: Problem
     rows: tuple[tuple[str, str], ...] = ()
@@ -26,7 +27,7 @@ class Choice:
     """Why agreement would not speak for every function that is allowed."""
 
 
-@dataclass(frozen=True)
+@record
 class _Function:
     """What is given of one unknown function."""
 

@@ -8,7 +8,7 @@ that must be smooth has a normal density instead, around a centre that its paren
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial, reduce
 from itertools import combinations, product
 from operator import add, mul
@@ -20,6 +20,7 @@ from ..core import chance as c
 from ..core import terms as t
 from ..core.nodes import node
 from ..core.terms import Symbol, Term
+from ..record import record
 from .arrays import Value, cells, pairwise, total
 from .frames import Frame
 from .ledger import TooCostly, Undefined, Unsupported
@@ -32,7 +33,7 @@ HIDDEN_STATES = 3
 Assignment = dict[Variable, Value]
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Domain:
     """The values of the variables of one space."""
 
@@ -49,7 +50,7 @@ class Domain:
     """Those in which its values are used, other than as outcomes. They must then differ from label to label."""
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Network:
     family: Symbol
     graph: Graph

@@ -7,7 +7,7 @@ shape again.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 
@@ -16,6 +16,7 @@ from ..core.shapes import dimensions, shape_of
 from ..core.sizes import count, whole
 from ..core.terms import ONE, ZERO, Over, Shape, Term, number
 from ..core.tree import free_symbols, map_children
+from ..record import record
 from .keys import exponent_of, key, with_exponent
 from .layout import Power, arrange, constant, raised
 
@@ -23,7 +24,7 @@ _LARGEST_POWER = 64
 """Beyond this a power is left as written: working it out could take any amount of time."""
 
 
-@dataclass(frozen=True)
+@record
 class Product:
     """A number, times powers of scalars, times a matrix product."""
 

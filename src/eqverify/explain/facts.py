@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
@@ -15,6 +14,7 @@ from ..core.printing import to_latex
 from ..core.shapes import shape_of
 from ..core.terms import ONE, ZERO, Over, Term
 from ..core.tree import bare, free_symbols, substitute, walk
+from ..record import record
 from .algebra import Product, add, div, matmul, mul, power, split, summands, tidy, transpose, value_of
 from .gathering import gathered
 from .ink import cost, shown
@@ -23,7 +23,7 @@ from .lines import definition, equation
 from .ranges import Ranges, at_most, upward
 
 
-@dataclass(frozen=True)
+@record
 class Fact:
     """`pattern` equals the shorter `result`, for every value of the indices in `overs`."""
 

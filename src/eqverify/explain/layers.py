@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 
 from ..core import terms as t
@@ -10,6 +10,7 @@ from ..core.printing import to_latex
 from ..core.shapes import is_column, is_matrix, is_row, shape_of
 from ..core.terms import ONE, ZERO, Symbol, Term
 from ..core.tree import bare, children, rewrite, root_variable, unfold, walk
+from ..record import record
 from .algebra import broadcast, delta, matmul, mul, power, split, tidy, transpose
 from .arrays import Unsupported, entry, gradient, inner, jacobian, selector
 from .ink import cost, shows
@@ -23,7 +24,7 @@ _LONGEST_DIFFERENTIAL = 90
 """The cost of a differential that still fits in the margin."""
 
 
-@dataclass(frozen=True)
+@record
 class Layers:
     """Differentiates by the variable of `question`. `depth` counts the nonlinear rules that may still be used."""
 

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from ..core.printing import to_latex
 from ..core.terms import Over, Rel, Term
+from ..record import record
 
 _FORMULA = re.compile(r"\$[^$]*\$")
 _DEFINITION = re.compile(r"definitions? of \$")
 
 
-@dataclass(frozen=True)
+@record
 class Line:
     rule: str
     """Why this equals the line above: plain text, with mathematics between dollar signs. Empty on the first line."""

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from ..core import terms as t
 from ..core.terms import Term
 from ..core.tree import bare, free_symbols, walk
+from ..record import record
 from .algebra import split
 from .facts import Fact, definitions, hypotheses
 from .ink import shown
@@ -15,7 +15,7 @@ from .keys import exponent_of, outline
 from .ranges import Ranges, implied_ranges
 
 
-@dataclass(frozen=True)
+@record
 class Setting:
     givens: tuple[Term, ...]
     ranges: Ranges

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from difflib import get_close_matches
 from typing import cast
 
+from ..record import record
 from . import vocabulary as v
 from .characters import COMBINING, as_latex
 from .definitions import READERS
@@ -42,7 +43,7 @@ _TABLES: dict[Kind, dict[str, str]] = {
 _SIMPLE = {spelling: (kind, text) for kind, table in _TABLES.items() for spelling, text in table.items()}
 
 
-@dataclass(frozen=True)
+@record
 class Style:
     font: Font = ""
     hint: Hint = ""

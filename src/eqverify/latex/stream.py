@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 
+from ..record import record
 from .limits import MAX_DEPTH, MAX_TOKENS, fault
 from .tokens import Token, tokenize
 
@@ -12,7 +12,7 @@ NO_VALUE = "-NoValue-"
 """What xparse gives for an optional argument that is absent."""
 
 
-@dataclass(frozen=True)
+@record
 class Parameter:
     until: tuple[str, ...] = ()
     r"""The tokens that end a delimited parameter, as the comma in `\def\pair#1,#2`."""
@@ -26,7 +26,7 @@ class Parameter:
     """The signs, such as `_`, that may each lead an optional argument here in any order. This one's comes first."""
 
 
-@dataclass(frozen=True)
+@record
 class Macro:
     body: tuple[str | int, ...]
     """Tokens, and the numbers of parameters counted from 0."""

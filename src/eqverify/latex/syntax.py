@@ -13,10 +13,11 @@ Sizes (`\left`, `\big`), styles, colours, labels, tags, `\limits` and `\underbra
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import field, fields, replace
 from typing import Any, Literal
 
 from ..memory import remembered
+from ..record import record
 
 Font = Literal["", "bf", "bm", "rm", "cal", "bb", "sf", "bsf", "frak", "scr", "tt"]
 r"""`bf` is `\mathbf`; `bm` is `\boldsymbol`, `\bm` or `\pmb`; `rm` is upright (`\mathrm`, `\text`, `\operatorname`);
@@ -27,7 +28,7 @@ r"""What the name of a notation's macro says and its expansion would lose: `\vA`
 random (not a differential), and `\E` and `\I` in mlmath are the constants e and i."""
 
 
-@dataclass(frozen=True)
+@record
 class Node:
     start: int = field(default=0, compare=False, repr=False, kw_only=True)
     end: int = field(default=0, compare=False, repr=False, kw_only=True)
@@ -36,7 +37,7 @@ class Node:
 # Atoms
 
 
-@dataclass(frozen=True)
+@record
 class Number(Node):
     r"""`digits` is what `Fraction` reads: `1416` for `1{,}416`, `0.50`, `1e-3`. `\mathbf{0}` and `\mathbb{1}` are
     numbers with a font. A plain comma groups thousands (`156,400`) only outside brackets and scripts."""
@@ -45,7 +46,7 @@ class Number(Node):
     font: Font = ""
 
 
-@dataclass(frozen=True)
+@record
 class Letter(Node):
     r"""`x`, or a command with its backslash: `\theta`, `\varepsilon`, `\ell`. Unicode arrives in this form too.
 
@@ -58,7 +59,7 @@ class Letter(Node):
     hint: Hint = field(default="", compare=False)
 
 
-@dataclass(frozen=True)
+@record
 class Word(Node):
     r"""A name of several letters: `\text{precision}`, `\mathrm{KL}`, `{\rm in}` or `\text{next step}`.
 
@@ -69,7 +70,7 @@ class Word(Node):
     operator: bool = False
 
 
-@dataclass(frozen=True)
+@record
 class Mark(Node):
     r"""Any other sign that stands as an operand or a prefix. It is a factor of its `Product`, like a letter.
 
@@ -82,12 +83,12 @@ class Mark(Node):
     name: str
 
 
-@dataclass(frozen=True)
+@record
 class Blank(Node):
     """Nothing: an empty matrix cell, the inside of `()`, an open end of a slice, or the left of a leading relation."""
 
 
-@dataclass(frozen=True)
+@record
 class Accent(Node):
     r"""`name` is `hat tilde bar vec backvec dot ddot dddot check breve acute grave ring underline`; wide forms
     (`\widehat`, `\overline`, `\overrightarrow`) have the same names."""
@@ -96,7 +97,7 @@ class Accent(Node):
     body: Node
 
 
-@dataclass(frozen=True)
+@record
 class Frac(Node):
     r"""Any of `\frac`, `\dfrac`, `\tfrac`, `\cfrac`, `\nicefrac`, `\over`. Derivatives are fractions here, and the
     physics package's `\dv` and `\pdv` arrive as such."""
@@ -105,19 +106,19 @@ class Frac(Node):
     denominator: Node
 
 
-@dataclass(frozen=True)
+@record
 class Binom(Node):
     top: Node
     bottom: Node
 
 
-@dataclass(frozen=True)
+@record
 class Root(Node):
     body: Node
     index: Node | None = None
 
 
-@dataclass(frozen=True)
+@record
 class Brackets(Node):
     r"""`left` and `right` are among `( ) [ ] { } | ‖ ⟨ ⟩ ⌊ ⌋ ⌈ ⌉ ⟦ ⟧`, and need not match: `[0, 1)`.
 
@@ -131,7 +132,7 @@ class Brackets(Node):
     right: str
 
 
-@dataclass(frozen=True)
+@record
 class Matrix(Node):
     r"""Rows may be ragged. `bracket` is the opening one: `(`, `[`, `{`, `|` (a determinant), `‖`, or empty.
     `[X \quad Y]` and `[1 \; 2]` are matrices of one row."""
@@ -140,14 +141,14 @@ class Matrix(Node):
     bracket: str = ""
 
 
-@dataclass(frozen=True)
+@record
 class Cases(Node):
     r"""Rows behind a left brace: branches, or a system of statements. `0 & \text{if } x < 0` is two clauses."""
 
     rows: tuple[tuple[Clause, ...], ...]
 
 
-@dataclass(frozen=True)
+@record
 class Reference(Node):
     r"""`\eq{ID}{body}`, `\after{ID}{body}`, `\side{ID}{n}`, and with no body `\rhs`, `\holds`, `\objective`,
     `\constraints`: a part of a catalogue entry. `command` has no backslash; `entry` is the ID as typed."""
@@ -160,7 +161,7 @@ class Reference(Node):
 # Operators
 
 
-@dataclass(frozen=True)
+@record
 class Scripts(Node):
     r"""Scripts in either order, or set with `\underset` and `\overset`; `primes` counts `'` and `^\prime`.
 
@@ -175,7 +176,7 @@ class Scripts(Node):
     primes: int = 0
 
 
-@dataclass(frozen=True)
+@record
 class Postfix(Node):
     """`!`, `!!` or `%`."""
 
@@ -183,7 +184,7 @@ class Postfix(Node):
     name: str
 
 
-@dataclass(frozen=True)
+@record
 class Operator(Node):
     r"""A sign between operands. Its name is empty where there is no sign.
 
@@ -200,7 +201,7 @@ class Operator(Node):
     r"""What is written over a relation, as typed: the `!` of `\overset{!}{=}`."""
 
 
-@dataclass(frozen=True)
+@record
 class Product(Node):
     r"""Factors side by side or joined by multiplicative signs, flat: `operators[k]` follows `factors[k]`.
 
@@ -214,7 +215,7 @@ class Product(Node):
     operators: tuple[Operator, ...]
 
 
-@dataclass(frozen=True)
+@record
 class Sum(Node):
     """`signs[k]` precedes `terms[k]`. The first may be empty, and `-x` is a sum of one term."""
 
@@ -222,7 +223,7 @@ class Sum(Node):
     terms: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
+@record
 class Chain(Node):
     r"""`relations[k]` follows `sides[k]`. `f : X \to Y` is a chain too.
 
@@ -234,7 +235,7 @@ class Chain(Node):
     relations: tuple[Operator, ...]
 
 
-@dataclass(frozen=True)
+@record
 class Logic(Node):
     r"""`connectives[k]` follows `operands[k]`. `and` binds tighter than `or`, and that than the arrows, so one node
     holds one of those levels. The first operand is `Blank` after a leading `\implies`."""
@@ -243,12 +244,12 @@ class Logic(Node):
     connectives: tuple[Operator, ...]
 
 
-@dataclass(frozen=True)
+@record
 class Not(Node):
     operand: Node
 
 
-@dataclass(frozen=True)
+@record
 class Listing(Node):
     r"""`separators[k]` follows `items[k]`. Inside brackets and scripts it is flat and binds loosest, as in
     `(y = 1 \mid x; θ)` and `_{i, j = 1}`.
@@ -263,7 +264,7 @@ class Listing(Node):
 # Statements
 
 
-@dataclass(frozen=True)
+@record
 class Text(Node):
     """Prose inside a formula, stripped: `is symmetric`."""
 
@@ -292,7 +293,7 @@ r"""`if` is also "when"; `otherwise` "else"; `where` "with", "given", "let"; `fo
 `if` before a statement, and otherwise starts a remark."""
 
 
-@dataclass(frozen=True)
+@record
 class Clause(Node):
     r"""A statement, a condition or a phrase. Mostly `parts` is one expression; it is empty for a bare "otherwise", and
     alternates with `Text` in `A \text{ is an } n \times n \text{ matrix}`. Closing punctuation is left out.
@@ -306,7 +307,7 @@ class Clause(Node):
     r"""What parts it from the clause before: a new row; a comma, semicolon or full stop; `\quad` or `&`; or nothing."""
 
 
-@dataclass(frozen=True)
+@record
 class Formula(Node):
     clauses: tuple[Clause, ...]
 

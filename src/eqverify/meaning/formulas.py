@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from ..core import terms as t
 from ..core.densities import with_formulas
@@ -21,6 +21,7 @@ from ..notation.records import Definition, head_of
 from ..notation.roles import Basis, Judged, assign_roles, sides_of
 from ..notation.rows import base_of, bound_letters
 from ..notation.scope import Scope
+from ..record import record
 from ..results import Guess, Role, SymbolUse
 from .operators.conditions import read_relation
 from .passes import Piece, Read, Task
@@ -30,7 +31,7 @@ from .state.context import Clash, Lint
 _BIG = (s.Mark("sum"), s.Mark("prod"))
 
 
-@dataclass(frozen=True)
+@record
 class Expression:
     """A side of a formula. Its free indices stay free, and `indices` has their ranges."""
 
@@ -42,7 +43,7 @@ class Expression:
     names: tuple[t.Named, ...] = ()
 
 
-@dataclass(frozen=True)
+@record
 class Side:
     expression: Expression | None
     error: InputError | None
@@ -54,7 +55,7 @@ class Side:
     """What joins it to the side before."""
 
 
-@dataclass(frozen=True)
+@record
 class Statement:
     role: Role
     basis: Basis
@@ -78,7 +79,7 @@ class Statement:
         return scope.with_definitions(found) if found else scope.assuming(self.part)
 
 
-@dataclass(frozen=True)
+@record
 class Formula:
     statements: tuple[Statement, ...]
     scope: Scope
@@ -90,7 +91,7 @@ class Formula:
         return [link for statement in self.statements for link in statement.links]
 
 
-@dataclass(frozen=True)
+@record
 class _Step:
     """A link before it is read."""
 

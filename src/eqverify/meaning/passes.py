@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, count
 
 from ..core import chance as c
@@ -20,6 +20,7 @@ from ..notation.names import Key, Name
 from ..notation.records import Definition
 from ..notation.scope import Scope
 from ..notation.survey import survey
+from ..record import record
 from .capitals import offer_capitals, take_capitals
 from .names.lookup import is_single_entry, value_of
 from .operators.chance.statements import at_all_values
@@ -48,7 +49,7 @@ _MOST_PASSES = 30
 Piece = Callable[[Context], Term]
 
 
-@dataclass(frozen=True)
+@record
 class Read:
     """One link or side. `open` is `term` before its indices were closed."""
 
@@ -58,7 +59,7 @@ class Read:
     indices: tuple[Symbol, ...]
 
 
-@dataclass(frozen=True)
+@record
 class Outcome:
     results: tuple[Read | Clash | InputError, ...]
     context: Context
@@ -69,7 +70,7 @@ class Outcome:
         return self.context.run.choices
 
 
-@dataclass(frozen=True)
+@record
 class Task:
     """Pieces that are read together, so that they agree on every symbol."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import cast
 
 from ..core import terms as t
@@ -18,6 +18,7 @@ from ..notation.names import is_dots, items_of, mention_of
 from ..notation.outline import Part, objective_of
 from ..notation.rows import extremum
 from ..notation.scope import Scope
+from ..record import record
 from .formulas import Expression, read_expression, read_together, with_asides
 from .state import shapes
 from .state.closing import close_statement
@@ -26,7 +27,7 @@ from .state.context import Context
 _MOST_NAMES = 12
 
 
-@dataclass(frozen=True)
+@record
 class _Outline:
     """A question before it is read."""
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 from ..core.laws import SPELLINGS, Law
 from ..latex import syntax as s
 from ..memory import remembered
+from ..record import record
 from .letters import DISTRIBUTION_LETTERS
 from .names import Mention, Name, is_dots, is_index, items_of, literal_of, mention_of, offset_of, product
 
@@ -26,7 +27,7 @@ _COMPLEMENTS = (
 _ONE = s.Number("1")
 
 
-@dataclass(frozen=True)
+@record
 class Variable:
     """A variable as it is written; with `last`, the run from its one index to that."""
 
@@ -45,7 +46,7 @@ class Variable:
         return not self.last and mention_of(self.value) != self.mention
 
 
-@dataclass(frozen=True)
+@record
 class Arguments:
     """What stands before the bar, after it, and after the semicolon."""
 
@@ -231,7 +232,7 @@ def renumbering(patterns: Sequence[s.Node], actual: Sequence[s.Node]) -> dict[Na
     return {name: value for name, value in found.items() if offset_of(value[0]) != (name, value[1])}
 
 
-@dataclass(frozen=True)
+@record
 class NamedLaw:
     law: Law
     parameters: tuple[s.Node, ...]

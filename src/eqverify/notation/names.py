@@ -2,29 +2,34 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
+from typing import Any
 
 from ..core.terms import Slot, Term
 from ..latex import syntax as s
 from ..latex.spelling import spell
 from ..memory import remembered
+from ..record import record
 from .letters import INDEX_LETTERS, STEP_LETTERS, VALUE_FUNCTIONS
 
 _BOLD = {"bf": "bold", "bm": "bold", "bsf": "bold"}
 _TRANSPOSE_WORDS = ("T", "t", "tr")
 
 
-@dataclass(frozen=True)
+@record
 class Known(s.Node):
     """A term that has been read already, standing in a syntax tree."""
 
     term: Term
 
 
-@dataclass(frozen=True)
-class Name:
-    """`\\mathbf` and `\\boldsymbol` are one font, and so are plain and upright."""
+@record(eq=False)
+class Name(bytes):
+    """`\\mathbf` and `\\boldsymbol` are one font, and so are plain and upright.
+
+    Nearly every question about a name is a look-up by it. So it is a string of bytes that spells all its fields but
+    `base`, and hashing and comparing cost next to nothing."""
 
     letter: str
     font: str = ""
@@ -32,15 +37,24 @@ class Name:
     primes: int = 0
     sub: str = ""
     sup: str = ""
-    base: s.Node = field(default=s.Blank(), compare=False, repr=False)
+    base: s.Node = field(default=s.Blank(), repr=False)
     """The letter or word, as first written."""
 
-    def __post_init__(self) -> None:
-        # Nearly every question about a name is a look-up by it.
-        self.__dict__["_hash"] = hash((self.letter, self.font, self.accents, self.primes, self.sub, self.sup))
+    def __new__(
+        cls,
+        letter: str,
+        font: str = "",
+        accents: tuple[str, ...] = (),
+        primes: int = 0,
+        sub: str = "",
+        sup: str = "",
+        base: s.Node | None = None,
+    ) -> Name:
+        spelt = f"{letter}\0{font}\0{accents or ''}\0{primes}\0{sub}\0{sup}"
+        return bytes.__new__(cls, spelt, "utf-8", "surrogatepass")
 
-    def __hash__(self) -> int:
-        return self._hash  # type: ignore[attr-defined, no-any-return]
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return self.letter, self.font, self.accents, self.primes, self.sub, self.sup
 
     @property
     def bold(self) -> bool:
@@ -114,7 +128,7 @@ Spot = tuple[Name, tuple[s.Node, ...], tuple[tuple[Slot, s.Node], ...], s.Node |
 """One spelling of a name, with its very scripts: xᵢ and xⱼ differ."""
 
 
-@dataclass(frozen=True)
+@record
 class Mention:
     """A name with its scripts. Whether a subscript is an index or part of the name is decided on reading."""
 
@@ -137,6 +151,11 @@ class Mention:
     def key(self) -> Key:
         lower: list[Slot] = ["_"] * len(self.below)
         return self.name, (*lower, *(slot for slot, _ in self.members))
+
+    @cached_property
+    def twins(self) -> list[Mention]:
+        """The same in each font of a vector."""
+        return [Mention(name, self.below, self.members, self.power) for name in self.name.arrays(1)]
 
     @property
     def simple(self) -> bool:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ..latex import syntax as s
+from ..record import record
 from .letters import INDEX_LETTERS
 from .names import is_dots, items_of, mention_of, mentions, offset_of, simple_name
 from .phrases import phrase, space
@@ -18,7 +19,7 @@ INCREMENT = r"\Delta"
 GOALS = {"minimize": "min", "minimise": "min", "maximize": "max", "maximise": "max"}
 
 
-@dataclass(frozen=True)
+@record
 class Part:
     """One statement. `node` is a `Clause` if it has words in it."""
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from ..core.functions import SPELLINGS
 from ..core.terms import Slot
 from ..latex import syntax as s
 from ..memory import remembered
+from ..record import record
 from .chance import stem_of
 from .letters import DEVIATION_LETTERS, DISTRIBUTION_LETTERS
 from .names import Mention, Name, is_dots, is_usual_index, items_of, literal_of, mention_of, mentions, offset_of
@@ -16,7 +17,7 @@ SQUARED = s.Number("2")
 SEPARATORS: dict[str, Slot] = {",": "(", ";": ";", "|": "|", "‖": "‖"}
 
 
-@dataclass(frozen=True)
+@record
 class Head:
     """A name with the arguments that follow it: the left side of a definition, or a call."""
 
@@ -105,7 +106,7 @@ def is_standard(name: Name) -> bool:
     return name.word and name.letter.lower() in SPELLINGS
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Definition:
     head: Head
     body: s.Node
@@ -122,7 +123,7 @@ class Definition:
         return any(literal_of(place) is not None for place in places)
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Declaration:
     """One thing said of a name.
 
@@ -138,7 +139,7 @@ class Declaration:
     value: int = 0
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Given:
     """A hypothesis. `node` is a condition, or a `Property`."""
 
@@ -149,7 +150,7 @@ class Given:
     """The same as a definition, if its left side is a name that its right side lacks."""
 
 
-@dataclass(frozen=True)
+@record
 class Property(s.Node):
     """What a phrase says of its subjects: `A is symmetric`."""
 
@@ -157,7 +158,7 @@ class Property(s.Node):
     word: str
 
 
-@dataclass(frozen=True)
+@record
 class Quality(s.Node):
     """What a phrase says of a function: `f is μ-strongly convex in x`."""
 

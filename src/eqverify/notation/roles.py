@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 from ..latex import syntax as s
+from ..record import record
 from ..results import Role
 from .names import items_of, mention_of, mentions, offset_of
 from .outline import Part, is_goal, objective_of
@@ -34,7 +34,7 @@ _CHECKABLE = ("=", "approx", "simeq", "equiv", "<", "<=", ">", ">=", "!=", "prop
 _RESERVED = ("E", "V", "Var", "Cov", "var", "cov", r"\Gamma")
 
 
-@dataclass(frozen=True)
+@record
 class Judged:
     part: Part
     role: Role

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ..latex import syntax as s
+from ..record import record
 from .names import Name, items_of, mention_of, mentions
 from .outline import GOALS
 
@@ -15,7 +16,7 @@ EXTREMA = {"max": "max", "min": "min", "sup": "max", "inf": "min", "argmax": "ar
 _NO_SIGN = s.Operator("")
 
 
-@dataclass(frozen=True)
+@record
 class Row:
     """A product's factors, and the sign before each."""
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from ..errors import InputError
 from ..latex import syntax as s
 from ..latex.macros import Macros
 from ..latex.parser import parse
+from ..record import record
 from ..results import Role
 from .chance import is_probability
 from .letters import VARIABLE_LETTERS
@@ -25,7 +26,7 @@ _LAYER = "^l"
 DEFINING = ("=", ":=", "equiv", "gets")
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Entry:
     """A catalogue entry that claims may quote."""
 
@@ -34,7 +35,7 @@ class Entry:
     role: Role | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Scope:
     macros: Macros = field(default_factory=Macros)
     prose: bool = False
@@ -224,9 +225,9 @@ def _extended(
     table: Mapping[Name, tuple[Declaration, ...]], records: Iterable[Declaration]
 ) -> dict[Name, tuple[Declaration, ...]]:
     result = dict(table)
-    for record in records:
-        name = record.mention.name
-        result[name] = (*(old for old in result.get(name, ()) if old is not record), record)
+    for new in records:
+        name = new.mention.name
+        result[name] = (*(old for old in result.get(name, ()) if old is not new), new)
     return result
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ..core.terms import Symbol
+from ..record import record
 from . import binders, elementary, naming, ranges
 from .algebra import ONE, Atom, GiveUp, Poly, add, product
 from .factoring import apart
@@ -17,7 +18,7 @@ _LARGEST_EXPANDED = 4
 _Cells = list[list[Poly]]
 
 
-@dataclass(frozen=True)
+@record
 class Signature:
     """The head of a call. The atom's arguments are the `indices` that pick a member and an entry of the value, then
     the function's own arguments, then a row and a column for each derivative."""

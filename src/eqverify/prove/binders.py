@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import reduce
 from typing import TYPE_CHECKING
 
 from ..core.terms import Symbol
+from ..record import record
 from . import elementary, naming, ranges, sums
 from .algebra import ONE, ZERO, Atom, GiveUp, Monomial, Poly, add, constant, over, partition, product, term
 from .factoring import apart, common_monomial, factor, primitive
@@ -116,7 +116,7 @@ def first_best(context: Context, index: Atom, rival: Atom, lead: Poly) -> Poly:
     return context.reduce(add(listed[i] * product(wins(i, j) for j in places if j != i) for i in places))
 
 
-@dataclass(frozen=True)
+@record
 class Averaged:
     """A random symbol inside an expectation, where what is assumed of its value outside does not reach."""
 

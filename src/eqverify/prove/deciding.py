@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import combinations
 from typing import NamedTuple
 
 from flint import fmpq
 
 from ..core.terms import Symbol
+from ..record import record
 from . import binders, elementary, equations, inequalities, ranges, sums
 from .algebra import ONE, Atom, GiveUp, Poly, add, over, term
 from .context import Context
@@ -51,7 +52,7 @@ class Method(NamedTuple):
 BY_ALGEBRA, _BY_SUMMANDS, _BY_CASES = Method(0, "by algebra"), Method(1, "term by term"), Method(2, "by cases")
 
 
-@dataclass(frozen=True)
+@record
 class Search:
     """One node of the search for a proof, with what may still be tried below it."""
 

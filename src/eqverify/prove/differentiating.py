@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 
 from ..core.terms import Symbol
+from ..record import record
 from . import arrays, binders, elementary, special, sums, trigonometry
 from .algebra import ONE, ZERO, Atom, GiveUp, Poly, add, over, partition, product, rational, term
 from .context import Context
@@ -18,7 +19,7 @@ _KINK = "kink"
 _ROOT = Fraction(1, 2)
 
 
-@dataclass(frozen=True)
+@record
 class Opaque:
     """The head of a term that is not understood, and the symbols that it mentions besides the atom's arguments."""
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
+from ..record import record
 from .algebra import ONE, Atom, Monomial, Poly, term
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Contradiction(Exception):
     """The facts cannot all hold."""
 
 
-@dataclass(frozen=True)
+@record
 class Fact:
     """`poly` has one of `signs` at all values of its free indices where `guard` is 1."""
 
@@ -55,7 +55,7 @@ class Fact:
         return {family(atom) for atom in self.poly.atoms if atom.indices} or {family(atom) for atom in self.poly.atoms}
 
 
-@dataclass(frozen=True)
+@record
 class Rewrite:
     """An equation, read from left to right."""
 

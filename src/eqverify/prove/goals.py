@@ -11,6 +11,7 @@ from ..core.problem import Problem, Proof
 from ..core.shapes import dimensions, shape_of
 from ..core.sizes import whole
 from ..core.tree import bare, free_symbols, reference, substitute, walk
+from ..record import record
 from . import hypotheses, lemmas, optima
 from .algebra import GiveUp, Poly, Table
 from .context import Context
@@ -39,7 +40,7 @@ class Record:
     steps: int = 2 * _STEPS
 
 
-@dataclass(frozen=True)
+@record
 class Goal:
     givens: tuple[t.Term, ...]
     leaf: Leaf

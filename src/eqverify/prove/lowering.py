@@ -15,6 +15,7 @@ from ..core import terms as t
 from ..core.chance import Density, Mean
 from ..core.shapes import dimensions, is_row, shape_of
 from ..core.tree import bare, canonical, free_symbols, substitute, walk
+from ..record import record
 from . import arrays, binders, blocks, calculus, elementary, library, marginals, ranges, sums
 from .algebra import ONE, ZERO, Atom, GiveUp, Poly, add, constant, product
 from .context import Context
@@ -61,7 +62,7 @@ def _unclipped(over: t.Over) -> t.Over:
     )
 
 
-@dataclass(frozen=True)
+@record
 class Lowering:
     context: Context
     values: dict[t.Symbol, Poly] = field(default_factory=dict)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from ..record import record
 from . import arrays, binders, elementary, marginals, special, sums, trigonometry
 from .algebra import Atom, Poly, add, partition, term
 from .factoring import apart
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from .facts import Instance
 
 
-@dataclass(frozen=True)
+@record
 class Hook:
     """A replacement for a whole family of atoms."""
 

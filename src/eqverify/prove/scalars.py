@@ -7,7 +7,6 @@ Whatever needs more than field arithmetic is put to the scalar prover, with a st
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -18,6 +17,7 @@ from ..core import terms as t
 from ..core.problem import Problem, Proof
 from ..core.terms import Symbol, Term
 from ..core.tree import free_symbols
+from ..record import record
 from .algebra import GiveUp
 
 Fallback = Callable[[Problem], Proof | None]
@@ -126,7 +126,7 @@ def generator(place: int) -> Scalar:
 ZERO, ONE = constant(0), constant(1)
 
 
-@dataclass(frozen=True)
+@record
 class Atom:
     key: Hashable
     term: Term

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+
+from ..record import record
 
 _TOKEN = re.compile(r"\\begin\{[a-z*]+\}|\\end\{[a-z*]+\}|\\[A-Za-z]+\*?|\\.|\s+|.", re.DOTALL)
 _RELATIONS = frozenset(("=", "<", ">", r"\le", r"\ge", r"\neq", r"\succeq", r"\preceq", r"\succ", r"\prec", r"\lor"))
@@ -18,7 +19,7 @@ _FRACTIONS = (r"\frac", r"\dfrac", r"\binom")
 _SCRIPT = 0.76
 
 
-@dataclass(frozen=True)
+@record
 class Atom:
     """What cannot be broken: a symbol or a bracket with its scripts, a fraction, a matrix."""
 

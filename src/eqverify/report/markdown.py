@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import TextIO
 
+from ..record import record
 from ..results import STATUSES, Check, Result
 from . import wording
 from .model import MARKS, Report, holds, substantial
@@ -36,7 +36,7 @@ def _code(source: str) -> str:
     return f"{fence}text\n{wording.visible(source)}\n{fence}"
 
 
-@dataclass(frozen=True)
+@record
 class Markdown:
     github: bool = True
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
+from ..record import record
 from ..results import Check, Excerpt, Result
 from . import wording
 from .linear import linear
@@ -14,7 +14,7 @@ from .model import MARKS, holds, substantial, tone
 _EXCERPT_WIDTH = 110
 
 
-@dataclass(frozen=True)
+@record
 class Line:
     text: str = ""
     indent: int = 0
@@ -27,7 +27,7 @@ class Line:
     """Columns matter, so it must not be wrapped."""
 
 
-@dataclass(frozen=True)
+@record
 class Writer:
     unicode: bool = True
     """Without it, formulas stay LaTeX."""

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+
+from ..record import record
 
 _TOKEN = re.compile(
     r"(?P<space>\s+|%[^\n]*)|\\(?:left|right|middle|[bB]igg?[lrm]?)(?![a-zA-Z])\s*(?:\\[a-zA-Z]+|\\?.)"
@@ -22,7 +23,7 @@ SIGN = re.compile(
 _DEEPEST = 100
 
 
-@dataclass(frozen=True)
+@record
 class Row:
     start: int
     end: int
@@ -31,7 +32,7 @@ class Row:
     """It is an argument or a script that has no braces."""
 
 
-@dataclass(frozen=True)
+@record
 class Atom:
     """A token or a group, with its arguments, scripts and primes."""
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
 from ..latex.limits import MAX_BYTES
 from ..options import Options
+from ..record import record
 from ..results import Remark, Result
 from ..workers import Pool, Task
 from .outcomes import settled, unfinished
@@ -22,7 +22,7 @@ _QUESTIONS = "eqverify.runs.questions"
 _LONGEST = MAX_BYTES + 1
 
 
-@dataclass(frozen=True)
+@record
 class Claim:
     latex: str
     given: tuple[str, ...] = ()

@@ -6,11 +6,11 @@ import io
 import os
 import subprocess
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
 from ..files import decoded_lines, read_text
+from ..record import record
 
 
 def git(folder: Path, *arguments: str) -> bytes | None:
@@ -40,7 +40,7 @@ def text_of(folder: Path, blob: str, label: str) -> str:
     return "".join(decoded_lines(io.BufferedReader(io.BytesIO(git(folder, "cat-file", "blob", blob) or b"")), label))
 
 
-@dataclass(frozen=True)
+@record
 class Revision:
     """A repository's files as they were. What git never knew, such as generated macros, is read from the disk."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from ..document.extract.shelf import real
 from ..document.placing import Site
 from ..document.succession import Rewording, Span, are_alike, origins, wording_of
 from ..options import Options
+from ..record import record
 from ..report.model import holds
 from ..report.wording import literal, places
 from ..results import Result, Source
@@ -67,7 +68,7 @@ def _statement(premise: Premise) -> str:
     return f"{premise.latex} {'#' * (premise.part or 0)}"
 
 
-@dataclass(frozen=True)
+@record
 class _Loss:
     """A link that held, and does not now."""
 
@@ -78,7 +79,7 @@ class _Loss:
     """None if it is no longer taken for a claim."""
 
 
-@dataclass(frozen=True)
+@record
 class _Edit:
     """Two versions of one step."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from typing import TypeGuard
 
@@ -18,6 +18,7 @@ from ..core.shapes import dimensions, shape_of
 from ..core.sizes import whole
 from ..core.terms import Term
 from ..core.tree import children, for_all, free_symbols, opened, root_variable, substitute, walk
+from ..record import record
 
 _Gap = frozenset[tuple[Term, Fraction]]
 """A sum of terms with their signs, in no order: 1 − p is the gap of both p < 1 and 1 − p > 0."""
@@ -39,7 +40,7 @@ def _gap(*signed: tuple[Term, int]) -> _Gap:
     return frozenset(item for item in found.items() if item[1])
 
 
-@dataclass(frozen=True)
+@record
 class _Known:
     """What some conditions show by their form alone."""
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+from ..record import record
 from .edits import Edit, EditKind
 
 _SCRIPT = r"(?:[_^]\s*(?:\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}|\\[a-zA-Z]+|[^\\{]))*"
@@ -19,7 +19,7 @@ _PIECE = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@record
 class _Call:
     """p(own | given), or an entropy or a divergence, by its places in the source."""
 

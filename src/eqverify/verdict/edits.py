@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
+
+from ..record import record
 
 _FONT = r"\\(?:math(?:bf|cal|bb|rm|sf|it)|boldsymbol|bm|vec|hat|bar|tilde|text|operatorname\*?)"
 _GREEK = (
@@ -45,7 +46,7 @@ EditKind = Literal[
 ]  # fmt: skip
 
 
-@dataclass(frozen=True)
+@record
 class Edit:
     start: int
     end: int
@@ -64,7 +65,7 @@ def _joined(left: str, right: str) -> str:
     return left + " " * bool(re.search(r"\\[a-zA-Z]+$", left[-40:]) and right[:1].isalpha()) + right
 
 
-@dataclass(frozen=True)
+@record
 class _Piece:
     """A token, or a bracketed group of pieces, and the scripts attached to it."""
 

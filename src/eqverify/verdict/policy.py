@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ..core.printing import to_latex
 from ..core.problem import Agreement, Evidence, Inconclusive, Problem, Proof, Refutation
@@ -10,6 +10,7 @@ from ..core.terms import Apply, Call, Cases, Derivative, Indicator, Rel, Term, V
 from ..core.tree import unknowns, walk
 from ..evaluate import search
 from ..prove import prove
+from ..record import record
 from ..results import Counterexample, Verdict
 from . import rounding
 from .clock import Clock
@@ -17,7 +18,7 @@ from .clock import Clock
 _PIECEWISE = ("abs", "sign", "max", "min", "relu", "floor", "ceil")
 
 
-@dataclass(frozen=True)
+@record
 class Decision:
     verdict: Verdict
     message: str

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ..core.problem import Departure, Evidence, Link, Problem, Reading
 from ..core.terms import Rel
 from ..options import Options
+from ..record import record
 from .clock import Clock
 from .policy import Decision, decide, weigh
 
@@ -16,7 +17,7 @@ NEEDS_DECLARATION = "needs-declaration"
 _WORDS = {"proved": "holds", "tested": "holds", "refuted": "is false", "undecided": "is undecided"}
 
 
-@dataclass(frozen=True)
+@record
 class Ruling:
     """A link's decision, and the reading to show with it."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 
@@ -15,6 +15,7 @@ from ..core.tree import canonical, unknowns, walk
 from ..errors import InputError
 from ..evaluate import enclose, ratio, search
 from ..options import Options
+from ..record import record
 from ..results import Counterexample, Verdict
 from . import rounding
 from .clock import Clock
@@ -29,7 +30,7 @@ _MOST_CHARACTERS = 250_000
 """Read in all, so that the search of a long formula ends as soon as that of a short one."""
 
 
-@dataclass(frozen=True)
+@record
 class Repair:
     edit: Edit
     latex: str

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Context, Decimal
 from fractions import Fraction
 
@@ -13,16 +13,17 @@ from ..core.problem import Problem
 from ..core.sizes import whole
 from ..core.tree import rewrite, unknowns, walk
 from ..evaluate import enclose
+from ..record import record
 
 
-@dataclass(frozen=True)
+@record
 class Rounded:
     agrees: bool
     value: str
     sides: tuple[str, str]
 
 
-@dataclass(frozen=True)
+@record
 class _Printed:
     """A number as printed, and the unit of its last digit."""
 

@@ -16,6 +16,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..options import Options
+from ..record import record
 from .cache import Cache
 from .stages import GREETING, Cause, Stopped
 
@@ -30,7 +31,7 @@ _BACKLOG = 256
 _START = "import sys; sys.path[:] = sys.argv[2:]; from eqverify.workers.child import serve; serve(sys.argv[1])"
 
 
-@dataclass(frozen=True)
+@record
 class Memo:
     """Where a task's result is kept between runs."""
 
@@ -40,7 +41,7 @@ class Memo:
     """Which of them covers all that this result did depend on."""
 
 
-@dataclass(frozen=True)
+@record
 class Task:
     function: str
     """`module:function`, so that the parent need not import the engine."""
@@ -52,7 +53,7 @@ class Task:
     memo: Memo | None = None
 
 
-@dataclass(frozen=True)
+@record
 class Lost:
     """Stands in for the result of a task that could not be finished."""
 

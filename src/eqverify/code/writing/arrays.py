@@ -6,15 +6,16 @@ Every piece of code is put in brackets before it is used. `tidying` removes thos
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 from ...core.terms import Term
 from ...errors import InputError
+from ...record import record
 from .dialects import Dialect
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Axis:
     length: Term
     letter: str = ""
@@ -24,7 +25,7 @@ class Axis:
 Axes = tuple[Axis, ...]
 
 
-@dataclass(frozen=True)
+@record
 class Array:
     """It is the same all along any axis that it lacks."""
 

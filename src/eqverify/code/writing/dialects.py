@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from ...record import record
 
 LIKE = "_like"
 
@@ -58,7 +58,7 @@ SOFTMAX = """def softmax(z, axis):
     return e"""
 
 
-@dataclass(frozen=True)
+@record
 class Dialect:
     library: str
     axis: str

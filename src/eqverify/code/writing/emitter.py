@@ -14,6 +14,7 @@ from ...core.sizes import count, same_size, tidy_size
 from ...core.terms import ONE, Over, Symbol, Term
 from ...core.tree import free_symbols, substitute
 from ...evaluate.setting import is_endless
+from ...record import record
 from ..layout import Layout, axis_order, extreme, identifier, member_names, spellings
 from . import functions, indexing, recurrences
 from .arrays import Array, Axis, entrywise, ordered, reduced, unwritable
@@ -50,7 +51,7 @@ class Body:
         return name
 
 
-@dataclass(frozen=True)
+@record
 class Emitter:
     body: Body
     running: Mapping[Symbol, Running] = field(default_factory=dict)

@@ -6,7 +6,6 @@ import ast
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
@@ -18,6 +17,7 @@ from ...core.terms import Term
 from ...core.tree import free_symbols, walk
 from ...errors import InputError
 from ...evaluate.setting import is_counter
+from ...record import record
 from ...results import Result
 from ..binding import Binding
 from ..calling import Callee, Library
@@ -34,7 +34,7 @@ _IMPORTS = {"math": "import math", "np": "import numpy as np", "torch": "import 
 _WIDTH = 100
 
 
-@dataclass(frozen=True)
+@record
 class _Function:
     text: str
     bindings: Sequence[Binding]

@@ -10,6 +10,7 @@ from ...core.printing import to_latex
 from ...core.sizes import count, whole
 from ...core.terms import ONE, Symbol, Term
 from ...core.tree import free_symbols, substitute, walk
+from ...record import record
 from ..layout import spellings
 from .arrays import Array, Axis, unwritable
 from .indexing import picked, position
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from .emitter import Emitter, Side
 
 
-@dataclass(frozen=True)
+@record
 class Sequence:
     name: str
     first: Term

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
+from ...record import record
 from .. import terms as t
 from ..chance import Density, Pdf
 from ..functions import FUNCTIONS
@@ -44,7 +45,7 @@ def _is_name(term: Term) -> bool:
     return _is_name(term.array) if isinstance(term, t.Entry) else isinstance(term, t.Var | t.Call | Density | Pdf)
 
 
-@dataclass(frozen=True)
+@record
 class _Printer:
     whole: Term
     letters: Mapping[Symbol, str]

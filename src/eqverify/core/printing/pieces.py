@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
+
+from ...record import record
 
 
 class Level(IntEnum):
@@ -24,7 +25,7 @@ class Level(IntEnum):
     ATOM = 8
 
 
-@dataclass(frozen=True)
+@record
 class Piece:
     text: str
     level: Level = Level.ATOM

@@ -12,6 +12,7 @@ from ...core.printing import to_latex
 from ...core.shapes import shape_of
 from ...core.terms import ONE, Shape, Term
 from ...core.tree import free_symbols
+from ...record import record
 from ..algebra import Product, broadcast, div, split, sub, summands, tidy
 from ..ink import cost
 from ..keys import key
@@ -22,7 +23,7 @@ from ..setting import Setting
 from ..sums import spread
 
 
-@dataclass(frozen=True)
+@record
 class Move:
     """`statement` follows from `source`. Each is an equation, or a disjunction of them.
 

@@ -14,6 +14,7 @@ from ...core.shapes import shape_of
 from ...core.terms import Over, Symbol, Term
 from ...core.tree import for_all, free_symbols, map_children, substitute
 from ...prove import prove
+from ...record import record
 from ..algebra import split, sub, summands, tidy
 from ..arrays import entry
 from ..calculus import has_open, swapped
@@ -34,7 +35,7 @@ from .moves import Equation, Move, equated, powers_of, reciprocal
 _MOST_MOVES = 10
 
 
-@dataclass(frozen=True)
+@record
 class Elimination:
     """Moves that leave each equation solved for an unknown, in terms of those that are solved after it."""
 

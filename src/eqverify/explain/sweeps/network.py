@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ...core import terms as t
 from ...core.printing import to_latex
 from ...core.shapes import is_matrix, shape_of
 from ...core.terms import Over, Symbol, Term
 from ...core.tree import children, free_symbols, map_children, substitute, walk
+from ...record import record
 from ..ranges import Ranges, entering
 
 _MOST_NODES = 40
 _TAG = 1 << 18
 
 
-@dataclass(frozen=True)
+@record
 class Node:
     """A defined quantity or an input. One node stands for all the members of a family that sums run over."""
 
@@ -30,7 +31,7 @@ class Node:
         return self.term.value if isinstance(self.term, t.Named) else None
 
 
-@dataclass(frozen=True)
+@record
 class Network:
     nodes: tuple[Node, ...]
     """Each comes after its sources, and the output is last."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ...core import terms as t
 from ...core.printing import to_latex
@@ -11,6 +11,7 @@ from ...core.shapes import shape_of
 from ...core.sizes import count, same_size, tidy_size
 from ...core.terms import ZERO, Over, Symbol, Term
 from ...core.tree import free_symbols, root_variable, substitute, walk
+from ...record import record
 from ..algebra import add, broadcast, tidy
 from ..arrays import Unsupported, new_index
 from ..lines import Line, definition, equation
@@ -47,7 +48,7 @@ def _after(index: Term, steps: int) -> Term:
     return tidy_size(t.Add((index, t.number(steps))))
 
 
-@dataclass(frozen=True)
+@record
 class _Recurrence:
     rules: tuple[t.Rule, ...]
     rule: t.Rule

@@ -145,7 +145,7 @@ def _bound(cx: Context, head: Head, node: s.Node) -> Term | None:
 
 def _is_family(cx: Context, mention: Mention) -> bool:
     """Whether x⁽ⁱ⁾ has a bold twin that is a whole vector, so that it cannot be an entry of **x**."""
-    return any(_in_use(cx, Head(replace(mention, name=twin))) for twin in mention.name.arrays(1))
+    return any(_in_use(cx, Head(twin)) for twin in mention.twins)
 
 
 def _through(cx: Context, binding: Value, head: Head, scripted: Mention, node: s.Node) -> Term:
@@ -220,7 +220,7 @@ def _constant(cx: Context, head: Head, node: s.Node) -> Term | None:
     if mention.simple and not name.font and name.letter in _CONSTANTS:
         upright = isinstance(name.base, s.Letter) and name.base.font == "rm"
         return _CONSTANTS[name.letter] if upright or name.hint == "constant" or not _is_declared(cx, mention) else None
-    if mention == Mention(Name("j")) and not _is_declared(cx, mention):
+    if name.letter == "j" and name.bare and mention.simple and not _is_declared(cx, mention):
         return imaginary_j(cx)
     if name.letter not in ("I", "O", r"\delta"):
         return None
@@ -400,6 +400,8 @@ def _member(cx: Context, written: Mention, node: s.Node) -> Term:
 def _is_made_from_defined(cx: Context, mention: Mention) -> bool:
     """Beside a definition of f, an f* or a Δf is some operation's result, though nothing says which."""
     name = mention.name
+    if not (name.sup or INCREMENT in name.letter):
+        return False
     if name in cx.facts.in_givens or name in cx.run.scope.declarations:
         return False
     starred = replace(name, sup="") if name.sup in ("*", r"\ast", r"\star") else name

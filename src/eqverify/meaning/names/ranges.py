@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-from dataclasses import dataclass
 
 from ...core import terms as t
 from ...core.sizes import tidy_size
@@ -12,12 +11,13 @@ from ...latex import syntax as s
 from ...notation.letters import INDEX_LETTERS
 from ...notation.names import is_dots, items_of, mention_of, offset_of, spot
 from ...notation.phrases import space
+from ...record import record
 from ..state.context import Context, Use
 from ..state.sizes import gap, shifted
 from .indices import read_size, read_whole
 
 
-@dataclass(frozen=True)
+@record
 class Range:
     subjects: tuple[s.Node, ...]
     low: Term | None

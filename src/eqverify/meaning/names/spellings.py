@@ -36,8 +36,7 @@ def _in_other_font(cx: Context, mention: Mention) -> Mention | None:
         plain = replace(mention, name=replace(name, font="", base=s.Letter(name.letter)))
         stated = (is_declared(cx, plain) and is_array(cx, plain)) or (not plain.indices and cx.definitions(Head(plain)))
         return plain if stated and not _defines_in_terms_of(cx, plain, mention) else None
-    twins = (replace(mention, name=twin) for twin in name.arrays(1))
-    bold = next((twin for twin in twins if is_array(cx, twin) or cx.definitions(Head(twin))), None)
+    bold = next((twin for twin in mention.twins if is_array(cx, twin) or cx.definitions(Head(twin))), None)
     if bold is None or mention.key in cx.facts.size or mention.key in cx.facts.integer:
         return None
     return None if _defines_in_terms_of(cx, bold, mention) else bold

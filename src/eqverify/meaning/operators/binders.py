@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ...core import terms as t
 from ...core.functions import apply
@@ -31,6 +31,7 @@ from ...notation.phrases import space
 from ...notation.records import Head
 from ...notation.rows import base_of, bound_letters, extremum
 from ...notation.survey import survey
+from ...record import record
 from ..names.definitions import matching
 from ..names.opaque import opaque
 from ..names.ranges import declared_range, enumerated, implied_range, lower_limit, taken_uses, upper_limit
@@ -41,7 +42,7 @@ from ..state.context import Context, Lint, Value
 from ..state.sizes import shifted
 
 
-@dataclass(frozen=True)
+@record
 class _Index:
     """One bound letter. With no `limits`, the shapes decide."""
 

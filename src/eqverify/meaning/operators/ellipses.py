@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any, Literal
@@ -16,6 +16,7 @@ from ...core.tree import free_symbols, rewrite, substitute, walk
 from ...latex import syntax as s
 from ...notation.names import Known, is_dots, is_index, literal_of, mention_of, mentions, subscripts, unbracketed
 from ...notation.rows import Row
+from ...record import record
 from ..names.indices import read_size, read_whole
 from ..names.ranges import taken_uses
 from ..names.symbols import has_varying_sizes
@@ -27,12 +28,12 @@ from .reach import end_of
 _UNROLLED = 12
 
 
-@dataclass(frozen=True)
+@record
 class _Hole(s.Node):
     number: int
 
 
-@dataclass(frozen=True)
+@record
 class Progression:
     """The items before the run that do not belong to it, its range, its general term, and the items after it."""
 

@@ -185,7 +185,7 @@ def _name(cx: Context, mention: Mention, node: s.Node) -> Term:
 def _otherwise_scripted(cx: Context, mention: Mention, node: s.Node) -> Term | None:
     """Other ways to take a name's scripts: **x**ᵗ as a transpose, and A⁻¹ᵢⱼ as an entry of the inverse."""
     name = mention.name
-    stepped = mention.members[-1:] == (("^", s.Letter("t")),)
+    stepped = mention.members and mention.members[-1] == ("^", s.Letter("t"))
     turns = (conventions.STEP_TRANSPOSE, conventions.LETTER_TRANSPOSE)
     if stepped and not cx.facts.small_t_is_number and any(map(cx.departs, turns)):
         return shapes.transpose(value_of(cx, Head(replace(mention, members=mention.members[:-1])), node))

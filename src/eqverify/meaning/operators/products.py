@@ -32,6 +32,7 @@ from .ellipses import dotted_product
 from .reach import end_of, is_call, kind_of
 
 _LOOKALIKES: dict[s.Node, str] = {s.Letter(r"\Sigma"): "sum", s.Letter(r"\Pi"): "prod"}
+_D = Mention(Name("d"))
 _UNINTERPRETED = {s.Mark(name) for name in ("angle", "coprod", "bigsqcup", "biguplus", "bigcup", "bigcap")}
 
 
@@ -39,7 +40,7 @@ def read_product(cx: Context, node: s.Node) -> Term:
     row = Row.of(node)
     if any(map(is_dots, row.factors)):
         return dotted_product(cx, row, node)
-    if any(base_of(factor) in _UNINTERPRETED for factor in row.factors):
+    if any(isinstance(base, s.Mark) and base in _UNINTERPRETED for base in map(base_of, row.factors)):
         return opaque(cx, node)
     row = _composed(cx, with_differentials(row))
     groups: list[tuple[s.Operator, list[Term]]] = []
@@ -81,7 +82,7 @@ def _mixed_number(cx: Context, row: Row, place: int) -> tuple[Term, int] | None:
 def _differential(cx: Context, row: Row, place: int) -> tuple[Term, int] | None:
     """In d(xy) = x dy + y dx, where d always leads something, it may be no number."""
     mention = mention_of(row.factors[place])
-    if cx.prose or mention is None or mention != Mention(Name("d")):
+    if cx.prose or mention is None or mention != _D:
         return None
     after = row.factors[place + 1] if row.beside(place + 1) and not row.signs[place + 1].name else None
     if after is None or isinstance(getattr(after, "body", None), s.Listing):

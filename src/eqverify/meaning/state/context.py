@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from ...core.terms import Rule, Symbol, Term, Var
 from ...core.tree import free_symbols
@@ -18,6 +18,7 @@ from ...notation.chance import renumbering
 from ...notation.names import Key, Mention, Name, Spot, spot
 from ...notation.records import Declaration, Definition, Head
 from ...notation.scope import Scope
+from ...record import record
 from ...results import Guess
 from .conventions import Convention, worded
 from .facts import Facts
@@ -38,7 +39,7 @@ class Restart(Exception):
     """Something was learnt that makes the rest of this pass pointless."""
 
 
-@dataclass(frozen=True)
+@record
 class Choice:
     """A convention, as it was met at one place or by one name."""
 
@@ -52,7 +53,7 @@ class Choice:
         return worded(self.convention.code, ways[departed], ways[not departed], *self.subjects)
 
 
-@dataclass(frozen=True)
+@record
 class Use:
     """An index stands where only these values make sense. A sequence has no range of its own, so there it is `soft`."""
 
@@ -62,7 +63,7 @@ class Use:
     soft: bool = False
 
 
-@dataclass(frozen=True)
+@record
 class Lint:
     code: str
     message: str
@@ -70,7 +71,7 @@ class Lint:
     end: int
 
 
-@dataclass(frozen=True)
+@record
 class Value:
     """What a name is bound to. `alias` is the name that was passed for it, whose indexed forms it then has."""
 
@@ -82,14 +83,14 @@ class Value:
     """Whether the parameter is only ever indexed. In K(x) = Σ (x − xᵢ)², the xᵢ are not the argument's."""
 
 
-@dataclass(frozen=True)
+@record
 class Members:
     """Stands for a defined family while a derivative is taken by one of its members."""
 
     symbol: Symbol
 
 
-@dataclass(frozen=True)
+@record
 class Closure:
     """A family's new value after an update, to be read where the update stood."""
 
@@ -97,7 +98,7 @@ class Closure:
     context: Context
 
 
-@dataclass(frozen=True)
+@record
 class Held:
     """Stands for one member of a recurrence while a derivative is taken by it."""
 
@@ -108,7 +109,7 @@ class Held:
 Binding = Value | Members | Held | Closure
 
 
-@dataclass(frozen=True)
+@record
 class Grammar:
     """The three ways into the reader, which all its parts need and none can import."""
 
@@ -190,7 +191,7 @@ class Run:
         return [one for one in self.scope.declarations.get(name, ()) if one.kind == kind]
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Context:
     """Where in a formula the reader is."""
 

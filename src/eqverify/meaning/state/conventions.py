@@ -6,9 +6,9 @@ In a remark or a declaration, `#1`, `#2`... stand for the LaTeX of what the read
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from enum import Flag, auto
 
+from ...record import record
 from ...results import Guess
 
 
@@ -32,14 +32,14 @@ class Mode(Flag):
     RIVAL = FALLBACK | CHALLENGE
 
 
-@dataclass(frozen=True)
+@record
 class Way:
     remark: str
     declaration: str = ""
     """The given that selects this way, if there is one."""
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Convention:
     code: str
     example: str

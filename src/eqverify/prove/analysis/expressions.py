@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from math import factorial, prod
 
@@ -13,6 +13,7 @@ from ...core.shapes import shape_of
 from ...core.sizes import tidy_size
 from ...core.terms import Symbol, Term
 from ...core.tree import canonical, free_symbols, substitute
+from ...record import record
 from ..algebra import GiveUp
 from ..scalars import ONE, ZERO, Field, Scalar, constant, generator
 
@@ -21,7 +22,7 @@ _HIGHEST_POWER = 24
 _AT_ZERO = {"exp": ONE, "cos": ONE, "sin": ZERO, "arctan": ZERO, "erf": ZERO}
 
 
-@dataclass(frozen=True)
+@record
 class Function:
     """The key of an atom that is a function's value; a power is the function `pow`."""
 
@@ -29,7 +30,7 @@ class Function:
     arguments: tuple[Scalar, ...]
 
 
-@dataclass(frozen=True)
+@record
 class Region:
     """Where a bound variable runs, and the sign that a function of it keeps there, if that is known."""
 
@@ -37,7 +38,7 @@ class Region:
     sign: Callable[[Scalar], int | None]
 
 
-@dataclass(frozen=True)
+@record
 class Expressions:
     """`closed_form` works out the terms that have a binder of their own, or returns None."""
 

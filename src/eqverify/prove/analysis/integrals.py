@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from math import comb, prod
 
 from ...core import terms as t
 from ...core.terms import Symbol
+from ...record import record
 from ..scalars import ONE, ZERO, Scalar, constant
 from .expressions import HALF, Expressions, Function
 
@@ -45,7 +45,7 @@ def sign_between(outer: Expressions, symbol: Symbol, low: End, high: End, value:
     return result
 
 
-@dataclass(frozen=True)
+@record
 class Integrand:
     """weight · x^degree · Π base^exponent · exp(Σ growth[k] xᵏ) · Π log(base) · Π waves. Each base is positive."""
 
@@ -96,7 +96,7 @@ def integrand(inner: Expressions, symbol: Symbol, monomial: Scalar) -> Integrand
     return Integrand(weight, degree, {base: s for base, s in powers.items() if s}, growth, logs, waves)
 
 
-@dataclass(frozen=True)
+@record
 class Integration:
     outer: Expressions
     symbol: Symbol

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from math import factorial, prod
 
 from ...core import terms as t
 from ...core.sizes import whole
 from ...core.terms import Symbol, Term
 from ...core.tree import children, free_symbols, substitute
+from ...record import record
 from ..algebra import GiveUp
 from ..scalars import ONE, ZERO, Scalar, constant, generator
 from .expressions import HALF, Expressions, Function
@@ -19,7 +19,7 @@ _EXACT = 1000
 """The order of a series that has no error, or one smaller than every power."""
 
 
-@dataclass(frozen=True)
+@record
 class Series:
     """Σ terms[k] hᵏ, with an error of hᵒʳᵈᵉʳ times at most a power of log h."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations, permutations, product
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from ...core.spaces import Space, bounds_of
 from ...core.terms import ONE, TWO, ZERO, Symbol, Term
 from ...core.tree import children, free_symbols, opened, substitute, walk
 from ...core.two_points import gradient_at, inner, length, minus, value_at
+from ...record import record
 
 JENSEN, GIBBS, SCHWARZ = "Jensen's inequality", "Gibbs' inequality", "the Cauchy–Schwarz inequality"
 TRIANGLE, SHANNON = "the triangle inequality", "Shannon's inequalities"
@@ -27,7 +28,7 @@ class Instance(NamedTuple):
     term: Term
 
 
-@dataclass(frozen=True)
+@record
 class Place:
     """The sums and means around a subterm, outermost first, with the weights that they give it."""
 
@@ -48,7 +49,10 @@ class Place:
         return other.binders[: len(self.binders)] == self.binders
 
 
-def _occurrences(term: Term, place: Place = Place()) -> Iterator[tuple[Term, Place]]:
+_OUTSIDE = Place()
+
+
+def _occurrences(term: Term, place: Place = _OUTSIDE) -> Iterator[tuple[Term, Place]]:
     """Each subterm that is defined wherever the term is."""
     yield term, place
     match term:

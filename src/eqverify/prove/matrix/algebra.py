@@ -7,11 +7,11 @@ through size 1, the stretch between is a scalar such as xᵀAy, and moves into t
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 from ...core import terms as t
 from ...core.terms import Symbol, Term
+from ...record import record
 from ..algebra import GiveUp
 from ..scalars import ONE, ZERO, Field, Scalar, constant
 
@@ -23,7 +23,7 @@ _LONGEST_WORD = 40
 _LARGEST_ORBIT = 120
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Poly:
     rows: Term
     columns: Term
@@ -99,7 +99,7 @@ def order(word: Word) -> tuple[tuple[int, list[int]], Word]:
     return _weight(word), word
 
 
-@dataclass(frozen=True)
+@record
 class Letter:
     """Letters come in pairs: an array has an even number, and its transpose the next."""
 
@@ -277,7 +277,7 @@ class Algebra:
         return signs[least] * self.field.atom(Trace(least), indices)
 
 
-@dataclass(frozen=True)
+@record
 class Trace:
     """The key of an atom: a word's trace, or its value if it is one by one."""
 

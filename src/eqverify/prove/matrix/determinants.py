@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import reduce
 from math import prod
 
 from ...core.terms import Term
+from ...record import record
 from ..scalars import ONE, ZERO, Scalar, constant
 from .algebra import Algebra, Poly, identity
 from .inverses import InverseOf, Inverses, small_determinant
@@ -16,12 +16,12 @@ from .structured import Kronecker, lone
 _MOST_FORMS = 24
 
 
-@dataclass(frozen=True)
+@record
 class DeterminantOf:
     matrix: Poly
 
 
-@dataclass(frozen=True)
+@record
 class PowerOf:
     base: Poly
     exponent: Scalar

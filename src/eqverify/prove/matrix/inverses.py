@@ -7,11 +7,11 @@ from that whatever else it inverts.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 
 from ...core import terms as t
 from ...core.terms import Term
+from ...record import record
 from ..scalars import ONE, ZERO, Scalar
 from .algebra import Algebra, Poly, Word, identity, scalar
 from .structured import Grid, Kronecker, Run, assemble, cells, kronecker, lone
@@ -19,7 +19,7 @@ from .structured import Grid, Kronecker, Run, assemble, cells, kronecker, lone
 _HIGHEST_RANK = 4
 
 
-@dataclass(frozen=True)
+@record
 class InverseOf:
     matrix: Poly
 
@@ -35,7 +35,7 @@ def _cofactor(rows: list[list[Scalar]], i: int, j: int) -> Scalar:
     return -minor if (i + j) % 2 else minor
 
 
-@dataclass(frozen=True)
+@record
 class Update:
     """A matrix as `base` + Σ columns[k] rows[k]."""
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from dataclasses import dataclass
 from fractions import Fraction
 from math import prod
 
@@ -18,6 +17,7 @@ from ...core.shapes import dimensions, is_column, shape_of
 from ...core.sizes import count, tidy_size, whole
 from ...core.terms import Symbol, Term
 from ...core.tree import canonical, free_symbols, substitute, walk
+from ...record import record
 from ..algebra import GiveUp
 from ..problems import never_empty
 from ..scalars import ONE, Field, Scalar, constant
@@ -38,7 +38,7 @@ class Premature(Exception):
     """A derivative's formula has a proviso that is not known to hold, or not yet."""
 
 
-@dataclass(frozen=True)
+@record
 class Applied:
     """The key of a function's value at arguments in normal form."""
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from ...core import terms as t
+from ...record import record
 from ..algebra import GiveUp
 from ..scalars import ONE, Scalar, constant
 from .algebra import Algebra, Poly, identity
@@ -15,7 +14,7 @@ from .inverses import Inverses
 _HIGHEST_POWER = 12
 
 
-@dataclass(frozen=True)
+@record
 class Pseudoinverse:
     matrix: Poly
 

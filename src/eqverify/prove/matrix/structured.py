@@ -7,23 +7,23 @@ entry is EᵢᵀAEⱼ. Nothing else is needed for block algebra but EᵢᵀEⱼ 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from ...core import terms as t
 from ...core.sizes import tidy_size, whole
 from ...core.terms import Term
+from ...record import record
 from ..scalars import ONE, Scalar
 from .algebra import Algebra, Poly, identity, scalar
 
 Grid = list[list[Poly]]
 
 
-@dataclass(frozen=True)
+@record
 class Ones:
     size: Term
 
 
-@dataclass(frozen=True)
+@record
 class Run:
     """`width` columns of the identity of size `total`, after the first `offset`."""
 
@@ -32,18 +32,18 @@ class Run:
     width: Term
 
 
-@dataclass(frozen=True)
+@record
 class Diagonal:
     vector: Poly
 
 
-@dataclass(frozen=True)
+@record
 class Kronecker:
     left: Poly
     right: Poly
 
 
-@dataclass(frozen=True)
+@record
 class Stacked:
     matrix: Poly
 

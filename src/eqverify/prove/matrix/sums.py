@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from ...core import terms as t
 from ...core.sizes import tidy_size
 from ...core.terms import Symbol, Term
+from ...record import record
 from ..scalars import ONE, Scalar, constant, generator
 from .algebra import Algebra, Poly, Trace, Word, identity, scalar
 from .structured import Run, ones, run
 
 
-@dataclass(frozen=True)
+@record
 class Summed:
     index: Symbol
     body: Poly

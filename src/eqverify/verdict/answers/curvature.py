@@ -8,7 +8,7 @@ if it makes the Lagrangian least.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ...core import terms as t
 from ...core.printing import to_latex
@@ -19,6 +19,7 @@ from ...core.sizes import whole
 from ...core.terms import ZERO, Symbol, Term
 from ...core.tree import children, free_symbols, opened, walk
 from ...evaluate.structure import degree
+from ...record import record
 from ..assumptions import domain
 from ..board import Board
 from ..derivation import shortest
@@ -31,7 +32,7 @@ _SMOOTH = frozenset(
 _ALGEBRA = (t.Var, t.Named, t.Add, t.Neg, t.Mul, t.Div, t.Entry, t.MatMul, t.Transpose, t.Inverse, t.MatPow, t.Matrix)
 
 
-@dataclass(frozen=True)
+@record
 class Candidate:
     """A stationary point of `function`, which is to be least there if `sign` is 1, and greatest if it is −1."""
 

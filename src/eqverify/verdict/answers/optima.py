@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 
 from ...core import terms as t
@@ -19,6 +19,7 @@ from ...explain.algebra import add, summands
 from ...explain.arrays import new_index
 from ...explain.gathering import gathered
 from ...explain.rational import positive_first
+from ...record import record
 from ..assumptions import domain
 from ..board import Board, Unconfirmed
 from ..derivation import shortest, work_out
@@ -28,7 +29,7 @@ from .solutions import Contradiction, Point, Solutions, as_set, as_term, at_poin
 _MULTIPLIERS = (r"\lambda", r"\nu", r"\alpha", r"\beta", r"\mu", r"\eta", r"\gamma", r"\rho", r"\xi", r"\zeta")
 
 
-@dataclass(frozen=True)
+@record
 class Found:
     asked: str
     """The question, in LaTeX."""

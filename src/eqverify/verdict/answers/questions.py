@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from ...core import terms as t
@@ -15,6 +15,7 @@ from ...core.tree import bound_symbols, free_symbols, opened, rewrite, walk
 from ...explain.calculus import has_open, is_open
 from ...explain.ink import shown
 from ...options import Options
+from ...record import record
 from ...results import Check
 from ..assumptions import conditions_of, dual_units, essential
 from ..board import Board, Unconfirmed
@@ -25,7 +26,7 @@ from .solutions import as_set, as_term, solve, values_of
 from .sweeps import by_sweeps
 
 
-@dataclass(frozen=True)
+@record
 class Answer:
     check: Check
     latex: str | None = None
@@ -35,7 +36,7 @@ class Answer:
     """The ranges of the term's free indices, and the givens."""
 
 
-@dataclass(frozen=True)
+@record
 class _Outcome:
     statement: str
     latex: str

@@ -4,7 +4,7 @@ back into the equations, so none is spurious."""
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ...core import terms as t
 from ...core.functions import apply
@@ -15,6 +15,7 @@ from ...core.shapes import shape_of
 from ...core.terms import Term
 from ...core.tree import free_symbols, substitute
 from ...explain.solving import Elimination, Move, eliminate
+from ...record import record
 from ...results import Verdict
 from ..assumptions import domain
 from ..board import Board, Unconfirmed
@@ -30,7 +31,7 @@ class Contradiction(Unconfirmed):
     """The equations are proved to have no solution."""
 
 
-@dataclass(frozen=True)
+@record
 class Solutions:
     points: tuple[Point, ...]
     """All of them. An unknown that they leave out may have any value."""

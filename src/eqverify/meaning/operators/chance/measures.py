@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ....core import chance as c
 from ....core import terms as t
@@ -26,6 +26,7 @@ from ....notation.chance import (
 from ....notation.names import Known, Mention, Name, is_dots, items_of, literal_of, mention_of
 from ....notation.records import Head
 from ....notation.rows import Row
+from ....record import record
 from ...names.definitions import matching
 from ...state.context import Context
 from ...state.facts import Signature
@@ -34,7 +35,7 @@ from .laws import named_law, parameters_of, read_pdf
 from .variables import Unmodelled, bind, closed_over
 
 
-@dataclass(frozen=True)
+@record
 class Measure:
     """Variables that run over their values, with their weight."""
 
