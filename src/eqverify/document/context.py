@@ -15,7 +15,7 @@ from ..notation.names import Name, mentions
 from ..results import Source
 from ..steps import Bearing, Premise
 from ..verdict.steps.facts import MEANINGS, Fact
-from ..verdict.steps.likeness import labels
+from ..verdict.steps.likeness import labels, look
 from .passages import Passage
 
 _REMEMBERED = 16
@@ -66,8 +66,7 @@ class Context:
                 self._ordered[letter] = [*self._ordered[letter][-4 * _REMEMBERED :], stated]
                 continue
             table = self._meanings if fact.kind in MEANINGS else self._others
-            if fact.kind in MEANINGS:
-                table[letter] = [old for old in table[letter] if not _supersedes(stated, old)]
+            table[letter] = [old for old in table[letter] if not _supersedes(stated, old)]
             table[letter] = [*table[letter][1 - _REMEMBERED :], stated]
 
     def forget(self, names: Iterable[Name]) -> None:
@@ -116,10 +115,13 @@ def _is_about(fact: Fact, letters: list[str]) -> bool:
 
 
 def _supersedes(later: Stated, earlier: Stated) -> bool:
-    """A name that is declared anew, or introduced anew in a later section, has lost its old meaning."""
+    """A name that is declared anew, given another value, or introduced anew in a later section, has lost its old one."""
     new, old = later.fact, earlier.fact
     if not (old.subjects and old.subjects <= new.subjects and later.passage and earlier.passage):
         return False
+    if new.kind == "value":
+        same = look(new.equalities[0][0]) == look(old.equalities[0][0]) if new.equalities and old.equalities else False
+        return same and later.passage.number > earlier.passage.number
     if new.kind == old.kind == "declaration":
         return later.passage.number > earlier.passage.number + 1
     moved = later.passage.section != earlier.passage.section

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from ..core.jumps import moves_an_event
 from ..core.problem import Agreement, Evidence, Inconclusive, Problem, Refutation
 from ..core.spaces import has_variables
 from .exhibits import exhibit
@@ -30,6 +31,8 @@ def search(problem: Problem, *, quick: bool = False, repair: Problem | None = No
     A `quick` search tries a handful of points, and neither shrinks a counterexample nor encloses an integral.
     With a `repair`, only points count at which that is defined and true.
     """
+    if moves_an_event(problem.claim, *problem.givens):
+        return Inconclusive("unsupported", "the slope of a probability cannot be computed without its density")
     small = at_small_sizes(problem, repair, partial(_as_declared, quick=quick))
     if small is None and quick and most_entries(problem) > _QUICK_ENTRIES:
         return Inconclusive("unsupported", "its arrays are too large to compute with")

@@ -12,7 +12,7 @@ from .names import items_of, mention_of, mentions, offset_of
 from .outline import Part, is_goal, objective_of
 from .phrases import declarations, only_declares, phrase
 from .records import Definition, Head, definable, head_of, is_standard, mentions_itself
-from .rows import Row, base_of, is_derivative
+from .rows import Row, base_of, differential_at, is_derivative
 from .scope import Scope
 from .stepping import is_stepping
 
@@ -147,6 +147,9 @@ def _is_closed(node: s.Node) -> bool:
     bound = {
         part.sub.sides[0] for part in s.walk(node) if isinstance(part, s.Scripts) and isinstance(part.sub, s.Chain)
     }
+    for row in (Row.of(part) for part in s.walk(node) if isinstance(part, s.Product)):
+        if isinstance(sign := row.factors[0], s.Scripts) and sign.base == s.Mark("int") and sign.sup:
+            bound.update(*(row.factors[at : at + 2] for at in range(len(row)) if differential_at(row, at)))
     return all(
         is_standard(one.name) or (one.name.bare and (one.name.letter in ("e", r"\pi") or one.name.base in bound))
         for one in mentions(node)

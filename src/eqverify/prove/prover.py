@@ -9,6 +9,7 @@ from functools import partial
 
 from ..core import terms as t
 from ..core.chance import Regular
+from ..core.jumps import moves_an_event
 from ..core.problem import Problem, Proof
 from ..core.shapes import shape_of
 from ..core.spaces import has_variables
@@ -30,6 +31,8 @@ _WHOLE_ARRAY_FUNCTIONS = ("det", "kron", "vec", "pinv", "rank", "spectral", "exp
 
 def prove(problem: Problem) -> Proof | None:
     """A proof that the claim holds wherever the givens do and it is defined; None if none is found."""
+    if moves_an_event(problem.claim, *problem.givens):
+        return None
     problem = unrolled(problem)
     for stronger, method in restatements(problem):
         if proof := _prove_restated(stronger):

@@ -43,6 +43,8 @@ def _was_meant(question: Question, slip: Slip) -> bool:
     if _RANKINGS & (looks_in(left) | looks_in(right)) and change.kind not in ("sign", "index", "symbol"):
         return True  # any increasing function keeps the best point
     match change.kind:
+        case "number":  # or give a value, which an equation that was solved cannot contradict
+            return whole and not slip.route.is_general
         case "factor":  # the step may know that a factor is 1
             return change.named and not whole and _extent(slip) > 2
         case "symbol":  # or put a value in for a name
@@ -76,7 +78,8 @@ def _is_near_identity(question: Question, slip: Slip) -> bool:
     if slip.route.substitutes or change.named or change.kind in ("symbol", "index", "term"):
         return False
     names = [{one for one in labels(side) if not one.isalpha() or len(one) == 1} for side in question.sides]
-    return names[0] == names[1] and min(map(size, question.sides)) > 1 and question.standing != "restated"
+    long_enough = min(map(size, question.sides)) > 1 or (change.kind == "sign" and max(map(size, question.sides)) > 5)
+    return names[0] == names[1] and long_enough and question.standing != "restated"
 
 
 def _extent(slip: Slip) -> int:

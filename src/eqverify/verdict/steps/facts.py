@@ -12,7 +12,7 @@ from ...latex import syntax as s
 from ...latex.macros import Macros
 from ...memory import remembered
 from ...notation.letters import INDEX_LETTERS
-from ...notation.names import Name, items_of, mention_of, mentions
+from ...notation.names import Name, items_of, mention_of, mentions, unbracketed
 from ...notation.outline import Part
 from ...notation.phrases import declarations
 from ...notation.records import head_of, mentions_itself
@@ -133,6 +133,8 @@ def kind_of(one: Judged) -> Kind | None:
     bounds = isinstance(node, s.Chain) and node.relations[0].name not in ("in", ":", "sim")
     if isinstance(node, s.Chain) and node.relations[0].name == "in":  # a set that has only a name declares nothing
         bounds = not declarations(node, one.part.source) and any(mentions(node.sides[1]))
+    if isinstance(node, s.Chain) and node.relations[0].name == "sim":  # nor does the law of an expression
+        bounds = not all(map(mention_of, items_of(unbracketed(node.sides[0]))))
     if one.basis == "declaration" and not bounds:
         return "declaration"
     derived = one.role == "notation" or one.basis in ("chain", "derivative", "arithmetic")

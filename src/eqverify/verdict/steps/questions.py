@@ -11,7 +11,7 @@ from ...notation.records import definable
 from ...notation.roles import Judged
 from ...steps import Step
 from .facts import Fact, fact_of
-from .likeness import ZERO, labels, look, size
+from .likeness import ZERO, labels, look, looks_in, size
 from .operands import has_names, is_notation
 from .trial import Question, Standing
 
@@ -87,7 +87,7 @@ def _is_derived(statement: Judged, chain: s.Chain, place: int) -> bool:
 def _opening(step: Step, statement: Judged, asked: Question, *, first: bool) -> Question | None:
     """A link that may only say what a name is, or state a condition."""
     left, right = asked.sides
-    naming = _is_name(left) or is_notation(left) or _is_name(right)
+    naming = _is_name(left) or is_notation(left) or (_is_name(right) and look(right) not in looks_in(left))
     defining = statement.role in ("definition", "update") and first
     asked = replace(asked, claimed=False)
     earlier = [

@@ -90,7 +90,8 @@ class Search:
     @property
     def is_beyond_miniature(self) -> bool:
         """Whether an edit might mend the link, and the miniature not show it."""
-        analytic = any(_ANALYTIC & looks_in(side) for side in self.question.sides)
+        posed = (side for route, _ in self.inquiry.sketched[:2] for side in route.posed(*self.question.sides))
+        analytic = any(_ANALYTIC & looks_in(side) for side in posed)
         return self.question.is_equation and (analytic or not self.inquiry.is_false_in_miniature)
 
     def _edits(self, route: Route) -> list[tuple[Comparison, Change, bool]]:
