@@ -115,7 +115,7 @@ def _is_about(fact: Fact, letters: list[str]) -> bool:
 
 
 def _supersedes(later: Stated, earlier: Stated) -> bool:
-    """A name that is declared anew, given another value, or introduced anew in a later section, has lost its old one."""
+    """A name that is declared anew, given another value, or introduced in a later section, has lost its old one."""
     new, old = later.fact, earlier.fact
     if not (old.subjects and old.subjects <= new.subjects and later.passage and earlier.passage):
         return False
