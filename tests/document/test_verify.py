@@ -178,9 +178,8 @@ def test_only_the_insides_of_a_common_wrapper_need_agree(run):
     assert verdicts(run(step)) == ["proved"]
 
 
-def test_uninterpreted_notation_gives_a_warning_and_never_a_finding(run):
-    (result,) = run(r"$$c = a (p(x \mid z) + p(z)) = a \, p(x \mid z) - a \, p(z)$$")
-    assert (result.status, [warning.code for warning in result.warnings]) == ("undecided", ["probable-slip"])
+def test_a_slip_in_the_algebra_between_densities_is_a_finding(run):
+    assert flagged(run(r"$$c = a (p(x \mid z) + p(z)) = a \, p(x \mid z) - a \, p(z)$$")) == [1]
 
 
 def test_a_column_spelt_out_gives_its_vector_a_size(run):
@@ -234,9 +233,9 @@ def test_a_transposed_name_may_be_given_by_its_entries(run):
 
 
 def test_a_warning_marks_its_sign_and_gives_way_to_a_finding(run):
-    (result,) = run("$$c = a (p(x \\mid z) + 1) \\\\\n= a \\, p(x \\mid z) - a$$")
+    (result,) = run("$$c = \\sum_{\\text{all}} (u - 1)^2 \\\\\n= \\sum_{\\text{all}} (u^2 + 2 u + 1)$$")
     (warning,) = result.warnings
-    assert (warning.line, warning.excerpt.text[warning.excerpt.column - 1 :]) == (2, "- a$$")
+    assert (warning.line, warning.excerpt.text[warning.excerpt.column - 1 :]) == (2, "+ 2 u + 1)$$")
     (result,) = run("$$c = a (g(x) + 1) \\\\\n= a \\, g(x) - a$$")
     assert (flagged([result]), result.warnings) == ([2], ())
 
@@ -281,9 +280,8 @@ def test_the_derivative_of_an_earlier_definition_is_wrong_for_the_later_one(run)
 
 
 @pytest.mark.parametrize("ending", [r", \quad \text{where } u = p(a \mid b) - 1$$", r"$$ where $u = p(a \mid b) - 1$."])
-def test_a_sketch_uses_what_the_rest_of_the_sentence_defines(run, ending):
-    results = run(r"$$c = 2 \, p(a \mid b) - 2 = -2 u" + ending)
-    assert [warning.code for warning in results[0].warnings] == ["probable-slip"]
+def test_a_slip_is_found_with_what_the_rest_of_the_sentence_defines(run, ending):
+    assert flagged(run(r"$$c = 2 \, p(a \mid b) - 2 = -2 u" + ending)) == [1]
 
 
 def test_a_step_that_takes_columns_to_be_orthonormal_is_no_finding(run):

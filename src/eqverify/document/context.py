@@ -8,10 +8,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count
 
 from ..notation.names import Name, mentions
+from ..record import record
 from ..results import Source
 from ..steps import Bearing, Premise
 from ..verdict.steps.facts import MEANINGS, Fact
@@ -24,7 +25,7 @@ _MOST_CONDITIONS = 8
 _MOST_EQUATIONS = 8
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Stated:
     premise: Premise
     fact: Fact

@@ -89,7 +89,8 @@ def described(text: str, latex: Formulas) -> Iterator[tuple[str, Kind]]:
         yield from _blocks(blocks, symmetric=bool(re.search(f"symmetric|{_SYMMETRIC}", found[2].lower())))
     for found in _UNRELATED.finditer(text):
         random, other = _RANDOM.match(spelt(found[1])), _NAME.match(spelt(found[2]))
-        yield from [(rf"{random[1]} \perp {other[1]}", "condition")] if random and other else []
+        if random and other:
+            yield rf"{random[1]} \perp {other[1]}", "condition"
 
 
 def _of_functions(subjects: str, words: str, latex: Formulas) -> Iterator[tuple[str, Kind]]:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import PurePath
 
 from ..errors import InputError
+from ..record import record
 from .settings import ROLES
 
 _NEEDS = {
@@ -21,7 +21,7 @@ _VERBS = (*_NEEDS, "ignore", "off", "on")
 _DIRECTIVE = re.compile(r"^[ \t%]*eqverify[ \t]*:[ \t]*(\S*)[ \t]*(.*)", re.MULTILINE | re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@record
 class Directive:
     verb: str
     argument: str

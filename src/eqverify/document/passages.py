@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..latex import syntax as s
 from ..latex.parser import parse
 from ..latex.spelling import spell
+from ..record import record
 from ..results import Role
 from ..steps import Cue, Stance
 from .directives import Directive, directives_in
@@ -58,7 +59,7 @@ class Passage:
         return self.formula.place(max(offset - len(self.lead), 0))
 
 
-@dataclass(frozen=True)
+@record
 class Order:
     """A directive that changes what is known from here on."""
 
@@ -66,7 +67,7 @@ class Order:
     place: p.Place
 
 
-@dataclass(frozen=True)
+@record
 class Trouble:
     error: InputError
     place: p.Place

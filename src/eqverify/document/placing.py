@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ..errors import InputError
 from ..options import Options
+from ..record import record
 from ..results import Check, Excerpt, Mark, Remark, Result, Source, status_of
 from ..steps import Answer, Doubt, Finding, Mend, Step
 from .directives import written
@@ -37,7 +38,7 @@ def _error(error: InputError) -> Check:
     return Check("claim", "error", code=error.code, message=error.message, column=1)
 
 
-@dataclass(frozen=True)
+@record
 class Site:
     """A step, and where it stands."""
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from ..record import record
 from ..steps import Cue, Stance
 from .descriptions import NUMBERED, SLOT, described
 
 
-@dataclass(frozen=True)
+@record
 class Slot:
     """A formula, as a word of its sentence."""
 
@@ -18,14 +19,14 @@ class Slot:
     display: bool
 
 
-@dataclass(frozen=True)
+@record
 class Cite:
     """A reference to labels, as a word of its sentence."""
 
     labels: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@record
 class Sentence:
     slots: tuple[int, ...]
     """The formulas in it, by their place among all the formulas of the passage."""

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import field
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, get_args
 
 from ..errors import InputError
+from ..record import record
 from ..results import Role
 from .extract.shelf import DISK, Files
 
@@ -21,7 +22,7 @@ _EATEN = re.compile(r"[\b\f\r]|\t[a-z]|\n(?:abla|eq|ot|otin|eg|ewcommand)(?![A-Z
 """A line break before a lone e or u may be meant, unless it would join two operands."""
 
 
-@dataclass(frozen=True)
+@record
 class Settings:
     file: Path | None = None
     declare: tuple[str, ...] = ()

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
+
+from ..record import record
 
 _TOKEN = re.compile(r"\\(?:label|tag|begin|end)\*?\s*\{[^{}]*\}|\\[a-zA-Z]+|\\.|\S", re.DOTALL)
 _LAYOUT = re.compile(
@@ -61,7 +62,7 @@ def origins(old: Sequence[str], new: Sequence[str]) -> list[int | None]:
     return found
 
 
-@dataclass(frozen=True)
+@record
 class Rewording:
     """Two versions of one formula."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeAlias
 
 from ...errors import InputError
 from ...latex.macros import Macros
+from ...record import record
 from .shelf import Texts
 
 CAUTIONS = ("not-read", "unknown-condition")
@@ -20,7 +21,7 @@ CAUTIONS = ("not-read", "unknown-condition")
 _BLOCK = 4096
 
 
-@dataclass(frozen=True)
+@record
 class Place:
     """All numbers count from 1."""
 
@@ -34,7 +35,7 @@ class Place:
     cell_line: int | None = None
 
 
-@dataclass(frozen=True)
+@record
 class Source:
     """The text of a file, or of one cell of a notebook."""
 
@@ -60,7 +61,7 @@ class Source:
         return Place(self.file, self.file_lines[number - 1], column, excerpt, self.cell, number)
 
 
-@dataclass(frozen=True)
+@record
 class Located:
     source: Source
     start: int
@@ -100,7 +101,7 @@ class Stray(NamedTuple):
     message: str
 
 
-@dataclass(frozen=True)
+@record
 class Formula(Located):
     latex: str
     r"""Ready for the parser: without dollars, but with the `\begin` and `\end` that were typed around it. What is no
@@ -139,21 +140,21 @@ class Formula(Located):
         )
 
 
-@dataclass(frozen=True)
+@record
 class Prose(Located):
     """Text between formulas, with comments, code and most markup left out. A blank line ends a paragraph or an item."""
 
     text: str
 
 
-@dataclass(frozen=True)
+@record
 class Heading(Located):
     text: str
     level: int
     """1 for `#` or a chapter, 2 for `##` or a section, and so on."""
 
 
-@dataclass(frozen=True)
+@record
 class Block(Located):
     """The start or the end of an environment or an admonition: `theorem`, `proof`, `exercise`, `itemize`..."""
 
@@ -164,28 +165,28 @@ class Block(Located):
     """What stands in brackets after the opening, as typed."""
 
 
-@dataclass(frozen=True)
+@record
 class Label(Located):
     """A label outside any formula. It names the innermost open block, or else the section."""
 
     name: str
 
 
-@dataclass(frozen=True)
+@record
 class Citation(Located):
     r"""A reference to labels, where it stands in the prose: `\eqref`, `\ref`, `\cref`, `{eq}`, `@eq-name`..."""
 
     labels: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@record
 class Comment(Located):
     """A comment that mentions `eqverify`, without its delimiters. One inside a formula comes just before it."""
 
     text: str
 
 
-@dataclass(frozen=True)
+@record
 class Fault(Located):
     """Something that could not be taken apart. The rest of the document is not affected."""
 
@@ -201,7 +202,7 @@ class Fault(Located):
 Piece: TypeAlias = Formula | Prose | Heading | Block | Label | Citation | Comment | Fault
 
 
-@dataclass(frozen=True)
+@record
 class Document:
     pieces: tuple[Piece, ...]
     included: frozenset[Path]

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 from ...errors import InputError
 from ...files import read_text
+from ...record import record
 
 Texts = Mapping[Path, str | None]
 """By real path. None stands for a file that is absent or unreadable."""
@@ -48,7 +48,7 @@ class Disk:
 DISK = Disk()
 
 
-@dataclass(frozen=True)
+@record
 class Unsaved:
     """Texts, by real path, that stand in for those of other files."""
 

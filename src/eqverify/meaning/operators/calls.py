@@ -31,7 +31,7 @@ from .derivatives import read_primed
 from .ellipses import dotted_items
 from .matrices import stacked
 from .primes import DOTS
-from .reach import is_order_of_growth, standard_function
+from .reach import is_order_of_growth, is_redefined, standard_function
 
 _INVERSES = {"sin": "arcsin", "cos": "arccos", "tan": "arctan", "sinh": "arsinh", "cosh": "arcosh", "tanh": "artanh"}
 _OF_SQUARES = {"trace": "a trace", "det": "a determinant", "expm": "an exponential", "logm": "a logarithm"}
@@ -165,6 +165,9 @@ def read_function(cx: Context, row: Row) -> Term:
     name, factor, whole = standard_function(cx, row, 0), row.factors[0], row.part(0)
     assert name is not None
     scripts = factor if isinstance(factor, s.Scripts) else s.Scripts(factor)
+    if is_redefined(cx, scripts.base):  # it still takes its argument without brackets
+        argument = s.Brackets("(", row.part(1), ")", start=row.factors[1].start, end=whole.end)
+        return cx.read(s.Product((factor, argument), (s.Operator(""),), start=whole.start, end=whole.end))
     brackets, wrap = peel(row.factors[1]) if len(row) == 2 else (None, lambda core: core)
     if brackets and brackets is not row.factors[1] and _takes_scripts(cx, name, brackets, row.factors[1]):
         brackets = None

@@ -33,12 +33,17 @@ def _is_taken(cx: Context, name: Name) -> bool:
     return name in cx.scope.definitions or bool(declared) or spot(Mention(name)) in cx.names
 
 
+def is_redefined(cx: Context, word: s.Node) -> bool:
+    definitions = cx.scope.definitions.get(Name(word.text), ()) if isinstance(word, s.Word) else ()
+    return any(one not in cx.expanding and not one.literal() for one in definitions)
+
+
 def standard_function(cx: Context, row: Row, place: int) -> str | None:
-    """The name in the table of functions, unless the author has defined the word another way."""
+    """The name in the table of functions, unless this is a call of the author's own function of that name."""
     base, brackets = base_of(row.factors[place]), row.brackets(place + 1)
     if isinstance(base, s.Word):
         name = Name(base.text)
-        if any(one not in cx.expanding and not one.literal() for one in cx.scope.definitions.get(name, ())):
+        if is_redefined(cx, base) and (brackets or not (base.operator and row.beside(place + 1))):
             return None
         if base.text.lower() in ("lg", "argmax", "argmin", "sum"):
             return base.text.lower() if base.text != "sum" or brackets else None

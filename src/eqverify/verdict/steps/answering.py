@@ -39,7 +39,8 @@ def answer(step: Step, options: Options) -> Answer:
     roles: list[tuple[Role, str]] = []
     for statement, asked in zip(statements, _asked(step, *found), strict=True):
         outcomes = weigh_chain(trial, asked)
-        ours = [*(finding_of(trial, *one) for one in outcomes), *_whole_claims(trial, statement, scope)]
+        counted = (one for one in outcomes if one[0].question.standing != "defining")
+        ours = [*(finding_of(trial, *one) for one in counted), *_whole_claims(trial, statement, scope)]
         findings += ours
         doubts += filter(None, (doubt_of(trial, outcome) for outcome, _ in outcomes))
         roles.append(role_of(statement.role, statement.basis, checked=bool(ours)))

@@ -7,8 +7,8 @@ from ...latex import syntax as s
 from ...notation.names import mentions
 from ...notation.survey import survey
 from .likeness import labels, look, looks_in, size
-from .miniature import Miniature, agree, holds_in_miniature
-from .operands import has_names
+from .miniature import Miniature, agree, holds_in_miniature, is_density
+from .operands import Operand, every_operand, has_names, standing_alone, unshared_names
 from .slips import Slip
 from .suspicion import relation
 from .trial import Question
@@ -75,11 +75,26 @@ def _is_drawn(question: Question, slip: Slip) -> bool:
 def _is_near_identity(question: Question, slip: Slip) -> bool:
     """Whether an equation that may be a condition is too like an identity for that."""
     change = slip.change
-    if slip.route.substitutes or change.named or change.kind in ("symbol", "index", "term"):
+    if slip.route.substitutes or change.named or change.kind == "term" or question.standing == "restated":
         return False
-    names = [{one for one in labels(side) if not one.isalpha() or len(one) == 1} for side in question.sides]
-    long_enough = min(map(size, question.sides)) > 1 or (change.kind == "sign" and max(map(size, question.sides)) > 5)
-    return names[0] == names[1] and long_enough and question.standing != "restated"
+    if change.kind in ("symbol", "index"):
+        return _is_law(slip)
+    return (not unshared_names(*question.sides) and min(map(size, question.sides)) > 1) or _is_law(slip)
+
+
+def _is_law(slip: Slip) -> bool:
+    """Whether the mended equation works out a sum, an integral, a derivative or a probability.
+
+    Two sides that are alike say only that two names have the same role, and so does the name of a function."""
+    sides = slip.mended.sides
+    alone = standing_alone(sides)
+    worked = [[one for one in every_operand(side, alone) if _is_operator(one)] for side in sides]
+    renamed = slip.change.kind == "symbol" and any(label not in alone for label in labels(slip.change.new))
+    return len(worked[0]) != len(worked[1]) and min(map(size, sides)) > 1 and not renamed and not slip.on_left
+
+
+def _is_operator(operand: Operand) -> bool:
+    return is_density(operand) or operand.kind not in ("plain", "call")
 
 
 def _extent(slip: Slip) -> int:

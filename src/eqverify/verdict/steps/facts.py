@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from ...errors import InputError
@@ -18,6 +18,7 @@ from ...notation.phrases import declarations
 from ...notation.records import head_of, mentions_itself
 from ...notation.roles import Basis, Judged
 from ...notation.scope import DEFINING, Scope
+from ...record import record
 from ...results import Role
 from ...steps import Bearing, Kind, Premise
 
@@ -40,7 +41,7 @@ _THROWAWAY = frozenset("abcfghuvxyz")
 """Letters that each section uses in its own way, often saying so only in words."""
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Fact:
     kind: Kind
     node: s.Node

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 
 from ...core import terms as t
@@ -12,6 +12,7 @@ from ...core.functions import apply
 from ...core.problem import Agreement, Problem
 from ...core.tree import rewrite, unknowns
 from ...evaluate import enclose, search
+from ...record import record
 from .decimals import rounding_explains
 
 _ANGLES = ("sin", "cos", "tan", "cot", "sec", "csc")
@@ -19,7 +20,7 @@ _BARE_LOG = re.compile(r"log(?![a-z]|\}?\s*_)")
 _DOUBLE_PRECISION = Fraction(1, 10**14)
 
 
-@dataclass(frozen=True)
+@record
 class Habit:
     message: str
     cure: str

@@ -8,12 +8,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ...latex import syntax as s
 from ...latex.spelling import spell
 from ...notation.names import is_transpose, literal_of, mention_of, subscripts, unbracketed
 from ...notation.rows import Row, base_of, is_derivative, is_differential
+from ...record import record
 from ..edits import EditKind
 from .likeness import (
     BESIDE,
@@ -30,7 +31,7 @@ from .likeness import (
     total,
     with_child,
 )
-from .operands import Alone, Operand, has_names, operands, spliced, standing_alone, word_of
+from .operands import Alone, Operand, every_operand, has_names, operands, spliced, standing_alone, word_of
 
 _LOG, _EXP = s.Word("log", True), s.Word("exp", True)
 _HALF, _INVERSE, _TRANSPOSE = s.Frac(ONE, TWO), s.Sum((MINUS,), (ONE,)), s.Mark("top")
@@ -43,7 +44,7 @@ _ORDER: tuple[EditKind, ...] = (
 _MOST_CANDIDATES = 8
 
 
-@dataclass(frozen=True)
+@record
 class Change:
     kind: EditKind
     old: s.Node
@@ -126,7 +127,9 @@ class Comparison:
         self._factors = self._likeliest(one for one in factors if size(one) < 4 and look(one) not in looks_in(side))
         gradients = (node for node in s.walk(others[-1]) if base_of(node) == s.Mark("nabla") and id(node) not in inner)
         self._operators = [node for node in self._likeliest(gradients)[:1] if self._surplus[look(node)] > 0]
-        self._functions = {word_of(node) for node, _ in everywhere if isinstance(node, s.Word)}
+        called = (one.head for other in others for one in every_operand(other, self._alone) if one.kind == "call")
+        words = (node for node, _ in everywhere if isinstance(node, s.Word))
+        self._functions = set(map(word_of, (*words, *called)))
 
     def edited(self, change: Change) -> s.Node:
         """The side with this change."""
@@ -225,7 +228,7 @@ class Comparison:
             yield Change("term", node, total([*terms, (sign, ONE)]), f"with a term ${'-' * (sign is MINUS)}1$ here")
 
     def _missing_functions(self) -> list[s.Node]:
-        logarithm = [_LOG] * bool(self._functions & {"log", "ln", "exp"})
+        logarithm = [_LOG] * bool(self._functions & {"log", "ln", "exp", "H", "I", "KL"})
         return [*logarithm, *[_EXP] * ("exp" in self._functions), *self._operators]
 
     def _scaled(self, term: s.Node) -> Iterator[Change]:

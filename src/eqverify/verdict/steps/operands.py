@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 from ...core.functions import SPELLINGS
@@ -24,9 +24,11 @@ from ...notation.rows import (
     peel,
     sum_reach,
 )
+from ...record import record
 from .likeness import ONE, ZERO, label, labels, look, mapped, row_of, signed_terms, total
 
 _USUAL_FUNCTIONS = frozenset("fghpqFGHLJPQO") | {r"\sigma", r"\phi", r"\psi", r"\ell", r"\Phi", r"\Gamma", r"\pi"}
+_USUAL_NAMES = frozenset({"e", "d", "E", "P"})
 _STATISTICS = {"e": "mean", "v": "variance", "var": "variance", "cov": "variance"}
 
 OperandKind = Literal["plain", "call", "sum", "prod", "integral", "mean", "variance", "derivative", "extremum"]
@@ -34,7 +36,7 @@ Alone = frozenset[str]
 """The names that somewhere stand with no bracket after them, and so are no functions."""
 
 
-@dataclass(frozen=True)
+@record
 class Operand:
     kind: OperandKind
     head: s.Node
@@ -334,6 +336,17 @@ def free_letters(node: s.Node, alone: Alone) -> dict[str, s.Node]:
     for part in inner:
         found = free_letters(part, alone) | found
     return found
+
+
+def unshared_names(left: s.Node, right: s.Node) -> frozenset[str]:
+    """The free names that only one side has. Standard functions, means, densities and constants are no such names."""
+    alone = standing_alone((left, right))
+
+    def names(side: s.Node) -> set[str]:
+        found = ((name, mention_of(node)) for name, node in free_letters(side, alone).items())
+        return {name for name, one in found if one and not one.name.word and name.split()[0] not in _USUAL_NAMES}
+
+    return frozenset(names(left) ^ names(right))
 
 
 def spliced(row: Row, start: int, end: int, *new: s.Node) -> s.Node:

@@ -7,12 +7,14 @@ from dataclasses import replace
 
 from ...latex import syntax as s
 from ...notation.names import mention_of
-from ...notation.records import definable
+from ...notation.records import definable, head_of, is_standard
 from ...notation.roles import Judged
+from ...notation.rows import Row
 from ...steps import Step
 from .facts import Fact, fact_of
 from .likeness import ZERO, labels, look, looks_in, size
-from .operands import has_names, is_notation
+from .miniature import is_density
+from .operands import Operand, every_operand, has_names, is_notation, word_of
 from .trial import Question, Standing
 
 _CHECKABLE = ("=", "approx", "simeq", "equiv", "<", "<=", ">", ">=", "!=", "propto", "succeq", "preceq")
@@ -107,7 +109,12 @@ def _opening(step: Step, statement: Judged, asked: Question, *, first: bool) -> 
         any(fact.place is None and fact.bearing == "previous" for fact in asked.facts) and statement.part.row > 0
     )
     given = [fact for fact, sides in earlier if look(left) in map(look, sides) and has_names(left)]
-    standing: Standing = "aside" if naming or step.stance == "posed" else "lone"
+    # A mean, a derivative or a density that is given in terms of others of its kind is not being named.
+    kinds = [{kind for one in every_operand(side, frozenset()) if (kind := _operation(one))} for side in asked.sides]
+    is_law = is_notation(left) and bool(kinds[0] & kinds[1]) and not _is_name(right)
+    standing: Standing = "aside" if (naming and not is_law) or step.stance == "posed" else "lone"
+    if first and asked.is_equation and _has_usual_meaning(left) and not given and step.stance != "posed":
+        return replace(asked, standing="defining")
     if (given or statement.basis == "redefinition") and asked.is_equation and step.cue != "changes":
         concluding = any(fact.bearing == "proof" for fact in asked.facts)
         claimed = step.display and first and (told or concluding)
@@ -119,6 +126,22 @@ def _opening(step: Step, statement: Judged, asked: Question, *, first: bool) -> 
     if defining or (_is_name(left) and _is_name(right)):
         return None
     return replace(asked, standing=standing, claimed=not first and not naming)
+
+
+def _operation(operand: Operand) -> str:
+    if is_density(operand):
+        return word_of(operand.head)
+    return {"mean": "mean", "variance": "mean", "derivative": "derivative"}.get(operand.kind, "")
+
+
+def _has_usual_meaning(side: s.Node) -> bool:
+    """An entropy, a divergence, or a standard function of plain names."""
+    head = head_of(side)
+    if head is None or not head.arguments or head.mention.name.primes or head.mention.name.accents:
+        return False
+    name = head.mention.name
+    informative = name.letter in ("H", "I") or "KL" in look(Row.of(side).factors[0]).replace(" ", "")
+    return informative or (is_standard(name) and all(map(mention_of, head.arguments)))
 
 
 def _sources(step: Step, asked: Question) -> tuple[Fact, ...]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from ...latex import syntax as s
@@ -12,6 +12,7 @@ from ...notation.names import is_index, is_usual_index, mention_of, mentions, si
 from ...notation.records import Head, definable, head_of
 from ...notation.rows import Row, base_of, is_derivative, peel
 from ...notation.survey import transposing
+from ...record import record
 from .facts import Fact
 from .likeness import (
     BESIDE,
@@ -35,7 +36,7 @@ _DEEPEST = 4
 _SPARE_INDICES = (r"\iota", r"\varsigma", r"\upsilon")
 
 
-@dataclass(frozen=True, eq=False)
+@record(eq=False)
 class Rule:
     old: s.Node
     new: s.Node
@@ -222,7 +223,8 @@ def rules_of(fact: Fact) -> Iterator[Rule]:
                 yield Rule(old, new, fact, backward=new is sides[0])
                 # A function that is named without its arguments has the ones that it was defined with.
                 if fact.kind == "function" and old is sides[0] and len(row := Row.of(old)) == 2:
-                    yield Rule(row.factors[0], new, fact)
+                    head = row.factors[0]
+                    yield from [Rule(head, new, fact)] * (not getattr(base_of(head), "operator", False))
 
 
 def unknowns_of(left: s.Node, right: s.Node) -> list[s.Node]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import islice, product
 
@@ -12,6 +12,7 @@ from ...latex import syntax as s
 from ...latex.spelling import spell
 from ...notation.names import mentions
 from ...notation.survey import survey
+from ...record import record
 from ..edits import Edit
 from ..readings import Ruling
 from ..repairs import confirmed, keeps_kinds
@@ -19,7 +20,7 @@ from .abstracting import abstracted
 from .likeness import BESIDE, MINUS, ONE, ZERO, labels, look, looks_in, row_of, size, total
 from .miniature import Miniature, holds_in_miniature, miniatures
 from .neighbours import Change, Comparison
-from .operands import standing_alone
+from .operands import standing_alone, unshared_names
 from .support import Inquiry
 from .trial import Question, Route
 
@@ -35,7 +36,7 @@ _BLIND_SPOTS = ("transpose", "order", "inverse")
 """The edits that may change nothing where every array is 1 × 1."""
 
 
-@dataclass(frozen=True)
+@record
 class Slip:
     change: Change
     on_left: bool
@@ -47,7 +48,7 @@ class Slip:
     """The engine's on the mended link, if it holds."""
 
 
-@dataclass(frozen=True)
+@record
 class _Gap:
     """In one case of the miniature: the names that matter to one side only."""
 
@@ -79,7 +80,7 @@ class Search:
             if self.question.standing == "lone" and route.substitutes:
                 continue
             left, right = posed = route.posed(*self.question.sides)
-            if self.question.standing != "step" and not route.substitutes and len(labels(left) ^ labels(right)) > 1:
+            if self.question.standing != "step" and not route.substitutes and len(unshared_names(left, right)) > 1:
                 continue
             cases = (case for case in miniatures(posed) if any(map(case.values, posed)))
             gaps = [_Gap(case, case.lacking(left, right), case.lacking(right, left)) for case in cases]
@@ -131,10 +132,12 @@ class Search:
             if not route.equation and (factor := _missing_factor(gaps[0].case, self.question.right)):
                 yield Slip(factor, False, self.question.with_sides(self.question.left, factor.new), route), gaps[0].case
 
-    def read(self, route: Route, false: tuple[Link, Ruling]) -> Iterator[Slip]:
+    def read(self, route: Route, false: tuple[Link, Ruling], kinds: Sequence[str] = ()) -> Iterator[Slip]:
         """The edits with which the engine passes a link that it refutes, where the miniature could not have told."""
         plausible = self.inquiry.is_plausible or false[1].reading.clash is not None
-        edits = [one for one in self._edits(route) if not plausible or one[1].kind in _BLIND_SPOTS]
+        edits = self._edits(route)
+        if kinds := kinds or _BLIND_SPOTS * plausible:
+            edits = [one for kind in kinds for one in edits if one[1].kind == kind]
         for edit in islice(edits, self.trial.step.effort * _READS):
             if self.trial.clock.timed_out:
                 return
@@ -213,11 +216,13 @@ def _missing_factor(case: Miniature, right: s.Node) -> Change | None:
         ratios = [a[0] / b[0] / (case.values(name, seed) or (1,))[0] ** power for seed, (a, b) in enumerate(values)]
         factor = Fraction(ratios[0]).limit_denominator(12)
         if 0 < abs(factor) <= 12 and all(abs(factor - one) < 1e-5 for one in ratios):
-            return _scaled(right, factor, name, power) if (factor, name) != (1, ONE) else None
+            return _scaled(right, factor, name, power) if factor != 1 or name != ONE else None
     return None
 
 
 def _scaled(right: s.Node, factor: Fraction, name: s.Node, power: int) -> Change:
+    above: list[s.Node]
+    below: list[s.Node]
     above, below = ([s.Number(str(abs(part)))] * (abs(part) != 1) for part in (factor.numerator, factor.denominator))
     (above if power > 0 else below).extend([name] * (name != ONE))
     top, bottom = (row_of(part, [BESIDE] * len(part)) for part in (above, below))

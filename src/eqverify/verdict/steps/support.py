@@ -7,7 +7,7 @@ one after another. The miniature picks, from the many ways to substitute earlier
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
@@ -17,6 +17,7 @@ from ...notation.letters import INDEX_LETTERS
 from ...notation.names import Known, mention_of
 from ...notation.outline import objective_of
 from ...notation.rows import Row, base_of
+from ...record import record
 from ..readings import Ruling
 from .abstracting import abstracted
 from .facts import MEANINGS, Fact, letters_in
@@ -41,7 +42,7 @@ _LONGEST = 250
 """Letters and numbers in the two sides, once the premises are substituted."""
 
 
-@dataclass(frozen=True)
+@record
 class Support:
     link: Link
     ruling: Ruling

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Literal
 
 from ...core.problem import Evidence, Inconclusive, Link, Problem, Reading, Refutation
+from ...core.tree import unknowns
 from ...errors import InputError
 from ...evaluate import search
 from ...latex import syntax as s
@@ -15,6 +16,7 @@ from ...meaning import Scope, read_part
 from ...notation.outline import Part
 from ...options import Options
 from ...prove import prove
+from ...record import record
 from ...steps import Step
 from .. import rounding
 from ..clock import Clock
@@ -26,15 +28,15 @@ from .rewriting import Rewriter, Rule
 from .suspicion import opaque_part, without_idle_givens
 
 Sides = tuple[s.Node, s.Node]
-Standing = Literal["forced", "step", "follows", "restated", "lone", "aside"]
+Standing = Literal["forced", "step", "follows", "restated", "lone", "defining", "aside"]
 """What a link is to its text.
 
 `forced`: its author has called it a claim. `step`: a link of a derivation. `follows`: it may be drawn from an earlier
-equation. `restated`: its left side has been given before. `lone`: it may as well be a condition. `aside`: nothing is
-claimed, though it may be true."""
+equation. `restated`: its left side has been given before. `lone`: it may as well be a condition. `defining`: it
+defines notation that has a usual meaning. `aside`: nothing is claimed, though it may be true."""
 
 
-@dataclass(frozen=True)
+@record
 class Question:
     """Does one link hold?"""
 
@@ -81,7 +83,7 @@ def usual_facts(facts: Iterable[Fact]) -> tuple[Fact, ...]:
     )
 
 
-@dataclass(frozen=True)
+@record
 class Route:
     """One way in which a link may rest on the text."""
 
@@ -194,7 +196,8 @@ class Trial:
     def first_impression(self, link: Link) -> Ruling:
         """Its ruling if that is known, and otherwise what a glance shows. That is too little to refute it."""
         reading = link.readings[0]
-        if link.readings in self._rulings or not self._is_hopeless(reading):
+        closed = reading.problem is not None and not unknowns(reading.problem.claim)
+        if link.readings in self._rulings or closed or not self._is_hopeless(reading):
             return self.ruling(link)
         return Ruling(reading, impression(reading, self.glance(reading), self.clock))
 

@@ -13,13 +13,14 @@ unsaid, so a counterexample alone shows little:
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 from ...core import terms as t
 from ...core.printing import to_latex
 from ...core.problem import Link
 from ...errors import InputError
+from ...record import record
 from ..hypotheses import missing_hypothesis
 from ..policy import Decision
 from ..readings import Ruling
@@ -32,11 +33,12 @@ from .suspicion import hidden_dependence, is_closed, may_be_identity, relation, 
 from .trial import Question, Route, Trial
 
 _MOST_TRIED = 3
+_OF_DEFINITIONS = ("order", "sign", "function", "exponent")
 _BY_HYPOTHESIS = ("transpose", "order", "inverse", "factor")
 """The edits that a matrix's symmetry, or weights that sum to 1, would do the work of."""
 
 
-@dataclass(frozen=True)
+@record
 class Outcome:
     question: Question
     route: Route
@@ -85,6 +87,8 @@ def supported(inquiry: Inquiry) -> Outcome | None:
 def weigh(trial: Trial, question: Question) -> Outcome | None:
     """None if the link does not hold and is no claim, since then it is a condition or a definition."""
     inquiry = Inquiry(trial, question)
+    if question.standing == "defining":
+        return _unusual(Search(inquiry))
     if outcome := supported(inquiry):
         return outcome
     if question.standing == "aside":
@@ -93,7 +97,7 @@ def weigh(trial: Trial, question: Question) -> Outcome | None:
         first = _first_impression(inquiry)
         return None if not question.claimed else _unconfirmed(first) if first.is_refuted else first
     search = Search(inquiry)
-    slip = _sketched_slip(search) or _slip_in_part(inquiry)
+    slip = _sketched_slip(search) or _slip_in_part(inquiry) or _slip_in_arrays(search)
     if slip and slip.false:
         return _excused(inquiry, Outcome(question, slip.route, *slip.false, slip)) or Outcome(
             question, slip.route, *slip.false, slip
@@ -104,6 +108,18 @@ def weigh(trial: Trial, question: Question) -> Outcome | None:
     if slip and not outcome.is_refuted:
         return replace(outcome, slip=slip, route=slip.route)
     return outcome if question.claimed or outcome.is_refuted else None
+
+
+def _unusual(search: Search) -> Outcome | None:
+    """A definition is never false. It may yet be one sign, logarithm or order away from the usual one."""
+    trial, question, route = search.trial, search.question, Route((), literal=True)
+    link = trial.read(question, route)
+    if link is None or trial.first_impression(link).decision.verdict != "refuted":
+        return None
+    false = trial.ruling(link)
+    slips = search.read(route, (link, false), _OF_DEFINITIONS) if false.decision.verdict == "refuted" else ()
+    slip = next((one for one in slips if not one.on_left), None)
+    return slip and Outcome(question, route, slip=slip)
 
 
 def _sketched_slip(search: Search) -> Slip | None:
@@ -135,6 +151,18 @@ def _slip_in_part(inquiry: Inquiry) -> Slip | None:
             left, right = (swapped(side, slip.change.old, slip.change.new) for side in question.sides)
             return replace(slip, mended=question.with_sides(left, right))
     return None
+
+
+def _slip_in_arrays(search: Search) -> Slip | None:
+    """A step that follows from earlier equations for numbers, and not for arrays, may lack a transpose or an order."""
+    trial, question = search.trial, search.question
+    route = next((route for route, holds in search.inquiry.sketched if holds), None)
+    link = trial.read(question, route) if route and route.substitutes else None
+    if not (route and link) or trial.first_impression(link).decision.verdict != "refuted":
+        return None
+    if (ruling := trial.ruling(link)).decision.verdict != "refuted":
+        return None
+    return next((one for one in islice(search.read(route, (link, ruling)), 1) if is_telling(question, one)), None)
 
 
 def _as_it_stands(inquiry: Inquiry, search: Search) -> Outcome:

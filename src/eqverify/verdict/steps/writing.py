@@ -73,6 +73,8 @@ def doubt_of(trial: Trial, outcome: Outcome) -> Doubt | None:
         else "its algebra works out"
     )
     message = f"this step could not be decided, but it looks false, and {how} {mend.words}"
+    if outcome.question.standing == "defining":
+        message = f"this is the usual definition only {mend.words}"
     return Doubt("probable-slip", message, mend.start, mend.end, _premises(outcome), mend)
 
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Literal
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
+
+from ....record import record
 
 _LONG = 1000
 """The middle of a longer line has no bearing on the blocks."""
@@ -37,7 +38,7 @@ _PARSER = MarkdownIt("commonmark", {"maxNesting": 100})
 _PARSER.block.ruler.before("fence", "admonition", _admonition)
 
 
-@dataclass(frozen=True)
+@record
 class Leaf:
     kind: Literal["text", "html", "item", "heading", "code", "fence"]
     start: int

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
+from ....record import record
 from ..shelf import Shelf
 from .site import folders_above
 
@@ -21,17 +21,21 @@ _MYST = re.compile(
 )
 _MYST_PROJECTS = ("myst.yml", "_toc.yml")
 _JEKYLL = re.compile(r"\A\s*---[ \t]*\n(?:(?!---).*\n){0,30}?(?:layout|permalink):")
+PAUSE = re.compile(r"^~~~+[ \t]*$", re.MULTILINE)
+_NAMED_TILDES = re.compile(r"^~~~+[ \t]*[\w{]", re.MULTILINE)
 _DOLLARS = re.compile(
     r"\\\$|(?P<word>\w[,:;]?[ (]?)?\$\$[^$]{1,5000}\$\$|(?P<single>\$[^$\s\d][^$\n]{0,200}\$)(?!\$)",
 )
 
 
-@dataclass(frozen=True)
+@record
 class Dialect:
     percent_comments: bool
     """A line that starts with % is a comment, as in MyST. Anywhere else it is printed."""
     inline_doubles: bool
     """`$$` inside a sentence makes no display, as in kramdown, which has no single dollars."""
+    tilde_pauses: bool
+    """A bare `~~~` is a pause between the parts of a slide, and opens no block of code."""
 
 
 def dialect_of(page: Path, text: str, shelf: Shelf) -> Dialect:
@@ -40,4 +44,6 @@ def dialect_of(page: Path, text: str, shelf: Shelf) -> Dialect:
     formulas = list(_DOLLARS.finditer(text))
     habit = sum(bool(found["word"]) for found in formulas) >= sum(bool(found["single"]) for found in formulas)
     jekyll = page.resolve().parent.name == "_posts" or bool(_JEKYLL.match(text))
-    return Dialect(project or bool(_MYST.search(text)), habit or jekyll)
+    fenced = PAUSE.split(text)[1::2]
+    pauses = sum(bool(_DOLLARS.search(one)) for one in fenced) > 2 and not _NAMED_TILDES.search(text)
+    return Dialect(project or bool(_MYST.search(text)), habit or jekyll, pauses)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from typing import Literal
 
+from ....record import record
 from ..scanning import seems_mathematical
 
 _DIRECTIVE = re.compile(r"\{([\w:.=-]+)(?:\}|[ ,])")
@@ -25,7 +25,7 @@ _CHILD = re.compile(r"""\bchild\s*=\s*["']([^"']+)["']""")
 _STATEMENT = re.compile(r"\$[^$\n]{1,200}=[^$\n]{1,200}\$")
 
 
-@dataclass(frozen=True)
+@record
 class Fence:
     kind: Literal["code", "math", "prose", "raw", "include", "foreign"]
     """`raw` is LaTeX or HTML that is passed on as it is; `foreign` is another markup, which is not read."""

@@ -10,7 +10,7 @@ from ..collector import Collector, outside
 from ..pieces import Block, Fault, Formula, Heading, Label, Source
 from ..scanning import seems_mathematical
 from .blocks import Blocks, Leaf
-from .dialects import Dialect
+from .dialects import PAUSE, Dialect
 from .fences import Fence, fence_of
 from .inline import BLANK_LINE, Inline
 from .site import PROJECTS, folders_above, take_configured, take_script
@@ -26,10 +26,14 @@ _DEEPEST = 20
 _FRESH_STARTS = 20
 
 
+def _blanked(found: re.Match[str]) -> str:
+    return " " * len(found[0])
+
+
 class Page(Inline):
     def __init__(self, source: Source, collector: Collector, dialect: Dialect) -> None:
         super().__init__(source, collector, dialect)
-        self._blocks = Blocks(self.text)
+        self._blocks = Blocks(PAUSE.sub(_blanked, self.text) if dialect.tilde_pauses else self.text)
         self._divisions: list[str] = []
         """The name of each that is open."""
         self._depth = 0

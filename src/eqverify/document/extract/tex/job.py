@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ....latex.stream import Macro
 from ....latex.tokens import Token
+from ....record import record
 from ..collector import Collector, outside
 from ..lexing import LETTERS, FileStream
 from ..numbering import Numbering
@@ -59,7 +60,7 @@ class Setup:
     at_end: list[Token] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@record
 class Part:
     """What an included file gave, with the files that it includes."""
 

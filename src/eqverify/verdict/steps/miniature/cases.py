@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from flint import arb_mat
@@ -68,8 +68,9 @@ class Miniature:
 
     def lacking(self, side: s.Node, other: s.Node) -> frozenset[str]:
         """The names that the value of the `other` side depends on, and that this side does not have."""
-        spelt = (lambda name: name.lower()) if self.collapsed else (lambda name: name)
-        own, usual, found = set(map(spelt, labels(side))), self.values(other), set()
+        spelt: Callable[[str], str] = str.lower if self.collapsed else str
+        own, usual = set(map(spelt, labels(side))), self.values(other)
+        found: set[str] = set()
         for name in sorted(name for name in labels(other) if spelt(name) not in own) if usual else ():
             world = World(0, self._wholes[0], altered=spelt(name))
             if len(found) < _MOST_LACKING and not agree(usual, self._computed(other, world)):
@@ -110,7 +111,7 @@ def miniatures(sides: Sequence[s.Node]) -> Iterator[Miniature]:
 
 def holds_in_miniature(sides: Sequence[s.Node]) -> bool | None:
     """Whether it does in some case. None if a side has no value."""
-    found = None
+    found: bool | None = None
     for case in miniatures(sides):
         holds = case.holds
         # A narrower case may make both sides vanish, which shows nothing.

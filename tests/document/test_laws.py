@@ -1,0 +1,69 @@
+"""Equations that stand alone: a law with a slip in it, a condition that only looks like one, and usual definitions."""
+
+import pytest
+
+from eqverify.document.verify import verify_document
+from eqverify.options import Options
+
+
+@pytest.fixture
+def results(tmp_path):
+    def of(text):
+        (path := tmp_path / "note.md").write_text(text)
+        return verify_document(str(path), Options(timeout=60))
+
+    return of
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"\sum_{i=0}^t \beta^i = \frac{1 - \beta^t}{1 - \beta}",
+        r"p(x, y) = p(x \mid y) p(x)",
+        r"P(A \mid B) = P(A, B) / P(A)",
+        r"\operatorname{Var}(X) = E[X^2] - E[X]",
+        r"\int_{-\pi}^{\pi} \cos(t)^2 \, dt = \frac{\pi}{2}",
+    ],
+)
+def test_a_law_that_is_one_edit_from_true_is_refuted(results, latex):
+    assert [one.status for one in results(f"$${latex}$$")] == ["fail"]
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"p(x, y) = p(x) p(y)",
+        r"q(z) = \frac{p(x, z)}{p(x)}",
+        r"\sum_i x_i = \sum_j y_j",
+        r"E[X Y] = E[X] E[Y]",
+        r"H(X, Y) = H(X) + H(Y)",
+        r"H(p) = -\sum_x p(x) \log_2 p(x)",
+        r"H(x) = \nabla^2 f(x)",
+    ],
+)
+def test_a_condition_or_a_definition_is_left_alone(results, latex):
+    [result] = results(f"$${latex}$$")
+    assert result.status != "fail" and not result.warnings
+
+
+@pytest.mark.parametrize(
+    ("latex", "words"),
+    [
+        (r"H(p, q) = \sum_x p(x) \log q(x)", "opposite sign"),
+        (r"D_{KL}(p \| q) = \sum_x p(x) \log \frac{q(x)}{p(x)}", "upside down"),
+        (r"I(X; Y) = \mathbb{E}_{x, y} \left[ \frac{P(x, y)}{P(x) P(y)} \right]", r"$\log$ here"),
+    ],
+)
+def test_a_definition_that_is_nearly_the_usual_one_is_warned_of_and_never_refuted(results, latex, words):
+    [result] = results(f"$${latex}$$")
+    assert not result.checks
+    assert [words in warning.message for warning in result.warnings] == [True]
+
+
+def test_a_function_that_the_text_defines_still_takes_an_argument_without_brackets(results):
+    text = r"Let $\tanh(x) = \frac{e^x - e^{-x}}{e^x + e^{-x}}$. Then $$\frac{d}{dx} \tanh x = 1 - \tanh^2 x$$"
+    assert results(text)[-1].status == "pass"
+
+
+def test_bare_tildes_between_the_formulas_of_slides_are_pauses(results):
+    assert [one.status for one in results("$$1 + 1 = 2$$\n~~~\n" * 7)] == ["pass"] * 7
