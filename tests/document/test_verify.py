@@ -233,9 +233,9 @@ def test_a_transposed_name_may_be_given_by_its_entries(run):
 
 
 def test_a_warning_marks_its_sign_and_gives_way_to_a_finding(run):
-    (result,) = run("$$c = \\sum_{\\text{all}} (u - 1)^2 \\\\\n= \\sum_{\\text{all}} (u^2 + 2 u + 1)$$")
+    (result,) = run("$$c = \\int_V (u - 1)^2 \\, dV \\\\\n= \\int_V u^2 dV + \\int_V (2 u + 1) dV$$")
     (warning,) = result.warnings
-    assert (warning.line, warning.excerpt.text[warning.excerpt.column - 1 :]) == (2, "+ 2 u + 1)$$")
+    assert (warning.line, warning.excerpt.text[warning.excerpt.column - 1 :]) == (2, "2 u + 1) dV$$")
     (result,) = run("$$c = a (g(x) + 1) \\\\\n= a \\, g(x) - a$$")
     assert (flagged([result]), result.warnings) == ([2], ())
 

@@ -107,7 +107,7 @@ class Comparison:
     """One side beside the lines that it should agree with: its neighbour, and the premises that are substituted."""
 
     def __init__(self, side: s.Node, others: Sequence[s.Node], *, arrays: bool) -> None:
-        self._side, self._arrays, self._alone = side, arrays, standing_alone([side, *others])
+        self.side, self._arrays, self._alone = side, arrays, standing_alone([side, *others])
         self._parents = {id(child): node for node in s.walk(side) for child in s.children(node)}
         copied = frozenset().union(*map(looks_in, others[:1]))
         self._places = list(_places(side, copied, self._alone, frozenset()))
@@ -138,6 +138,11 @@ class Comparison:
             old, new = parent, with_child(parent, old, new)
         return new
 
+    def terms(self) -> list[s.Node]:
+        """The side, and the terms of its sums."""
+        sums = (node for node, within in self._places if isinstance(node, s.Sum) and not within - {"mean"})
+        return [self.side, *(term for node in sums if len(node.terms) > 1 for term in node.terms)]
+
     def _likeliest(self, nodes: Iterable[s.Node]) -> list[s.Node]:
         """Those that the neighbour has more of come first."""
         distinct = {look(node): node for node in nodes}
@@ -146,7 +151,7 @@ class Comparison:
     def changes(self) -> list[Change]:
         """Likeliest first."""
         found = [replace(one, within=within) for node, within in self._places for one in self._at(node, within)]
-        found += self._as_a_whole(self._side)
+        found += self._as_a_whole(self.side)
         found += self._throughout()
         distinct: dict[tuple[int, str], Change] = {}
         for one in found:
@@ -157,14 +162,14 @@ class Comparison:
     def _throughout(self) -> Iterator[Change]:
         """The slips that were made at every use of a name."""
         uses = Counter(look(node) for node, at in self._places if id(node) not in self._inner and "index" not in at)
-        lacking = [one for one in self._names if look(one) not in looks_in(self._side) and size(one) == 1][:3]
+        lacking = [one for one in self._names if look(one) not in looks_in(self.side) and size(one) == 1][:3]
         for name in (one for one in self._names if 1 < uses[look(one)] <= 4 and size(one) == 1):
             for other in lacking:
                 product = s.Brackets("(", row_of([other, name], [BESIDE] * 2), ")")
                 for kind, new in (("symbol", other), ("factor", product)):
-                    edited = s.transform(self._side, lambda node: new if node == name else None)  # noqa: B023
+                    edited = s.transform(self.side, lambda node: new if node == name else None)  # noqa: B023
                     words = f"{_for(unbracketed(new), name)} throughout"
-                    yield Change(kind, self._side, edited, words, named=True)  # type: ignore[arg-type]
+                    yield Change(kind, self.side, edited, words, named=True)  # type: ignore[arg-type]
 
     def _at(self, node: s.Node, within: frozenset[str]) -> Iterator[Change]:
         if isinstance(node, s.Number):
@@ -217,7 +222,7 @@ class Comparison:
         terms = signed_terms(node)
         if signed:
             yield Change("sign", node, _negated(node), "with the opposite sign")
-        whole = node is self._side
+        whole = node is self.side
         for _, term in [*terms, *[(BESIDE, node)] * (len(terms) > 1 and whole)]:
             yield from self._scaled(term)
             for function in self._missing_functions():

@@ -4,23 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
-from itertools import islice, product
+from itertools import islice
 
 from ...core.problem import Link
 from ...latex import syntax as s
-from ...latex.spelling import spell
-from ...notation.names import mentions
 from ...notation.survey import survey
 from ...record import record
 from ..edits import Edit
 from ..readings import Ruling
 from ..repairs import confirmed, keeps_kinds
 from .abstracting import abstracted
-from .likeness import BESIDE, MINUS, ONE, ZERO, labels, look, looks_in, row_of, size, total
+from .factors import missing_factors
+from .likeness import ZERO, labels, look, looks_in, size
 from .miniature import Miniature, holds_in_miniature, miniatures
 from .neighbours import Change, Comparison
-from .operands import standing_alone, unshared_names
+from .operands import unshared_names
 from .support import Inquiry
 from .trial import Question, Route
 
@@ -30,7 +28,7 @@ _WORK = 3000
 """For each unit of effort: how many names of edited sides are read. Three steps of the miniature count as one."""
 _READS = 5
 """For each unit of effort: the edits that the engine reads, where the miniature is blind."""
-_ANALYTIC = frozenset(map(look, (s.Mark("infty"), s.Word("lim"), s.Word("max"), s.Word("min"))))
+_ANALYTIC = frozenset(map(look, (s.Mark("infty"), s.Mark("int"), s.Word("lim"), s.Word("max"), s.Word("min"))))
 _LAST_RESORTS = ("inverse", "factor", "order", "term")
 _BLIND_SPOTS = ("transpose", "order", "inverse")
 """The edits that may change nothing where every array is 1 × 1."""
@@ -95,18 +93,34 @@ class Search:
         analytic = any(_ANALYTIC & looks_in(side) for side in posed)
         return self.question.is_equation and (analytic or not self.inquiry.is_false_in_miniature)
 
-    def _edits(self, route: Route) -> list[tuple[Comparison, Change, bool]]:
-        """Likeliest first: a line is judged against the one before it."""
+    def _comparisons(self, route: Route) -> Iterator[tuple[Comparison, bool]]:
+        """Each side that may be edited, and whether it is the left one."""
         left, right = self.question.sides
         posed = route.posed(left, right)
         arrays = any(survey(side).linear for side in posed)
-        found = []
         for on_left, side, other in ((False, right, left), (True, left, right)):
             others = [posed[on_left], other] if not route.equation else [route.equation[0], route.equation[1]]
             if not (on_left and (route.equation or size(left) < 3)):
-                comparison = Comparison(side, others, arrays=arrays)
-                found += [(comparison, change, on_left) for change in comparison.changes()]
+                yield Comparison(side, others, arrays=arrays), on_left
+
+    def _edits(self, route: Route) -> list[tuple[Comparison, Change, bool]]:
+        """Likeliest first: a line is judged against the one before it."""
+        found = [(one, change, on_left) for one, on_left in self._comparisons(route) for change in one.changes()]
         return sorted(found, key=lambda one: (one[1].kind in _LAST_RESORTS, "copied" in one[1].within, one[2]))
+
+    def _rescalings(self, route: Route, case: Miniature) -> Iterator[Slip]:
+        left, right = self.question.sides
+        for comparison, on_left in self._comparisons(route) if not route.equation else ():
+
+            def gap(side: s.Node, seed: int, on_left: bool = on_left) -> float | None:
+                posed = route.posed(*((side, right) if on_left else (left, side)))
+                ours, theirs = (case.values(one, seed) or () for one in posed)
+                return ours[0] - theirs[0] if len(ours) == len(theirs) == 1 else None
+
+            for change in missing_factors(comparison, case, gap):
+                slip = self._slip(comparison, change, on_left, route)
+                if case.agrees(*route.posed(*slip.mended.sides), seeds=3):
+                    yield slip
 
     def _slip(self, comparison: Comparison, change: Change, on_left: bool, route: Route) -> Slip:
         left, right = self.question.sides
@@ -129,8 +143,7 @@ class Search:
                 budget -= size(sides[not on_left])
                 if 3 * budget < sum(gap.case.steps for gap in gaps):
                     break
-            if not route.equation and (factor := _missing_factor(gaps[0].case, self.question.right)):
-                yield Slip(factor, False, self.question.with_sides(self.question.left, factor.new), route), gaps[0].case
+            yield from ((slip, gaps[0].case) for slip in self._rescalings(route, gaps[0].case))
 
     def read(self, route: Route, false: tuple[Link, Ruling], kinds: Sequence[str] = ()) -> Iterator[Slip]:
         """The edits with which the engine passes a link that it refutes, where the miniature could not have told."""
@@ -196,38 +209,3 @@ class Search:
         point = repair.counterexample or ruling.decision.counterexample
         ruling = replace(ruling, decision=replace(ruling.decision, counterexample=point))
         return replace(slip, false=(link, ruling), verdict=repair.verdict)
-
-
-def _missing_factor(case: Miniature, right: s.Node) -> Change | None:
-    """The simple fraction, perhaps times a power of one name, by which the two sides differ."""
-    values = [[case.values(side, seed) or () for side in case.sides] for seed in range(3)]
-    if any(len(ours) != 1 or len(theirs) != 1 or min(abs(ours[0]), abs(theirs[0])) < 1e-7 for ours, theirs in values):
-        return None
-    plain = {
-        look(one.name.base): one.name.base
-        for side in case.sides
-        for one in mentions(side)
-        if one.name.bare and not one.indices
-    }
-    names = [
-        name for name in plain.values() if isinstance(name, s.Letter) and labels(name) <= standing_alone(case.sides)
-    ]
-    for name, power in ((ONE, 1), *product(names, (1, -1))):
-        ratios = [a[0] / b[0] / (case.values(name, seed) or (1,))[0] ** power for seed, (a, b) in enumerate(values)]
-        factor = Fraction(ratios[0]).limit_denominator(12)
-        if 0 < abs(factor) <= 12 and all(abs(factor - one) < 1e-5 for one in ratios):
-            return _scaled(right, factor, name, power) if factor != 1 or name != ONE else None
-    return None
-
-
-def _scaled(right: s.Node, factor: Fraction, name: s.Node, power: int) -> Change:
-    above: list[s.Node]
-    below: list[s.Node]
-    above, below = ([s.Number(str(abs(part)))] * (abs(part) != 1) for part in (factor.numerator, factor.denominator))
-    (above if power > 0 else below).extend([name] * (name != ONE))
-    top, bottom = (row_of(part, [BESIDE] * len(part)) for part in (above, below))
-    number = s.Frac(top, bottom) if below else top
-    body = right if isinstance(right, s.Brackets) else s.Brackets("(", right, ")")
-    new = body if number == ONE else row_of([number, body], [BESIDE] * 2)
-    words = f"with a factor ${'-' * (factor < 0)}{spell(number)}$"
-    return Change("factor", right, total([(MINUS, new)]) if factor < 0 else new, words, named=name != ONE)

@@ -27,6 +27,8 @@ from .likeness import ZERO, grouped, look
 from .rewriting import Rewriter, Rule
 from .suspicion import opaque_part, without_idle_givens
 
+_FEW_NAMES = 2
+
 Sides = tuple[s.Node, s.Node]
 Standing = Literal["forced", "step", "follows", "restated", "lone", "defining", "aside"]
 """What a link is to its text.
@@ -196,8 +198,10 @@ class Trial:
     def first_impression(self, link: Link) -> Ruling:
         """Its ruling if that is known, and otherwise what a glance shows. That is too little to refute it."""
         reading = link.readings[0]
-        closed = reading.problem is not None and not unknowns(reading.problem.claim)
-        if link.readings in self._rulings or closed or not self._is_hopeless(reading):
+        # A glance does not enclose an integral. With few names in it, doing so is cheap.
+        small = reading.problem is not None and len(unknowns(reading.problem.claim)) <= _FEW_NAMES
+        suspect = getattr(self.glance(reading), "cause", "") == "suspect"
+        if link.readings in self._rulings or (small and suspect) or not self._is_hopeless(reading):
             return self.ruling(link)
         return Ruling(reading, impression(reading, self.glance(reading), self.clock))
 

@@ -175,7 +175,7 @@ def _as_it_stands(inquiry: Inquiry, search: Search) -> Outcome:
     certain = question.standing == "forced" or bool(claim and is_closed(claim) and _is_arithmetic(question))
     hopeful = claim is None or (may_be_identity(claim) and search.is_beyond_miniature)
     if not (certain or hopeful):
-        return _unconfirmed(first)
+        return _by_habit(inquiry, first) or _unconfirmed(first)
     false = replace(first, ruling=(ruling := trial.ruling(link)))
     if not false.is_refuted:
         return false
@@ -208,9 +208,8 @@ def _excused(inquiry: Inquiry, false: Outcome) -> Outcome | None:
         return None
     if _hidden(false.link, false.ruling):
         return _first_impression(inquiry)
-    text = trial.step.latex[question.left.start : question.right.end]
-    if habit := trial.clock.attempt(lambda: habit_of(problem, text)):
-        return false.undecided("unconfirmed", habit.message, hint=f"to settle it, write {habit.cure}")
+    if excused := _by_habit(inquiry, false):
+        return excused
     if inquiry.holds_with_older_meaning():
         message = "it holds only with an earlier definition of its function"
         return false.undecided("ambiguous", message, hint="to settle it, define the function again")
@@ -224,6 +223,13 @@ def _excused(inquiry: Inquiry, false: Outcome) -> Outcome | None:
     if usual := trial.clock.attempt(lambda: missing_hypothesis(narrowed), 0.3):
         return false.undecided("needs-hypothesis", str(usual), f"assume {', '.join(usual.givens)}")
     return None
+
+
+def _by_habit(inquiry: Inquiry, false: Outcome) -> Outcome | None:
+    trial, question, problem = inquiry.trial, inquiry.question, false.ruling and false.ruling.reading.problem
+    text = trial.step.latex[question.left.start : question.right.end]
+    habit = trial.clock.attempt(lambda: habit_of(problem, text)) if problem else None
+    return habit and false.undecided("unconfirmed", habit.message, hint=f"to settle it, write {habit.cure}")
 
 
 def _unconfirmed(false: Outcome) -> Outcome:
