@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 from ..core.jumps import moves_an_event
 from ..core.problem import Agreement, Evidence, Inconclusive, Problem, Refutation
@@ -25,6 +25,7 @@ _QUICK_ENTRIES = 1000
 _PARTLY_DEPENDENT = "it held in models with more independence than is stated"
 
 
+@lru_cache(maxsize=128)  # a claim is often glanced at before it is decided
 def search(problem: Problem, *, quick: bool = False, repair: Problem | None = None) -> Evidence:
     """Look for a point that meets the givens and falsifies the claim.
 

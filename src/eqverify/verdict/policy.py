@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from ..core.printing import to_latex
 from ..core.problem import Agreement, Evidence, Inconclusive, Problem, Proof, Refutation
-from ..core.terms import Apply, Call, Cases, Derivative, Indicator, Rel, Term, Var
-from ..core.tree import unknowns, walk
+from ..core.terms import Apply, Call, Cases, Derivative, Indicator, Rel, Symbol, Term, Var
+from ..core.tree import bare, opened, unknowns, walk
 from ..evaluate import search
 from ..prove import prove
 from ..record import record
@@ -43,6 +43,9 @@ def decide(problem: Problem, clock: Clock) -> Decision:
         if any(isinstance(part, Rel) and part.operator == "approx" for part in walk(problem.claim)):
             return _approximate(problem, clock)
     evidence = clock.attempt(lambda: search(problem, quick=True), 0.3)
+    # With opaque notation a counterexample refutes nothing, so no proof need be sought to cross-check it.
+    if _opaque_symbols(problem) and (found := _counterexample(problem, evidence, clock)):
+        return _refuted(problem, found)
     proof = clock.attempt(lambda: prove(problem), 0.4)
     # A few points are enough to cross-check a proof; without one, everything rests on the search.
     if not isinstance(evidence, Agreement) or proof is None or proof.proposed or _has_kinks(problem.claim):
@@ -51,6 +54,25 @@ def decide(problem: Problem, clock: Clock) -> Decision:
             evidence = thorough or (evidence if isinstance(evidence, Inconclusive) else None)
     decision = weigh(problem, evidence, proof, clock)
     return _despite(clock.faults[faults], decision) if clock.faults[faults:] else decision
+
+
+def may_hold(problem: Problem, clock: Clock) -> bool:
+    """False only if `decide` would not let it pass. Where a pass is all that counts, this spares the prover."""
+    if rounding.applies(problem):
+        return True
+    return not _counterexample(problem, clock.attempt(lambda: search(problem, quick=True), 0.3), clock)
+
+
+def _counterexample(problem: Problem, glance: Evidence | None, clock: Clock) -> Refutation | None:
+    """A false inequality often holds at a few points, and takes the prover longer to give up than a full search."""
+    claim = bare(opened(problem.claim)[1])
+    is_open = isinstance(glance, Agreement) and isinstance(claim, Rel) and claim.operator != "="
+    evidence = clock.attempt(lambda: search(problem), 0.5) if is_open else glance
+    return evidence if isinstance(evidence, Refutation) else None
+
+
+def _opaque_symbols(problem: Problem) -> list[Symbol]:
+    return [symbol for symbol in unknowns(problem.claim, *problem.givens) if symbol.opaque]
 
 
 def _despite(fault: str, decision: Decision) -> Decision:
@@ -120,8 +142,7 @@ def weigh(problem: Problem, evidence: Evidence | None, proof: Proof | None, cloc
 
 
 def _refuted(problem: Problem, refutation: Refutation) -> Decision:
-    opaque = [symbol for symbol in unknowns(problem.claim, *problem.givens) if symbol.opaque]
-    if opaque:
+    if opaque := _opaque_symbols(problem):
         parts = (part for part in walk(problem.claim) if isinstance(part, Var | Call) and part.symbol in opaque)
         shown = min(parts, key=lambda part: part.symbol.domain == "size", default=None)
         notation = f"${to_latex(shown)}$" if shown else "some notation in the givens"

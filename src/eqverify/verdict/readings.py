@@ -10,7 +10,7 @@ from ..core.terms import Rel
 from ..options import Options
 from ..record import record
 from .clock import Clock
-from .policy import Decision, decide, weigh
+from .policy import Decision, decide, may_hold, weigh
 
 NEEDS_DECLARATION = "needs-declaration"
 """The code of a pass that stands only by `Options.lenient`."""
@@ -41,6 +41,15 @@ class _Judge:
             code = self.clock.stopped.cause if self.clock.stopped else "internal-error"
             return Ruling(self.usual.reading, Decision("undecided", message, code))
         return self._agreed(readings) if readings else self.usual if self.usual.reading.clash else None
+
+    def is_helped(self, departure: Departure) -> bool:
+        """Whether the link fares better under a departure. Only a pass is better than undecided."""
+        if self.usual.decision.verdict != "refuted":
+            readings = self.clock.attempt(lambda: self.link.under(departure)) or ()
+            if not all(one.problem and may_hold(one.problem, self.clock) for one in readings):
+                return False
+        ruling = self.under(departure)
+        return ruling is not None and _harm([ruling]) < _harm([self.usual])
 
     def _decide(self, reading: Reading) -> Decision:
         if reading.problem is None:
@@ -100,8 +109,7 @@ def _kindest(judges: Sequence[_Judge]) -> tuple[Departure, list[Ruling]]:
     failing = [judge for judge in judges if not judge.usual.decision.holds]
     for departure in dict.fromkeys(departure for judge in failing for departure in judge.link.fallbacks):
         # The other links are read again only for a departure that helps one of these.
-        helped = ((judge.under(departure), judge.usual) for judge in failing if departure in judge.link.fallbacks)
-        if not any(ruling and _harm([ruling]) < _harm([usual]) for ruling, usual in helped):
+        if not any(judge.is_helped(departure) for judge in failing if departure in judge.link.fallbacks):
             continue
         rulings = [ruling for judge in judges if (ruling := judge.under(departure))]
         if len(rulings) == len(judges) and _harm(rulings) < _harm(best):
