@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
+from math import lcm
 from typing import Any, Literal, TypeAlias
 
 from flint import fmpq
@@ -150,7 +151,7 @@ _HIGHEST_POWER = 64
 class Poly:
     """Immutable. Its arithmetic knows no relation among atoms: `Context.reduce` applies those."""
 
-    __slots__ = ("_atoms", "_hash", "_indices", "_inside", "terms")
+    __slots__ = ("_atoms", "_hash", "_indices", "_inside", "_integers", "terms")
 
     def __init__(self, terms: dict[Monomial, fmpq]) -> None:
         self.terms = terms
@@ -158,6 +159,7 @@ class Poly:
         self._hash: int | None = None
         self._inside: frozenset[Atom] | None = None
         self._indices: frozenset[Atom] | None = None
+        self._integers: list[tuple[Monomial, int]] | None = None
 
     def __hash__(self) -> int:
         if self._hash is None:
@@ -252,7 +254,7 @@ class Poly:
         """The atom, if this is nothing else."""
         if len(self.terms) == 1:
             for monomial, factor in self.terms.items():
-                if len(monomial) == 1 and monomial[0][1] == 1 and factor == 1:
+                if len(monomial) == 1 and monomial[0][1] == 1 and factor == _UNIT:
                     return monomial[0][0]
         return None
 
@@ -274,6 +276,14 @@ class Poly:
         if self._indices is None:
             self._indices = frozenset().union(*[atom.indices for monomial in self.terms for atom, _ in monomial])
         return self._indices
+
+    @property
+    def in_integers(self) -> list[tuple[Monomial, int]]:
+        """The terms of a positive multiple that has whole coefficients."""
+        if self._integers is None:
+            scale = lcm(*[int(factor.q) for factor in self.terms.values()])
+            self._integers = [(monomial, int((factor * scale).p)) for monomial, factor in self.terms.items()]
+        return self._integers
 
     @property
     def whole(self) -> bool:
@@ -370,6 +380,8 @@ class Table:
         self.factored: dict[Poly, tuple[fmpq, list[tuple[Poly, int]]]] = {}
         self.bounded: dict[Hashable, int] = {}
         """What linear reasoning has found, by question and premises."""
+        self.rows: dict[Hashable, Any] = {}
+        """The inequalities that it was given, which are the same in every context."""
         self.angles: dict[Monomial, int] = {}
         """For each monomial under a sine or cosine, the denominator of the angle that the others are multiples of."""
         self.tops: dict[Poly, fmpq] = {}

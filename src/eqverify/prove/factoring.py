@@ -22,6 +22,8 @@ _MOST_TERMS = 400
 
 def primitive(poly: Poly) -> tuple[fmpq, Poly]:
     """(c, P) with poly = c·P, where P has coprime whole coefficients and a positive leading one."""
+    if poly.atom is not None:
+        return fmpq(1), poly
     factors = poly.terms.values()
     content = fmpq(gcd(*[int(factor.p) for factor in factors]), lcm(*[int(factor.q) for factor in factors]))
     if poly.terms[poly.leading] < 0:

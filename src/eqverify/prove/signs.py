@@ -173,6 +173,22 @@ def _rows(poly: Poly, signs: int) -> Iterator[Row]:
             yield (side - 1, False) if strict and side.whole else (side, strict)
 
 
+def _rows_of_monomial(context: Context, monomial: Monomial) -> list[Row]:
+    key, known = (monomial, _of_monomial(context, monomial)), context.table.rows
+    if key not in known:
+        known[key] = list(_rows(term(monomial), key[1]))
+    return [*known[key]]
+
+
+def _scaled(context: Context, rows: list[Row], monomial: Monomial, signs: int) -> list[Row]:
+    """The bounds among the rows, times a monomial that has these signs."""
+    key, known = (monomial, signs, *rows), context.table.rows
+    if key not in known:
+        scale = term(monomial, -1 if signs & NEGATIVE else 1)
+        known[key] = [(row * scale, strict and not signs & NULL) for row, strict in rows if len(row) > 1]
+    return [*known[key]]
+
+
 def _bounds(context: Context, atom: Atom) -> Iterator[Row]:
     """What an atom's nature says of its size."""
     x = atom.poly
@@ -216,7 +232,7 @@ def _by_bounds(context: Context, poly: Poly) -> int:
     if poly.atom is None and len(poly.atoms) > 1:
         rows.update(dict.fromkeys(row for fact in relevant(context, poly) for row in _rows(*fact)))
     for place, monomial in enumerate(pending):
-        found = list(_rows(term(monomial), _of_monomial(context, monomial))) if monomial else []
+        found = _rows_of_monomial(context, monomial) if monomial else []
         for atom, power in monomial:
             about = rows_about(context, atom)
             found += about
@@ -226,22 +242,22 @@ def _by_bounds(context: Context, poly: Poly) -> int:
                 if power >= 1 or power < 0:
                     signs = _of_monomial(context, rest)
                     if signs & NONZERO != NONZERO:
-                        scale = term(rest, -1 if signs & NEGATIVE else 1)
-                        found += [(row * scale, strict and not signs & NULL) for row, strict in about if len(row) > 1]
+                        found += _scaled(context, about, rest, signs)
         if not found and monomial and place < len(poly) and not any(monomial in row.terms for row, _ in rows):
             return ANY
         for row in found:
             if len(rows) < _MOST_ROWS:
                 rows[row] = None
-                pending += [other for other in row[0].terms if other not in seen]
-                seen.update(row[0].terms)
+                if not seen.issuperset(row[0].terms):
+                    pending += [other for other in row[0].terms if other not in seen]
+                    seen.update(row[0].terms)
     if not any(len(row) > 1 for row, _ in rows):
         return ANY  # no more than the signs of the terms
     key = (poly, *rows)
-    if key not in context.table.bounded:
+    if (known := context.table.bounded.get(key)) is None:
         context.table.spend(len(rows))
-        context.table.bounded[key] = signs_given(poly, list(rows), context.table)
-    return context.table.bounded[key]
+        known = context.table.bounded[key] = signs_given(poly, list(rows), context.table)
+    return known
 
 
 def _by_factors(context: Context, poly: Poly) -> int:
