@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 from ..memory import remembered
@@ -96,14 +97,13 @@ def _filled(parts: tuple[Any, ...], terms: Iterator[Term]) -> tuple[Any, ...]:
 
 def rewrite(term: Term, rule: Callable[[Term], Term]) -> Term:
     """Apply `rule` once to every subterm, children first."""
-    done: dict[Term, Term] = {}
+    return _rewritten(rule, {}, term)
 
-    def visit(part: Term) -> Term:
-        if part not in done:
-            done[part] = rule(map_children(part, visit))
-        return done[part]
 
-    return visit(term)
+def _rewritten(rule: Callable[[Term], Term], done: dict[Term, Term], term: Term) -> Term:
+    if term not in done:
+        done[term] = rule(map_children(term, partial(_rewritten, rule, done)))
+    return done[term]
 
 
 def unfold(term: Term) -> Term:
@@ -188,7 +188,13 @@ def free_symbols(term: Node) -> dict[Symbol, None]:
 
 def bound_symbols(*terms: Term) -> dict[Symbol, None]:
     """The symbols that a binder anywhere in these terms gives values to."""
-    return {symbol: None for part in walk(*terms) if (scope := _scope(part)) for symbol in scope[0]}
+    return {symbol: None for term in terms for symbol in _bound_in(term)}
+
+
+@remembered
+def _bound_in(term: Term) -> tuple[Symbol, ...]:
+    own = scope[0] if (scope := _scope(term)) else ()
+    return tuple(dict.fromkeys([*own, *bound_symbols(*children(term))]))
 
 
 @remembered
@@ -202,19 +208,16 @@ def sizes_of(symbol: Symbol) -> dict[Symbol, None]:
 
 def unknowns(*terms: Term) -> dict[Symbol, None]:
     """Everything that needs a value before these terms have one: free symbols, each after the sizes it mentions."""
-    found: dict[Symbol, None] = {}
-
-    def add(symbols: Iterable[Symbol]) -> None:
-        for symbol in symbols:
-            if symbol not in found:
-                add(sizes_of(symbol))
-                found[symbol] = None
-
-    for term in terms:
-        add(free_symbols(term))
     bound = bound_symbols(*terms)
-    add(size for symbol in bound for size in sizes_of(symbol) if size not in bound)
-    return found
+    sizes = [size for symbol in bound for size in sizes_of(symbol) if size not in bound]
+    return dict.fromkeys(_after_sizes([*(symbol for term in terms for symbol in free_symbols(term)), *sizes]))
+
+
+def _after_sizes(symbols: Iterable[Symbol]) -> Iterator[Symbol]:
+    for symbol in symbols:
+        if sizes := sizes_of(symbol):
+            yield from _after_sizes(sizes)
+        yield symbol
 
 
 def fresh(symbol: Symbol, taken: Iterable[Symbol]) -> Symbol:

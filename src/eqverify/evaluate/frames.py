@@ -53,7 +53,7 @@ class Run:
 
 
 class Frame:
-    __slots__ = ("bound", "children", "memo", "outcomes", "parent", "run", "symbols")
+    __slots__ = ("bound", "memo", "outcomes", "parent", "run", "symbols")
 
     def __init__(self, run: Run, parent: Frame | None = None, new: Mapping[Symbol, Any] | None = None) -> None:
         self.run = run
@@ -62,7 +62,6 @@ class Frame:
         self.bound: dict[Symbol, Any] = {**parent.bound, **(new or {})} if parent else {}
         self.outcomes: dict[Hashable, Value] = parent.outcomes if parent else {}
         self.memo: dict[Hashable, Any] = {}
-        self.children: dict[tuple[Symbol, int], Frame] = {}
 
     def value(self, term: Term) -> Value:
         """A term's value, or a condition's truth. Raises a `Failure` if there is none."""
@@ -86,9 +85,10 @@ class Frame:
         return Frame(self.run, self, {symbol: value})
 
     def at_index(self, symbol: Symbol, index: int) -> Frame:
-        child = self.children.get((symbol, index))
+        frames = self.run.ledger.frames
+        child: Frame | None = frames.get((self, symbol, index))
         if child is None:
-            child = self.children[symbol, index] = Frame(self.run, self, {symbol: fmpq(index)})
+            child = frames[self, symbol, index] = Frame(self.run, self, {symbol: fmpq(index)})
         return child
 
     def given_outcomes(self, outcomes: dict[Hashable, Value]) -> Frame:

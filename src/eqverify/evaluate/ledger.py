@@ -6,9 +6,10 @@ and restores them afterwards.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from flint import ctx
 
@@ -61,6 +62,8 @@ class Ledger:
     """The fewest digits to which balls were taken to agree."""
     partial: str = ""
     """Why agreement here would not speak for every case."""
+    frames: dict[Hashable, Any] = field(default_factory=dict)
+    """Those of indices, by parent. Kept here, they form no cycles, and are freed as soon as the work ends."""
 
     def spend(self, steps: int) -> None:
         self.steps += steps
@@ -99,5 +102,6 @@ def working(budget: int, precision: int = PRECISION, tolerance: float | None = N
     except RecursionError:
         raise TooCostly from None
     finally:
-        del _OPEN[depth:]
+        while len(_OPEN) > depth:
+            _OPEN.pop().frames.clear()
         ctx.prec = before

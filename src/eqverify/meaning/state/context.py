@@ -137,8 +137,7 @@ class Run:
         self.begin()
 
     def begin(self) -> None:
-        self.facts.questions.unanswered.clear()
-        self.facts.questions.outdated = False
+        self.facts.questions.begin()
         self.choices = dict(self.lasting_choices)
         self.written: dict[Symbol, Mention] = {}
         """How each symbol and unknown function first stood in the formula."""

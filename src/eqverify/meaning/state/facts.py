@@ -20,11 +20,14 @@ _V = TypeVar("_V")
 
 
 class Questions:
-    """The questions of the present pass that found no answer."""
+    """Which pass is asking, and whether one of its questions has been answered too late."""
 
     def __init__(self) -> None:
-        self.unanswered: set[tuple[object, Hashable]] = set()
+        self.turn = 0
         self.outdated = False
+
+    def begin(self) -> None:
+        self.turn, self.outdated = self.turn + 1, False
 
 
 class Table(Generic[_K, _V]):
@@ -32,19 +35,20 @@ class Table(Generic[_K, _V]):
 
     def __init__(self, questions: Questions) -> None:
         self._questions = questions
+        self._asked: dict[object, int] = {}
         self._values: dict[_K, _V] = {}
 
     def get(self, subject: _K) -> _V | None:
         value = self._values.get(subject)
         if value is None:
-            self._questions.unanswered.add((self, subject))
+            self._asked[subject] = self._questions.turn
         return value
 
     def learn(self, subject: _K, value: _V) -> _V:
         """The value that holds from now on."""
         if subject not in self._values:
             self._values[subject] = value
-            self._questions.outdated |= (self, subject) in self._questions.unanswered
+            self._questions.outdated |= self._asked.get(subject) == self._questions.turn
         return self._values[subject]
 
 
@@ -53,18 +57,19 @@ class Marks(Generic[_K]):
 
     def __init__(self, questions: Questions) -> None:
         self._questions = questions
+        self._asked: dict[object, int] = {}
         self._subjects: set[_K] = set()
 
     def __contains__(self, subject: _K | None) -> bool:
         if subject in self._subjects:
             return True
-        self._questions.unanswered.add((self, subject))
+        self._asked[subject] = self._questions.turn
         return False
 
     def add(self, subject: _K) -> None:
         if subject not in self._subjects:
             self._subjects.add(subject)
-            self._questions.outdated |= (self, subject) in self._questions.unanswered
+            self._questions.outdated |= self._asked.get(subject) == self._questions.turn
 
 
 class Lists(Generic[_K, _V]):
@@ -72,16 +77,17 @@ class Lists(Generic[_K, _V]):
 
     def __init__(self, questions: Questions) -> None:
         self._questions = questions
+        self._asked: dict[object, int] = {}
         self._values: dict[_K, dict[_V, None]] = {}
 
     def of(self, subject: _K) -> list[_V]:
-        self._questions.unanswered.add((self, subject))
+        self._asked[subject] = self._questions.turn
         return list(self._values.get(subject, ()))
 
     def add(self, subject: _K, value: _V) -> None:
         if value not in self._values.setdefault(subject, {}):
             self._values[subject][value] = None
-            self._questions.outdated |= (self, subject) in self._questions.unanswered
+            self._questions.outdated |= self._asked.get(subject) == self._questions.turn
 
 
 class Signature(NamedTuple):
