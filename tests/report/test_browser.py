@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from eqverify.results import Check, Result
 from tests.report.samples import HOSTILE, hostile, rendered
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -232,6 +233,16 @@ def test_a_paper_shows_the_wrong_piece_its_line_and_the_edit(visit, verify, tmp_
     assert re.fullmatch(r"b?\^\{?2\}?", wrong.locator("ins").inner_text())
     assert page.locator(".notation article").count() == 2
     assert unset(page) == []
+
+
+def test_a_long_formula_in_a_message_does_not_widen_a_phones_page(visit, tmp_path):
+    check = Check("claim", "undecided", message=rf"it depends on $\frac{{{'x + ' * 60} 1}}{{2}}$", line=1)
+    result = Result("a.tex:1", "undecided", latex="x = y", checks=(check,), file="a.tex", line=1)
+    (tmp_path / "page.html").write_text(rendered([result], "html", "doc"))
+    page = visit(tmp_path / "page.html")
+    resized(page, 390)
+    assert page.locator("summary .katex").count() == 1
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
 def test_hostile_text_stays_text(visit, tmp_path):
