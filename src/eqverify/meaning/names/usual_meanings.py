@@ -107,7 +107,8 @@ def usual_call(cx: Context, head: Head) -> Term | None:
     found = _FUNCTIONS.get((name.letter, len(arguments)))
     if name == Name(r"\kappa") and len(arguments) == 1 and is_spectral(head):
         found = "the condition number", _condition_number
-    if found is None or not name.bare or head.mention.indices or set(head.separators) - {","} or not _is_free(cx, name):
+    plain = replace(name, font="").bare and name.font in ("", "rm")
+    if found is None or not plain or head.mention.indices or set(head.separators) - {","} or not _is_free(cx, name):
         return None
     if any(isinstance(one, s.Chain | s.Logic | s.Blank | s.Mark) for one in arguments):
         return None

@@ -166,8 +166,8 @@ def read_function(cx: Context, row: Row) -> Term:
     assert name is not None
     scripts = factor if isinstance(factor, s.Scripts) else s.Scripts(factor)
     if is_redefined(cx, scripts.base):  # it still takes its argument without brackets
-        argument = s.Brackets("(", row.part(1), ")", start=row.factors[1].start, end=whole.end)
-        return cx.read(s.Product((factor, argument), (s.Operator(""),), start=whole.start, end=whole.end))
+        enclosed = s.Brackets("(", row.part(1), ")", start=row.factors[1].start, end=whole.end)
+        return cx.read(s.Product((factor, enclosed), (s.Operator(""),), start=whole.start, end=whole.end))
     brackets, wrap = peel(row.factors[1]) if len(row) == 2 else (None, lambda core: core)
     if brackets and brackets is not row.factors[1] and _takes_scripts(cx, name, brackets, row.factors[1]):
         brackets = None

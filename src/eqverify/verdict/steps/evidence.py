@@ -5,8 +5,9 @@ from __future__ import annotations
 from ...core.tree import unknowns
 from ...latex import syntax as s
 from ...notation.names import mentions
+from ...notation.records import definable
 from ...notation.survey import survey
-from .likeness import labels, look, looks_in, size
+from .likeness import ONE, labels, look, looks_in, size
 from .miniature import Miniature, agree, holds_in_miniature, is_density
 from .operands import Operand, every_operand, has_names, standing_alone, unshared_names
 from .slips import Slip
@@ -42,6 +43,12 @@ def _was_meant(question: Question, slip: Slip) -> bool:
         return change.kind not in ("sign", "number")  # among small numbers, some edit or other always works
     if _RANKINGS & (looks_in(left) | looks_in(right)) and change.kind not in ("sign", "index", "symbol"):
         return True  # any increasing function keeps the best point
+    valued = {name.letter for fact in question.facts if fact.kind == "value" for name in fact.subjects}
+    touched = {one.name.letter for one in mentions(change.old)} ^ {one.name.letter for one in mentions(change.new)}
+    if valued & touched:
+        return True  # the step may use the value that a name has just been given
+    if any(one.power == ONE for side in question.sides for one in mentions(side)) and change.kind == "exponent":
+        return True  # beside p¹, the 2 of p² is a label
     match change.kind:
         case "number":  # or give a value, which an equation that was solved cannot contradict
             return whole and not slip.route.is_general
@@ -69,7 +76,9 @@ def _is_drawn(question: Question, slip: Slip) -> bool:
         return False
     # With no word that it follows, it may be the next of several formulas that are alike.
     alike = slip.change.kind in ("symbol", "index") or slip.change.named
-    return question.claimed or not alike
+    # A name that is given again with a factor that it never had is being changed.
+    extended = question.standing == "restated" and slip.change.named and size(slip.change.new) < size(slip.change.old)
+    return (question.claimed or not alike) and not extended
 
 
 def _is_near_identity(question: Question, slip: Slip) -> bool:
@@ -79,7 +88,8 @@ def _is_near_identity(question: Question, slip: Slip) -> bool:
         return False
     if change.kind in ("symbol", "index"):
         return _is_law(slip)
-    return (not unshared_names(*question.sides) and min(map(size, question.sides)) > 1) or _is_law(slip)
+    compound = all(size(side) > 2 and not definable(side) for side in question.sides)
+    return (compound and not unshared_names(*question.sides)) or _is_law(slip)
 
 
 def _is_law(slip: Slip) -> bool:

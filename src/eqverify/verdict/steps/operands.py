@@ -158,7 +158,7 @@ def _is_call(row: Row, place: int, alone: Alone) -> bool:
     body, inner = brackets.body, mention_of(brackets.body)
     if isinstance(body, s.Listing | s.Chain | s.Logic) or mention.name.word:
         return True
-    usual = mention.name.letter in _USUAL_FUNCTIONS and not mention.name.bold
+    usual = (mention.name.letter in _USUAL_FUNCTIONS or mention.name.font == "rm") and not mention.name.bold
     if mention.power and literal_of(mention.power) != -1:
         return usual and not isinstance(body, s.Sum) and label(mention) not in alone
     if inner and not inner.power and label(inner) != label(mention):

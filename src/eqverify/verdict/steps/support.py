@@ -61,8 +61,9 @@ class Inquiry:
             if fact in question.usual or (fact.kind in MEANINGS and fact.bearing == "afterword")
         )
         self.trusted = tuple(fact for fact in self.meanings if not fact.is_stale)
+        # A letter that another section has defined may mean something else here.
+        self.local = tuple(f for f in self.trusted if f.bearing != "far" or f.kind == "declaration")
         # A model such as y = Xβ + ε looks like a definition, so each link is also tried with its names left alone.
-        self.unabbreviated = tuple(f for f in self.trusted if f.kind != "abbreviation" or f.bearing == "directive")
         self.declared = tuple(f for f in self.trusted if f.kind == "declaration" or f.bearing == "directive")
 
     @cached_property
@@ -94,7 +95,14 @@ class Inquiry:
         together += [rule for rule in direct if rule not in together and not rule.backward]
         defining = self._used([rule for rule in together if rule.fact and rule.fact.kind in MEANINGS])
         every = self._used(together)
-        choices = [every, defining, *((rule,) for rule in direct), *(self._used([rule, *together]) for rule in direct)]
+        local = self._used([rule for rule in together if rule.fact and rule.fact.bearing != "far"])
+        choices = [
+            every,
+            local,
+            defining,
+            *((rule,) for rule in direct),
+            *(self._used([rule, *together]) for rule in direct),
+        ]
         choices += [self._used([one for one in every if one is not rule]) for rule in every[:_MOST_RULES]]
         choices += [self._used([rule for rule in every if rule in direct])]
         solved = list(islice(self._solved(), _MOST_SOLVED))
@@ -229,6 +237,7 @@ class Inquiry:
             yield question, Route(self.trusted), ""
         if not (question.claimed or self.is_plausible):
             return
+        yield question, Route(self.local), ""
         if not question.is_equation and (sides := abstracted(*question.sides)) and _have_same_operands(sides):
             yield question.with_sides(*sides), Route((*self.declared, *self.bounds)), BY_FORM
         if not self.is_false_in_miniature:

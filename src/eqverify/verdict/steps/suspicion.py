@@ -6,8 +6,8 @@ import re
 from dataclasses import replace
 
 from ...core import terms as t
-from ...core.problem import Link, Reading
-from ...core.tree import canonical, free_symbols, unfold, unknowns, walk
+from ...core.problem import Link, Problem, Reading
+from ...core.tree import free_symbols, unknowns, walk
 
 
 def relation(link: Link) -> t.Rel | None:
@@ -36,20 +36,6 @@ def opaque_part(claim: t.Term) -> t.Term | None:
     return next((part for part in walk(claim) if isinstance(part, t.Var | t.Call) and part.symbol.opaque), None)
 
 
-def is_opaque(link: Link) -> bool:
-    return any(opaque_part(reading.problem.claim) for reading in link.readings if reading.problem)
-
-
-def names_notation(link: Link) -> bool:
-    """`p(y | x) = ...` and `E[X] = ...` say what their left side is, as a definition does."""
-    claim = relation(link)
-    if claim is None:
-        return False
-    left = unfold(claim.left)
-    left = left.body if isinstance(left, t.Expect) else left
-    return isinstance(left, t.Var | t.Call) and left.symbol.opaque and not isinstance(claim.left, t.Derivative)
-
-
 def without_idle_givens(link: Link) -> Link:
     """Drop the givens that would only keep the evaluator from finding a point.
 
@@ -64,8 +50,11 @@ def without_idle_givens(link: Link) -> Link:
         return opaque_part(given) is not None
 
     def pruned(reading: Reading) -> Reading:
-        problem = reading.problem
-        if problem is None or not any(map(idle, problem.givens)):
+        if reading.problem is None:
+            return reading
+        problem = _without_other_laws(reading.problem)
+        reading = reading if problem == reading.problem else replace(reading, problem=problem)
+        if not any(map(idle, problem.givens)):
             return reading
         if opaque_part(problem.claim) or any(isinstance(part, t.Expect) for part in walk(problem.claim)):
             return reading
@@ -74,15 +63,15 @@ def without_idle_givens(link: Link) -> Link:
     return replace(link, readings=tuple(map(pruned, link.readings)))
 
 
-def is_restatement(claim: t.Rel) -> bool:
-    """A definition given again in the same words is no claim."""
-    return isinstance(claim.left, t.Named) and canonical(unfold(claim.left)) == canonical(unfold(claim.right))
+def _without_other_laws(problem: Problem) -> Problem:
+    """The law of a variable that stands nowhere else says nothing, and its parameters may be out of range."""
 
+    def is_idle(given: t.Term) -> bool:
+        laws = [part.variable for part in walk(given) if isinstance(part, t.Distributed)]
+        others = unknowns(problem.claim, *(one for one in problem.givens if one is not given))
+        return bool(laws) and unknowns(*laws).keys().isdisjoint(others)
 
-def ranges(link: Link) -> list[tuple[t.Term | None, t.Term | None]]:
-    """The limits of its free indices."""
-    claims = [reading.problem.claim for reading in link.readings[:1] if reading.problem]
-    return [(part.over.low, part.over.high) for part in walk(*claims) if isinstance(part, t.ForAll)]
+    return replace(problem, givens=tuple(one for one in problem.givens if not is_idle(one)))
 
 
 def is_closed(claim: t.Rel) -> bool:
@@ -91,14 +80,6 @@ def is_closed(claim: t.Rel) -> bool:
     if any(isinstance(part, t.Derivative) for part in walk(claim.right)):
         return False
     return not unknowns(claim) and all(symbol.arguments is not None for symbol in unknowns(*labels))
-
-
-def is_atom(term: t.Term) -> bool:
-    """A lone number or name: a step to one of these gives a value or a name, and a step from one substitutes it."""
-    term = unfold(term)
-    while isinstance(term, t.Neg):
-        term = term.operand
-    return isinstance(term, t.Num | t.Var | t.Entry | t.Filled | t.Call)
 
 
 def may_be_identity(claim: t.Rel) -> bool:

@@ -119,7 +119,7 @@ def _unusual(search: Search) -> Outcome | None:
     false = trial.ruling(link)
     slips = search.read(route, (link, false), _OF_DEFINITIONS) if false.decision.verdict == "refuted" else ()
     slip = next((one for one in slips if not one.on_left), None)
-    return slip and Outcome(question, route, slip=slip)
+    return Outcome(question, route, slip=slip) if slip else None
 
 
 def _sketched_slip(search: Search) -> Slip | None:
@@ -229,7 +229,7 @@ def _by_habit(inquiry: Inquiry, false: Outcome) -> Outcome | None:
     trial, question, problem = inquiry.trial, inquiry.question, false.ruling and false.ruling.reading.problem
     text = trial.step.latex[question.left.start : question.right.end]
     habit = trial.clock.attempt(lambda: habit_of(problem, text)) if problem else None
-    return habit and false.undecided("unconfirmed", habit.message, hint=f"to settle it, write {habit.cure}")
+    return false.undecided("unconfirmed", habit.message, hint=f"to settle it, write {habit.cure}") if habit else None
 
 
 def _unconfirmed(false: Outcome) -> Outcome:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from statistics import NormalDist
 from typing import Any
 
 from flint import arb, arb_mat
@@ -32,8 +33,10 @@ _FUNCTIONS: dict[str, Callable[[float], float]] = {
     "sigmoid": logistic,
     "logit": lambda p: math.log(abs(p / (1 - p))),
     "softplus": lambda x: math.log1p(math.exp(x)),
+    "normal cdf": NormalDist().cdf,
+    "normal pdf": NormalDist().pdf,
 }
-_USUAL = {r"\sigma": "sigmoid", r"\Gamma": "gamma"}
+_USUAL = {r"\sigma": "sigmoid", r"\Gamma": "gamma", r"\Phi": "normal cdf", r"\phi": "normal pdf"}
 """They may mean something else, but these are as good a special case as any."""
 _UNCHANGED = ("tr", "trace", "det", "diag", "vec")
 _STEP = 1e-4
