@@ -67,3 +67,24 @@ def test_a_function_that_the_text_defines_still_takes_an_argument_without_bracke
 
 def test_bare_tildes_between_the_formulas_of_slides_are_pauses(results):
     assert [one.status for one in results("$$1 + 1 = 2$$\n~~~\n" * 7)] == ["pass"] * 7
+
+
+def test_a_step_that_drops_a_condition_names_the_independence(results):
+    [result] = results(r"$$c = p(a \mid b, x) p(b \mid x) = p(a \mid b) p(b \mid x)$$")
+    assert [(one.code, one.message) for one in result.checks] == [
+        ("needs-hypothesis", r"it holds if $a \perp x \mid b$")
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$p(x) = \alpha p^1(x) + (1 - \alpha) p^2(x)$$",
+        r"The rate stays the same: $r^t = r^{t-1}$.",
+        "We take $$\\pi(x) = \\mathcal{N}(x; 0, 9)$$ Next we have $$\\pi(x) = \\mathcal{N}(x; 0, 1)$$",
+        "Let $$x^* = G(z^*)$$ With a rotation, this becomes $$x^* = R \\, G(z^*)$$",
+        "From $$K a = \\lambda a$$ the length is $$c = \\sum_i a_i b_i = a^T K a = 1$$",
+    ],
+)
+def test_a_label_a_new_example_or_a_new_model_is_no_slip(results, text):
+    assert not [one for one in results(text) if one.status == "fail" or one.warnings]

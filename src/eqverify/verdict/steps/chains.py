@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..clock import Clock
+from .outcomes import Outcome
 from .support import Inquiry
 from .trial import Question, Trial
-from .weighing import Outcome, supported, weigh
+from .weighing import supported, weigh
 
 
 def weigh_chain(trial: Trial, questions: Sequence[Question]) -> list[tuple[Outcome, Clock]]:

@@ -47,7 +47,8 @@ def _was_meant(question: Question, slip: Slip) -> bool:
     touched = {one.name.letter for one in mentions(change.old)} ^ {one.name.letter for one in mentions(change.new)}
     if valued & touched:
         return True  # the step may use the value that a name has just been given
-    if any(one.power == ONE for side in question.sides for one in mentions(side)) and change.kind == "exponent":
+    labelled = any(one.power == ONE for side in question.sides for one in mentions(side))
+    if labelled and change.kind in ("exponent", "number"):
         return True  # beside p¹, the 2 of p² is a label
     match change.kind:
         case "number":  # or give a value, which an equation that was solved cannot contradict
@@ -75,10 +76,12 @@ def _is_drawn(question: Question, slip: Slip) -> bool:
     if not led or look(left) in looks_in(right) or holds_in_miniature((left, right)):
         return False
     # With no word that it follows, it may be the next of several formulas that are alike.
-    alike = slip.change.kind in ("symbol", "index") or slip.change.named
+    alike = slip.change.kind in ("symbol", "index", "number") or slip.change.named
     # A name that is given again with a factor that it never had is being changed.
     extended = question.standing == "restated" and slip.change.named and size(slip.change.new) < size(slip.change.old)
-    return (question.claimed or not alike) and not extended
+    # One that is given again with another number for an argument belongs to the next example.
+    varied = question.standing == "restated" and slip.change.kind == "number" and "argument" in slip.change.within
+    return (question.claimed or not alike) and not extended and not varied
 
 
 def _is_near_identity(question: Question, slip: Slip) -> bool:
@@ -132,6 +135,9 @@ def _is_fair(case: Miniature, slip: Slip) -> bool:
         return False
     if slip.route.equation:
         return True
+    # Where nothing shows what a gradient is taken by, it is 0 here, and putting one in only removes a term.
+    if change.kind == "function" and look(s.Mark("nabla")) in looks_in(change.new) - looks_in(change.old):
+        return any(isinstance(one, s.Scripts) and one.base == s.Mark("nabla") for one in s.walk(change.new))
     # A side that is the same number for all values has lost its meaning here, unless it is written as a number.
     posed = slip.route.posed(*slip.mended.sides)
     flat = [

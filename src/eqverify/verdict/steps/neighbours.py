@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from ...latex import syntax as s
 from ...latex.spelling import spell
-from ...notation.names import is_transpose, literal_of, mention_of, subscripts, unbracketed
+from ...notation.names import is_transpose, literal_of, mention_of, simple_name, subscripts, unbracketed
 from ...notation.rows import Row, base_of, is_derivative, is_differential
 from ...record import record
 from ..edits import EditKind
@@ -89,6 +89,8 @@ def _places(
     yield node, within
     within |= {"copied"} if size(node) > 1 and look(node) in copied else set()
     marks: dict[int, str] = {}
+    if isinstance(node, s.Scripts) and word_of(node) == "E" and isinstance(node.sub, s.Product | s.Chain):
+        return  # the law of a mean is no index
     if isinstance(node, s.Product):
         for one in operands(Row.of(node), alone):
             unknown = one.kind == "call" and not isinstance(base_of(one.head), s.Word)
@@ -120,7 +122,7 @@ class Comparison:
         self._inner = inner
         named = [(n, at) for n, at in everywhere if mention_of(n) and id(n) not in inner and _is_name(n)]
         self._names = self._likeliest(unpowered(node) for node, at in named if "index" not in at)
-        self._counters = self._likeliest(node for node, at in named if "index" in at)
+        self._counters = self._likeliest(node for node, at in named if "index" in at and simple_name(node))
         self._numbers = self._likeliest(node for node, _ in theirs if isinstance(node, s.Number))
         rows = [Row.of(term) for other in others[:1] for _, term in signed_terms(other)]
         factors = (row.part(one.start, one.end) for row in rows for one in operands(row, self._alone))

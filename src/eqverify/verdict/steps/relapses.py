@@ -13,9 +13,9 @@ from ...steps import Finding, Step
 from .answering import questions_of
 from .facts import Fact
 from .likeness import labels
+from .outcomes import Outcome
 from .support import Inquiry
 from .trial import Question, Route, Trial, bearing_on
-from .weighing import Outcome
 from .writing import finding_of
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 from ...core.problem import Evidence, Inconclusive, Link, Problem, Reading, Refutation
+from ...core.terms import Term
 from ...core.tree import unknowns
 from ...errors import InputError
 from ...evaluate import search
@@ -159,6 +160,8 @@ class Trial:
         self._links: dict[tuple[object, ...], Link | InputError | None] = {}
         self._rulings: dict[tuple[Reading, ...], Ruling] = {}
         self._glances: dict[Problem, Evidence | None] = {}
+        self._unmet: dict[tuple[Term, ...], Inconclusive] = {}
+        """The hypotheses for which no point was found. Looking is dear, and the links of a chain share them."""
         self._provable: dict[Problem, bool] = {}
 
     def scope(self, facts: tuple[Fact, ...]) -> Scope:
@@ -191,9 +194,14 @@ class Trial:
     def glance(self, reading: Reading) -> Evidence | None:
         """What a few points say of it."""
         problem = reading.problem
-        if problem is not None and problem not in self._glances:
-            self._glances[problem] = self.clock.attempt(lambda: search(problem, quick=True), 0.3)
-        return self._glances[problem] if problem else None
+        if problem is None:
+            return None
+        if problem not in self._glances:
+            found = self._unmet.get(problem.givens) or self.clock.attempt(lambda: search(problem, quick=True), 0.3)
+            self._glances[problem] = found
+            if isinstance(found, Inconclusive) and found.cause == "no-point" and problem.givens:
+                self._unmet[problem.givens] = found
+        return self._glances[problem]
 
     def first_impression(self, link: Link) -> Ruling:
         """Its ruling if that is known, and otherwise what a glance shows. That is too little to refute it."""

@@ -14,10 +14,10 @@ from ..links import written_check
 from ..repairs import corrected_value
 from .facts import Fact
 from .likeness import size
+from .outcomes import Outcome
 from .suspicion import letters_of
 from .trial import Trial, bearing_on
 from .typing_out import typed_out
-from .weighing import Outcome
 
 
 def error_finding(step: Step, error: InputError, start: int | None = None) -> Finding:

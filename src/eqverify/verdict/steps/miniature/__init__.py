@@ -7,6 +7,6 @@ notation. The evaluator, which must be faithful and certain, takes twenty times 
 """
 
 from .cases import Miniature, agree, holds_in_miniature, miniatures
-from .chance import is_density
+from .chance import arguments_of, is_density
 
-__all__ = ["Miniature", "agree", "holds_in_miniature", "is_density", "miniatures"]
+__all__ = ["Miniature", "agree", "arguments_of", "holds_in_miniature", "is_density", "miniatures"]
