@@ -61,8 +61,8 @@ class Step:
     """Whether its first side is taken from the display before, which it goes on from."""
     premises: tuple[Premise, ...] = ()
     """In the text's order."""
-    strays: tuple[str, ...] = ()
-    """Its names that the document has nowhere else."""
+    discords: tuple[Doubt, ...] = ()
+    """Where its form disagrees with that of the document's other formulas."""
     effort: int = FULL_EFFORT
     """Its share of the document's budget for the search for premises and slips."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -20,11 +20,11 @@ from ..notation.names import mentions
 from ..notation.outline import Part
 from ..notation.roles import Judged, assign_roles
 from ..results import Result, Role, Source
-from ..steps import FULL_EFFORT, Answer, Bearing, Kind, Premise, Step
+from ..steps import FULL_EFFORT, Answer, Bearing, Doubt, Kind, Premise, Step
 from ..verdict.steps.facts import Fact, fact_of, kind_of, letters_in, role_of, scope_of, stated_fact
 from ..verdict.steps.implied import zero_origins
 from ..verdict.steps.likeness import labels, size
-from ..verdict.steps.lints import spellings
+from ..verdict.steps.lints import discords
 from .context import Context, Stated
 from .directives import Directive
 from .extract import extract
@@ -78,7 +78,11 @@ def steps_in(pieces: Sequence[Piece], settings: Settings) -> list[Site | Result]
             case Passage():
                 macros = item.formula.macros
                 found.append(walk.visit(item))
-    effort = _effort(pieces, [one for one in found if isinstance(one, _Visit)])
+    visits = [one for one in found if isinstance(one, _Visit)]
+    read = [(one, one.tree) for one in visits if one.tree]
+    for (visit, _), doubts in zip(read, discords([tree for _, tree in read]), strict=True):
+        visit.discords, visit.settled = doubts, None if doubts else visit.settled
+    effort = _effort(pieces, visits)
     return [walk.site(one, effort) if isinstance(one, _Visit) else one for one in found]
 
 
@@ -122,6 +126,7 @@ class _Visit:
     said: list[Stated] = field(default_factory=list)
     """What the words of its sentence state, if it is the first formula there."""
     stated: list[Stated] = field(default_factory=list)
+    discords: tuple[Doubt, ...] = ()
 
 
 class _Walk:
@@ -132,7 +137,6 @@ class _Walk:
         self._proofs: defaultdict[int, list[Stated]] = defaultdict(list)
         self._display: _Visit | None = None
         self._latest: _Visit | None = None
-        self._uses: Counter[str] = Counter()
 
     def obey(self, directive: Directive, macros: Macros, source: Source | None) -> None:
         latex, macros = directive.argument, macros.used_by(directive.argument)
@@ -164,7 +168,6 @@ class _Walk:
         tree = tree_of(passage.latex, visit.macros)
         if not isinstance(tree, InputError):
             visit.tree = tree
-            self._uses.update(spellings(tree))
             with suppress(InputError):  # checking the step will say why it cannot be read
                 self._take_in(visit, tree)
         return visit
@@ -250,7 +253,7 @@ class _Walk:
             passage.cue,
             bool(passage.lead),
             tuple(replace(one.premise, bearing=bearing[one]) for one in chosen),  # type: ignore[arg-type]
-            tuple(sorted(name for name in (spellings(visit.tree) if visit.tree else ()) if self._uses[name] == 1)),
+            visit.discords,
             effort,
         )
         site = site_of(passage, step, tuple(one.source for one in chosen))

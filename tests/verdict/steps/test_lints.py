@@ -3,11 +3,35 @@
 import pytest
 
 from eqverify.latex.macros import NO_MACROS
+from eqverify.latex.parser import parse
 from eqverify.meaning import Scope
 from eqverify.steps import Step
-from eqverify.verdict.steps.lints import lints
+from eqverify.verdict.steps.lints import discords, lints
 
 MISTYPED = [
+    ("unused-index", r"R_j = «\sum_{k=1}^K» a_j b_j", r"R_j = \sum_{k=1}^K a_k b_j"),
+    ("unused-index", r"\sum_i a_i u_i - «\sum_i» \log u", r"\sum_i a_i u_i - \sum_i \log u_i"),
+    ("unused-index", r"c = «\max_{u}» v^T a", r"c = \max_{u} u^T a"),
+    ("unused-index", r"c = «\mathbb{E}_{x \sim q}» [f(z)]", r"c = \mathbb{E}_{z \sim q} [f(z)]"),
+    ("unused-index", r"a_i \ge b_i, \quad «j» = 1, \dots, n", r"a_i \ge b_i, \quad i = 1, \dots, n"),
+    ("mismatched-limit", r"a = \frac{1}{«n»} \sum_{i=1}^m u_i", r"a = \frac{1}{m} \sum_{i=1}^m u_i"),
+    ("one-sided-index", r"r_u = \sum_{«u»} c_{u v}", r"r_u = \sum_{v} c_{u v}"),
+    ("one-sided-index", r"y_j = a u_j + «\epsilon»", r"y_j = a u_j + \epsilon_j"),
+    ("rebound-index", r"G(t) = \int_0^{«s»} g(s) ds", r"G(t) = \int_0^t g(s) ds"),
+    ("unused-parameter", r"d(u_i, u_j) = |«u» - u_j|", r"d(u_i, u_j) = |u_i - u_j|"),
+    ("unused-parameter", r"h(x, \alpha) = «\gamma» x^2", r"h(x, \alpha) = \alpha x^2"),
+    ("unused-parameter", r"p(u) = N(«v» \mid 0, 1)", r"p(u) = N(u \mid 0, 1)"),
+    ("odd-form", r"p(u \mid v) = N(u; a «u», 1)", r"p(u \mid v) = N(u; a v, 1)"),
+    ("odd-form", r"r = (a «=» b)^2", r"r = (a - b)^2"),
+    ("odd-form", r"r = g(a, b) / «g(a, b)»", r"r = g(a, b) / g(b, a)"),
+    ("odd-form", r"q = 1 - «q»", r"q = 1 - p"),
+    ("odd-form", r"m = \sum_u u g(u) «du»", r"m = \int u g(u) du"),
+    ("odd-form", r"H(q) = «\sum_k» q_k \log q_k", r"H(q) = -\sum_k q_k \log q_k"),
+    ("odd-form", r"\log a = «\log» \log (b + c + 1)", r"\log a = \log (b + c + 1)"),
+    ("odd-form", r"c = «\binom{k}{n}»", r"c = \binom{n}{k}"),
+    ("odd-form", r"«s^2» = \sqrt{s_1^2 + s_2^2}", r"s = \sqrt{s_1^2 + s_2^2}"),
+    ("broken-pattern", r"a_1 u_1 + a_2 u_2 + \dots + «a_n u_m»", r"a_1 u_1 + a_2 u_2 + \dots + a_n u_n"),
+    ("broken-pattern", r"g(u_1, u_2, «u_2»)", r"g(u_1, u_2, u_3)"),
     ("unused-index", r"s_i = \frac{e^{z_i}}{«\sum_i» e^{z_j}}", r"s_i = \frac{e^{z_i}}{\sum_j e^{z_j}}"),
     ("unused-index", r"c \le «\sup_{h}» L(\hat{h})", r"c \le \sup_{h} L(h)"),
     ("rebound-index", r"N = «\sum_{i=i}^g» n_i", r"N = \sum_{i=1}^g n_i"),
@@ -20,7 +44,7 @@ MISTYPED = [
     ),
     ("odd-form", r"\|x - «x»\|^2 \le c", r"\|x - y\|^2 \le c"),
     ("odd-form", r"g = \frac{\partial L}{«w»}", r"g = \frac{\partial L}{\partial w}"),
-    ("unused-parameter", r"g(«z») = \max(0, x)", r"g(z) = \max(0, z)"),
+    ("unused-parameter", r"g(z) = \max(0, «x»)", r"g(z) = \max(0, z)"),
     ("broken-pattern", r"w_1 x_1 + «w_2 x_1» + \dots + w_n x_n", r"w_1 x_1 + w_2 x_2 + \dots + w_n x_n"),
     ("broken-pattern", r"b_1 x_1 + b_2 x_2 + \dots + «b_p»", r"b_0 + b_1 x_1 + b_2 x_2 + \dots + b_p x_p"),
     (
@@ -45,6 +69,10 @@ MISTYPED = [
     ),
 ]
 MEANT = [
+    r"a = \frac{p(u, v)}{q(u)} \frac{g(u, v)}{g(u, v)}",
+    r"s_i = \frac{e^{z_i}}{\sum_i e^{z_i}}",
+    r"L(\theta) = (y - w x)^2",
+    r"F(x) = \int_0^x f(x) dx",
     r"S = \sum_{i=1}^k \sum_{j=1}^{n_i} (m_i - m)^2",
     r"\sum_{i=1}^m d_{ij} = \sum_{i=1}^m b_{ii} + \sum_{i=1}^m b_{jj}",
     r"\hat{w} = \arg\min_w L",
@@ -56,14 +84,18 @@ MEANT = [
 ]
 
 
-def found(latex, strays=()):
-    doubts = lints(Step(latex, NO_MACROS, strays=strays), Scope(prose=True).parse(latex)[1], [])
+def found(latex):
+    doubts = lints(Step(latex, NO_MACROS), Scope(prose=True).parse(latex)[1], [])
     return [(one.code, latex[one.start : one.end]) for one in doubts]
+
+
+def unmarked(marked):
+    return marked.replace("«", "").replace("»", "")
 
 
 @pytest.mark.parametrize(("code", "marked", "meant"), MISTYPED)
 def test_a_mistyped_piece_is_marked(code, marked, meant):
-    assert found(marked.replace("«", "").replace("»", ""))[0] == (
+    assert found(unmarked(marked))[0] == (
         code,
         marked[marked.index("«") + 1 : marked.index("»")],
     )
@@ -75,6 +107,20 @@ def test_what_is_meant_is_left_alone(latex):
     assert found(latex) == []
 
 
-def test_a_name_is_stray_only_if_the_document_has_it_nowhere_else():
-    latex = r"f(x) - f(x^*) \le g (x - s^*) + c"
-    assert (found(latex, ("s *",)), found(latex)) == ([("stray-symbol", "s^*")], [])
+@pytest.mark.parametrize(
+    ("code", "before", "marked", "right"),
+    [
+        ("stray-symbol", ["u^*", "g(u^*)", "(u_t - u^*)"], r"g(u) \le c (u_t - «v»^*) \le c r", "u"),
+        ("stray-symbol", ["g_U", "g_U(t)", "g_U(0)"], "c = 2 g_«u»(t)", "U"),
+        ("stray-symbol", ["n", "n > 1", r"\sum_{i=1}^n u_i"], r"c = \sum_{i=1}^«m» u_i", "n"),
+        ("stray-symbol", ["u_i", "u_j", "u_i + u_j"], "g_i = (a u_i - b) u_i + «u»", "u_i"),
+        ("broken-pattern", [r"V_u = \sum_i (u_i - \bar{u})^2"], r"V_w = \sum_i (w_i - \bar{«u»})^2", "w"),
+    ],
+)
+def test_a_formula_is_compared_with_those_round_it(code, before, marked, right):
+    def last(*formulas):
+        return [(one.code, one.start, one.end) for one in discords([parse(one) for one in formulas])[-1]]
+
+    start, end = marked.index("«"), marked.index("»")
+    assert last(*before, unmarked(marked)) == [(code, start, end - 1)]
+    assert last(*before, marked[:start] + right + marked[end + 1 :]) == last(unmarked(marked)) == []

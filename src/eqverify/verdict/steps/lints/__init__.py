@@ -1,31 +1,43 @@
-"""Warnings of what looks mistyped, whatever it means. They need only a formula's form."""
+"""Warnings of what looks mistyped, whatever it means. They need only a formula's form, and that of the others."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from ....latex import syntax as s
 from ....notation.outline import Part
 from ....steps import Doubt, Step
 from ..facts import Fact
-from .binding import escaped_indices, idle_binders
+from .balance import unbalanced_sides
+from .binding import misused_binders
 from .copies import miscopies
 from .densities import unnormalised_densities
 from .forms import odd_forms
-from .names import ignored_parameters, spellings, stray_symbols
+from .laws import misused_laws
+from .parallels import broken_parallels
 from .patterns import broken_patterns
+from .strangers import strangers
 
-__all__ = ["lints", "spellings"]
+__all__ = ["discords", "lints"]
 
 
 def lints(step: Step, parts: Sequence[Part], premises: Sequence[Fact]) -> Iterator[Doubt]:
     if step.stance == "denied":
         return
     for part in parts:
-        yield from idle_binders(part)
-        yield from escaped_indices(part, parts, premises)
+        yield from misused_binders(part, parts)
+        yield from misused_laws(part)
+        yield from unbalanced_sides(part, parts, premises)
         yield from odd_forms(part)
         yield from miscopies(part)
         yield from unnormalised_densities(step, part)
-        yield from ignored_parameters(step, part, premises)
-        yield from stray_symbols(step, part)
     yield from broken_patterns(parts)
+    yield from step.discords
+
+
+def discords(trees: Sequence[s.Node]) -> list[tuple[Doubt, ...]]:
+    """For each formula of a document, where it disagrees with the others."""
+    found: list[tuple[Doubt, ...]] = [()] * len(trees)
+    for place, doubt in (*broken_parallels(trees), *strangers(trees)):
+        found[place] += (doubt,)
+    return found

@@ -1,4 +1,4 @@
-"""An operator that never uses its variable, and an index that has got out of its sum."""
+"""A sum, a product, an integral or an extremum that is at odds with its own variable or limits."""
 
 from __future__ import annotations
 
@@ -6,164 +6,117 @@ from collections.abc import Iterator, Sequence
 
 from ....latex import syntax as s
 from ....latex.spelling import spell
-from ....notation.letters import INDEX_LETTERS
-from ....notation.names import Mention, is_dots, is_index, items_of, mention_of, mentions, simple_name
-from ....notation.outline import Part
-from ....notation.records import definable
+from ....notation.letters import ENTRY_INDICES, INDEX_LETTERS, SIZE_LETTERS
+from ....notation.names import Mention, items_of, literal_of, mention_of, simple_name, unbracketed
+from ....notation.outline import Part, is_range
 from ....notation.rows import Row
 from ....steps import Doubt
-from ..facts import Fact
 from ..likeness import label, labels, look
-from ..operands import Operand, bracketed, every_operand, operands, standing_alone, word_of
+from ..operands import word_of
+from .uses import Binder, Use, akin, doubt, has_dots, letters, usage
 
-_BINDERS = ("sum", "prod", "integral", "extremum")
-_RUNNING = frozenset("ijkl")
-"""Letters that are nearly always bound, where n and t are as often a size and the present time."""
-_WORDS = {"sum": "sum", "prod": "product", "integral": "integral"}
+_COUNTS = SIZE_LETTERS | frozenset("BTk")
 
 
-def _binders(side: s.Node) -> list[Operand]:
-    return [one for one in every_operand(bracketed(side), standing_alone([side])) if one.kind in _BINDERS]
-
-
-def _scripts(mention: Mention) -> tuple[s.Node, ...]:
-    return (*mention.indices, *filter(None, [mention.power]))
-
-
-def _letters(node: s.Node) -> set[str]:
-    """Every letter in it, those of a subscript that was taken for a word included."""
-    found = {part.name for part in s.walk(node) if isinstance(part, s.Letter)}
-    return found.union(
-        *(part.text for part in s.walk(node) if isinstance(part, s.Word) and not part.operator and len(part.text) < 4)
-    )
-
-
-def _indices_in(node: s.Node) -> set[str]:
-    used = (index for one in mentions(node) for index in one.indices if is_index(index))
-    return {name for index in used for name in labels(index)} & INDEX_LETTERS
-
-
-def idle_binders(part: Part) -> Iterator[Doubt]:
+def misused_binders(part: Part, parts: Sequence[Part]) -> Iterator[Doubt]:
     for side in part.sides:
-        binders = _binders(side)
-        general = {name for other in part.sides[:1] if other is not side for name, _ in _free_indices(bracketed(other))}
-        for binder in binders:
-            yield from _self_bounded(binder, binders)
-            names = [one for variable in binder.variables if (one := mention_of(variable))]
-            if len(names) == len(binder.variables) == 1 and _is_idle(binder, names[0], binders, general):
-                what = _WORDS.get(binder.kind, word_of(binder.head))
-                message = f"the {what} over ${spell(binder.variables[0])}$ never uses it"
-                yield Doubt("unused-index", message, binder.head.start, binder.head.end)
+        for binder in usage(side).binders:
+            if binder.kind != "other" and len(binder.variables) == 1 and (variable := mention_of(binder.variables[0])):
+                yield from _rebound(binder)
+                yield from _idle(binder, variable, side, part)
+        yield from _miscounted(side)
+    yield from _idle_range(part, parts)
 
 
-def _is_idle(binder: Operand, name: Mention, binders: list[Operand], general: set[str]) -> bool:
-    """Σᵢ c is n c, and a loss depends on θ without showing it. A slip has some other name in the variable's place,
-    and not one of the `general` indices, for all of whose values the equation is stated."""
-    body = binder.body
-    if word_of(binder.head) == "lim" or label(name) in labels(body) or any(map(is_dots, s.walk(body))):
-        return False
-    twins = [one for one in mentions(body) if one.name.letter == name.name.letter]
-    if binder.kind == "extremum":
-        return (
-            bool(twins)
-            and all(one.name.accents or one.name.sup for one in twins)
-            and name.name.bare
-            and not name.indices
-        )
-    if binder.kind == "integral" or twins or name.name.letter in _letters(body) or name.indices:
-        return False
-    inner = {label(one) for other in _binders(body) for variable in other.variables for one in mentions(variable)}
-    limits = labels(binder.head)
-    outer = {
-        label(one)
-        for other in binders
-        if other is not binder
-        for variable in other.variables
-        for one in mentions(variable)
-    }
-    rivals = _indices_in(body) - inner - limits - general
-    # Under Σᵢ Σⱼ the body may well have only i. In a denominator, a sum of equal terms would cancel.
-    nested = any(Row.of(other.body).factors[0] is binder.head for other in binders)
-    return bool(rivals - outer if nested else rivals) and _is_index_like(binder)
-
-
-def _is_index_like(binder: Operand) -> bool:
-    name = simple_name(binder.variables[0])
-    ranged = isinstance(binder.head, s.Scripts) and binder.head.sup is not None
-    return name is not None and name.bare and (ranged or name.letter in INDEX_LETTERS)
-
-
-def _self_bounded(binder: Operand, binders: list[Operand]) -> Iterator[Doubt]:
-    head = binder.head
-    if binder.kind not in ("sum", "prod") or not isinstance(head, s.Scripts) or len(binder.variables) != 1:
+def _rebound(binder: Binder) -> Iterator[Doubt]:
+    head, own, shown = binder.head, look(binder.variables[0]), spell(binder.variables[0])
+    if not binder.counts or not isinstance(head, s.Scripts):
         return
-    own, shown = look(binder.variables[0]), spell(binder.variables[0])
     ranges = [one for one in items_of(head.sub or s.Blank()) if isinstance(one, s.Chain) and len(one.sides) == 2]
     starts = [one.sides[1] for one in ranges if look(one.sides[0]) == own and one.relations[0].name in ("=", "!=")]
     if any(look(limit) == own for limit in (*starts, *filter(None, [head.sup]))):
-        yield Doubt("rebound-index", f"${shown}$ is a limit of its own {_WORDS[binder.kind]}", head.start, head.end)
-    following = Row.of(binder.body).factors[0]
-    for other in binders:
-        if other.head is following and other.kind in ("sum", "prod") and own in map(look, other.variables):
-            yield Doubt("rebound-index", f"${shown}$ is bound twice in a row", other.head.start, other.head.end)
+        yield doubt("rebound-index", f"${shown}$ is a limit of its own {binder.noun}", head)
+    if (before := _just_before(binder)) and own in map(look, before.variables):
+        yield doubt("rebound-index", f"${shown}$ is bound twice in a row", head)
 
 
-def _free_indices(node: s.Node, bound: frozenset[str] = frozenset()) -> Iterator[tuple[str, s.Node]]:
-    """Each index that no operator binds, with the name that has it."""
-    if mention := mention_of(node):
-        used = {name for index in mention.indices if is_index(index) for name in labels(index)}
-        yield from ((name, node) for name in sorted(used - bound))
-        yield from _free_indices(mention.power, bound) if mention.power else ()
-    elif isinstance(node, s.Product):
-        for one in operands(Row.of(node), frozenset()):
-            if one.kind in _BINDERS or one.kind in ("mean", "variance"):
-                named = labels(one.head) if one.kind != "integral" else frozenset().union(*map(labels, one.variables))
-                bare = one.kind in ("sum", "prod") and not one.variables
-                yield from () if bare else _free_indices(one.body, bound | named)
-            else:
-                yield from _free_indices(one.head, bound)
-                yield from _free_indices(one.body, bound)
-    elif not (isinstance(node, s.Brackets) and node.left == "{" and not isinstance(node.body, s.Sum | s.Product)):
-        for child in s.children(node):
-            yield from _free_indices(child, bound)
+def _just_before(binder: Binder) -> Binder | None:
+    """The Σᵢ of Σᵢ Σⱼ."""
+    return next((one for one in binder.outer if one.counts and Row.of(one.body).factors[0] is binder.head), None)
 
 
-def escaped_indices(part: Part, parts: Sequence[Part], premises: Sequence[Fact]) -> Iterator[Doubt]:
-    """An index that is free on one side of an equation only, while some sum runs over it or another index is left
-    without a partner."""
-    chain = part.node
-    if not isinstance(chain, s.Chain) or any(sign.name != "=" for sign in chain.relations[:1]):
+def _idle(binder: Binder, variable: Mention, side: s.Node, part: Part) -> Iterator[Doubt]:
+    """Σᵢ c is n c, and a loss depends on θ without showing it. A slip has something else in the variable's place."""
+    inside, letter = usage(side).inside(binder), variable.name.letter
+    if binder.noun == "lim" or has_dots(binder.body) or any(one.name in binder.names for one in inside):
         return
-    sides = [bracketed(side) for side in chain.sides]
-    free = [dict(reversed(list(_free_indices(side)))) for side in sides]
-    summed = [
-        {name for one in _binders(side) if one.kind != "extremum" for v in one.variables for name in labels(v)}
-        for side in sides
-    ]
-    stated = set().union(*map(_letters, part.guards), *(_letters(one.node) for one in parts if one.keyword))
-    stated |= {name for fact in premises if fact.kind == "value" for name in labels(fact.node)}
-    for place, side in enumerate(sides):
-        if not place or chain.relations[place - 1].name != "=":
-            continue
-        before = sides[:place]
-        outside = set().union(*(_letters(one) - summed[at] | free[at].keys() for at, one in enumerate(before)))
-        for name, where in free[place].items():
-            if name not in _RUNNING or name in outside | stated or any(map(is_dots, s.walk(side))):
+    if not variable.name.unbolded.bare or variable.indices:
+        return
+    reach = (binder.body,) if binder.counts else (binder.body, *binder.rest)
+    if any(letter.lower() == one.lower() for node in reach for one in letters(node)):
+        twins = [one for one in inside if one.mention.name.letter == letter and not binder.counts]
+        rivals = twins if all(one.mention.name.accents or one.mention.name.sup for one in twins) else []
+    elif binder.counts:
+        rivals = _other_indices(binder, side, part) or _without_index(binder, inside, part)
+    else:
+        rivals = [one for one in inside if one.is_variable and one.free and akin(letter, one.name)]
+    if rivals:
+        message = f"the {binder.noun} over ${spell(binder.variables[0])}$ never uses it"
+        yield doubt("unused-index", f"{message}, and has ${spell(rivals[0].node)}$", binder.head)
+
+
+def _other_indices(binder: Binder, side: s.Node, part: Part) -> list[Use]:
+    inside = usage(side).inside(binder)
+    fair = {name for use in inside for inner in use.under[len(binder.outer) + 1 :] for name in inner.names}
+    # Σᵢ Σⱼ may well have only i, and so may a sum whose limit depends on i.
+    for outer in binder.outer:
+        if outer.counts and (_just_before(binder) or outer.names & labels(binder.head)):
+            fair |= outer.names
+    # Where a sum was split into several, one of them may be left with only the indices of the whole equation.
+    split = (one for one in usage(side).binders if look(one.head) == look(binder.head))
+    if side is not part.sides[0] and any(one.names & letters(one.body) for one in split):
+        fair |= usage(part.sides[0]).free.keys()
+    return [use for use in inside if use.is_index and use.name in INDEX_LETTERS - fair]
+
+
+def _without_index(binder: Binder, inside: list[Use], part: Part) -> list[Use]:
+    """The y of Σᵢ log y, beside yᵢ."""
+    owners = (mention_of(use.owner) for use in usage(part.node).uses if use.owner and use.name in binder.names)
+    families = {label(one) for one in owners if one}
+    return [use for use in inside if use.name in families and not use.mention.indices]
+
+
+def _miscounted(side: s.Node) -> Iterator[Doubt]:
+    """The mean of m terms that is divided by n, where n stands for nothing else."""
+    sums = {one.head.start: one for one in usage(side).binders if one.kind == "sum"}
+    for row in (node.factors for node in s.walk(side) if isinstance(node, s.Product)) if sums else ():
+        for before, head, after in zip(row, row[1:], row[2:], strict=False):
+            binder, divisor = sums.get(head.start), _reciprocal_of(unbracketed(before))
+            if not (binder and (top := binder.top) and divisor) or word_of(after) == "sum":
                 continue
-            orphans = (free[0].keys() & _RUNNING) - _letters(side)
-            if (
-                name in summed[place] | summed[place - 1]
-                and (summed[place] or not free[0])
-                and (place > 1 or not _is_named(chain.sides[0]))
-            ):
-                yield Doubt(
-                    "one-sided-index", f"the index ${name}$ is free here, outside its sum", where.start, where.end
-                )
-            elif orphans and len(sides) == 2 and not mention_of(side):
-                message = f"the index ${name}$ is free on this side only, and ${min(orphans)}$ on the other only"
-                yield Doubt("one-sided-index", message, where.start, where.end)
+            name, unused = simple_name(divisor), _COUNTS - letters(binder.body) - letters(head)
+            if name and name.letter in unused and (simple_name(top) or literal_of(top)):
+                message = f"a sum of ${spell(top)}$ terms is divided by ${spell(divisor)}$"
+                yield doubt("mismatched-limit", message, divisor, top)
 
 
-def _is_named(left: s.Node) -> bool:
-    """What is being defined may depend on an index without showing it."""
-    return definable(left) is not None
+def _reciprocal_of(node: s.Node) -> s.Node | None:
+    match node:
+        case s.Frac(s.Number("1"), divisor) | s.Product((s.Number("1"), divisor), (s.Operator("/"),)):
+            return divisor
+    return None
+
+
+def _idle_range(part: Part, parts: Sequence[Part]) -> Iterator[Doubt]:
+    """The statement is made for all j, and is about i."""
+    beside = [one.node for one in parts if one.row == part.row]
+    ranges = [one for one in (*part.guards, *filter(is_range, beside)) if one is not part.node]
+    stated = frozenset().union(*map(letters, ranges))
+    used = frozenset().union(*(letters(one) for one in beside if not is_range(one)))
+    loose = [one for one in usage(part.node).free.values() if one.is_index and one.name in ENTRY_INDICES - stated]
+    for node in ranges if len(loose) == 1 else ():
+        variable = node.sides[0] if isinstance(node, s.Chain) and is_range(node) else node
+        name = simple_name(variable)
+        if name and name.letter in INDEX_LETTERS - used:
+            message = f"this is stated for each ${name.letter}$, but is about ${loose[0].name}$"
+            yield doubt("unused-index", message, variable, loose[0].node)

@@ -13,7 +13,7 @@ from ....steps import Doubt
 from ..likeness import look, looks_in, size
 from ..operands import operands
 
-_SHORTEST = 3
+_SHORTEST = 4
 """Letters and numbers in a piece. Both xₖ₋₁ and xₖ₊₁ are at home in one formula, so more than that must match."""
 
 
@@ -55,7 +55,8 @@ def _distance(ours: Sequence[str], theirs: Sequence[str]) -> int:
 
 def miscopies(part: Part) -> Iterator[Doubt]:
     """A piece that the lines before and after both have, and that this one has with one symbol changed."""
-    sides = part.sides if isinstance(part.node, s.Chain) else ()
+    equal = isinstance(part.node, s.Chain) and all(sign.name == "=" for sign in part.node.relations)
+    sides = part.sides if equal else ()
     for before, side, after in zip(sides, sides[1:], sides[2:], strict=False):
         if min(map(size, (before, side, after))) < _SHORTEST or size(side) > 150:
             continue
@@ -63,7 +64,7 @@ def miscopies(part: Part) -> Iterator[Doubt]:
         lost = [node for key, node in above.items() if key in below and key not in ours]
         new = [node for key, node in ours.items() if key not in above and key not in below]
         for right, wrong in sorted(((a, b) for a in lost for b in new), key=lambda pair: -size(pair[0])):
-            same = type(right) is type(wrong) and abs(size(right) - size(wrong)) <= 1
+            same = type(right) is type(wrong) and size(right) == size(wrong)
             if same and look(right) not in looks_in(wrong) and _distance(_tokens(right), _tokens(wrong)) == 1:
                 message = f"the lines before and after this one have ${spell(right)}$ here"
                 yield Doubt("miscopied", message, wrong.start, wrong.end)

@@ -1,18 +1,23 @@
-"""Pieces that nobody writes on purpose."""
+"""Forms that nobody means, such as x − x."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ....latex import syntax as s
 from ....latex.spelling import spell
+from ....notation.letters import DISTRIBUTION_LETTERS
+from ....notation.names import mention_of, unbracketed
 from ....notation.outline import Part
-from ....notation.rows import Row, base_of
+from ....notation.rows import Row, base_of, differential_at, is_derivative
 from ....steps import Doubt, Mend
-from ..likeness import ZERO, look, size
-from ..operands import has_names
+from ..likeness import EQUALS, ONE, TWO, ZERO, labels, look, signed_terms, size
+from ..operands import has_names, operands, word_of
+from .uses import doubt
 
 _PARTIAL = s.Mark("partial")
+_LOGARITHMS = ("log", "ln")
 
 
 def odd_forms(part: Part) -> Iterator[Doubt]:
@@ -22,8 +27,15 @@ def odd_forms(part: Part) -> Iterator[Doubt]:
         final = place == len(sides) - 1 or (isinstance(part.node, s.Chain) and part.node.relations[place].name != "=")
         for node in s.walk(side):
             yield from _half_derivative(node)
-            if final and len(sides) > 1 and ZERO not in sides:
-                yield from _cancelling(node)
+            yield from _relation_for_sign(node)
+            yield from _upturned_binomial(node)
+        if final and ZERO not in sides and ONE not in sides:
+            yield from _cancelling(side)
+    yield from _loose_differential(part)
+    yield from _negative_entropy(sides)
+    yield from _doubled_logarithm(sides)
+    if isinstance(part.node, s.Chain) and part.node.relations[0].name == "=":
+        yield from _unsound_definition(*sides[:2])
 
 
 def _half_derivative(node: s.Node) -> Iterator[Doubt]:
@@ -41,13 +53,101 @@ def _half_derivative(node: s.Node) -> Iterator[Doubt]:
 
 
 def _cancelling(node: s.Node) -> Iterator[Doubt]:
+    inner = s.children(node)
+    if isinstance(node, s.Product) and sum(isinstance(one, s.Frac) for one in inner) > 1:
+        inner = tuple(one for one in inner if not isinstance(one, s.Frac))  # it is being multiplied by 1
+    for child in inner:
+        yield from _cancelling(child)
     match node:
         case s.Sum((s.Operator(""), s.Operator("-")), (first, second)) if look(first) == look(second):
             if has_names(first):
-                yield Doubt("odd-form", f"${spell(first)}$ is taken from itself", second.start, second.end)
-        case s.Frac(first, second) if look(first) == look(second) and size(first) > 2 and has_names(first):
-            if _PARTIAL not in s.walk(first) and base_of(Row.of(first).factors[0]) not in (
-                s.Letter("d"),
-                s.Letter("d", "rm"),
-            ):
-                yield Doubt("odd-form", f"${spell(first)}$ is divided by itself", second.start, second.end)
+                yield doubt("odd-form", f"${spell(first)}$ is taken from itself", second)
+        case s.Frac(first, second) if look(first) == look(second) and not is_derivative(node):
+            if size(first) > 2 and has_names(first):
+                yield doubt("odd-form", f"${spell(first)}$ is divided by itself", second)
+        case s.Product(_, signs) if [sign.name for sign in signs].count("/") == 1:
+            row, bar = Row.of(node), [sign.name for sign in signs].index("/") + 1
+            first, second = row.part(0, bar), row.part(bar)
+            if look(first) == look(second) and size(first) > 2 and has_names(first):
+                yield doubt("odd-form", f"${spell(first)}$ is divided by itself", second)
+
+
+def _relation_for_sign(node: s.Node) -> Iterator[Doubt]:
+    """The keys of + and − are that of = and the one beside it."""
+    match node:
+        case s.Scripts(s.Brackets("(", body), None, s.Number("2")) | s.Root(body):
+            inner = [body]
+        case s.Sum(_, terms) if len(terms) > 1:
+            inner = [term.body for term in terms if isinstance(term, s.Brackets) and term.left == "("]
+        case _:
+            return
+    for one in inner:
+        if isinstance(one, s.Chain) and one.relations == (EQUALS,) and all(map(has_names, one.sides)):
+            yield doubt("odd-form", "an equation stands where a quantity belongs", one.relations[0])
+
+
+def _upturned_binomial(node: s.Node) -> Iterator[Doubt]:
+    match node:
+        case s.Binom(s.Letter("i" | "j" | "k" | "x") as chosen, s.Letter("n") as count):
+            yield doubt("odd-form", "this binomial coefficient looks upside down", node, s.Binom(count, chosen))
+
+
+def _loose_differential(part: Part) -> Iterator[Doubt]:
+    """A dx that closes no integral, and has no other differential to balance it."""
+    if len(part.sides) < 2 or any(word_of(node) in ("int", "iint", "iiint", "oint") for node in s.walk(part.node)):
+        return
+    if any(word_of(node) in ("d", "partial", r"\delta", r"\Delta") for node in s.walk(part.sides[0])):
+        return
+    for row in map(Row.of, part.sides[1:]):
+        closed = len(row) > 3 and differential_at(row, len(row) - 2) and row.brackets(len(row) - 3)
+        if closed and labels(row.factors[-1]) <= labels(row.factors[-3]):
+            yield doubt("odd-form", "this differential closes no integral", row.part(len(row) - 2))
+
+
+def _doubled_logarithm(sides: tuple[s.Node, ...]) -> Iterator[Doubt]:
+    """A logarithm of a logarithm, where the side before has none; outside a bound it is seldom meant."""
+    found = [list(_inner_logarithms(side)) for side in sides]
+    for before, ours in pairwise(found):
+        if ours and not before:
+            yield doubt("odd-form", "the logarithm is taken twice here", ours[0])
+
+
+def _inner_logarithms(side: s.Node) -> Iterator[s.Node]:
+    for node in s.walk(side):
+        for first, second in pairwise(node.factors if isinstance(node, s.Product) else ()):
+            if word_of(first) in _LOGARITHMS:
+                row = Row.of(node)
+                at = next(place for place, one in enumerate(row.factors) if one is second)
+                terms = [term for _, term in signed_terms(unbracketed(second))]
+                if word_of(second) in _LOGARITHMS:
+                    if row.brackets(at + 1) and size(row.factors[at + 1]) > 2:
+                        yield first
+                elif len(terms) > 1 and all(word_of(Row.of(term).factors[0]) in _LOGARITHMS for term in terms):
+                    yield first
+
+
+def _unsound_definition(left: s.Node, right: s.Node) -> Iterator[Doubt]:
+    match left, right:
+        case _, s.Sum((s.Operator(""), s.Operator("-")), (s.Number("1"), other)) if look(other) == look(left):
+            yield doubt("odd-form", f"${spell(left)}$ is said to be its own complement", other)
+        case s.Scripts(_, _, s.Number("2")), s.Root(body, None) if mention_of(left):
+            squared = (word_of(one) for one in s.walk(body) if isinstance(one, s.Scripts) and one.sup == TWO)
+            if word_of(left) in squared:
+                yield doubt("odd-form", "a square is given as the root of other squares", left)
+
+
+def _negative_entropy(sides: tuple[s.Node, ...]) -> Iterator[Doubt]:
+    """H = Σ p log q is never positive."""
+    left = Row.of(sides[0])
+    for side in sides[1:] if word_of(left.factors[0]) == "H" and len(left) <= 2 else ():
+        first, *rest = inner = list(operands(Row.of(side), frozenset()))
+        while len(inner) == 1 and inner[0].kind in ("sum", "integral"):
+            inner = list(operands(Row.of(inner[0].body), frozenset()))
+        if rest or len(inner) != 2 or word_of(inner[1].head) not in _LOGARITHMS:
+            continue
+        argument = Row.of(unbracketed(inner[1].body))
+        chances = {word_of(inner[0].head), word_of(argument.factors[0])} <= DISTRIBUTION_LETTERS
+        if chances and len(argument) <= 2 and all(map(argument.beside, range(len(argument)))):
+            message = "this entropy has no minus sign, so it is never positive"
+            mend = Mend(first.head.start, first.head.start, "-", "with a minus sign here")
+            yield Doubt("odd-form", message, first.head.start, first.head.end, mend=mend)

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import combinations, pairwise
 
 from ....latex import syntax as s
 from ....latex.spelling import spell
@@ -58,6 +59,8 @@ def broken_patterns(parts: Sequence[Part]) -> Iterator[Doubt]:
                 yield from _in_matrix(rows)
             case s.Sum(_, items) | s.Listing(items) if any(map(is_dots, items)):
                 yield from _in_series(items)
+            case s.Listing(items) if all(sign.name == "," for sign in node.separators):
+                yield from _in_list(items)
             case s.Frac(top, bottom):
                 yield from _in_share(top, bottom)
 
@@ -83,11 +86,16 @@ def _in_series(items: Sequence[s.Node]) -> Iterator[Doubt]:
     members = _alike([*items[max(place - 3, 0) : place], *items[place + 1 : place + 2]])
     columns = list(zip(*(one.indices for one in members), strict=True)) if len(members) > 2 else []
     for column in columns:
-        if 1 < len(set(column)) == len(column) - 1 and (
-            len(columns) == 1 or any(len(set(one)) == len(one) for one in columns)
-        ):
-            repeated = max(at for at, value in enumerate(column) if column.count(value) > 1)
+        counting = [one for one in columns if len(set(one)) == len(one)]
+        if 1 < len(set(column)) == len(column) - 1 and (len(columns) == 1 or counting):
+            twice = [at for at, value in enumerate(column) if column.count(value) > 1]
+            repeated = next((at for at in twice for one in counting[:1] if one[at] != column[at]), twice[-1])
             yield _odd(members[repeated], "its series")
+            return
+    ending = place + 1 < len(items) and members and members[-1].node is items[place + 1]
+    for ours, theirs in combinations(columns, 2) if ending else ():
+        if ours[:-1] == theirs[:-1] and ours[-1] != theirs[-1] and len(set(ours)) == len(ours):
+            yield _odd(members[-1], "its series")
             return
     if place > 1 and place + 1 < len(items):
         first, second, last = (_member(items[at]) for at in (place - 2, place - 1, place + 1))
@@ -115,8 +123,10 @@ def _in_matrix(rows: Sequence[Sequence[s.Node]]) -> Iterator[Doubt]:
         faults = [_misplaced(members, slot, places) for slot in range(len(members[0].indices))]
         odd = {id(one): one for found in faults for one in found}
         mirrored = all(one.indices == tuple(sorted(one.indices)) for one in members) or _is_symmetric(members, places)
-        if len(odd) == 1 and not mirrored and (len(members) > 4 or len({one.indices for one in members}) < 4):
-            yield _odd(*odd.values(), "its matrix")
+        twice = len({one.indices for one in members}) < len(members)
+        mirrored = _is_symmetric(members, places) or (mirrored and not twice)
+        if len(odd) == 1 and not mirrored and (len(members) > 4 or twice):
+            yield _odd(odd.popitem()[1], "its matrix")
 
 
 def _is_symmetric(members: list[_Member], places: dict[int, tuple[int, int]]) -> bool:
@@ -138,7 +148,8 @@ def _misplaced(members: list[_Member], slot: int, places: dict[int, tuple[int, i
             usual = max(values, key=lambda value: (values[value], -everywhere[value]))
             odd += [one for one in line if one.indices[slot] != usual]
         found.append(odd)
-    return min(found, key=len)
+    times = Counter(one.indices for one in members)
+    return min(found, key=lambda odd: (len(odd), -sum(times[one.indices] for one in odd)))
 
 
 def _in_share(top: s.Node, bottom: s.Node) -> Iterator[Doubt]:
@@ -163,3 +174,12 @@ def _same_names(ours: Sequence[str], theirs: Sequence[str]) -> bool:
     return Counter(one for one in ours if one.strip()[-1:].isalpha()) == Counter(
         one for one in theirs if one.strip()[-1:].isalpha()
     )
+
+
+def _in_list(items: Sequence[s.Node]) -> Iterator[Doubt]:
+    """The same numbered member twice, as in p(x₁, x₂, x₂)."""
+    members = [_member(item) for item in items]
+    for first, second in pairwise(members):
+        numbered = any(index.isdigit() for index in first.indices)
+        if numbered and look(first.node) == look(second.node) and len(items) > 2:
+            yield _odd(second, "its list")

@@ -1,0 +1,65 @@
+"""Probabilities and laws that are at odds with their own variables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ....core.laws import SPELLINGS
+from ....latex import syntax as s
+from ....latex.spelling import spell
+from ....notation.letters import DATA_LETTERS, DISTRIBUTION_LETTERS
+from ....notation.names import mention_of, simple_name
+from ....notation.outline import Part
+from ....notation.records import Head, head_of
+from ....notation.rows import Row
+from ....steps import Doubt
+from ..likeness import look
+from .uses import doubt, letters, usage
+
+
+def misused_laws(part: Part) -> Iterator[Doubt]:
+    for node in s.walk(part.node):
+        row = Row.of(node)
+        for head in filter(None, (head_of(row.part(at, at + 2)) for at in range(len(row) - 1))):
+            yield from _on_itself(head)
+    chain = part.node
+    if isinstance(chain, s.Chain) and chain.relations[0].name in ("=", ":="):
+        left, right = map(head_of, chain.sides[:2])
+        if left and right and left.mention.name.letter in DISTRIBUTION_LETTERS and _is_law(right):
+            yield from _of_another(left, right)
+
+
+def _is_law(head: Head) -> bool:
+    return head.mention.name.letter.lower() in SPELLINGS or head.mention.name.letter == "N"
+
+
+def _is_counted(head: Head) -> bool:
+    """The number of trials of such a law may be written as a sum that has its variable."""
+    law = SPELLINGS.get(head.mention.name.letter.lower())
+    return law is not None and law.counted
+
+
+def _split(head: Head) -> tuple[tuple[s.Node, ...], tuple[s.Node, ...]]:
+    """The variables, and what is given."""
+    bar = next((at + 1 for at, sign in enumerate(head.separators) if sign in ("|", ";")), 0)
+    return ((head.arguments or ())[:bar], (head.arguments or ())[bar:])
+
+
+def _on_itself(head: Head) -> Iterator[Doubt]:
+    variables, given = _split(head)
+    for variable in filter(mention_of, variables):
+        if _is_law(head) and len(variables) == 1 and not _is_counted(head):
+            again = [use.node for one in given for use in usage(one).uses if look(use.node) == look(variable)]
+        else:
+            again = [one for one in given if look(one) == look(variable)]
+        if again and (_is_law(head) or head.mention.name.letter in DISTRIBUTION_LETTERS):
+            yield doubt("odd-form", f"${spell(variable)}$ is both the variable of this law and given in it", again[0])
+
+
+def _of_another(density: Head, law: Head) -> Iterator[Doubt]:
+    ours, theirs = _split(density)[0] or density.arguments or (), _split(law)[0]
+    if not (len(ours) == len(theirs) == 1 and simple_name(ours[0]) and simple_name(theirs[0])):
+        return
+    if not letters(ours[0]) & DATA_LETTERS.union(*map(letters, law.arguments or ())):
+        message = f"the density of ${spell(ours[0])}$ is given as one of ${spell(theirs[0])}$"
+        yield doubt("unused-parameter", message, theirs[0], ours[0])
