@@ -88,3 +88,21 @@ def test_a_step_that_drops_a_condition_names_the_independence(results):
 )
 def test_a_label_a_new_example_or_a_new_model_is_no_slip(results, text):
     assert not [one for one in results(text) if one.status == "fail" or one.warnings]
+
+
+def test_values_that_are_put_into_a_product_stay_factors(results):
+    assert results("Let $a = 4$ and $x = 3$. Then $$y = x a + a x = 2 a x = 24$$")[-1].status == "pass"
+
+
+def test_a_counterexample_keeps_to_the_bounds_of_the_text(results):
+    [check] = results(r"Let $10 < b < 11$. $$c = (b + 1)^2 = b^2 - 2 b + 1$$")[-1].checks
+    assert check.counterexample.values["b"].startswith(r"\frac")
+
+
+def test_a_pasted_dash_is_a_minus(results):
+    assert [one.status for one in results("$$(a+b)^2 = (a+b)(a+b) = a^2 \N{EN DASH} 2ab + b^2$$")] == ["fail"]
+
+
+def test_a_built_in_that_a_class_only_typesets_otherwise_keeps_its_meaning(results):
+    macros = r"\def\cdot{\mathchar8705} \def\old#1{\ClassWarning{c}{old}\csname #1\endcsname} \def\rm{\old{rm}}"
+    assert results(rf"$${macros}$$ $$2 \cdot 3 \cdot {{\rm tr}}(1) = 6$$")[-1].status != "error"

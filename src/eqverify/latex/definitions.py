@@ -23,6 +23,7 @@ _OF_LATEX = frozenset(
     | {r"\frac", r"\sqrt", r"\vec", r"\hat", r"\bar", r"\mathbf", r"\mathbb", r"\mathcal", r"\boldsymbol", r"\text"}
 ) - {r"\argmax", r"\argmin", r"\omicron"}
 r"""What `\providecommand` finds defined already."""
+_WORKINGS = frozenset({r"\mathchar", r"\ClassWarning", r"\PackageWarning"})
 _BUILT_IN = v.KNOWN_COMMANDS | v.INVISIBLE_WITH_ARGUMENT | v.CITATIONS | v.ROW_ENDS | {r"\intertext", r"\[", r"\]"}
 
 
@@ -31,9 +32,16 @@ def _assign(stream: Expander, command: Token, name: str, macro: Macro | None) ->
     known = stream.table.loaded(name)
     if "provide" in command.text.lower() and ((known and known.body != (r"\relax",)) or name in _OF_LATEX):
         return
-    if name in _BUILT_IN and macro and any(is_internal(str(part)) for part in macro.body):
+    if name in _BUILT_IN and macro and _only_typesets(macro, stream):
         return
     stream.table.assign(name, macro and recognised(name, macro), command.text in _GLOBAL)
+
+
+def _only_typesets(macro: Macro, stream: Expander) -> bool:
+    """Whether it, or a macro that it calls, reaches into the workings of LaTeX, as classes and style files do."""
+    called = (stream.table.defined.get(str(part)) for part in macro.body)
+    parts = map(str, (*macro.body, *(part for one in called if one for part in one.body if part in _WORKINGS)))
+    return any(is_internal(part) or part in _WORKINGS for part in parts)
 
 
 def is_internal(name: str) -> bool:

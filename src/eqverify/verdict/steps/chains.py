@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..clock import Clock
+from .operands import unshared_names
 from .outcomes import Outcome
 from .support import Inquiry
 from .trial import Question, Trial
@@ -42,6 +43,8 @@ def _bridge(trial: Trial, first: Outcome, second: Outcome) -> Outcome | None:
     if first.holds or second.holds or not (first.suspect or first.is_refuted):
         return None
     if not (first.question.is_equation and second.question.is_equation and first.question.standing == "step"):
+        return None
+    if unshared_names(*first.question.sides):  # the middle line may use what is known of its other names
         return None
     inquiry = Inquiry(trial, second.question.with_sides(first.question.left, second.question.right))
     outcome = supported(inquiry) if inquiry.is_plausible and first.has_same_names else None

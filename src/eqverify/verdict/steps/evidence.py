@@ -32,6 +32,14 @@ def is_telling(question: Question, slip: Slip, case: Miniature | None = None) ->
     return slip.false is None or _is_confirmation(question, slip)
 
 
+def is_worth_a_warning(question: Question, slip: Slip) -> bool:
+    """Where the engine does not pass the mended link, the miniature alone speaks. With earlier equations to choose
+    from, some edit of a number or a name too often works by chance."""
+    if slip.verdict or not slip.route.substitutes:
+        return bool(slip.verdict) or question.claimed or question.standing in ("step", "lone")
+    return question.claimed and slip.change.kind in ("sign", "exponent", "function", "index")
+
+
 def _was_meant(question: Question, slip: Slip) -> bool:
     """Whether the edit only undoes what a step may do on purpose."""
     change, (left, right) = slip.change, slip.mended.sides
@@ -39,7 +47,7 @@ def _was_meant(question: Question, slip: Slip) -> bool:
     # Nobody writes a line twice, so a step that differs from its neighbour by just the edit was made for it.
     if look(left) == look(right):
         return change.kind != "sign" or bool(change.within & {"argument", "index", "mean"})
-    if not has_names(left) and not has_names(right):
+    if not any(map(has_names, slip.route.posed(left, right) if not slip.route.equation else (left, right))):
         return change.kind not in ("sign", "number")  # among small numbers, some edit or other always works
     if _RANKINGS & (looks_in(left) | looks_in(right)) and change.kind not in ("sign", "index", "symbol"):
         return True  # any increasing function keeps the best point
@@ -77,8 +85,10 @@ def _is_drawn(question: Question, slip: Slip) -> bool:
         return False
     # With no word that it follows, it may be the next of several formulas that are alike.
     alike = slip.change.kind in ("symbol", "index", "number") or slip.change.named
-    # A name that is given again with a factor that it never had is being changed.
-    extended = question.standing == "restated" and slip.change.named and size(slip.change.new) < size(slip.change.old)
+    # A name that is given again with a name that it never had is being changed. A theorem must agree with its proof.
+    earlier = labels(slip.route.posed(left, right)[0])
+    new_names = (labels(slip.change.old) - labels(slip.change.new) - earlier) and not slip.on_left
+    extended = question.standing == "restated" and new_names and not any(one.bearing == "proof" for one in used)
     # One that is given again with another number for an argument belongs to the next example.
     varied = question.standing == "restated" and slip.change.kind == "number" and "argument" in slip.change.within
     return (question.claimed or not alike) and not extended and not varied

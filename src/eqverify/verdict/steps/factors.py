@@ -14,6 +14,7 @@ from ...latex import syntax as s
 from ...latex.spelling import spell
 from ...notation.names import mentions
 from ...notation.rows import Row
+from ...notation.survey import survey
 from .likeness import BESIDE, MINUS, ONE, TWO, grouped, labels, look, row_of, total
 from .miniature import Miniature
 from .neighbours import Change, Comparison
@@ -41,7 +42,10 @@ def missing_factors(comparison: Comparison, case: Miniature, gap: Gap) -> Iterat
 
 
 def _plain_names(sides: Sequence[s.Node]) -> list[s.Node]:
-    bare = (one.name.base for side in sides for one in mentions(side) if one.name.bare and not one.indices)
+    """Beside a transpose a capital is a matrix, and one that goes may have met its inverse."""
+    arrays = any(survey(side).linear for side in sides)
+    found = (one for side in sides for one in mentions(side) if not (arrays and one.name.capital))
+    bare = (one.name.base for one in found if one.name.bare and not one.indices)
     alone = standing_alone(sides)
     return list({look(one): one for one in bare if isinstance(one, s.Letter) and labels(one) <= alone}.values())
 

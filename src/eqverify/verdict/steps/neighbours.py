@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from ...latex import syntax as s
 from ...latex.spelling import spell
-from ...notation.names import is_transpose, literal_of, mention_of, simple_name, subscripts, unbracketed
+from ...notation.names import is_transpose, is_usual_index, literal_of, mention_of, simple_name, subscripts, unbracketed
 from ...notation.rows import Row, base_of, is_derivative, is_differential
 from ...record import record
 from ..edits import EditKind
@@ -23,6 +23,7 @@ from .likeness import (
     PLUS,
     TWO,
     grouped,
+    label,
     look,
     looks_in,
     row_of,
@@ -242,12 +243,18 @@ class Comparison:
         lacking = sorted((one for one in (*self._names, *self._counters) if self._surplus[look(one)] > 0), key=size)[:4]
         row = Row.of(grouped(term) if isinstance(term, s.Sum) else term)
         for factor in (TWO, _HALF, *lacking, *(s.Frac(ONE, name) for name in lacking), *self._factors[:3]):
-            if isinstance(term, s.Number) and not has_names(factor):
+            if (isinstance(term, s.Number) and not has_names(factor)) or self._acts(factor):
                 continue  # another number is tried in its place
             new = spliced(row, 0, 0, factor)
             if isinstance(new, s.Product) and isinstance(row.factors[0], s.Number):
                 new = replace(new, operators=(s.Operator("cdot"), *new.operators[1:]))
             yield Change("factor", term, new, f"with a factor ${spell(factor)}$ here", named=has_names(factor))
+
+    def _acts(self, factor: s.Node) -> bool:
+        """A name with a word or a name below it, that always has brackets after it, is as likely a function."""
+        mention = mention_of(factor.denominator if isinstance(factor, s.Frac) else factor)
+        labelled = mention is not None and bool(mention.name.sub or not all(map(is_usual_index, mention.below)))
+        return labelled and mention is not None and label(mention) not in self._alone
 
     def _in_row(self, node: s.Product) -> Iterator[Change]:
         row = Row.of(node)
@@ -262,7 +269,7 @@ class Comparison:
                 for function in self._missing_functions()[:1]:
                     new = spliced(row, one.start, one.start, function)
                     yield Change("function", node, new, f"with ${spell(function)}$ here", piece)
-            if len(piece.factors if isinstance(piece, s.Product) else [piece]) < len(row):
+            if len(piece.factors if isinstance(piece, s.Product) else [piece]) < len(row) and not self._acts(piece):
                 words = f"without the factor ${spell(piece)}$" if size(piece) < 6 else "without this factor"
                 yield Change("factor", node, spliced(row, one.start, one.end), words, piece, named=has_names(piece))
             if one.kind in ("sum", "integral") and one.start + 1 < one.end:
@@ -297,6 +304,8 @@ class Comparison:
             return
         assert isinstance(node, s.Scripts)
         base = replace(node, sup=None) if node.sub or node.primes else node.base
+        if isinstance(power, s.Mark) and not is_transpose(power):
+            return  # the + of a positive part, or the * of an optimum
         if is_transpose(power):
             yield Change("transpose", node, base, "without this transpose", power)
             return

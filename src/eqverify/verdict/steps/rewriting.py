@@ -107,6 +107,12 @@ def evaluated(body: s.Node, variable: s.Node, point: s.Node) -> s.Node:
     return s.Scripts(s.Brackets("", body, "|"), s.Chain((variable, grouped(point)), (EQUALS,)))
 
 
+def _as_factor(value: s.Node) -> s.Node:
+    """A number is bracketed too, or 2x would become 23, or two and a half."""
+    numeric = isinstance(value, s.Number | s.Frac) and not has_names(value) and not getattr(value, "font", "")
+    return s.Brackets("[", value, "]", start=value.start, end=value.end) if numeric else grouped(value, "[]")
+
+
 def _filled(body: s.Node, values: Mapping[str, s.Node]) -> s.Node:
     """The body at these values of its parameters. An index that it binds gives way to a value of the same name."""
     taken = {look(node) for value in values.values() for node in s.walk(value)}
@@ -115,7 +121,7 @@ def _filled(body: s.Node, values: Mapping[str, s.Node]) -> s.Node:
 
     def visit(node: s.Node, *, index: bool) -> s.Node:
         if (value := renamed.get(look(node))) is not None:
-            return value if index else grouped(value, "[]")
+            return value if index else _as_factor(value)
         whole = isinstance(node, s.Scripts) and mention_of(node) is not None
         return mapped(node, lambda part: visit(part, index=whole and part is getattr(node, "sub", None)))
 
@@ -160,7 +166,7 @@ class Rewriter:
                 if (new := rule.instance(node)) is not None:
                     self.used.add(rule)
                     others = [other for other in self._rules if other is not rule and self._depth < _DEEPEST]
-                    self._results[key] = grouped(Rewriter(others, self.used, self._depth + 1)(new), "[]")
+                    self._results[key] = _as_factor(Rewriter(others, self.used, self._depth + 1)(new))
                     break
         return self._results[key]
 

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from ...core.problem import Link
+from ...core.problem import Link, Refutation
+from ...core.spaces import has_variables
+from ...core.tree import unknowns
 from ...latex import syntax as s
 from ...notation.survey import survey
 from ...record import record
@@ -119,7 +121,7 @@ class Search:
 
             for change in missing_factors(comparison, case, gap):
                 slip = self._slip(comparison, change, on_left, route)
-                if case.agrees(*route.posed(*slip.mended.sides), seeds=3):
+                if case.is_mended(*route.posed(*slip.mended.sides)):
                     yield slip
 
     def _slip(self, comparison: Comparison, change: Change, on_left: bool, route: Route) -> Slip:
@@ -139,7 +141,7 @@ class Search:
                     continue
                 slip = self._slip(comparison, change, on_left, route)
                 sides = route.posed(*slip.mended.sides)
-                yield from ((slip, case) for case in cases if case.agrees(*sides, seeds=3))
+                yield from ((slip, case) for case in cases if case.is_mended(*sides))
                 budget -= size(sides[not on_left])
                 if 3 * budget < sum(gap.case.steps for gap in gaps):
                     break
@@ -164,8 +166,10 @@ class Search:
             ):
                 yield found
 
-    def tried(self, slip: Slip) -> Slip:
-        """The slip with all that the engine can add: that the mended link holds, and that the link is false."""
+    def tried(self, slip: Slip) -> Slip | None:
+        """The slip with all that the engine can add: that the mended link holds, and that the link is false.
+
+        None if the engine understands the mended link, and finds it false too."""
         verdict = ""
         for before, after, route in self._forms(slip):
             ruling = self.trial.passing(self.trial.read(after, route))
@@ -179,11 +183,22 @@ class Search:
                 refuted = link and mended and false and false.decision.verdict == "refuted"
                 if refuted and (found := self._confirmed(slip, (link, false), mended)):  # type: ignore[arg-type]
                     return found
-        return replace(slip, verdict=verdict)
+        return replace(slip, verdict=verdict) if verdict or not self._is_still_false(slip) else None
+
+    def _is_still_false(self, slip: Slip) -> bool:
+        link = self.trial.read(slip.mended, slip.route)
+        problem = link and link.readings[0].problem
+        if not (link and problem) or not isinstance(self.trial.glance(link.readings[0]), Refutation):
+            return False
+        # An unknown function is understood. Notation that is kept as it is written, and what is random, are not.
+        foreign = any(one.template or one.random for one in unknowns(problem.claim))
+        return not foreign and not has_variables(problem.claim)
 
     def _forms(self, slip: Slip) -> Iterator[tuple[Question, Question, Route]]:
         """The link before and after the edit: whole, and then without what its sides share."""
         question, route = self.question, slip.route
+        if bounds := self.inquiry.bounds:  # so that the counterexample lies where the text says
+            yield question, slip.mended, replace(route, facts=(*route.facts, *bounds))
         yield question, slip.mended, route
         if route.substitutes:
             yield (

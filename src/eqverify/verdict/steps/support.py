@@ -244,9 +244,7 @@ class Inquiry:
             yield question, Route(self.declared), ""
             for sides in self.cores(question.sides)[:1] if not self.is_plausible else ():
                 yield question.with_sides(*sides), Route(self.trusted), IN_PART
-            yield from islice(self._hypotheses(), self.trial.step.effort)
-        elif any(fact.equalities for fact in self.conditions):  # a bound does not make two expressions equal
-            yield from islice(self._hypotheses(), 1)
+        yield from islice(self._hypotheses(), 1 if self.is_false_in_miniature else self.trial.step.effort)
 
     @property
     def _is_small(self) -> bool:

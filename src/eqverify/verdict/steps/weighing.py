@@ -16,7 +16,7 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import islice
 
-from .evidence import is_telling
+from .evidence import is_telling, is_worth_a_warning
 from .excuses import by_habit, by_independence, excused
 from .likeness import size, swapped
 from .outcomes import Outcome, first_impression, hidden_derivative, unconfirmed
@@ -85,10 +85,11 @@ def _sketched_slip(search: Search) -> Slip | None:
         slip = search.trial.clock.attempt(lambda: next(telling, None), 0.5)
         if slip is None:
             break
-        slip = search.tried(slip)
-        if slip.false and is_telling(question, slip):
-            return slip
-        first = first or replace(slip, false=None)
+        if tried := search.tried(slip):
+            if tried.false and is_telling(question, tried):
+                return tried
+            if is_worth_a_warning(question, tried):
+                first = first or replace(tried, false=None)
     return first
 
 

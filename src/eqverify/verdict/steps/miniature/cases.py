@@ -11,7 +11,7 @@ from flint import arb_mat
 from ....latex import syntax as s
 from ....notation.survey import survey
 from ..likeness import labels, look, looks_in
-from ..operands import bracketed
+from ..operands import bracketed, has_names
 from .operators import operand_value
 from .reader import Reader
 from .world import World
@@ -80,6 +80,18 @@ class Miniature:
     def agrees(self, left: s.Node, right: s.Node, seeds: int = 2) -> bool:
         return all(agree(self.values(left, seed), self.values(right, seed)) for seed in range(seeds))
 
+    def is_mended(self, left: s.Node, right: s.Node) -> bool:
+        """Whether these edited sides agree, and far more closely than the sides did. A tiny gap closes by chance."""
+        if not self.agrees(left, right, seeds=len(_SIZES)):
+            return False
+        before, after = (self._distance(*sides) for sides in (self.sides, (left, right)))
+        return before is None or (before > 1e-7 and (after or 0.0) <= 1e-4 * before)
+
+    def _distance(self, left: s.Node, right: s.Node) -> float | None:
+        pairs = [(self.values(left, seed), self.values(right, seed)) for seed in range(len(_SIZES))]
+        gaps = [math.dist(ours, theirs) for ours, theirs in pairs if ours and theirs and len(ours) == len(theirs)]
+        return max(gaps, default=None)
+
     @property
     def holds(self) -> bool | None:
         """None if a side has no value."""
@@ -114,10 +126,9 @@ def holds_in_miniature(sides: Sequence[s.Node]) -> bool | None:
     found: bool | None = None
     for case in miniatures(sides):
         holds = case.holds
-        # A narrower case may make both sides vanish, which shows nothing.
-        if holds and (
-            found is None or not case.collapsed or any(abs(one) > 1e-7 for one in case.values(sides[0]) or ())
-        ):
+        # A narrower case may make both sides vanish, which shows nothing unless one is written as 0.
+        vanishes = all(abs(one) <= 1e-7 for one in case.values(sides[0]) or ()) and all(map(has_names, sides))
+        if holds and (found is None or not case.collapsed or not vanishes):
             return True
         found = holds if found is None else found
     return found

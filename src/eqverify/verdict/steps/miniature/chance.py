@@ -13,7 +13,7 @@ from ....notation.rows import Row
 from ..likeness import label, look, row_of
 from ..operands import Operand, every_operand, operands, word_of
 from .reader import Reader
-from .world import POINTS, Locator, Value, World, constant, logistic, unknown
+from .world import POINTS, Locator, Unfit, Value, World, constant, logistic, unknown
 
 _DENSITIES = frozenset({"p", "P", "q", "Pr", r"\pi"})
 _ORDERS = {"<": 1, "<=": 1, ">": -1, ">=": -1}
@@ -128,6 +128,8 @@ def _law(reader: Reader, sub: s.Node) -> tuple[Sequence[s.Node], s.Node] | None:
 
 def statistic(reader: Reader, operand: Operand) -> Value:
     """A mean, a variance or a covariance. A condition only changes the weights of the outcomes."""
+    if isinstance(operand.head, s.Scripts) and operand.head.primes:
+        raise Unfit  # a mean under some other law
     own, given = arguments_of(operand.body)
     sub = operand.head.sub if isinstance(operand.head, s.Scripts) else None
     if law := _law(reader, sub) if sub else None:
