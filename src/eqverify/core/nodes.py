@@ -50,11 +50,10 @@ def node(cls: type[_N]) -> type[_N]:
     living: dict[tuple[Any, ...], ref[_N]] = {}
 
     def named(parts: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
-        leading = dict(zip(names, parts, strict=False))
-        found = tuple({**defaults, **leading, **keywords}.values())
-        if len(found) != count or len(parts) > count or MISSING in found or not keywords.keys().isdisjoint(leading):
+        rest = [keywords.pop(name, defaults[name]) for name in names[len(parts) :]]
+        if keywords or len(parts) > count or MISSING in rest[: max(required - len(parts), 0)]:
             raise TypeError(f"{cls.__name__} takes {', '.join(names)}")
-        return found
+        return (*parts, *rest)
 
     def build(_: type[_N], *parts: Any, **keywords: Any) -> _N:
         if keywords or len(parts) != count:

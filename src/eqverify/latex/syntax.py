@@ -14,6 +14,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import field, fields, replace
+from operator import is_
 from typing import Any, Literal
 
 from ..memory import remembered
@@ -338,14 +339,21 @@ def walk(node: Node) -> Iterator[Node]:
 
 
 def transform(node: Node, change: Callable[[Node], Node | None]) -> Node:
-    """The tree with each outermost node for which `change` has an answer replaced by that answer."""
+    """The tree with each outermost node for which `change` has an answer replaced by that answer.
 
-    def visit(value: Any) -> Any:
-        if isinstance(value, tuple):
-            return tuple(map(visit, value))
-        if not isinstance(value, Node):
-            return value
-        return change(value) or replace(value, **{f.name: visit(getattr(value, f.name)) for f in fields(value)})
+    What does not change is shared, with all that has been worked out about it."""
+    if found := change(node):
+        return found
+    old = children(node)
+    new = [transform(child, change) for child in old]
+    if all(map(is_, old, new)):
+        return node
+    nodes = iter(new)
+    return replace(node, **{part.name: _filled(getattr(node, part.name), nodes) for part in fields(node)})
 
-    changed: Node = visit(node)
-    return changed
+
+def _filled(value: Any, nodes: Iterator[Node]) -> Any:
+    """The value with each node in it replaced by the next of `nodes`."""
+    if isinstance(value, tuple):
+        return tuple([_filled(item, nodes) for item in value])
+    return next(nodes) if isinstance(value, Node) else value

@@ -63,6 +63,7 @@ class Arguments:
         return product([name, s.Brackets("(", body, ")", start=name.start, end=name.end)])
 
 
+@remembered
 def stem_of(name: Name) -> str:
     """The letter that X, x, x′ and x̃ share. A bold capital is a matrix of data, and no random **x**."""
     if name.font in ("", "random") and name.capital:

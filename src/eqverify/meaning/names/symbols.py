@@ -154,14 +154,14 @@ def symbol_for(cx: Context, written: Mention, key: Key) -> Symbol:
     symbol = blank_symbol(cx, name, slots, shape_for(cx, _representative(cx, written, slots), key, family), len(slots))
     # A variable is random only in that means run over its values.
     random = is_random(cx, written, key) and (key in cx.facts.lawful or stem_of(name) not in cx.facts.chance_variable)
-    symbol = replace(
-        symbol,
-        domain=_domain(cx, written, key),
-        random=random,
-        opaque=bool(declaration(cx, written, "opaque") or key in cx.facts.opaque)
+    domain = _domain(cx, written, key)
+    opaque = (
+        bool(declaration(cx, written, "opaque") or key in cx.facts.opaque)
         or _is_rate(cx, written)
-        or (cx.prose and (random or _is_doubtful(cx, written, symbol))),
+        or (cx.prose and (random or _is_doubtful(cx, written, symbol)))
     )
+    if domain != "real" or random or opaque:
+        symbol = replace(symbol, domain=domain, random=random, opaque=opaque)
     run.symbols[key], run.keys[symbol], run.written[symbol] = symbol, key, written
     if symbol.shape:
         first = origin(cx, written.name)

@@ -61,6 +61,7 @@ _UNITS = frozenset(
         "rad",
     }
 )
+_DELTA, _SMALL_DELTA = Name(r"\Delta"), Name(r"\delta")
 
 
 def _normal_distribution(x: Term) -> Term:
@@ -135,7 +136,7 @@ def _is_count(node: s.Node) -> bool:
 
 def usual_pair(cx: Context, mention: Mention) -> Term | None:
     """Cₙᵏ and δᵢʲ, under the convention that the upper script is no power."""
-    if mention.power is None or len(mention.below) != 1 or mention.name not in (Name("C"), Name(r"\delta")):
+    if mention.power is None or len(mention.below) != 1 or mention.name not in (Name("C"), _SMALL_DELTA):
         return None
     counts = (mention.below[0], mention.power)
     if mention.members or not all(map(_is_count, counts)) or not _is_free(cx, mention.name):
@@ -155,7 +156,7 @@ def imaginary_j(cx: Context) -> Term | None:
 
 def unit_impulse(cx: Context, mention: Mention, indices: tuple[Term, ...]) -> Term | None:
     """δₙ₋ₖ, under the convention of signal processing."""
-    if mention.key != (Name(r"\delta"), ("_",)) or not _is_free(cx, mention.name):
+    if mention.key != (_SMALL_DELTA, ("_",)) or not _is_free(cx, mention.name):
         return None
     return t.Delta(indices[0], t.ZERO) if _follows(cx, mention.name, "the unit impulse") else None
 
@@ -203,6 +204,6 @@ def notice_unit(cx: Context, number: s.Node, after: s.Node) -> None:
 def notice_operator(cx: Context, factor: s.Node) -> None:
     """Before another factor, Δ² and Δₕ are differences or a Laplacian, and no numbers."""
     mention = mention_of(factor)
-    if mention and mention.name == Name(r"\Delta") and _is_free(cx, mention.name):
+    if mention and mention.name == _DELTA and _is_free(cx, mention.name):
         cx.facts.opaque.add(mention.frozen().key)
         cx.facts.opaque.add(mention.key)

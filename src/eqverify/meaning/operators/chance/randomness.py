@@ -10,6 +10,7 @@ from ....core import terms as t
 from ....core.terms import Term
 from ....core.tree import bound_symbols, children, free_symbols, substitute, walk
 from ....latex import syntax as s
+from ....memory import remembered
 from ....notation.chance import Variable, complemented, stem_of, variables_of
 from ....notation.letters import FIXED_LETTERS, NOISE_LETTERS
 from ....notation.names import Key, Mention, Name, mention_of
@@ -24,6 +25,7 @@ from .variables import Unmodelled, named, notice, outcomes, running, stem_of_sym
 Averaging = Callable[[Term], Term]
 
 
+@remembered
 def outside_means(node: s.Node) -> list[Name]:
     """The names that a formula has outside the brackets of E, Var and Cov."""
 
