@@ -402,6 +402,7 @@ class ForAll(Term):
 
 
 @lru_cache(maxsize=256)
+@lru_cache(maxsize=256)  # a fraction is slow to make and to hash
 def number(value: int | Fraction) -> Num:
     return Num(Fraction(value))
 

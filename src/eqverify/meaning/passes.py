@@ -84,7 +84,7 @@ class Task:
 def solve(task: Task, departures: frozenset[Choice]) -> Outcome:
     scope, surveys, definitions = reachable(task.scope, [*task.nodes, *task.guards])
     run = Run(scope, task.source, departures, _GRAMMAR)
-    cx = Context(run, task.scope, task.source)
+    cx = Context(run, run.facts, task.scope, task.source)
     take_capitals(cx)
     prime(cx, task.nodes, surveys, definitions)
     run.lasting_choices.update(run.choices)

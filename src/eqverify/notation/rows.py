@@ -40,7 +40,7 @@ class Row:
 
     def beside(self, place: int) -> bool:
         """Whether there is a factor here with no sign before it."""
-        return place < len(self) and not self.signs[place].name.strip()
+        return place < len(self.factors) and not self.signs[place].name.strip()
 
     def brackets(self, place: int) -> s.Brackets | None:
         return peel(self.factors[place])[0] if self.beside(place) else None

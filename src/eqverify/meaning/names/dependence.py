@@ -70,6 +70,8 @@ def _direct(cx: Context, name: Name) -> Iterator[Name]:
 def as_function(cx: Context, mention: Mention) -> Head | None:
     """The call that a dependent name stands for. With dy/du, du/dx and dy/dx, it is y(u): x acts through u."""
     variables = _variables(cx, mention.name) if mention.simple else []
+    if not variables:
+        return None
     names = {one: found.name for one in variables if (found := mention_of(one))}
     indirect = {source for name in names.values() for source in _sources(cx, name) if source != name}
     arguments = tuple(one for one, name in names.items() if name not in indirect)

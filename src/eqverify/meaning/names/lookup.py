@@ -164,12 +164,10 @@ def _through(cx: Context, binding: Value, head: Head, scripted: Mention, node: s
 def _as_partial(cx: Context, head: Head, node: s.Node) -> s.Node | None:
     """f_x, where f(x, y) is defined, as the fraction that it abbreviates."""
     mention = head.mention
+    if not mention.below or mention.members:
+        return None
     functions = [one.head for one in cx.scope.definitions.get(mention.name, ()) if not one.head.mention.indices]
-    if (
-        not mention.below
-        or mention.members
-        or not any(set(mention.below) <= set(one.arguments or ()) for one in functions)
-    ):
+    if not any(set(mention.below) <= set(one.arguments or ()) for one in functions):
         return None
     mark, order = s.Mark("partial"), s.Number(str(len(mention.below)))
     below = product([part for letter in mention.below for part in (mark, letter)])

@@ -46,6 +46,8 @@ def is_declared(cx: Context, mention: Mention) -> bool:
 
 def is_array(cx: Context, mention: Mention) -> bool:
     """Whether a name is known to be a vector or a matrix, by its use or a declaration."""
+    if mention.name not in cx.run.scope.declarations:
+        return mention.key in cx.facts.array
     if found := declaration(cx, mention, "space", "function"):
         return bool(found.sizes) or (found.kind == "function" and mention.name.bold)
     return bool(declaration(cx, mention, "vector", "matrix", "square") or mention.key in cx.facts.array)

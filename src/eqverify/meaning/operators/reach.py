@@ -26,6 +26,7 @@ from .chance.information import kind_of_information
 Kind = Literal["big", "integral", "limit", "derivative", "function", "statistic", "indicator", "operand"]
 _STATISTICS = {"e": "E", "var": "Var", "cov": "Cov", "corr": "Corr", "sd": "SD", "std": "SD"}
 _OPERATORS: tuple[Kind, ...] = ("big", "integral", "limit", "derivative", "function", "statistic", "indicator")
+_D = s.Letter("D")
 
 
 def _is_taken(cx: Context, name: Name) -> bool:
@@ -110,7 +111,7 @@ def _is_indicator(row: Row, place: int) -> bool:
 
 def _is_operator_d(cx: Context, row: Row, place: int) -> bool:
     """Dₓ before anything, or D before a function."""
-    mention = mention_of(row.factors[place]) if base_of(row.factors[place]) == s.Letter("D") else None
+    mention = mention_of(row.factors[place]) if base_of(row.factors[place]) == _D else None
     if mention is None or not row.beside(place + 1) or mention.name != Name("D") or _is_taken(cx, mention.name):
         return False
     operand = mention_of(row.factors[place + 1])

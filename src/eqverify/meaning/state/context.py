@@ -195,6 +195,8 @@ class Context:
     """Where in a formula the reader is."""
 
     run: Run
+    facts: Facts
+    """The run's, which nearly every rule consults."""
     scope: Scope
     """For definitions only: a quoted entry has its own."""
     source: str
@@ -217,10 +219,6 @@ class Context:
     """The variables that the subscripts of the means around this name."""
     claiming: bool = False
     """This is the statement itself, and no given."""
-
-    @property
-    def facts(self) -> Facts:
-        return self.run.facts
 
     @property
     def prose(self) -> bool:
@@ -266,7 +264,7 @@ class Context:
 
     def outermost(self, source: str) -> Context:
         """The context of a declaration, where nothing is bound."""
-        return Context(self.run, self.scope, source)
+        return Context(self.run, self.facts, self.scope, source)
 
     def place(self, node: s.Node) -> Hashable:
         """Tells one occurrence of a node from every other, in the same way in each pass."""
