@@ -67,6 +67,12 @@ class Fact:
         throwaway = any(name.bare and name.letter in _THROWAWAY for name in self.subjects)
         return throwaway and self.kind != "declaration" and self.bearing == "far"
 
+    @property
+    def is_law(self) -> bool:
+        """Whether it gives a variable a law with more than two values."""
+        drawn = isinstance(self.node, s.Chain) and self.node.relations[0].name == "sim"
+        return drawn and not any(word.lower().startswith(("ber", "rad")) for word in self.letters)
+
     def within(self, letters: frozenset[str]) -> bool:
         """Whether it says something of just these letters. One with a name of its own is met by choosing that name."""
         telling = self.letters - INDEX_LETTERS

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 
 from ...core.problem import Link, Refutation
@@ -18,9 +19,9 @@ from ..repairs import confirmed, keeps_kinds
 from .abstracting import abstracted
 from .factors import missing_factors
 from .likeness import ZERO, labels, look, looks_in, size
-from .miniature import Miniature, holds_in_miniature, miniatures
+from .miniature import Miniature, holds_in_miniature, is_density, miniatures
 from .neighbours import Change, Comparison
-from .operands import unshared_names
+from .operands import every_operand, unshared_names
 from .support import Inquiry
 from .trial import Question, Route
 
@@ -177,13 +178,32 @@ class Search:
                 continue
             verdict = verdict or ruling.decision.verdict
             # Where the only doubt was whether undeclared names mean what they usually do, the edit has removed it.
-            for way in (route, replace(route, literal=True)):
+            # The law of a variable does not matter to a slip between its values.
+            values = tuple(fact for fact in route.facts if not fact.is_law or self._has_means)
+            for way in (route, replace(route, facts=values, literal=True)):
                 link, mended = self.trial.read(before, way), self.trial.passing(self.trial.read(after, way))
                 false = link and mended and self.trial.ruling(link)
                 refuted = link and mended and false and false.decision.verdict == "refuted"
                 if refuted and (found := self._confirmed(slip, (link, false), mended)):  # type: ignore[arg-type]
-                    return found
+                    return self._within_bounds(found, before, after, way)
         return replace(slip, verdict=verdict) if verdict or not self._is_still_false(slip) else None
+
+    @cached_property
+    def _has_means(self) -> bool:
+        found = (one for side in self.question.sides for one in every_operand(side, frozenset()))
+        return any(one.kind in ("mean", "variance") or is_density(one) for one in found)
+
+    def _within_bounds(self, slip: Slip, before: Question, after: Question, route: Route) -> Slip | None:
+        """With a counterexample that lies where the text says, if there is one. None if the link holds there."""
+        bounded = replace(route, facts=(*route.facts, *self.inquiry.bounds))
+        link = self.trial.read(before, bounded) if self.inquiry.bounds and route.is_general else None
+        if link is None:
+            return slip
+        false, mended = self.trial.ruling(link), self.trial.passing(self.trial.read(after, bounded))
+        if false.decision.holds:
+            return None
+        refuted = mended is not None and false.decision.verdict == "refuted"
+        return (mended and refuted and self._confirmed(slip, (link, false), mended)) or slip
 
     def _is_still_false(self, slip: Slip) -> bool:
         link = self.trial.read(slip.mended, slip.route)
@@ -197,8 +217,6 @@ class Search:
     def _forms(self, slip: Slip) -> Iterator[tuple[Question, Question, Route]]:
         """The link before and after the edit: whole, and then without what its sides share."""
         question, route = self.question, slip.route
-        if bounds := self.inquiry.bounds:  # so that the counterexample lies where the text says
-            yield question, slip.mended, replace(route, facts=(*route.facts, *bounds))
         yield question, slip.mended, route
         if route.substitutes:
             yield (

@@ -26,6 +26,7 @@ from .suspicion import is_closed, may_be_identity, relation
 from .trial import Question, Route, Trial
 
 _MOST_TRIED = 3
+_LONG = 60
 _OF_DEFINITIONS = ("order", "sign", "function", "exponent")
 
 
@@ -94,14 +95,11 @@ def _sketched_slip(search: Search) -> Slip | None:
 
 
 def _slip_in_part(inquiry: Inquiry) -> Slip | None:
-    """Where the miniature cannot compute the whole of a step, it may yet the only part in which its sides differ."""
+    """Where a step is too long or too hard for the miniature, the only part in which its sides differ may not be."""
     question = inquiry.question
-    unfit = (
-        question.standing == "step"
-        and question.is_equation
-        and bool(inquiry.sketched)
-        and inquiry.sketched[0][1] is None
-    )
+    if question.standing != "step" or not inquiry.sketched or inquiry.is_plausible:
+        return None
+    unfit = inquiry.sketched[0][1] is None or sum(map(size, question.sides)) > _LONG
     for sides in inquiry.cores(question.sides)[:1] if unfit else ():
         if slip := _sketched_slip(Search(Inquiry(inquiry.trial, question.with_sides(*sides)))):
             left, right = (swapped(side, slip.change.old, slip.change.new) for side in question.sides)
