@@ -29,6 +29,8 @@ _CODES = {
     "stray-symbol": ("A name comes from nowhere, where the text has its like.", "Compare it with the lines beside it."),
     "unused-parameter": ("A definition never uses one of its parameters.", "Look for a mistyped name."),
     "broken-pattern": ("One of several parallel pieces is unlike the others.", "Compare it with them."),
+    "misplaced-derivative": ("A derivative is taken by the wrong variable.", "Compare it with the left side."),
+    "mixed-units": ("Quantities of different kinds are added or equated.", "Look for a lost log, square or root."),
     "miscopied": ("A piece differs from what the lines before and after have.", "Copy it again."),
     "odd-form": ("A piece has a form that is seldom meant, such as x − x.", "Look for a lost or mistyped symbol."),
     "unclosed-bracket": ("A bracket has no partner, so the formula was not read.", "Add or remove a bracket."),

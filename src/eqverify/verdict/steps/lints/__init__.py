@@ -12,11 +12,14 @@ from .balance import unbalanced_sides
 from .binding import misused_binders
 from .copies import miscopies
 from .densities import unnormalised_densities
+from .derivatives import misplaced_derivatives
 from .forms import odd_forms
 from .laws import misused_laws
 from .parallels import broken_parallels
 from .patterns import broken_patterns
+from .repeats import repeats
 from .strangers import strangers
+from .units import mixed_units
 
 __all__ = ["discords", "lints"]
 
@@ -29,6 +32,9 @@ def lints(step: Step, parts: Sequence[Part], premises: Sequence[Fact]) -> Iterat
         yield from misused_laws(part)
         yield from unbalanced_sides(part, parts, premises)
         yield from odd_forms(part)
+        yield from repeats(part)
+        yield from mixed_units(part)
+        yield from misplaced_derivatives(part)
         yield from miscopies(part)
         yield from unnormalised_densities(step, part)
     yield from broken_patterns(parts)

@@ -92,9 +92,11 @@ def _escaped(chain: s.Chain, stated: set[str]) -> Iterator[Doubt]:
 
 
 def _shared_noise(left: s.Node, right: s.Node) -> Iterator[Doubt]:
-    """In yᵢ = a + b xᵢ + ε each observation should have its own error."""
+    """In yᵢ = a + b xᵢ + εᵢ each observation has its own input and its own error."""
     sign, last = signed_terms(right)[-1]
-    noise, indices = simple_name(last), _indices(left).keys()
-    observed = isinstance(left, s.Scripts) and word_of(left) in ("y", "Y") and indices <= _indices(right).keys()
-    if observed and indices and noise and noise.letter in _NOISE and sign.name == "+":
-        yield doubt("one-sided-index", f"${spell(left)}$ has an index, and its error term has none", last)
+    observed = isinstance(left, s.Scripts) and word_of(left) in ("y", "Y") and _indices(left)
+    if not observed or sign.name != "+" or word_of(last) not in _NOISE or not observed.keys() <= _indices(right).keys():
+        return
+    for use in usage(right).uses:
+        if use.name in ("x", *_NOISE) and use.is_variable and not use.mention.name.bold:
+            yield doubt("one-sided-index", f"${spell(left)}$ has an index, and ${spell(use.node)}$ has none", use.node)

@@ -48,7 +48,7 @@ def _just_before(binder: Binder) -> Binder | None:
 def _idle(binder: Binder, variable: Mention, side: s.Node, part: Part) -> Iterator[Doubt]:
     """Σᵢ c is n c, and a loss depends on θ without showing it. A slip has something else in the variable's place."""
     inside, letter = usage(side).inside(binder), variable.name.letter
-    if binder.noun == "lim" or has_dots(binder.body) or any(one.name in binder.names for one in inside):
+    if has_dots(binder.body) or any(one.name in binder.names for one in inside):
         return
     if not variable.name.unbolded.bare or variable.indices:
         return

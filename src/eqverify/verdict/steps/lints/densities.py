@@ -44,17 +44,17 @@ def unnormalised_densities(step: Step, part: Part) -> Iterator[Doubt]:
 
 def _bells(side: s.Node) -> Iterator[tuple[s.Node, s.Node]]:
     """Each exponential together with the one over a root of π before it, and its exponent."""
-    for node in s.walk(side):
-        row = Row.of(node)
-        for one in operands(row, frozenset()) if isinstance(node, s.Product) else ():
-            mention = mention_of(one.head)
-            exponent = one.body if word_of(one.head) == "exp" else mention and label(mention) == "e" and mention.power
-            factor = row.factors[one.start - 1]
-            if one.start and exponent and isinstance(factor, s.Frac) and factor.numerator == ONE:
-                whole = row.part(one.start - 1, one.end)
-                rooted = any(isinstance(part, s.Root) and r"\pi" in labels(part) for part in s.walk(factor))
-                if rooted and size(whole) < _LONGEST and _is_scalar(factor) and _is_scalar(exponent):
-                    yield whole, exponent
+    for row in (Row.of(node) for node in s.walk(side) if isinstance(node, s.Product)):
+        for place, factor in enumerate(row.factors[:-1]):
+            if not isinstance(factor, s.Frac) or factor.numerator != ONE:
+                continue
+            one = next(operands(Row.of(row.part(place + 1)), frozenset()))
+            mention, whole = mention_of(one.head), row.part(place, place + 1 + one.end)
+            power = mention.power if mention and label(mention) == "e" else None
+            exponent = one.body if word_of(one.head) == "exp" else power
+            rooted = any(isinstance(part, s.Root) and r"\pi" in labels(part) for part in s.walk(factor))
+            if exponent and rooted and size(whole) < _LONGEST and _is_scalar(factor) and _is_scalar(exponent):
+                yield whole, exponent
 
 
 def _is_scalar(node: s.Node) -> bool:

@@ -8,11 +8,11 @@ from itertools import pairwise
 from ....latex import syntax as s
 from ....latex.spelling import spell
 from ....notation.letters import DISTRIBUTION_LETTERS
-from ....notation.names import mention_of, unbracketed
+from ....notation.names import unbracketed
 from ....notation.outline import Part
 from ....notation.rows import Row, base_of, differential_at, is_derivative
 from ....steps import Doubt, Mend
-from ..likeness import EQUALS, ONE, TWO, ZERO, labels, look, signed_terms, size
+from ..likeness import EQUALS, ONE, ZERO, labels, look, signed_terms, size
 from ..operands import has_names, operands, word_of
 from .uses import doubt
 
@@ -35,7 +35,7 @@ def odd_forms(part: Part) -> Iterator[Doubt]:
     yield from _negative_entropy(sides)
     yield from _doubled_logarithm(sides)
     if isinstance(part.node, s.Chain) and part.node.relations[0].name == "=":
-        yield from _unsound_definition(*sides[:2])
+        yield from _own_complement(*sides[:2])
 
 
 def _half_derivative(node: s.Node) -> Iterator[Doubt]:
@@ -126,14 +126,13 @@ def _inner_logarithms(side: s.Node) -> Iterator[s.Node]:
                     yield first
 
 
-def _unsound_definition(left: s.Node, right: s.Node) -> Iterator[Doubt]:
-    match left, right:
-        case _, s.Sum((s.Operator(""), s.Operator("-")), (s.Number("1"), other)) if look(other) == look(left):
-            yield doubt("odd-form", f"${spell(left)}$ is said to be its own complement", other)
-        case s.Scripts(_, _, s.Number("2")), s.Root(body, None) if mention_of(left):
-            squared = (word_of(one) for one in s.walk(body) if isinstance(one, s.Scripts) and one.sup == TWO)
-            if word_of(left) in squared:
-                yield doubt("odd-form", "a square is given as the root of other squares", left)
+def _own_complement(left: s.Node, right: s.Node) -> Iterator[Doubt]:
+    """p = 1 − p asks where two chances are even, but p₂ = 1 − p₂ has its own number for another."""
+    mention = mention_of(left)
+    match right:
+        case s.Sum((s.Operator(""), s.Operator("-")), (s.Number("1"), other)) if look(other) == look(left):
+            if mention and any(isinstance(index, s.Number) for index in mention.indices):
+                yield doubt("odd-form", f"${spell(left)}$ is said to be its own complement", other)
 
 
 def _negative_entropy(sides: tuple[s.Node, ...]) -> Iterator[Doubt]:

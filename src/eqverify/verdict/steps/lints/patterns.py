@@ -28,6 +28,16 @@ class _Member:
     indices: tuple[str, ...]
 
 
+def _apart(index: s.Node) -> Sequence[s.Node]:
+    """The two indices of i(p − 1), and of an i1 that was read as i₁."""
+    match index:
+        case s.Scripts(s.Letter() as letter, s.Node() as sub, None):
+            return letter, sub
+        case s.Product((s.Letter() as letter, s.Brackets() as sub)):
+            return letter, sub
+    return (index,)
+
+
 def _member(node: s.Node) -> _Member:
     form: list[str] = []
     indices: list[str] = []
@@ -35,7 +45,7 @@ def _member(node: s.Node) -> _Member:
     def visit(part: s.Node) -> None:
         if mention := mention_of(part):
             form.append(label(mention))
-            for index in mention.indices:
+            for index in (piece for whole in mention.indices for piece in _apart(whole)):
                 digits = index.digits if isinstance(index, s.Number) and index.digits.isdigit() else ""
                 indices.extend(digits or [look(unbracketed(index)).strip()])
             if mention.power:

@@ -1,0 +1,47 @@
+"""Two places that should differ and do not: the limits of an integral, two cases, a state and the one before it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ....latex import syntax as s
+from ....latex.spelling import spell
+from ....notation.names import mention_of, offset_of
+from ....notation.outline import Part
+from ....steps import Doubt
+from ..likeness import ZERO, label, look
+from .uses import doubt, usage
+
+
+def repeats(part: Part) -> Iterator[Doubt]:
+    for node in s.walk(part.node):
+        yield from _in_pair(node, part)
+    if isinstance(part.node, s.Chain) and part.node.relations[0].name in ("=", ":="):
+        yield from _own_predecessor(*part.sides[:2])
+
+
+def _in_pair(node: s.Node, part: Part) -> Iterator[Doubt]:
+    match node:
+        case s.Scripts(s.Mark("int" | "sum"), s.Node() as low, s.Node() as high) if ZERO not in part.sides:
+            start = low.sides[-1] if isinstance(low, s.Chain) else low
+            if look(start) == look(high) and (node.base == s.Mark("int") or high == s.Mark("infty")):
+                yield doubt("odd-form", f"both limits are ${spell(high)}$", node)
+        case s.Cases(rows) if not any(_is_statement(row[0]) for row in rows if row):
+            conditions = [row[1:] for row in rows if row[1:] and _is_statement(row[-1])]
+            for place, condition in enumerate(conditions):
+                if condition in conditions[:place]:
+                    yield doubt("odd-form", "an earlier case has the same condition", condition[0])
+
+
+def _is_statement(cell: s.Clause) -> bool:
+    return any(isinstance(one, s.Chain) for one in cell.parts)
+
+
+def _own_predecessor(left: s.Node, right: s.Node) -> Iterator[Doubt]:
+    """hₜ = f(hₜ, xₜ) has lost a step."""
+    state = mention_of(left)
+    if not state or state.power or not any(found[0].letter == "t" for found in map(offset_of, state.indices) if found):
+        return
+    own = [use for use in usage(right).uses if use.name == label(state)]
+    if own and all(look(use.node) == look(left) and use.free for use in own):
+        yield doubt("odd-form", f"${spell(left)}$ is given in terms of itself", own[0].node)
