@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from ..latex import syntax as s
+from ..memory import remembered
 from .names import Mention, Name, is_dots, is_usual_index, items_of, literal_of, mention_of, product, unbracketed
 from .records import Declaration, Property, Quality, head_of, listed
 
@@ -269,6 +270,7 @@ def _names_entries(array: Mention, node: s.Node) -> bool:
     return len(entry.below) == 2 and all(map(is_usual_index, entry.below))
 
 
+@remembered
 def only_declares(node: s.Node) -> bool:
     """Whether nothing is left to assume once a condition's declarations are taken."""
     match node:
