@@ -292,6 +292,6 @@ class Context:
         return (
             self.prose
             or name in self.facts.conditioned
-            or len(self.scope.definitions[name]) > 1
+            or len(self.scope.definitions.get(name, ())) > 1
             or "|" in head.separators
         )
