@@ -8,7 +8,7 @@ from itertools import pairwise
 from ....latex import syntax as s
 from ....latex.spelling import spell
 from ....notation.letters import DISTRIBUTION_LETTERS
-from ....notation.names import unbracketed
+from ....notation.names import mention_of, unbracketed
 from ....notation.outline import Part
 from ....notation.rows import Row, base_of, differential_at, is_derivative
 from ....steps import Doubt, Mend
