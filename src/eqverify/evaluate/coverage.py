@@ -12,6 +12,7 @@ from ..core import terms as t
 from ..core.printing import to_latex
 from ..core.terms import Symbol, Term
 from ..core.tree import bare, children, for_all, free_symbols, opened, walk
+from . import tables
 from .arrays import cells, like
 from .construction import Aim
 from .frames import Frame
@@ -84,7 +85,9 @@ def one_sided_gap(setting: Setting, point: Point, budget: int) -> str:
     around = [near for near in _nudged(setting, point) if meets(setting, near, budget)][:2]
     if not around or not all(_lone_failure(setting, near, budget) for near in around):
         return ""
-    return f"on part of the range that the givens allow, one side is defined and ${to_latex(culprit)}$ is not"
+    modelled = any(type(part) in tables.RULES for part in walk(culprit))
+    shown = "the other" if modelled else f"${to_latex(culprit)}$"
+    return f"on part of the range that the givens allow, one side is defined and {shown} is not"
 
 
 def _lone_failure(setting: Setting, point: Point, budget: int) -> Term | None:

@@ -71,6 +71,8 @@ CLASS_LETTERS = frozenset({*"ABCHMc", r"\omega"})
 """Numbered, these may be the classes, hypotheses or models that one variable chooses among."""
 NOISE_LETTERS = frozenset({*"xyz", r"\epsilon", r"\varepsilon", r"\xi"})
 """Small letters that are random, if they stand only under means."""
+RANDOM_CAPITALS = frozenset("XYZUVW")
+"""As the subscript of p, F, μ or σ, these are random variables."""
 FIXED_LETTERS = frozenset("abcABCIKMN")
 """Coefficients under a mean."""
 DATA_LETTERS = frozenset({"D", r"\tau"})

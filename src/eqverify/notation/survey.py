@@ -17,6 +17,7 @@ from .letters import (
     SIZE_LETTERS,
     SMALL_NUMBERS,
     VECTOR_LETTERS,
+    VECTORS_IN_TEXT,
 )
 from .names import (
     Key,
@@ -222,8 +223,9 @@ def _neighbours(factors: tuple[s.Node, ...], operators: tuple[s.Operator, ...], 
             reaching, between = sign == s.Letter("T") if plain else None, []
         elif reaching is not None and not (after and factor in _COEFFICIENTS):
             _promote(factor, found.neighbours, reaching, True)
-            if not after and (last := mention_of(factor)) and _is_usual_vector(last):
-                found.vectors += [(last, reaching), *((one, reaching) for one in between if _is_usual_matrix(one))]
+            maps = list(filter(_is_usual_matrix, between))
+            if not after and (last := mention_of(factor)) and _is_usual_vector(last, closing=bool(maps)):
+                found.vectors += [(one, reaching) for one in (last, *maps)]
             between += filter(None, [mention_of(factor)])
             if not all(mention.name.capital for mention in _operands(factor)) or not _operands(factor):
                 reaching = None
@@ -238,8 +240,10 @@ def _ending(node: s.Node) -> list[tuple[Mention, Mention]]:
     return list(pairwise(small))
 
 
-def _is_usual_vector(mention: Mention) -> bool:
-    return mention.name.letter in VECTOR_LETTERS and mention.simple and not mention.power and not mention.name.bold
+def _is_usual_vector(mention: Mention, *, closing: bool = False) -> bool:
+    """More letters are, where they close a form such as aᵀXb."""
+    letters = VECTORS_IN_TEXT | {"a"} if closing else VECTOR_LETTERS
+    return mention.name.letter in letters and mention.simple and not mention.power and not mention.name.bold
 
 
 def _mapped(node: s.Node) -> list[Mention]:

@@ -35,13 +35,19 @@ class Decision:
 
 
 def decide(problem: Problem, clock: Clock) -> Decision:
-    faults = len(clock.faults)
     if rounding.applies(problem):
         rounded = clock.attempt(lambda: _rounded(problem), 0.5)
         if rounded is not None:
             return rounded
+        if band := rounding.within_digits(problem.claim):
+            return _rounded_chance(problem, band, clock)
         if any(isinstance(part, Rel) and part.operator == "approx" for part in walk(problem.claim)):
             return _approximate(problem, clock)
+    return _exactly(problem, clock)
+
+
+def _exactly(problem: Problem, clock: Clock) -> Decision:
+    faults = len(clock.faults)
     evidence = clock.attempt(lambda: search(problem, quick=True), 0.3)
     # With opaque notation a counterexample refutes nothing, so no proof need be sought to cross-check it.
     if _opaque_symbols(problem) and (found := _counterexample(problem, evidence, clock)):
@@ -102,6 +108,17 @@ def _rounded(problem: Problem) -> Decision | None:
             message = "the two sides differ in the printed digits"
             return Decision("refuted", message, "false-claim", Counterexample({}, left, right))
     return None
+
+
+def _rounded_chance(problem: Problem, band: Term, clock: Clock) -> Decision:
+    """A probability or a mean that the givens fix is a number like any other, and may be printed to a few digits."""
+    exact = _exactly(replace(problem, claim=rounding.exact(problem.claim)), clock)
+    if exact.holds:
+        return exact
+    near = _exactly(replace(problem, claim=band), clock)
+    if near.holds:
+        return Decision("tested", "agrees to the printed digits", "rounded")
+    return exact if near.verdict in ("refuted", exact.verdict) else near
 
 
 def _approximate(problem: Problem, clock: Clock) -> Decision:

@@ -7,11 +7,12 @@ from dataclasses import replace
 from decimal import Context, Decimal
 from fractions import Fraction
 
+from ..core import chance as c
 from ..core import terms as t
 from ..core.printing import to_latex
 from ..core.problem import Problem
 from ..core.sizes import whole
-from ..core.tree import rewrite, unknowns, walk
+from ..core.tree import free_symbols, rewrite, unknowns, walk
 from ..evaluate import enclose
 from ..record import record
 
@@ -110,6 +111,17 @@ def compare(claim: t.Term) -> Rounded | None:
             return Rounded(True, value, sides)
         outcome = outcome or Rounded(False, value, sides)
     return outcome
+
+
+def within_digits(claim: t.Term) -> t.Term | None:
+    """Of a probability or a mean that has no free number: the claim that it agrees with the digits printed for it."""
+    for numbers, other in _candidates(claim):
+        densities = {part.symbol for part in walk(other) if isinstance(part, c.Density)}
+        free = [symbol for symbol in free_symbols(other) if not symbol.random and symbol not in densities]
+        if unknowns(other) and not free and len(numbers) == 1 and numbers[0].value > 0:
+            low, high = numbers[0].value - numbers[0].unit / 2, numbers[0].value + numbers[0].unit
+            return t.And((t.Rel(">=", other, t.Num(low)), t.Rel("<", other, t.Num(high))))
+    return None
 
 
 def _decimal(low: Fraction, high: Fraction, printed: _Printed) -> str:

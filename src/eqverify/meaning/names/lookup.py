@@ -38,6 +38,7 @@ from .indices import is_bound_index, is_variable_letter, may_be_index, read_inde
 from .opaque import opaque
 from .sample_means import sample_mean
 from .spellings import other_spelling
+from .summaries import is_summary, usual_summary
 from .symbols import blank_symbol, declaration, is_array, is_matrix_name, origin, symbol_for
 from .unknown_functions import by_subscript, unknown_call
 from .usual_meanings import imaginary_j, unit_impulse
@@ -77,6 +78,11 @@ def _unbound(cx: Context, head: Head, node: s.Node) -> Term:
         return found
     if (found := assembled(cx, head, node)) is not None or (found := _constant(cx, head, node)) is not None:
         return found
+    if (found := usual_summary(cx, head)) is not None:
+        return found
+    if is_summary(cx, head) and mention.name not in cx.facts.in_givens:
+        cx.facts.opaque.add(settled(cx, mention).key)
+        cx.facts.particular.add(mention.key)
     for array, indices in arrays_of(cx, head):
         if (found := _entry(cx, array, indices, node)) is not None:
             return found

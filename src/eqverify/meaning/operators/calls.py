@@ -11,7 +11,7 @@ from ...core.terms import Term
 from ...core.tree import free_symbols
 from ...latex import syntax as s
 from ...notation.chance import is_probability
-from ...notation.names import Known, Mention, is_dots, items_of, literal_of, mention_of, product
+from ...notation.names import Known, Mention, Name, is_dots, items_of, literal_of, mention_of, product
 from ...notation.records import Head
 from ...notation.rows import Row, peel
 from ...notation.survey import transposing
@@ -19,6 +19,7 @@ from ..names.conjugates import real_or_imaginary
 from ..names.definitions import matching
 from ..names.indices import read_whole
 from ..names.opaque import opaque
+from ..names.summaries import is_summary
 from ..names.symbols import declaration, is_array
 from ..names.usual_meanings import usual_call
 from ..state import conventions, shapes
@@ -157,6 +158,9 @@ def _of_chance(cx: Context, mention: Mention, node: s.Node) -> Term | None:
     assert isinstance(brackets, s.Brackets)
     if matching(cx, Head(mention)) and mention.name not in cx.facts.conditioned and not is_probability(node):
         return None
+    textbook_density = mention.name == Name("f") and mention.name not in cx.facts.in_givens
+    if textbook_density and isinstance(name, s.Scripts) and is_summary(cx, Head(mention, ())):
+        name = replace(name, base=s.Letter("p"))
     found = read_named_density(cx, node) or read_information(cx, mention, brackets.body, node)
     return found or read_density(cx, name, brackets.body, node)
 

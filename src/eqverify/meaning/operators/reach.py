@@ -16,6 +16,7 @@ from ...notation.outline import GOALS
 from ...notation.records import Head
 from ...notation.rows import Row, base_of, bound_letters, end_of_integral, extremum, is_derivative
 from ..names.definitions import matching
+from ..names.summaries import is_summary
 from ..names.symbols import declaration, is_array
 from ..names.usual_meanings import is_spectral
 from ..state import conventions
@@ -183,6 +184,8 @@ def is_call(cx: Context, row: Row, place: int) -> bool:
         return events and (mention.name.letter in ("P", "Pr", "p") or mention.name.word)
     if known:
         return not isinstance(brackets.body, s.Sum)
+    if plain.name.letter in ("f", "F", "M") and is_summary(cx, Head(plain, arguments)):
+        return True
     return _is_unknown_call(cx, plain, mention, brackets)
 
 

@@ -523,6 +523,20 @@ RANDOM_COEFFICIENTS = _row(
     Way("taking $a$, $b$ and $c$ for constants", r"a \text{ is constant}"),
     Way("taking $a$, $b$ and $c$ for random variables", r"a \text{ is random}"),
 )
+USUAL_SUMMARIES = _row(
+    "usual-summaries",
+    r"\sigma_X^2 = \mathbb{E}[X^2] - \mu_X^2",
+    Mode.FALLBACK,
+    r"taking $\mu$, $\sigma$, $\rho$, $f$, $F$ and $M$ for symbols of their own",
+    r"taking $\mu$, $\sigma$, $\rho$, $f$, $F$ and $M$ for what they usually say of a random variable",
+)
+PRIMED_EVENT = _row(
+    "primed-event",
+    r"P(A') = 1 - P(A)",
+    Mode.FALLBACK,
+    "taking a primed event for another event",
+    "taking a prime on an event for its complement",
+)
 PLAIN_MEAN = _row(
     "plain-mean",
     r"E X + E Y = E(X + Y)",

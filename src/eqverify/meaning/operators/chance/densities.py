@@ -16,7 +16,7 @@ from ...names.opaque import shown_as
 from ...state import conventions
 from ...state.context import Context
 from .distributions import family_of, is_distribution, joint, make_vague, notice_use, notice_wholes, without_variables
-from .events import are_events, read_events
+from .events import are_events, read_events, with_complements
 from .factors import from_factors
 from .laws import point_of, stated_law
 from .variables import Unmodelled, notice, outcomes
@@ -30,7 +30,7 @@ def read_density(cx: Context, name: s.Node, body: s.Node, whole: s.Node) -> Term
     plain, arguments = without_variables(mention.plain, arguments)
     if plain.name in cx.facts.differentiated_by or s.Letter(r"\Omega") in arguments.own:
         raise Unmodelled
-    arguments = _with_numbered_values(cx, arguments)
+    arguments = _with_numbered_values(cx, with_complements(cx, plain, arguments))
     if are_events(cx, plain, arguments):
         return read_events(cx, name, arguments, whole)
     own, given = variables_of(arguments.own), variables_of(arguments.given)

@@ -16,7 +16,7 @@ from ....notation.chance import (
     stem_of,
     variables_of,
 )
-from ....notation.letters import DATA_LETTERS
+from ....notation.letters import DATA_LETTERS, RANDOM_CAPITALS
 from ....notation.names import Mention, Name, is_index, literal_of, mention_of, spot
 from ...names.indices import is_surely_index, read_index
 from ...names.symbols import declaration
@@ -67,7 +67,9 @@ def without_variables(mention: Mention, arguments: Arguments) -> tuple[Mention, 
     if len(names) != len(letters) or len(names) != len(values) or any(isinstance(one, s.Chain) for one in values):
         return mention, arguments
     stems = [one and stem_of(one.name) for one in map(mention_of, values)]
-    if not all(stem_of(name) == stem or name.letter in "XYZUVW" for name, stem in zip(names, stems, strict=True)):
+    if not all(
+        stem_of(name) == stem or name.letter in RANDOM_CAPITALS for name, stem in zip(names, stems, strict=True)
+    ):
         return mention, arguments
     if any(name.letter.startswith("\\") and not name.capital for name in names):
         return mention, arguments

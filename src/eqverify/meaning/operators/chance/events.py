@@ -14,6 +14,7 @@ from ....notation.chance import Arguments, Variable, complemented, stem_of, vari
 from ....notation.letters import EVENT_LETTERS
 from ....notation.names import Mention, literal_of, mention_of, spot
 from ...names.opaque import shown_as
+from ...state import conventions
 from ...state.context import Context
 from .distributions import family_of, joint, notice_use
 from .randomness import averaging
@@ -75,6 +76,23 @@ def _is_named_event(cx: Context, node: s.Node) -> bool:
     usual = mention.name.letter in EVENT_LETTERS and stem not in cx.facts.has_values and spot(mention) not in cx.names
     numbered = all(literal_of(index) is not None for index in mention.indices)
     return stem in cx.facts.event or (usual and numbered and not cx.facts.lists_values)
+
+
+def with_complements(cx: Context, mention: Mention, arguments: Arguments) -> Arguments:
+    """By one convention, the A′ of P(A′) and the (A ∪ B)′ of P((A ∪ B)′) are complements."""
+
+    def unprimed(node: s.Node) -> s.Node | None:
+        if not isinstance(node, s.Scripts) or node.primes != 1 or node.sup:
+            return None
+        event = s.transform(replace(node, primes=0) if node.sub else node.base, unprimed)
+        if not _is_event(event) or (not _parts(event) and not cx.departs(conventions.PRIMED_EVENT)):
+            return None
+        return s.Not(event, start=node.start, end=node.end)
+
+    if family_of(mention.name).letter != "P":
+        return arguments
+    own, given = (tuple(s.transform(item, unprimed) for item in part) for part in (arguments.own, arguments.given))
+    return replace(arguments, own=own, given=given)
 
 
 def are_events(cx: Context, mention: Mention, arguments: Arguments) -> bool:

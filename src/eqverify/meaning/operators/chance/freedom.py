@@ -69,14 +69,16 @@ def _is_letter_c(cx: Context, node: s.Node, left: s.Node) -> bool:
 
 
 def _in_question(side: s.Node) -> tuple[Mention | None, Sequence[s.Node], Sequence[s.Node]] | None:
-    """Of a side that is one call, or its logarithm: the name unless it is a law's, the argument, and the others."""
+    """Of a side that is one call, laws at one point, or their logarithm: its name, its argument, and the others."""
     side = side.terms[0] if isinstance(side, s.Sum) and len(side.terms) == 1 else side
     row = Row.of(side)
     if len(row) > 1 and getattr(row.factors[0], "text", "") in ("log", "ln"):
         inside = row.part(1)
         return _in_question(inside.body if isinstance(inside, s.Brackets) else inside)
-    if (law := law_of(side)) and law.point:
-        return None, (law.point,), law.parameters
+    laws = [law_of(side)] if law_of(side) else [law_of(row.part(at, at + 2)) for at in range(0, len(row) - 1, 2)]
+    points = {law and law.point for law in laws}
+    if len(points) == 1 and (point := points.pop()) and (law_of(side) or len(row) % 2 == 0):
+        return None, (point,), [one for law in laws if law for one in law.parameters]
     call = call_of(side)
     name = call and mention_of(call[0])
     if not call or not call[1] or not name or getattr(name.name.base, "operator", False):

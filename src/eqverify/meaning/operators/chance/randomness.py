@@ -12,7 +12,7 @@ from ....core.tree import bound_symbols, children, free_symbols, substitute, wal
 from ....latex import syntax as s
 from ....memory import remembered
 from ....notation.chance import Variable, complemented, stem_of, variables_of
-from ....notation.letters import FIXED_LETTERS, NOISE_LETTERS
+from ....notation.letters import FIXED_LETTERS, NOISE_LETTERS, RANDOM_CAPITALS
 from ....notation.names import Key, Mention, Name, mention_of
 from ....notation.rows import base_of
 from ....notation.survey import survey
@@ -39,7 +39,9 @@ def outside_means(node: s.Node) -> list[Name]:
         ]
         return replace(part, factors=tuple(kept))
 
-    return list(survey(s.transform(node, emptied)).names)
+    found = survey(s.transform(node, emptied))
+    labels = {name for name in found.subscripts if name.letter in RANDOM_CAPITALS and name not in found.alone}
+    return [name for name in found.names if name not in labels]
 
 
 def _is_mean(node: s.Node) -> bool:
@@ -73,7 +75,10 @@ def _guess_random(cx: Context, value: Term) -> bool:
             continue
         if "bar" in name.accents:
             cx.facts.opaque.add(key)  # a sample's mean, whose law follows from the sample's
-        if name not in cx.facts.outside_means:
+        design = usual and name.capital and key in cx.facts.array and any(k[0].letter in NOISE_LETTERS for k in keys)
+        if design:  # the X of y = Xβ + ε is as often fixed
+            random = not cx.departs(conventions.RANDOM_CAPITAL, name.shown(), at=key)
+        elif name not in cx.facts.outside_means:
             random = usual or estimate or len(keys) == 1
         elif name.letter in ("X", "Y", "Z") and usual and len(keys) > 1 and not declaration(cx, Mention(name), "space"):
             random = not cx.departs(conventions.RANDOM_CAPITAL, name.shown(), at=key)
