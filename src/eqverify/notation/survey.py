@@ -223,9 +223,9 @@ def _neighbours(factors: tuple[s.Node, ...], operators: tuple[s.Operator, ...], 
             reaching, between = sign == s.Letter("T") if plain else None, []
         elif reaching is not None and not (after and factor in _COEFFICIENTS):
             _promote(factor, found.neighbours, reaching, True)
-            maps = list(filter(_is_usual_matrix, between))
+            maps = [one for one in between if one.name.capital and one.simple and one.name.letter not in "NT"]
             if not after and (last := mention_of(factor)) and _is_usual_vector(last, closing=bool(maps)):
-                found.vectors += [(one, reaching) for one in (last, *maps)]
+                found.vectors += [(one, reaching) for one in (last, *maps) if not one.name.bold]
             between += filter(None, [mention_of(factor)])
             if not all(mention.name.capital for mention in _operands(factor)) or not _operands(factor):
                 reaching = None
@@ -242,7 +242,7 @@ def _ending(node: s.Node) -> list[tuple[Mention, Mention]]:
 
 def _is_usual_vector(mention: Mention, *, closing: bool = False) -> bool:
     """More letters are, where they close a form such as aᵀXb."""
-    letters = VECTORS_IN_TEXT | {"a"} if closing else VECTOR_LETTERS
+    letters = VECTORS_IN_TEXT | set("adghpqrs") if closing else VECTOR_LETTERS
     return mention.name.letter in letters and mention.simple and not mention.power and not mention.name.bold
 
 

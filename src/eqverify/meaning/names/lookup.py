@@ -388,7 +388,7 @@ def _member(cx: Context, written: Mention, node: s.Node) -> Term:
     called = [one.head.arguments or () for one in cx.scope.definitions.get(written.name, ())]
     counted = any(len(one) == 1 and is_usual_index(one[0]) and one[0] != s.Letter("t") for one in called)
     missed |= counted and len(written.below) == 1  # a₂, beside a(n)
-    missed |= _is_made_from_defined(cx, written)
+    missed |= _is_made_from_defined(cx, written) or _is_of_two_quantities(cx, written, labels)
     missed |= isinstance(written.name.base, s.Word) and written.name.letter in ("Id", "id")
     if unclear or missed or _is_stray(cx, written):
         cx.facts.opaque.add(mention.key)
@@ -411,6 +411,13 @@ def _is_made_from_defined(cx: Context, mention: Mention) -> bool:
     starred = replace(name, sup="") if name.sup in ("*", r"\ast", r"\star") else name
     plain = replace(starred, letter=name.letter.removeprefix(f"{INCREMENT} "))
     return plain != name and plain in cx.scope.definitions
+
+
+def _is_of_two_quantities(cx: Context, mention: Mention, labels: Sequence[s.Node]) -> bool:
+    """f_xy is a second derivative and s_xy a covariance, which are tied to f_yx and to s_x."""
+    name = mention.name
+    explained = name in cx.facts.in_givens or name in cx.run.scope.declarations or is_array(cx, mention)
+    return len(labels) > 1 and all(getattr(one, "name", "") in ("x", "y", "z") for one in labels) and not explained
 
 
 def _is_stray(cx: Context, mention: Mention) -> bool:

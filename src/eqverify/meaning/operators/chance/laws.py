@@ -21,7 +21,7 @@ from ...state import conventions, shapes
 from ...state.context import Context
 from .variables import Unmodelled
 
-_SCALES = (("exponential", r"\theta"), ("exponential", r"\beta"), ("gamma", r"\theta"))
+_SCALES = frozenset((law, letter) for law in ("exponential", "gamma") for letter in (r"\theta", r"\beta", r"\mu"))
 _OF_VECTORS = ("dirichlet", "categorical")
 
 

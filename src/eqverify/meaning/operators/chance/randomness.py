@@ -75,8 +75,7 @@ def _guess_random(cx: Context, value: Term) -> bool:
             continue
         if "bar" in name.accents:
             cx.facts.opaque.add(key)  # a sample's mean, whose law follows from the sample's
-        design = usual and name.capital and key in cx.facts.array and any(k[0].letter in NOISE_LETTERS for k in keys)
-        if design:  # the X of y = Xβ + ε is as often fixed
+        if usual and name not in cx.facts.outside_means and _may_be_design(cx, key, keys):
             random = not cx.departs(conventions.RANDOM_CAPITAL, name.shown(), at=key)
         elif name not in cx.facts.outside_means:
             random = usual or estimate or len(keys) == 1
@@ -93,6 +92,14 @@ def _guess_random(cx: Context, value: Term) -> bool:
         for key in unclear:
             cx.facts.random.add(key)
     return varies or cx.prose or not unclear
+
+
+def _may_be_design(cx: Context, key: Key, keys: Sequence[Key]) -> bool:
+    """The X of y = Xβ + ε and the xᵢ of yᵢ = βxᵢ + εᵢ are as often fixed as random."""
+    noise = [name.letter for name, _ in keys if name.letter in NOISE_LETTERS and name != key[0]]
+    if key[0].capital:
+        return key in cx.facts.array and bool(noise)
+    return key[0].letter == "x" and bool(key[1]) and any(letter.startswith("\\") for letter in noise)
 
 
 def _random_members(cx: Context, term: Term) -> list[t.Var]:
