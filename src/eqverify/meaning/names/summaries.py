@@ -23,7 +23,7 @@ _DESCRIBING = frozenset({r"\mu", r"\sigma", r"\rho", r"\Sigma"})
 
 
 def is_summary(cx: Context, head: Head) -> bool:
-    """Whether a name that nothing defines is subscripted by random variables or events, so that their law settles it."""
+    """Whether an undefined name is subscripted by random variables or events, so that their law settles it."""
     name, inside = head.mention.name, [one for index in head.mention.below for one in mentions(index)]
     if not inside or name in cx.scope.definitions or any(cx.run.declared(name, kind) for kind in ("name", "function")):
         return False
