@@ -17,7 +17,6 @@ from .letters import (
     SIZE_LETTERS,
     SMALL_NUMBERS,
     VECTOR_LETTERS,
-    VECTORS_IN_TEXT,
 )
 from .names import (
     Key,
@@ -67,6 +66,8 @@ class Survey:
     indexed: dict[Key, None] = field(default_factory=dict)
     limits: list[Mention] = field(default_factory=list)
     """Upper limits that are surely sizes: n, or m_B, whose subscript is no index."""
+    varied: set[Name] = field(default_factory=set)
+    """The plain capitals by which a derivative is taken."""
     inverts: bool = False
     """Whether a capital, or an expression with I, is raised to the power −1."""
     primed: dict[Name, None] = field(default_factory=dict)
@@ -150,13 +151,17 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
                 if labelled or (size.simple and size.name.letter in SIZE_LETTERS):
                     found.limits.append(size)
         case s.Scripts(s.Brackets(_, body), None, _, primes) if primes:
-            inside = [one.name for one in mentions(body)]
+            inside = [one.name for one in mentions(body) if not one.power or literal_of(one.power) != -1]
             if not any(name.bold or name.capital or name.letter == "t" for name in inside):
                 found.primed |= dict.fromkeys(
                     name for name in inside if name.bare and name.letter in IMPLICIT_FUNCTIONS
                 )
         case s.Scripts(s.Brackets(_, body), None, power) if power and literal_of(power) == -1:
             found.inverts |= any(one.name == Name("I") for one in mentions(body))
+        case s.Scripts(s.Mark("nabla"), by) | s.Frac(_, s.Product((s.Mark("partial"), by))) if by:
+            found.varied.update(
+                one.name for one in mentions(by) if one.name.capital and one.simple and not one.name.bold
+            )
         case s.Reference():
             found.references.append(node)
         case s.Matrix() | s.Mark("nabla"):
@@ -165,7 +170,7 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
             found.linear = True
             for item in items_of(body):
                 _promote(item, found.neighbours, False, True)
-                found.vectors += [(one, False) for one in _mapped(item)]
+                found.vectors += [(one, False) for one in _mapped(item, found.varied)]
         case s.Product(factors, operators):
             _neighbours(factors, operators, found)
             found.acting += _acting(factors)
@@ -241,12 +246,13 @@ def _ending(node: s.Node) -> list[tuple[Mention, Mention]]:
 
 
 def _is_usual_vector(mention: Mention, *, closing: bool = False) -> bool:
-    """More letters are, where they close a form such as aᵀXb."""
-    letters = VECTORS_IN_TEXT | set("adghpqrs") if closing else VECTOR_LETTERS
-    return mention.name.letter in letters and mention.simple and not mention.power and not mention.name.bold
+    """Any small letter but a coefficient is, where it closes a form such as aᵀXb."""
+    name = mention.name
+    closes = closing and not (name.capital or name.word) and name.letter not in COEFFICIENT_LETTERS - {"c"}
+    return (closes or name.letter in VECTOR_LETTERS) and mention.simple and not mention.power and not mention.name.bold
 
 
-def _mapped(node: s.Node) -> list[Mention]:
+def _mapped(node: s.Node, varied: set[Name]) -> list[Mention]:
     """Both letters of each term such as Xw."""
     terms = node.terms if isinstance(node, s.Sum) else (node,)
     pairs = [map(mention_of, one.factors) for one in terms if isinstance(one, s.Product) and len(one.factors) == 2]
@@ -255,8 +261,7 @@ def _mapped(node: s.Node) -> list[Mention]:
         for matrix, vector in pairs
         if matrix
         and vector
-        and _is_usual_matrix(matrix)
-        and matrix.name.letter in MAP_LETTERS
+        and ((_is_usual_matrix(matrix) and matrix.name.letter in MAP_LETTERS) or matrix.name in varied)
         and _is_usual_vector(vector)
         for one in (matrix, vector)
     ]

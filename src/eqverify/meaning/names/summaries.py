@@ -34,6 +34,14 @@ def is_summary(cx: Context, head: Head) -> bool:
     return name.letter in _DESCRIBING or head.arguments is not None or all(one.key in cx.facts.random for one in inside)
 
 
+def is_of_member(cx: Context, mention: Mention) -> bool:
+    """Whether it is the μ₁ or the σᵢⱼ beside a random X₁ or Xᵢ."""
+    if mention.name.letter not in _DESCRIBING or not mention.below or mention.name in cx.scope.definitions:
+        return False
+    members = [Mention(Name(letter, base=s.Letter(letter)), mention.below[:1]) for letter in "XYZ"]
+    return any(key in cx.facts.random for one in members for key in (one.key, one.frozen().key))
+
+
 def usual_summary(cx: Context, head: Head) -> Term | None:
     """Its value, under the convention that it is what its letter usually names."""
     mention = head.mention

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ....core import chance as c
 from ....core.laws import LAWS
-from ....core.terms import ONE, Term
+from ....core.terms import Term
 from ....latex import syntax as s
 from ....notation.chance import Arguments, Variable, arguments_of, is_usual_distribution, stem_of, variables_of
 from ....notation.letters import CLASS_LETTERS
@@ -30,9 +30,6 @@ def read_density(cx: Context, name: s.Node, body: s.Node, whole: s.Node) -> Term
     plain, arguments = without_variables(mention.plain, arguments)
     if plain.name in cx.facts.differentiated_by or s.Letter(r"\Omega") in arguments.own:
         raise Unmodelled
-    certain = family_of(plain.name).letter == "P" and arguments == Arguments((s.Letter("S"),))
-    if certain and cx.departs(conventions.USUAL_MEANING, "S", "the sample space", at=Name("S")):
-        return shown_as(cx, whole, ONE)
     arguments = _with_numbered_values(cx, with_complements(cx, plain, arguments))
     if are_events(cx, plain, arguments):
         return read_events(cx, name, arguments, whole)

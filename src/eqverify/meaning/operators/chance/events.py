@@ -12,7 +12,7 @@ from ....core.terms import ONE, ZERO, Term
 from ....latex import syntax as s
 from ....notation.chance import Arguments, Variable, complemented, stem_of, variables_of
 from ....notation.letters import EVENT_LETTERS
-from ....notation.names import Mention, literal_of, mention_of, spot
+from ....notation.names import Mention, Name, literal_of, mention_of, spot
 from ...names.opaque import shown_as
 from ...state import conventions
 from ...state.context import Context
@@ -68,10 +68,17 @@ def _is_test(node: s.Node) -> bool:
     return all(isinstance(atom, s.Chain) and {sign.name for sign in atom.relations} <= _TESTS for atom in _atoms(node))
 
 
+def _is_certain(cx: Context, event: Mention) -> bool:
+    """By one convention, S is the sample space."""
+    return event == Mention(Name("S")) and cx.departs(conventions.USUAL_MEANING, "S", "the sample space", at=event.name)
+
+
 def _is_named_event(cx: Context, node: s.Node) -> bool:
     mention = mention_of(node)
     if not _is_event(node) or mention is None or _parts(node):
         return _is_event(node)
+    if _is_certain(cx, mention):
+        return True
     stem = stem_of(mention.name)
     usual = mention.name.letter in EVENT_LETTERS and stem not in cx.facts.has_values and spot(mention) not in cx.names
     numbered = all(literal_of(index) is not None for index in mention.indices)
@@ -158,8 +165,10 @@ class _Cells:
     def of(self, events: Sequence[s.Node], others: Sequence[Variable]) -> Term:
         cx, family = self.cx, family_of(self.mention.name)
         atoms = list(dict.fromkeys(filter(None, (mention_of(atom) for event in events for atom in _atoms(event)))))
+        certain: dict[Mention | None, bool] = {atom: True for atom in atoms if _is_certain(cx, atom)}
+        atoms = [atom for atom in atoms if atom not in certain]
         if not atoms and not others:
-            return ONE
+            return ONE if all(_holds(event, certain) for event in events) else ZERO
         if len(atoms) > _MOST_EVENTS or any(one.name in cx.scope.definitions for one in atoms):
             raise Unmodelled
         notice(cx, family, [*(Variable(one, one.name.base) for one in atoms if one.simple and one.name.bare), *others])
@@ -174,7 +183,7 @@ class _Cells:
         symbol, values, below = joint(cx, self.mention, self.parameters)
         rest, cells = outcomes(cx, family, others), []
         for truths in product((True, False), repeat=len(atoms)):
-            if all(_holds(event, dict(zip(atoms, truths, strict=True))) for event in events):
+            if all(_holds(event, certain | dict(zip(atoms, truths, strict=True))) for event in events):
                 cell = (replace(one, value=ONE if true else ZERO) for one, true in zip(variables, truths, strict=True))
                 cells.append(c.Density(symbol, values, (*cell, *rest), (), below))
         return cells[0] if len(cells) == 1 else t.Add(tuple(cells)) if cells else ZERO
