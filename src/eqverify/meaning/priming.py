@@ -84,8 +84,8 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed], def
             cx.facts.in_givens.add(name)
     if any(found.may_count_bits for found, _ in surveys[: len(nodes)]):
         cx.facts.may_count_bits.set()
-    for one in (one for one in definitions if one.head.mention.indices and not one.literal()):
-        cx.facts.has_members.add(one.head.mention.key)
+    for head in (one.head for one in definitions if one.head.mention.indices and not one.literal()):
+        cx.facts.has_members.add(head.mention.key)
     number_t = _superscript_letters(cx, surveys, len(nodes))
     declared = any(one.sizes or one.kind != "space" for group in run.scope.declarations.values() for one in group)
     scalars = not declared and not any(found.linear for found, _ in surveys)
