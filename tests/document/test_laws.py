@@ -106,3 +106,15 @@ def test_a_pasted_dash_is_a_minus(results):
 def test_a_built_in_that_a_class_only_typesets_otherwise_keeps_its_meaning(results):
     macros = r"\def\cdot{\mathchar8705} \def\old#1{\ClassWarning{c}{old}\csname #1\endcsname} \def\rm{\old{rm}}"
     assert results(rf"$${macros}$$ $$2 \cdot 3 \cdot {{\rm tr}}(1) = 6$$")[-1].status != "error"
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"h = \mathcal{H}(\pi(. \vert s))",
+        r"c = \frac{1}{n} \sum_{i=1}^n E[Y_i] = \frac{1}{n} \cdot n \cdot \mu",
+        r"c = p(s \mid r, a, o) p(a \mid r, o) = p(s \mid r, a) p(a \mid r)",
+    ],
+)
+def test_a_dot_for_an_argument_a_named_mean_and_a_markov_step_are_left_alone(results, latex):
+    assert not [one for one in results(f"$${latex}$$") if one.status in ("fail", "error") or one.warnings]

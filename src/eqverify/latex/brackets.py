@@ -145,9 +145,12 @@ def _with_bars(items: list[Item]) -> list[Item]:
 
 
 def _as_placeholder(items: list[Item], at: int) -> Item:
-    """The point of ‖.‖ is a dot."""
-    if is_sign(item := items[at], "separator", ".") and all(
-        is_sign(neighbour(items, at, way), "bar") for way in (-1, 1)
+    """The point of ‖.‖ is a dot, and so is that of π(. | s)."""
+    before, after = (neighbour(items, at, way) for way in (-1, 1))
+    if (
+        is_sign(item := items[at], "separator", ".")
+        and is_sign(after, "bar")
+        and (not before or is_sign(before, "bar"))
     ):
         return replace(item, kind="product", text="cdot")
     return item

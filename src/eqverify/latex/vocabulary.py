@@ -153,7 +153,7 @@ _FONTS: dict[Font, tuple[str, str, str]] = {
     "rm": (
         "mathrm mathup symup",
         "rm normalfont upshape sc rmfamily scshape",
-        "text textrm textnormal textup textsc textmd mbox hbox fbox rlap llap clap",
+        "text textrm textnormal textup textsc textproc textmd mbox hbox fbox rlap llap clap",
     ),
     "cal": ("mathcal mathbfcal symcal", "cal", ""),
     "bb": ("mathbb mathbbm mathds Bbb mathbbold symbb mathbbmss", "", ""),

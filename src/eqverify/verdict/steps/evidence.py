@@ -33,11 +33,22 @@ def is_telling(question: Question, slip: Slip, case: Miniature | None = None) ->
 
 
 def is_worth_a_warning(question: Question, slip: Slip) -> bool:
-    """Where the engine does not pass the mended link, the miniature alone speaks. With earlier equations to choose
-    from, some edit of a number or a name too often works by chance."""
-    if slip.verdict or not slip.route.substitutes:
-        return bool(slip.verdict) or question.claimed or question.standing in ("step", "lone")
-    return question.claimed and slip.change.kind in ("sign", "exponent", "function", "index")
+    """Where the engine does not pass the mended link, the miniature alone speaks. It reads notation loosely, so
+    a name or a gradient too often works by chance, and so does a number with earlier equations to choose from."""
+    change = slip.change
+    if slip.verdict:
+        return True
+    if not question.claimed and question.standing not in ("step", "lone"):
+        return False
+    if change.kind == "symbol":
+        return _letters(change.old) == _letters(change.new) and not slip.route.substitutes
+    if change.kind == "function":
+        return look(s.Mark("nabla")) not in looks_in(change.new) - looks_in(change.old)
+    return change.kind in ("sign", "exponent", "index") or not (change.named or slip.route.substitutes)
+
+
+def _letters(node: s.Node) -> set[str]:
+    return {one.name.letter for one in mentions(node)}
 
 
 def _was_meant(question: Question, slip: Slip) -> bool:
@@ -52,8 +63,7 @@ def _was_meant(question: Question, slip: Slip) -> bool:
     if _RANKINGS & (looks_in(left) | looks_in(right)) and change.kind not in ("sign", "index", "symbol"):
         return True  # any increasing function keeps the best point
     valued = {name.letter for fact in question.facts if fact.kind == "value" for name in fact.subjects}
-    touched = {one.name.letter for one in mentions(change.old)} ^ {one.name.letter for one in mentions(change.new)}
-    if valued & touched:
+    if valued & (_letters(change.old) ^ _letters(change.new)):
         return True  # the step may use the value that a name has just been given
     labelled = any(one.power == ONE for side in question.sides for one in mentions(side))
     if labelled and change.kind in ("exponent", "number"):
@@ -65,7 +75,11 @@ def _was_meant(question: Question, slip: Slip) -> bool:
             return change.named and not whole and _extent(slip) > 2
         case "symbol":  # or put a value in for a name
             recased = look(change.old).lower() == look(change.new).lower()  # or write X for its value x
-            return recased or (whole and (question.standing != "step" or size(change.old) > 1))
+            return (
+                recased
+                or _may_use_a_law(question, slip)
+                or (whole and (question.standing != "step" or size(change.old) > 1))
+            )
         case "inverse":  # or take a matrix to be orthogonal
             return (
                 any(one.name.bold or one.name.capital for one in mentions(change.old))
@@ -74,17 +88,26 @@ def _was_meant(question: Question, slip: Slip) -> bool:
     return False
 
 
+def _may_use_a_law(question: Question, slip: Slip) -> bool:
+    """A step may give a mean the name of its value, or condition on less, by what the text has said of some law."""
+    before, after = (list(every_operand(side, frozenset())) for side in slip.route.posed(*question.sides))
+    means = [sum(one.kind in ("mean", "variance") for one in found) for found in (before, after)]
+    conditioned = "argument" in slip.change.within and any(map(is_density, after)) and question.standing == "step"
+    return (means[1] < means[0] and question.standing != "lone") or conditioned
+
+
 def _is_drawn(question: Question, slip: Slip) -> bool:
     """Whether an equation that stands alone, once mended, is just what the text has led up to."""
     used, (left, right) = slip.route.used, slip.mended.sides
     if question.standing == "restated":
-        led = any(look(question.left) in map(look, sides) for fact in used for sides in fact.equalities)
+        near = (fact for fact in used if fact.bearing != "far")
+        led = any(look(question.left) in map(look, sides) for fact in near for sides in fact.equalities)
     else:
         led = question.standing == "follows" and any(fact in question.sources for fact in used)
     if not led or look(left) in looks_in(right) or holds_in_miniature((left, right)):
         return False
     # With no word that it follows, it may be the next of several formulas that are alike.
-    alike = slip.change.kind in ("symbol", "index", "number") or slip.change.named
+    alike = slip.change.is_renaming
     # A name that is given again with a name that it never had is being changed. A theorem must agree with its proof.
     earlier = labels(slip.route.posed(left, right)[0])
     new_names = (labels(slip.change.old) - labels(slip.change.new) - earlier) and not slip.on_left
@@ -145,9 +168,6 @@ def _is_fair(case: Miniature, slip: Slip) -> bool:
         return False
     if slip.route.equation:
         return True
-    # Where nothing shows what a gradient is taken by, it is 0 here, and putting one in only removes a term.
-    if change.kind == "function" and look(s.Mark("nabla")) in looks_in(change.new) - looks_in(change.old):
-        return any(isinstance(one, s.Scripts) and one.base == s.Mark("nabla") for one in s.walk(change.new))
     # A side that is the same number for all values has lost its meaning here, unless it is written as a number.
     posed = slip.route.posed(*slip.mended.sides)
     flat = [

@@ -59,6 +59,11 @@ class Change:
     named: bool = False
     """Whether the factor or the term that comes or goes has a name in it."""
 
+    @property
+    def is_renaming(self) -> bool:
+        """Whether it changes what the formula is about, and not its form."""
+        return self.named or self.kind in ("symbol", "index", "number")
+
 
 def _for(new: s.Node, old: s.Node) -> str:
     return f"with ${spell(new)}$ for ${spell(old)}$"

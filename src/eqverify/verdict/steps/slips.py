@@ -96,6 +96,11 @@ class Search:
         analytic = any(_ANALYTIC & looks_in(side) for side in posed)
         return self.question.is_equation and (analytic or not self.inquiry.is_false_in_miniature)
 
+    @property
+    def _may_be_another(self) -> bool:
+        """With no word that it follows, it may be the next of several formulas that are alike."""
+        return self.question.standing in ("follows", "restated") and not self.question.claimed
+
     def _comparisons(self, route: Route) -> Iterator[tuple[Comparison, bool]]:
         """Each side that may be edited, and whether it is the left one."""
         left, right = self.question.sides
@@ -138,7 +143,7 @@ class Search:
             budget = self.trial.step.effort * _WORK // (1 + place)
             for comparison, change, on_left in self._edits(route):
                 cases = [gap.case for gap in gaps if gap.may_close(change, on_left, route)]
-                if not cases:
+                if not cases or (self._may_be_another and change.is_renaming):
                     continue
                 slip = self._slip(comparison, change, on_left, route)
                 sides = route.posed(*slip.mended.sides)

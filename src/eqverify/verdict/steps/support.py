@@ -209,10 +209,17 @@ class Inquiry:
     def is_false_in_miniature(self) -> bool:
         return bool(self.sketched) and self.sketched[0][1] is False and not self.is_plausible
 
+    @property
+    def _is_unknown(self) -> bool:
+        """The miniature says nothing of an inequality, or of notation that it cannot compute."""
+        return not self.sketched or self.sketched[0][1] is None
+
     def support(self) -> Support | None:
         for question, route, how in self._attempts():
             link = self.trial.read(question, route)
-            ruling = self.trial.passing(link, hopeful=self.is_plausible)
+            if link and not (question.claimed or self.is_plausible) and not self.trial.may_agree(link):
+                continue
+            ruling = self.trial.passing(link, hopeful=self.is_plausible or (question.claimed and self._is_unknown))
             if link and ruling and not (how and ruling.decision.code == "rounded"):
                 return Support(link, ruling, route, how)
         return None

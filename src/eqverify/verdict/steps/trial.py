@@ -9,7 +9,7 @@ from typing import Literal
 
 from ...core.problem import Evidence, Inconclusive, Link, Problem, Reading, Refutation
 from ...core.terms import Term
-from ...core.tree import unknowns
+from ...core.tree import unknowns, walk
 from ...errors import InputError
 from ...evaluate import search
 from ...latex import syntax as s
@@ -29,6 +29,8 @@ from .rewriting import Rewriter, Rule
 from .suspicion import opaque_part, without_idle_givens
 
 _FEW_NAMES = 2
+_REREADING = 200
+"""How many terms may be read again for one choice of premises."""
 
 Sides = tuple[s.Node, s.Node]
 Standing = Literal["forced", "step", "follows", "restated", "lone", "defining", "aside"]
@@ -158,7 +160,7 @@ class Trial:
         self.clock = Clock(options.timeout)
         self._scopes: dict[tuple[Fact, ...], Scope] = {}
         self._links: dict[tuple[object, ...], Link | InputError | None] = {}
-        self._rulings: dict[tuple[Reading, ...], Ruling] = {}
+        self._rulings: dict[Link, Ruling] = {}
         self._glances: dict[Problem, Evidence | None] = {}
         self._unmet: dict[tuple[Term, ...], Inconclusive] = {}
         """The hypotheses for which no point was found. Looking is dear, and the links of a chain share them."""
@@ -186,10 +188,10 @@ class Trial:
         return found if isinstance(found, Link) else None
 
     def ruling(self, link: Link) -> Ruling:
-        if link.readings not in self._rulings:
+        if link not in self._rulings:
             ruling = decide_link(link, self.clock, self.options)
-            self._rulings[link.readings] = self.clock.attempt(lambda: excused(ruling, self.options)) or ruling
-        return self._rulings[link.readings]
+            self._rulings[link] = self.clock.attempt(lambda: excused(ruling, self.options)) or ruling
+        return self._rulings[link]
 
     def glance(self, reading: Reading) -> Evidence | None:
         """What a few points say of it."""
@@ -203,30 +205,35 @@ class Trial:
                 self._unmet[problem.givens] = found
         return self._glances[problem]
 
+    def may_agree(self, link: Link) -> bool:
+        """Whether a few points could be computed. What nothing claims is not worth a search for a proof otherwise."""
+        return not isinstance(self.glance(link.readings[0]), Inconclusive)
+
     def first_impression(self, link: Link) -> Ruling:
         """Its ruling if that is known, and otherwise what a glance shows. That is too little to refute it."""
         reading = link.readings[0]
         # A glance does not enclose an integral. With few names in it, doing so is cheap.
         small = reading.problem is not None and len(unknowns(reading.problem.claim)) <= _FEW_NAMES
         suspect = getattr(self.glance(reading), "cause", "") == "suspect"
-        if link.readings in self._rulings or (small and suspect) or not self._is_hopeless(reading):
+        if link in self._rulings or (small and suspect) or not self._is_hopeless(reading):
             return self.ruling(link)
         return Ruling(reading, impression(reading, self.glance(reading), self.clock))
 
     def passing(self, link: Link | None, *, hopeful: bool = True) -> Ruling | None:
         """The link's ruling, if it holds. Most that are tried do not, and a few points show that cheaply.
 
-        Its less usual readings are dear, and are looked at only if it is `hopeful`."""
+        Its less usual readings and a blind search for a proof are dear, and are tried only if it is `hopeful`."""
         if link is None:
             return None
-        if link.readings not in self._rulings and any(map(self._is_hopeless, link.readings)):
+        link = link if link in self._rulings else _affordable(link)
+        if link not in self._rulings and any(self._is_hopeless(one, hopeful=hopeful) for one in link.readings):
             others = (reading for reading in link.every_reading() if reading not in link.readings)
             if not hopeful or self.clock.attempt(lambda: all(map(self._is_hopeless, others)), 0.5) is not False:
                 return None
         ruling = self.ruling(link)
         return ruling if ruling.decision.holds else None
 
-    def _is_hopeless(self, reading: Reading) -> bool:
+    def _is_hopeless(self, reading: Reading, *, hopeful: bool = True) -> bool:
         problem, evidence = reading.problem, self.glance(reading)
         if problem is None or evidence is None:
             return True
@@ -236,10 +243,19 @@ class Trial:
             return False
         # A long search could only confirm a counterexample, and with opaque notation that would refute nothing.
         if evidence.cause == "unsupported" and opaque_part(problem.claim):
+            if not hopeful:
+                return True
             if problem not in self._provable:
                 self._provable[problem] = self.clock.attempt(lambda: prove(problem), 0.3) is not None
             return not self._provable[problem]
         return evidence.cause in ("no-point", "undefined", "suspect")
+
+
+def _affordable(link: Link) -> Link:
+    """The larger a claim is with its definitions, the fewer other readings are tried in the hope of a pass."""
+    problem = next((one.problem for one in link.readings if one.problem), None)
+    weight = sum(1 for _ in walk(problem.claim, *problem.givens)) if problem else _REREADING // 4
+    return replace(link, fallbacks=link.fallbacks[: _REREADING // weight])
 
 
 def _link(part: Part, scope: Scope, whole: s.Node) -> Link | InputError:
