@@ -99,8 +99,9 @@ def _may_use_a_law(question: Question, slip: Slip) -> bool:
 def _is_drawn(question: Question, slip: Slip) -> bool:
     """Whether an equation that stands alone, once mended, is just what the text has led up to."""
     used, (left, right) = slip.route.used, slip.mended.sides
+    concluding = any(fact.bearing == "proof" for fact in question.facts)
     if question.standing == "restated":
-        near = (fact for fact in used if fact.bearing != "far")
+        near = (fact for fact in used if fact.bearing != "far" or concluding)
         led = any(look(question.left) in map(look, sides) for fact in near for sides in fact.equalities)
     else:
         led = question.standing == "follows" and any(fact in question.sources for fact in used)
@@ -111,7 +112,7 @@ def _is_drawn(question: Question, slip: Slip) -> bool:
     # A name that is given again with a name that it never had is being changed. A theorem must agree with its proof.
     earlier = labels(slip.route.posed(left, right)[0])
     new_names = (labels(slip.change.old) - labels(slip.change.new) - earlier) and not slip.on_left
-    extended = question.standing == "restated" and new_names and not any(one.bearing == "proof" for one in used)
+    extended = question.standing == "restated" and new_names and not concluding
     # One that is given again with another number for an argument belongs to the next example.
     varied = question.standing == "restated" and slip.change.kind == "number" and "argument" in slip.change.within
     return (question.claimed or not alike) and not extended and not varied
