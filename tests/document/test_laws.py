@@ -118,3 +118,9 @@ def test_a_built_in_that_a_class_only_typesets_otherwise_keeps_its_meaning(resul
 )
 def test_a_dot_for_an_argument_a_named_mean_and_a_markov_step_are_left_alone(results, latex):
     assert not [one for one in results(f"$${latex}$$") if one.status in ("fail", "error") or one.warnings]
+
+
+def test_an_inequality_whose_opposite_is_proved_is_turned_round(results):
+    [result] = results(r"$$c = \|u + v\|^2 + 1 \ge 2 \|u\|^2 + 2 \|v\|^2 + 1 = d$$")
+    [false] = [one for one in result.checks if one.verdict == "refuted"]
+    assert r"+ 1 \le 2" in false.suggestion

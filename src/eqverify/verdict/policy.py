@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from ..core.chance import Density
 from ..core.printing import to_latex
 from ..core.problem import Agreement, Evidence, Inconclusive, Problem, Proof, Refutation
 from ..core.terms import Apply, Call, Cases, Derivative, Indicator, Rel, Symbol, Term, Var
@@ -162,6 +163,10 @@ def _refuted(problem: Problem, refutation: Refutation) -> Decision:
     if opaque := _opaque_symbols(problem):
         parts = (part for part in walk(problem.claim) if isinstance(part, Var | Call) and part.symbol in opaque)
         shown = min(parts, key=lambda part: part.symbol.domain == "size", default=None)
+        laws = (part.symbol for part in walk(problem.claim) if isinstance(part, Density) and part.symbol in opaque)
+        if shown is None and (law := next(laws, None)):
+            message = f"it fails for some distributions ${law.name}$, but more may be known of this one"
+            return Decision("undecided", message, "opaque-notation", hint="state what is independent, or define it")
         notation = f"${to_latex(shown)}$" if shown else "some notation in the givens"
         message = f"whether this holds depends on what {notation} means"
         return Decision("undecided", message, "opaque-notation", hint="define that notation")

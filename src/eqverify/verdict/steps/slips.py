@@ -21,7 +21,7 @@ from .factors import missing_factors
 from .likeness import ZERO, labels, look, looks_in, size
 from .miniature import Miniature, holds_in_miniature, is_density, miniatures
 from .neighbours import Change, Comparison
-from .operands import every_operand, unshared_names
+from .operands import every_operand, has_names, unshared_names
 from .support import Inquiry
 from .trial import Question, Route
 
@@ -32,6 +32,7 @@ _WORK = 3000
 _READS = 5
 """For each unit of effort: the edits that the engine reads, where the miniature is blind."""
 _ANALYTIC = frozenset(map(look, (s.Mark("infty"), s.Mark("int"), s.Word("lim"), s.Word("max"), s.Word("min"))))
+_OPPOSITES = {"<=": ">=", ">=": "<=", "<": ">=", ">": "<="}
 _LAST_RESORTS = ("inverse", "factor", "order", "term")
 _BLIND_SPOTS = ("transpose", "order", "inverse")
 """The edits that may change nothing where every array is 1 × 1."""
@@ -172,6 +173,17 @@ class Search:
             ):
                 yield found
 
+    def turned(self) -> Slip | None:
+        """An inequality whose opposite is proved. One that holds both ways has passed already."""
+        question, sign = self.question, self.question.sign
+        if sign.name not in _OPPOSITES or not question.claimed or not all(map(has_names, question.sides)):
+            return None
+        new = replace(sign, name=_OPPOSITES[sign.name])
+        route = Route((*self.inquiry.local, *(one for one in self.inquiry.bounds if one.bearing != "far")))
+        change = Change("relation", sign, new, "with this inequality turned round")
+        slip = self.tried(Slip(change, False, replace(question, sign=new), route))
+        return slip if slip and slip.verdict == "proved" else None
+
     def tried(self, slip: Slip) -> Slip | None:
         """The slip with all that the engine can add: that the mended link holds, and that the link is false.
 
@@ -229,7 +241,7 @@ class Search:
                 slip.mended,
                 replace(route, facts=self.inquiry.trusted, rules=route.rules * bool(route.equation)),
             )
-        if not route.is_general:
+        if not (route.is_general and question.is_equation):
             return
         before, after = (route.posed(*one.sides) for one in (question, slip.mended))
         pairs = list(zip(self.inquiry.cores(before), self.inquiry.cores(after), strict=False))

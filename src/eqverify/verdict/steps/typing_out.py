@@ -47,7 +47,7 @@ def _edits(change: Change, latex: str) -> Iterator[tuple[int, int, str]]:
     before, after = spell(old), spell(unbracketed(change.new) if "index" in change.within else change.new)
     typed = latex[piece.start : piece.end]
     if isinstance(piece, s.Operator):
-        yield from ((piece.start, piece.end, sign) for sign in ("-", "+", "") if sign != typed)
+        yield from ((piece.start, piece.end, sign) for sign in ("-", "+", "", r"\le", r"\ge") if sign != typed)
     if before in after:
         opening, _, closing = after.partition(before)
         yield old.start, old.end, opening + latex[old.start : old.end] + closing

@@ -53,7 +53,7 @@ def weigh(trial: Trial, question: Question) -> Outcome | None:
     if excuse := by_independence(inquiry):
         return excuse
     search = Search(inquiry)
-    slip = _sketched_slip(search) or _slip_in_part(inquiry) or _slip_in_arrays(search)
+    slip = _sketched_slip(search) or _slip_in_part(inquiry) or _slip_in_arrays(search) or search.turned()
     if slip and slip.false:
         return excused(inquiry, Outcome(question, slip.route, *slip.false, slip)) or Outcome(
             question, slip.route, *slip.false, slip
