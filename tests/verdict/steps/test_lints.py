@@ -9,6 +9,19 @@ from eqverify.steps import Step
 from eqverify.verdict.steps.lints import discords, lints
 
 MISTYPED = [
+    ("unused-index", r"c = «\sum_{i=1}^n» I_k", r"c = \sum_{k=1}^n I_k"),
+    ("unused-index", r"c = «\sum_{y \in A}» g(x)", r"c = \sum_{x \in A} g(x)"),
+    ("unused-index", r"c = «\lim_{m \to \infty}» a_n", r"c = \lim_{n \to \infty} a_n"),
+    ("unused-index", r"C = «\bigcup_{i=1}^n» A_j", r"C = \bigcup_{j=1}^n A_j"),
+    ("unused-index", r"C = \{u \in V : a «v» > 0\}", r"C = \{u \in V : a u > 0\}"),
+    ("one-sided-index", r"c = \sum_{i=1}^n a_i b_«k»", r"c = \sum_{i=1}^n a_i b_i"),
+    ("one-sided-index", r"c_k = \sum_{«k»=1}^n a_k b_k", r"c = \sum_{k=1}^n a_k b_k"),
+    ("one-sided-index", r"c_m = 2 «a_n»", r"c_n = 2 a_n"),
+    ("mismatched-limit", r"c = \frac{1}{«1 - n»} \sum_{i=1}^n u_i", r"c = \frac{1}{n - 1} \sum_{i=1}^n u_i"),
+    ("broken-pattern", r"u_1^2 + «u_2^3» + u_3^2", r"u_1 + u_2^2 + u_3^3"),
+    ("odd-form", r"u^* = «\max_u» g(u)", r"u^* = \arg\max_u g(u)"),
+    ("odd-form", r"c = u^T A v + «u» A u", r"c = u^T A v + u^T A u"),
+    ("odd-form", r"g(u) - «g(u)» = a + b", r"g(u) - g(v) = a + b"),
     ("unused-index", r"R_j = «\sum_{k=1}^K» a_j b_j", r"R_j = \sum_{k=1}^K a_k b_j"),
     ("unused-index", r"\sum_i a_i u_i - «\sum_i» \log u", r"\sum_i a_i u_i - \sum_i \log u_i"),
     ("unused-index", r"c = «\max_{u}» v^T a", r"c = \max_{u} u^T a"),
@@ -94,6 +107,9 @@ MISTYPED = [
     ),
 ]
 MEANT = [
+    r"q(u) = N(u; \eta_u)",
+    r"P(A_i) = P(A_j)",
+    r"r = \frac{1 - g(a, b)}{g(a, b) - g(b, c)}",
     r"p \gets p - \eta \nabla_q U(q)",
     r"\sigma_{XY} = \operatorname{Cov}(X, Y)",
     r"a = \frac{p(u, v)}{q(u)} \frac{g(u, v)}{g(u, v)}",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from ....latex import syntax as s
 from ....latex.spelling import spell
@@ -11,9 +12,9 @@ from ....notation.names import Mention, items_of, literal_of, mention_of, simple
 from ....notation.outline import Part, is_range
 from ....notation.rows import Row
 from ....steps import Doubt
-from ..likeness import label, labels, look
+from ..likeness import BESIDE, MINUS, ONE, label, labels, look, total
 from ..operands import word_of
-from .uses import Binder, Use, akin, doubt, has_dots, letters, usage
+from .uses import Binder, Use, akin, doubt, letters, usage
 
 _COUNTS = SIZE_LETTERS | frozenset("BTk")
 
@@ -26,6 +27,7 @@ def misused_binders(part: Part, parts: Sequence[Part]) -> Iterator[Doubt]:
                 yield from _idle(binder, variable, side, part)
         yield from _miscounted(side)
     yield from _idle_range(part, parts)
+    yield from _idle_members(part)
 
 
 def _rebound(binder: Binder) -> Iterator[Doubt]:
@@ -48,18 +50,20 @@ def _just_before(binder: Binder) -> Binder | None:
 def _idle(binder: Binder, variable: Mention, side: s.Node, part: Part) -> Iterator[Doubt]:
     """Σᵢ c is n c, and a loss depends on θ without showing it. A slip has something else in the variable's place."""
     inside, letter = usage(side).inside(binder), variable.name.letter
-    if has_dots(binder.body) or any(one.name in binder.names for one in inside):
+    if any(one.name in binder.names for one in inside):
         return
     if not variable.name.unbolded.bare or variable.indices:
         return
     reach = (binder.body,) if binder.counts else (binder.body, *binder.rest)
-    if any(letter.lower() == one.lower() for node in reach for one in letters(node)):
+    # A sum over x may be written with X, but I is never the index i.
+    spellings = {letter} if letter in INDEX_LETTERS else {letter, letter.swapcase()}
+    if any(spellings & letters(node) for node in reach):
         twins = [one for one in inside if one.mention.name.letter == letter and not binder.counts]
         rivals = twins if all(one.mention.name.accents or one.mention.name.sup for one in twins) else []
-    elif binder.counts:
-        rivals = _other_indices(binder, side, part) or _without_index(binder, inside, part)
     else:
-        rivals = [one for one in inside if one.is_variable and one.free and akin(letter, one.name)]
+        rivals = _other_indices(binder, side, part) or _without_index(binder, inside, part) if binder.counts else []
+        plain = (one for one in inside if one.is_variable and one.free and not (binder.counts and one.is_index))
+        rivals = rivals or [one for one in plain if akin(letter, one.name) and one.name not in letters(binder.head)]
     if rivals:
         message = f"the {binder.noun} over ${spell(binder.variables[0])}$ never uses it"
         yield doubt("unused-index", f"{message}, and has ${spell(rivals[0].node)}$", binder.head)
@@ -89,11 +93,16 @@ def _without_index(binder: Binder, inside: list[Use], part: Part) -> list[Use]:
 def _miscounted(side: s.Node) -> Iterator[Doubt]:
     """The mean of m terms that is divided by n, where n stands for nothing else."""
     sums = {one.head.start: one for one in usage(side).binders if one.kind == "sum"}
-    for row in (node.factors for node in s.walk(side) if isinstance(node, s.Product)) if sums else ():
-        for before, head, after in zip(row, row[1:], row[2:], strict=False):
-            binder, divisor = sums.get(head.start), _reciprocal_of(unbracketed(before))
+    for row in (Row.of(node) for node in s.walk(side) if isinstance(node, s.Product)) if sums else ():
+        for place, (head, after) in enumerate(pairwise(row.factors[1:]), 1):
+            slashed = place == 2 and row.signs[1].name == "/"
+            binder, divisor = sums.get(head.start), _reciprocal_of(unbracketed(row.part(place - 1 - slashed, place)))
             if not (binder and (top := binder.top) and divisor) or word_of(after) == "sum":
                 continue
+            if look(unbracketed(divisor)) == look(total([(BESIDE, ONE), (MINUS, top)])):
+                yield doubt(
+                    "mismatched-limit", f"a sum of ${spell(top)}$ terms is divided by a negative count", divisor
+                )
             name, unused = simple_name(divisor), _COUNTS - letters(binder.body) - letters(head)
             if name and name.letter in unused and (simple_name(top) or literal_of(top)):
                 message = f"a sum of ${spell(top)}$ terms is divided by ${spell(divisor)}$"
@@ -120,3 +129,18 @@ def _idle_range(part: Part, parts: Sequence[Part]) -> Iterator[Doubt]:
         if name and name.letter in INDEX_LETTERS - used:
             message = f"this is stated for each ${name.letter}$, but is about ${loose[0].name}$"
             yield doubt("unused-index", message, variable, loose[0].node)
+
+
+def _idle_members(part: Part) -> Iterator[Doubt]:
+    """The set of all y for which something holds of x."""
+    for node in s.walk(part.node):
+        match node:
+            case s.Brackets("{", s.Listing((first, *rest), (s.Operator(":" | "|"), *_))):
+                member = first.sides[0] if isinstance(first, s.Chain) else first
+                name, written = simple_name(member), frozenset().union(*map(letters, rest))
+                if name is None or name.letter.lower() in {one.lower() for one in written}:
+                    continue
+                uses = [use for one in rest for use in usage(one).free.values() if use.is_variable and not use.owner]
+                if rival := next((use for use in uses if akin(name.letter, use.name)), None):
+                    message = f"the condition on ${spell(member)}$ never uses it, and has ${spell(rival.node)}$"
+                    yield doubt("unused-index", message, rival.node, member)

@@ -8,8 +8,8 @@ from itertools import pairwise
 from ....latex import syntax as s
 from ....latex.spelling import spell
 from ....notation.letters import DISTRIBUTION_LETTERS
-from ....notation.names import mention_of, unbracketed
-from ....notation.outline import Part
+from ....notation.names import is_transpose, mention_of, unbracketed
+from ....notation.outline import Part, letters_of
 from ....notation.rows import Row, base_of, differential_at, is_derivative
 from ....steps import Doubt, Mend
 from ..likeness import EQUALS, ONE, ZERO, labels, look, signed_terms, size
@@ -24,7 +24,9 @@ def odd_forms(part: Part) -> Iterator[Doubt]:
     sides = part.sides or (part.node,)
     for place, side in enumerate(sides):
         # A step may write x − x in order to cancel it in the next.
-        final = place == len(sides) - 1 or (isinstance(part.node, s.Chain) and part.node.relations[place].name != "=")
+        final = place in (0, len(sides) - 1) or (
+            isinstance(part.node, s.Chain) and part.node.relations[place].name != "="
+        )
         for node in s.walk(side):
             yield from _half_derivative(node)
             yield from _relation_for_sign(node)
@@ -32,6 +34,7 @@ def odd_forms(part: Part) -> Iterator[Doubt]:
         if final and ZERO not in sides and ONE not in sides:
             yield from _cancelling(side)
     yield from _loose_differential(part)
+    yield from _untransposed(part.node)
     yield from _negative_entropy(sides)
     yield from _doubled_logarithm(sides)
     if isinstance(part.node, s.Chain) and part.node.relations[0].name == "=":
@@ -60,7 +63,7 @@ def _cancelling(node: s.Node) -> Iterator[Doubt]:
         yield from _cancelling(child)
     match node:
         case s.Sum((s.Operator(""), s.Operator("-")), (first, second)) if look(first) == look(second):
-            if has_names(first):
+            if has_names(first) and not (isinstance(first, s.Product) and letters_of(first.factors)):  # a hyphen
                 yield doubt("odd-form", f"${spell(first)}$ is taken from itself", second)
         case s.Frac(first, second) if look(first) == look(second) and not is_derivative(node):
             if size(first) > 2 and has_names(first):
@@ -150,3 +153,18 @@ def _negative_entropy(sides: tuple[s.Node, ...]) -> Iterator[Doubt]:
             message = "this entropy has no minus sign, so it is never positive"
             mend = Mend(first.head.start, first.head.start, "-", "with a minus sign here")
             yield Doubt("odd-form", message, first.head.start, first.head.end, mend=mend)
+
+
+def _untransposed(whole: s.Node) -> Iterator[Doubt]:
+    """The v A v of a formula that has uᵀ A v too."""
+    rows = [node.factors for node in s.walk(whole) if isinstance(node, s.Product)]
+    triples = [one for row in rows for one in zip(row, row[1:], row[2:], strict=False) if all(map(mention_of, one))]
+    forms = {
+        (word_of(first), look(middle))
+        for first, middle, _ in triples
+        if isinstance(first, s.Scripts) and is_transpose(first.sup)
+    }
+    for first, middle, last in triples:
+        plain = not (isinstance(first, s.Scripts) and is_transpose(first.sup))
+        if plain and look(first) == look(last) and (word_of(first), look(middle)) in forms:
+            yield doubt("odd-form", f"this quadratic form has no transpose on ${spell(first)}$", first)

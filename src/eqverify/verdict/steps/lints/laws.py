@@ -14,7 +14,7 @@ from ....notation.records import Head, head_of
 from ....notation.rows import Row
 from ....steps import Doubt
 from ..likeness import look
-from .uses import doubt, letters, usage
+from .uses import Use, doubt, letters, usage
 
 
 def misused_laws(part: Part) -> Iterator[Doubt]:
@@ -45,11 +45,19 @@ def _split(head: Head) -> tuple[tuple[s.Node, ...], tuple[s.Node, ...]]:
     return ((head.arguments or ())[:bar], (head.arguments or ())[bar:])
 
 
+def _operands(node: s.Node) -> list[Use]:
+    """A subscript, as in N(x; ηₓ), only says whose parameter it is."""
+    return [use for use in usage(node).uses if use.owner is None]
+
+
 def _on_itself(head: Head) -> Iterator[Doubt]:
     variables, given = _split(head)
+    for one in given if head.mention.name.letter in DISTRIBUTION_LETTERS and head.mention.indices else ():
+        if mention_of(one) == head.mention:
+            yield doubt("odd-form", f"${spell(one)}$ is conditioned on itself", one)
     for variable in filter(mention_of, variables):
         if _is_law(head) and len(variables) == 1 and not _is_counted(head):
-            again = [use.node for one in given for use in usage(one).uses if look(use.node) == look(variable)]
+            again = [use.node for one in given for use in _operands(one) if look(use.node) == look(variable)]
         else:
             again = [one for one in given if look(one) == look(variable)]
         if again and (_is_law(head) or head.mention.name.letter in DISTRIBUTION_LETTERS):

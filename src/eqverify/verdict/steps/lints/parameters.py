@@ -8,7 +8,7 @@ from ....latex import syntax as s
 from ....latex.spelling import spell
 from ....notation.letters import VARIABLE_LETTERS
 from ....notation.names import Name, mention_of, product, simple_name
-from ....notation.records import definable, is_standard
+from ....notation.records import head_of, is_standard
 from ....notation.rows import Row
 from ....steps import Doubt
 from ..likeness import labels, size
@@ -23,8 +23,10 @@ def ignored_parameters(chain: s.Chain, known: set[str]) -> Iterator[Doubt]:
     """The `known` letters have a meaning already, and so stand for no parameter."""
     row, body = Row.of(chain.sides[0]), chain.sides[1]
     call = row.brackets(1) if len(row) == 2 else None
-    head = call and definable(product([row.factors[0], call]))
-    if not head or not head.arguments or is_standard(head.mention.name) or size(body) < 3:
+    head = call and head_of(product([row.factors[0], call]))
+    if not head or not head.arguments or not all(mention_of(one) or not labels(one) for one in head.arguments):
+        return
+    if is_standard(head.mention.name) or size(body) < 3:
         return
     written = {one.lower() for side in chain.sides[1:] for one in letters(side)}
     known = known | letters(chain.sides[0]) | _CONSTANTS

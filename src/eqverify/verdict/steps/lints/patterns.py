@@ -6,17 +6,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import combinations, pairwise
+from itertools import chain, combinations, groupby, islice, pairwise
 
 from ....latex import syntax as s
 from ....latex.spelling import spell
-from ....notation.names import is_dots, mention_of, unbracketed
+from ....notation.names import is_dots, literal_of, mention_of, unbracketed
 from ....notation.outline import Part
 from ....notation.rows import Row, base_of
 from ....steps import Doubt
 from ..likeness import label, look, signed_terms, size
-
-_DIGITS = "0123456789"
+from .parallels import pattern_of
 
 
 @dataclass(frozen=True)
@@ -67,10 +66,10 @@ def broken_patterns(parts: Sequence[Part]) -> Iterator[Doubt]:
         match node:
             case s.Matrix(rows):
                 yield from _in_matrix(rows)
-            case s.Sum(_, items) | s.Listing(items) if any(map(is_dots, items)):
-                yield from _in_series(items)
+            case s.Sum(signs, items) if any(map(is_dots, items)) or all(sign.name != "-" for sign in signs):
+                yield from _in_line(items)
             case s.Listing(items) if all(sign.name == "," for sign in node.separators):
-                yield from _in_list(items)
+                yield from _in_line(items)
             case s.Frac(top, bottom):
                 yield from _in_share(top, bottom)
 
@@ -88,11 +87,36 @@ def _alike(nodes: Sequence[s.Node]) -> list[_Member]:
     return [one for one in members if (one.form, len(one.indices)) == usual]
 
 
-def _in_series(items: Sequence[s.Node]) -> Iterator[Doubt]:
+def _in_line(items: Sequence[s.Node]) -> Iterator[Doubt]:
+    if len(items) > 2:
+        gaps = (found for place, item in enumerate(items) if is_dots(item) for found in _in_series(items, place))
+        yield from islice(chain(gaps, _repeated(items), _in_run(items)), 1)
+
+
+def _in_run(items: Sequence[s.Node]) -> Iterator[Doubt]:
+    """In a₁x₁² + a₂x₂² + a₃x₃², where one place counts, each other one counts too or stays as it is."""
+    for _, alike in groupby(map(pattern_of, items), lambda one: one.frame):
+        run = list(alike)
+        columns = list(zip(*(one.fillers for one in run), strict=True)) if len(run) > 2 else []
+        scripted = {id(one) for part in s.walk(run[0].node) if isinstance(part, s.Scripts) for one in s.walk(part)}
+        columns = [column for column in columns if id(column[0]) in scripted]
+        if any(map(_counts, columns)):
+            for column in columns:
+                (usual, times), *rest = Counter(map(look, column)).most_common()
+                if len(rest) == 1 and times == len(run) - 1:
+                    odd = next(one for one, filler in zip(run, column, strict=True) if look(filler) != usual)
+                    yield _odd(_member(odd.node), "its series")
+
+
+def _counts(column: Sequence[s.Node]) -> bool:
+    numbers = [number for number in map(literal_of, column) if number is not None]
+    return len(numbers) == len(column) and {b - a for a, b in pairwise(numbers)} in ({1}, {-1})
+
+
+def _in_series(items: Sequence[s.Node], place: int) -> Iterator[Doubt]:
     """In w₁x₁ + w₂x₂ + ⋯ + wₙxₙ each index stays as it is, or changes from each term to the next."""
-    if sum(map(is_dots, items)) != 1:
+    if any(map(is_dots, (*items[max(place - 2, 0) : place], *items[place + 1 : place + 2]))):
         return
-    place = next(at for at, item in enumerate(items) if is_dots(item))
     members = _alike([*items[max(place - 3, 0) : place], *items[place + 1 : place + 2]])
     columns = list(zip(*(one.indices for one in members), strict=True)) if len(members) > 2 else []
     for column in columns:
@@ -128,7 +152,7 @@ def _in_matrix(rows: Sequence[Sequence[s.Node]]) -> Iterator[Doubt]:
     members = _alike(cells)
     if len(rows) == 1 or all(len(row) == 1 for row in rows):
         line = [cell for row in rows for cell in row]
-        yield from _in_series(line)
+        yield from _in_line(line)
     elif len(members) == len(cells) >= 4 and len({len(row) for row in rows}) == 1:
         faults = [_misplaced(members, slot, places) for slot in range(len(members[0].indices))]
         odd = {id(one): one for found in faults for one in found}
@@ -170,6 +194,8 @@ def _in_share(top: s.Node, bottom: s.Node) -> Iterator[Doubt]:
     forms = {_member(term).form for term in terms}
     if len(forms) > 1 or not (summed or len(terms) > 1) or size(top) < 4 or s.Mark("sum") in s.walk(top):
         return
+    if not summed and any(sign.name == "-" for sign, _ in signed_terms(bottom)):
+        return
     ours, theirs = _member(top).form, forms.pop()
     changes = [one for one in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes() if one[0] != "equal"]
     differing = [token for _, a, b, c, d in changes for token in (*ours[a:b], *theirs[c:d])]
@@ -186,10 +212,10 @@ def _same_names(ours: Sequence[str], theirs: Sequence[str]) -> bool:
     )
 
 
-def _in_list(items: Sequence[s.Node]) -> Iterator[Doubt]:
+def _repeated(items: Sequence[s.Node]) -> Iterator[Doubt]:
     """The same numbered member twice, as in p(x₁, x₂, x₂)."""
     members = [_member(item) for item in items]
     for first, second in pairwise(members):
         numbered = any(index.isdigit() for index in first.indices)
-        if numbered and look(first.node) == look(second.node) and len(items) > 2:
+        if numbered and look(first.node) == look(second.node):
             yield _odd(second, "its list")

@@ -21,7 +21,7 @@ from .uses import Use, doubt, has_dots, usage
 _FAMILIAR = 3
 """A name is familiar if so many formulas have it."""
 _LONGEST = 12
-_LARGEST = 400
+_SMALLEST, _LARGEST = 4, 400
 _SIZES = SIZE_LETTERS | frozenset("pST")
 
 
@@ -89,7 +89,7 @@ def _passes_through(uses: Sequence[Use], tree: s.Node) -> bool:
     """Whether a name enters a chain of steps and leaves it again."""
     return any(
         not has_dots(chain)
-        and chain.relations[0].name in ("=", "<=", ">=")
+        and all(sign.name in ("=", "<=", ">=") for sign in chain.relations)
         and all(any(_holds(side, use.node) for side in chain.sides[1:-1]) for use in uses)
         for clause in s.children(tree)
         for chain in s.children(clause)
@@ -121,7 +121,7 @@ class _Text:
 def strangers(trees: Sequence[s.Node]) -> Iterator[tuple[int, Doubt]]:
     text = _Text(trees)
     for place, tree in enumerate(trees):
-        for name, uses in _vocabulary(tree).items() if size(tree) <= _LARGEST else ():
+        for name, uses in _vocabulary(tree).items() if _SMALLEST <= size(tree) <= _LARGEST else ():
             if text.around(name, place) > 1:
                 found = _without_index(name, uses, tree, text.near(place))
             elif _spelling(uses[0]) == name and all(one.free for one in uses):
@@ -136,7 +136,7 @@ def _mistaken(name: str, uses: Sequence[Use], tree: s.Node, text: _Text, place: 
     """Texts bring in new names all the time, so being new is not enough. It must be a size, or pass through a chain, or
     have its subscript in the other case."""
     use, unique = uses[0], text.is_unique(name)
-    counts = name in _SIZES and use.owner is not None
+    counts = name in _SIZES and use.owner is not None and not has_dots(tree)
     if not (counts or (unique and " " in name)):
         return None
     passing = unique and _passes_through(uses, tree)
@@ -149,7 +149,7 @@ def _mistaken(name: str, uses: Sequence[Use], tree: s.Node, text: _Text, place: 
         return lowered or (passing and twin.shared > 1)
 
     familiar = (one for one in _twins(use, tree, text.near(place)) if text.around(one.name, place) >= _FAMILIAR)
-    twin = max(filter(tells, familiar), key=lambda one: one.shared, default=None)
+    twin = max(filter(tells, familiar), key=lambda one: (one.by_case, one.shared), default=None)
     if twin is None:
         return None
     where = "else" if unique else "near"
@@ -164,6 +164,9 @@ def _without_index(name: str, uses: Sequence[Use], tree: s.Node, near: Sequence[
         return None
     others = [use for one in near for use in _vocabulary(one).get(name, ()) if use is not bare[0]]
     lettered = all(one.mention.name == bare[0].mention.name and any(map(labels, one.mention.indices)) for one in others)
+    lefts = (one.sides[0] for one in s.walk(tree) if isinstance(one, s.Chain))
+    if any(_holds(left, bare[0].node) for left in lefts):
+        return None  # it names the whole family
     if lettered and len(others) > _FAMILIAR + 2 and bare[0].node.start > uses[0].node.start:
         message = f"${spell(bare[0].node)}$ has a subscript everywhere else near here, as in ${spell(uses[0].node)}$"
         return doubt("stray-symbol", message, bare[0].node)

@@ -17,7 +17,8 @@ from ..neighbours import unpowered
 from ..operands import Operand, bound_by, bracketed, operands, word_of
 
 _NOUNS = {"sum": "sum", "prod": "product", "integral": "integral", "mean": "mean"}
-_KIN = (*map(frozenset, ("xyz", "uvw", "st", "ijkl", "pq", "xt")), frozenset({"w", r"\theta", r"\beta"}))
+_FOLDS = {"bigcup": "union", "bigcap": "intersection"}
+_KIN = (*map(frozenset, ("xyz", "uvw", "st", "ijkl", "pq", "xt", "mn")), frozenset({"w", r"\theta", r"\beta"}))
 """Letters that are used for the same kind of thing."""
 
 
@@ -43,7 +44,7 @@ class Binder:
 
     @property
     def noun(self) -> str:
-        return _NOUNS.get(self.kind, word_of(self.head))
+        return _FOLDS.get(word_of(self.head)) or _NOUNS.get(self.kind, word_of(self.head))
 
     @property
     def top(self) -> s.Node | None:
@@ -181,6 +182,8 @@ def _binding(row: Row, place: int) -> Operand | None:
     one = next(operands(Row.of(row.part(place)), frozenset()))
     one = replace(one, end=one.end + place)
     sub = head.sub if isinstance(head, s.Scripts) else None
+    if word_of(head) in _FOLDS and sub:
+        one = replace(one, kind="prod", variables=bound_by(sub), body=row.part(place + 1))
     if one.kind in ("sum", "prod") and not one.variables:
         indices = tuple(index for name in mentions(one.body) for part in name.indices for index in _names(part))
         return replace(one, kind="plain", variables=(*indices, *(_names(sub) if sub else ())))
