@@ -121,7 +121,9 @@ def _scripts(layout: Layout, token: Token, style: Style, items: list[Item]) -> N
         primes += len(sup.pop(0).note)
     layout.reached = end
     if solid(sub) or solid(sup) or primes:
-        last = sup.pop() if sup and _is_primes(sup[-1]) else None
+        # The prime of X^{-1′} is the matrix's, and that of γ^{t′} is its exponent's.
+        own = len(sup) > 1 and sup[-2].kind == "letter"
+        last = sup.pop() if sup and _is_primes(sup[-1]) and not own else None
         items.append(Item("scripts", "", start, end, (sub, sup), note="'" * primes))
         items += [replace(last, end=end)] if last else []
 

@@ -99,6 +99,10 @@ class Expressions:
             item for at, item in enumerate(line) if not (item.text == "," and line[at + 1 :][:1] and _ends(line, at))
         ]
         line = trimmed(grouped(line))
+        # The 1 of x_{i1} is a second index, where that of a typed x1 is a subscript.
+        apart = [at for at in range(1, len(line)) if is_sign(line[at - 1], "letter", *"ijklmnt")]
+        apart = [at for at in apart if line[at].kind == "number"]
+        line = [replace(item, joined=False) if at in apart else item for at, item in enumerate(line)]
         # `0^+`, `A^{*T}`, `x^{i*}` and `t \to 0+` use signs as marks.
         # In `y_{i \bullet \bullet}` every dot holds the place of an index.
         dots = [at for at, item in enumerate(line) if item.text in ("bullet", "cdot") and item.kind == "product"]

@@ -45,7 +45,8 @@ def answer(step: Step, options: Options) -> Answer:
         doubts += filter(None, (doubt_of(trial, outcome) for outcome, _ in outcomes))
         roles.append(role_of(statement.role, statement.basis, checked=bool(ours)))
     parts = [statement.part for statement in statements]
-    noted = Clock(options.timeout).attempt(lambda: list(lints(step, parts, premises))) or []
+    noted = (clock := Clock(options.timeout)).attempt(lambda: list(lints(step, parts, premises))) or []
+    noted += [Doubt("internal-error", f"eqverify failed ({fault}); please report this", 0, 0) for fault in clock.faults]
     role, reason = min(roles, key=_weight, default=("notation", ""))
     return Answer(role, reason, tuple(findings), _distinct([*doubts, *noted], findings))
 
