@@ -9,6 +9,8 @@ from eqverify.steps import Step
 from eqverify.verdict.steps.lints import discords, lints
 
 MISTYPED = [
+    ("unused-parameter", r"u \sim p(«v»)", r"u \sim p(u \mid v)"),
+    ("one-sided-index", r"c_i = \exp(«a_n»)", r"c_n = \exp(a_n)"),
     ("unused-index", r"c = «\sum_{i=1}^n» I_k", r"c = \sum_{k=1}^n I_k"),
     ("unused-index", r"c = «\sum_{y \in A}» g(x)", r"c = \sum_{x \in A} g(x)"),
     ("unused-index", r"c = «\lim_{m \to \infty}» a_n", r"c = \lim_{n \to \infty} a_n"),

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ....latex import syntax as s
 from ....latex.spelling import spell
-from ....notation.letters import INDEX_LETTERS
+from ....notation.letters import INDEX_LETTERS, SIZE_LETTERS
 from ....notation.names import mention_of, simple_name
 from ....notation.outline import Part
 from ....notation.records import definable
@@ -96,6 +96,7 @@ def _escaped(chain: s.Chain, stated: set[str]) -> Iterator[Doubt]:
         if chain.relations[place - 1].name != "=" or has_dots(side) or compared:
             continue
         orphans = (_indices(sides[0]).keys() | _own_indices(sides[0]) & INDEX_LETTERS) - letters(side)
+        unpaired = orphans and place == 1 and not mention_of(side)
         for name, use in _indices(side, INDEX_LETTERS).items():
             if name in known or not use.owner:
                 continue
@@ -103,7 +104,9 @@ def _escaped(chain: s.Chain, stated: set[str]) -> Iterator[Doubt]:
             worked = name in _RUNNING and (place > 1 or not definable(sides[0]))
             if worked and name in _summed(side) | _summed(before) and (_summed(side) or not _indices(sides[0])):
                 yield doubt("one-sided-index", f"the index ${name}$ is free here, outside its sum", use.owner)
-            elif orphans and place == 1 and not mention_of(side) and (name in _RUNNING or _is_member(use, before)):
+            elif (
+                orphans and place == 1 and not mention_of(side) and (name in _RUNNING or _is_member(use, before, side))
+            ):
                 message = f"the index ${name}$ is free on this side only, and ${min(orphans)}$ on the other only"
                 yield doubt("one-sided-index", message, use.owner)
             elif name in _RUNNING and (usual := _usual_index(use, before, side)):
@@ -111,9 +114,11 @@ def _escaped(chain: s.Chain, stated: set[str]) -> Iterator[Doubt]:
                 yield doubt("one-sided-index", message, use.node, usual)
 
 
-def _is_member(use: Use, named: s.Node) -> bool:
-    """Whether this n or t picks a member of a family, as the one index of a plain name does, and is no size."""
-    return len(_own_indices(named)) == 1 and any(akin(use.name, one) for one in _own_indices(named) - _RUNNING)
+def _is_member(use: Use, named: s.Node, side: s.Node) -> bool:
+    """Whether this n or t is the only free index of its side, as the other side is a name with one index."""
+    own = _own_indices(named)
+    sized = own & SIZE_LETTERS and not any(akin(use.name, one) for one in own)
+    return len(own) == 1 and not sized and len(_indices(side, INDEX_LETTERS)) == 1
 
 
 def _summed(side: s.Node) -> set[str]:

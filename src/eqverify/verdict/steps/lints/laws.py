@@ -14,11 +14,12 @@ from ....notation.records import Head, head_of
 from ....notation.rows import Row
 from ....steps import Doubt
 from ..likeness import look
-from .uses import Use, doubt, letters, usage
+from .uses import Use, akin, doubt, letters, usage
 
 
 def misused_laws(part: Part) -> Iterator[Doubt]:
     for node in s.walk(part.node):
+        yield from _drawn_from_another(node)
         row = Row.of(node)
         for head in filter(None, (head_of(row.part(at, at + 2)) for at in range(len(row) - 1))):
             yield from _on_itself(head)
@@ -71,3 +72,16 @@ def _of_another(density: Head, law: Head) -> Iterator[Doubt]:
     if not letters(ours[0]) & DATA_LETTERS.union(*map(letters, law.arguments or ())):
         message = f"the density of ${spell(ours[0])}$ is given as one of ${spell(theirs[0])}$"
         yield doubt("unused-parameter", message, theirs[0], ours[0])
+
+
+def _drawn_from_another(node: s.Node) -> Iterator[Doubt]:
+    """x ∼ p(z)"""
+    match node:
+        case s.Chain((drawn, right), (s.Operator("sim"),)) if (name := simple_name(drawn)) and (law := head_of(right)):
+            variables = _split(law)[0] or law.arguments or ()
+            other = simple_name(variables[0]) if len(variables) == 1 else None
+            if not other or law.mention.name.letter not in ("p", "q") or name.letter.lower() == other.letter.lower():
+                return
+            if akin(name.letter, other.letter) and name.letter not in letters(right):
+                message = f"${spell(drawn)}$ is drawn from the law of ${spell(variables[0])}$"
+                yield doubt("unused-parameter", message, variables[0], drawn)
