@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from ....latex import syntax as s
+from ....memory import remembered
 from ....notation.outline import Part
 from ....steps import Doubt, Step
 from ..facts import Fact
@@ -22,6 +24,8 @@ from .strangers import strangers
 from .units import mixed_units
 
 __all__ = ["discords", "lints"]
+
+_MOST_NODES = 1500
 
 
 def lints(step: Step, parts: Sequence[Part], premises: Sequence[Fact]) -> Iterator[Doubt]:
@@ -43,7 +47,14 @@ def lints(step: Step, parts: Sequence[Part], premises: Sequence[Fact]) -> Iterat
 
 def discords(trees: Sequence[s.Node]) -> list[tuple[Doubt, ...]]:
     """For each formula of a document, where it disagrees with the others."""
+    trees = [tree if _is_modest(tree) else s.Blank() for tree in trees]
     found: list[tuple[Doubt, ...]] = [()] * len(trees)
     for place, doubt in (*broken_parallels(trees), *strangers(trees)):
         found[place] += (doubt,)
     return found
+
+
+@remembered
+def _is_modest(tree: s.Node) -> bool:
+    """No clock runs while a document is read, so a huge formula is left out of the comparison."""
+    return next(islice(s.walk(tree), _MOST_NODES, None), None) is None

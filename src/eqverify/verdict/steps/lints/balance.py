@@ -104,9 +104,7 @@ def _escaped(chain: s.Chain, stated: set[str]) -> Iterator[Doubt]:
             worked = name in _RUNNING and (place > 1 or not definable(sides[0]))
             if worked and name in _summed(side) | _summed(before) and (_summed(side) or not _indices(sides[0])):
                 yield doubt("one-sided-index", f"the index ${name}$ is free here, outside its sum", use.owner)
-            elif (
-                orphans and place == 1 and not mention_of(side) and (name in _RUNNING or _is_member(use, before, side))
-            ):
+            elif unpaired and (name in _RUNNING or _is_member(use, before, side)):
                 message = f"the index ${name}$ is free on this side only, and ${min(orphans)}$ on the other only"
                 yield doubt("one-sided-index", message, use.owner)
             elif name in _RUNNING and (usual := _usual_index(use, before, side)):

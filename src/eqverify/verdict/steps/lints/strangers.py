@@ -21,7 +21,7 @@ from .uses import Use, doubt, has_dots, usage
 _FAMILIAR = 3
 """A name is familiar if so many formulas have it."""
 _LONGEST = 12
-_SMALLEST, _LARGEST = 4, 400
+_SMALLEST = 4
 _SIZES = SIZE_LETTERS | frozenset("pST")
 
 
@@ -121,7 +121,7 @@ class _Text:
 def strangers(trees: Sequence[s.Node]) -> Iterator[tuple[int, Doubt]]:
     text = _Text(trees)
     for place, tree in enumerate(trees):
-        for name, uses in _vocabulary(tree).items() if _SMALLEST <= size(tree) <= _LARGEST else ():
+        for name, uses in _vocabulary(tree).items() if size(tree) >= _SMALLEST else ():
             if text.around(name, place) > 1:
                 found = _without_index(name, uses, tree, text.near(place))
             elif _spelling(uses[0]) == name and all(one.free for one in uses):
