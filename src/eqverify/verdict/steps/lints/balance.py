@@ -130,7 +130,7 @@ def _usual_index(use: Use, before: s.Node, side: s.Node) -> s.Node | None:
         return None
     for binder in reversed(use.under):
         if binder.counts and len(binder.variables) == 1 and binder.names <= INDEX_LETTERS - letters(use.owner):
-            return binder.variables[0]
+            return binder.variables[0] if binder.names <= letters(binder.body) else None  # else the sum is at fault
     earlier = (one for one in usage(before).uses if one.owner and word_of(one.owner) == word_of(use.owner))
     return next((one.node for one in earlier if one.free and one.name in INDEX_LETTERS - letters(use.owner)), None)
 

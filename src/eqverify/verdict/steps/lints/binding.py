@@ -62,7 +62,7 @@ def _idle(binder: Binder, variable: Mention, side: s.Node, part: Part) -> Iterat
         rivals = twins if all(one.mention.name.accents or one.mention.name.sup for one in twins) else []
     else:
         rivals = _other_indices(binder, side, part) or _without_index(binder, inside, part) if binder.counts else []
-        plain = (one for one in inside if one.is_variable and one.free and not (binder.counts and one.is_index))
+        plain = (one for one in inside if one.is_variable and one.free and not (binder.counts and one.owner))
         rivals = rivals or [one for one in plain if akin(letter, one.name) and one.name not in letters(binder.head)]
     if rivals:
         message = f"the {binder.noun} over ${spell(binder.variables[0])}$ never uses it"
