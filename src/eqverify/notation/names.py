@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import field, replace
-from functools import cached_property
 from typing import Any
 
 from ..core.terms import Slot, Term
 from ..latex import syntax as s
 from ..latex.spelling import spell
-from ..memory import remembered
+from ..memory import kept, remembered
 from ..record import record
 from .letters import INDEX_LETTERS, STEP_LETTERS, VALUE_FUNCTIONS
 
@@ -87,15 +86,15 @@ class Name(bytes):
             node = s.Accent(accent, node)
         return spell(node) + "'" * self.primes
 
-    @cached_property
+    @kept
     def unlabelled(self) -> Name:
         return replace(self, sub="", sup="") if self.sub or self.sup else self
 
-    @cached_property
+    @kept
     def unbolded(self) -> Name:
         return replace(self, font="")
 
-    @cached_property
+    @kept
     def written(self) -> tuple[str, str]:
         """`latex`, with the font and without."""
         return self.latex(), self.latex(plain=True)
@@ -110,15 +109,16 @@ class Name(bytes):
         """The arrays whose entries this name would write, likeliest first."""
         return self._arrays[: 4 if axes == 2 else 2 - bool(self.font)]
 
-    @cached_property
+    @kept
     def _arrays(self) -> list[Name]:
         if self.font not in ("", "random") or self.word:
             return []
         fonts = ("random bold",) if self.font else ("bold", "vec")
-        found = [replace(self, font=font) for font in fonts]
+        marks = self.accents, self.primes, self.sub, self.sup
+        found = [Name(self.letter, font, *marks, self.base) for font in fonts]
         if not self.capital:
             upper = "\\" + self.letter[1:].capitalize() if self.letter.startswith("\\") else self.letter.upper()
-            found += [replace(self, letter=upper, font=font, base=s.Letter(upper)) for font in (fonts[0], "")]
+            found += [Name(upper, font, *marks, s.Letter(upper)) for font in (fonts[0], "")]
         return found
 
 
@@ -138,21 +138,21 @@ class Mention:
     """Indices in brackets, above or below."""
     power: s.Node | None = None
 
-    @cached_property
+    @kept
     def plain(self) -> Mention:
         """Without its power."""
         return Mention(self.name, self.below, self.members) if self.power else self
 
-    @cached_property
+    @kept
     def indices(self) -> tuple[s.Node, ...]:
         return (*self.below, *(node for _, node in self.members))
 
-    @cached_property
+    @kept
     def key(self) -> Key:
         lower: list[Slot] = ["_"] * len(self.below)
         return self.name, (*lower, *(slot for slot, _ in self.members))
 
-    @cached_property
+    @kept
     def twins(self) -> list[Mention]:
         """The same in each font of a vector."""
         return [Mention(name, self.below, self.members, self.power) for name in self.name.arrays(1)]

@@ -11,7 +11,7 @@ from ...core.terms import Term
 from ...latex import syntax as s
 from ...latex.spelling import spell
 from ...notation.letters import ENTRY_INDICES
-from ...notation.names import Known, Mention, Name, is_dots, items_of, literal_of, mention_of, spot
+from ...notation.names import Known, Name, is_dots, items_of, literal_of, mention_of, spot
 from ...notation.phrases import ENTRYWISE
 from ...notation.records import Head
 from ...notation.rows import Row, base_of, peel, with_differentials
@@ -32,7 +32,7 @@ from .ellipses import dotted_product
 from .reach import end_of, is_call, kind_of
 
 _LOOKALIKES: dict[s.Node, str] = {s.Letter(r"\Sigma"): "sum", s.Letter(r"\Pi"): "prod"}
-_D = Mention(Name("d"))
+_D = Name("d")
 _UNINTERPRETED = {s.Mark(name) for name in ("angle", "coprod", "bigsqcup", "biguplus", "bigcup", "bigcap")}
 
 
@@ -82,7 +82,7 @@ def _mixed_number(cx: Context, row: Row, place: int) -> tuple[Term, int] | None:
 def _differential(cx: Context, row: Row, place: int) -> tuple[Term, int] | None:
     """In d(xy) = x dy + y dx, where d always leads something, it may be no number."""
     mention = mention_of(row.factors[place])
-    if cx.prose or mention is None or mention != _D:
+    if cx.prose or mention is None or mention.name != _D or not mention.simple:
         return None
     after = row.factors[place + 1] if row.beside(place + 1) and not row.signs[place + 1].name else None
     if after is None or isinstance(getattr(after, "body", None), s.Listing):
