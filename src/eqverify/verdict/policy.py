@@ -72,10 +72,14 @@ def may_hold(problem: Problem, clock: Clock) -> bool:
 
 def _counterexample(problem: Problem, glance: Evidence | None, clock: Clock) -> Refutation | None:
     """A false inequality often holds at a few points, and takes the prover longer to give up than a full search."""
-    claim = bare(opened(problem.claim)[1])
-    is_open = isinstance(glance, Agreement) and isinstance(claim, Rel) and claim.operator != "="
+    is_open = isinstance(glance, Agreement) and is_inequality(problem)
     evidence = clock.attempt(lambda: search(problem), 0.5) if is_open else glance
     return evidence if isinstance(evidence, Refutation) else None
+
+
+def is_inequality(problem: Problem) -> bool:
+    claim = bare(opened(problem.claim)[1])
+    return isinstance(claim, Rel) and claim.operator != "="
 
 
 def _opaque_symbols(problem: Problem) -> list[Symbol]:

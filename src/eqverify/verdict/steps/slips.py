@@ -180,6 +180,9 @@ class Search:
             return None
         new = replace(sign, name=_OPPOSITES[sign.name])
         route = Route((*self.inquiry.local, *(one for one in self.inquiry.bounds if one.bearing != "far")))
+        link = self.trial.read(question, route)
+        if link is None or self.trial.was_costly(link) or not self.trial.is_computed(link):
+            return None  # if the opposite holds, the first few points refute this
         change = Change("relation", sign, new, "with this inequality turned round")
         slip = self.tried(Slip(change, False, replace(question, sign=new), route))
         return slip if slip and slip.verdict == "proved" else None

@@ -11,7 +11,8 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
-from ...core.problem import Link
+from ...core.problem import Link, Refutation
+from ...core.tree import unknowns
 from ...latex import syntax as s
 from ...notation.letters import INDEX_LETTERS
 from ...notation.names import Known, mention_of
@@ -215,13 +216,17 @@ class Inquiry:
         return not self.sketched or self.sketched[0][1] is None
 
     def support(self) -> Support | None:
+        costly: set[Link] = set()
         for question, route, how in self._attempts():
+            if len(costly) > self.trial.step.effort // 3 + self.is_plausible:
+                break
             link = self.trial.read(question, route)
-            if link and not (question.claimed or self.is_plausible) and not self.trial.may_agree(link):
+            if link and not (question.claimed or self.is_plausible) and not self.trial.is_computed(link):
                 continue
             ruling = self.trial.passing(link, hopeful=self.is_plausible or (question.claimed and self._is_unknown))
             if link and ruling and not (how and ruling.decision.code == "rounded"):
                 return Support(link, ruling, route, how)
+            costly |= {link} if link and self.trial.was_costly(link) else set()
         return None
 
     def _attempts(self) -> Iterator[tuple[Question, Route, str]]:
@@ -245,6 +250,8 @@ class Inquiry:
         if not (question.claimed or self.is_plausible):
             return
         yield question, Route(self.local), ""
+        if not question.is_equation and self._fails_with_all():
+            return
         if not question.is_equation and (sides := abstracted(*question.sides)) and _have_same_operands(sides):
             yield question.with_sides(*sides), Route((*self.declared, *self.bounds)), BY_FORM
         if not self.is_false_in_miniature:
@@ -271,6 +278,15 @@ class Inquiry:
     def bounds(self) -> list[Fact]:
         """The hypotheses that only say where some names lie."""
         return [one for one in self.conditions if not one.equalities and size(one.node) < _LONGEST_BOUND]
+
+    def _fails_with_all(self) -> bool:
+        """A counterexample that meets all the hypotheses meets any choice of them."""
+        facts = dict.fromkeys((*self.trusted, *self.question.sources, *self.conditions))
+        link = self.trial.read(self.question, Route(tuple(facts)))
+        problem = link and link.readings[0].problem
+        if not (link and problem) or any(one.template for one in unknowns(problem.claim)):
+            return False  # notation that is not interpreted may have been read otherwise in another choice
+        return isinstance(self.trial.glance(link.readings[0]), Refutation)
 
     def _hypotheses(self) -> Iterator[tuple[Question, Route, str]]:
         """Conditions from different places may contradict one another, so each is also tried alone."""

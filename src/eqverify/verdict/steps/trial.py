@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Literal
 
-from ...core.problem import Evidence, Inconclusive, Link, Problem, Reading, Refutation
+from ...core.problem import Agreement, Evidence, Inconclusive, Link, Problem, Reading, Refutation
 from ...core.terms import Term
 from ...core.tree import unknowns, walk
 from ...errors import InputError
@@ -21,6 +21,7 @@ from ...record import record
 from ...steps import Step
 from .. import rounding
 from ..clock import Clock
+from ..policy import is_inequality
 from ..readings import Ruling, decide_link, impression
 from .decimals import excused, rounded_numbers
 from .facts import MEANINGS, Fact, letters_in, scope_of
@@ -164,6 +165,7 @@ class Trial:
         self._glances: dict[Problem, Evidence | None] = {}
         self._unmet: dict[tuple[Term, ...], Inconclusive] = {}
         """The hypotheses for which no point was found. Looking is dear, and the links of a chain share them."""
+        self._searched: set[Problem] = set()
         self._provable: dict[Problem, bool] = {}
 
     def scope(self, facts: tuple[Fact, ...]) -> Scope:
@@ -200,13 +202,22 @@ class Trial:
             return None
         if problem not in self._glances:
             found = self._unmet.get(problem.givens) or self.clock.attempt(lambda: search(problem, quick=True), 0.3)
+            # A false inequality often holds at a few points, and the prover is slow to give it up.
+            if isinstance(found, Agreement) and is_inequality(problem):
+                found = self.clock.attempt(lambda: search(problem), 0.5)
+                self._searched.add(problem)
             self._glances[problem] = found
             if isinstance(found, Inconclusive) and found.cause == "no-point" and problem.givens:
                 self._unmet[problem.givens] = found
         return self._glances[problem]
 
-    def may_agree(self, link: Link) -> bool:
-        """Whether a few points could be computed. What nothing claims is not worth a search for a proof otherwise."""
+    def was_costly(self, link: Link) -> bool:
+        """Whether it took more than a few points to see that it does not pass."""
+        problem = link.readings[0].problem
+        return problem is not None and (problem in self._searched or _affordable(link) in self._rulings)
+
+    def is_computed(self, link: Link) -> bool:
+        """Whether a few points show that it holds, or that it does not."""
         return not isinstance(self.glance(link.readings[0]), Inconclusive)
 
     def first_impression(self, link: Link) -> Ruling:
