@@ -124,3 +124,13 @@ def test_an_inequality_whose_opposite_is_proved_is_turned_round(results):
     [result] = results(r"$$c = \|u + v\|^2 + 1 \ge 2 \|u\|^2 + 2 \|v\|^2 + 1 = d$$")
     [false] = [one for one in result.checks if one.verdict == "refuted"]
     assert r"+ 1 \le 2" in false.suggestion
+
+
+def test_the_rule_of_bayes_holds_of_a_variable_with_a_named_law(results):
+    text = r"Let $\theta \sim \mathcal{N}(0, 1)$. $$c = p(\theta \mid x) p(x) = p(x \mid \theta) p(\theta)$$"
+    assert results(text)[-1].status == "pass"
+
+
+def test_the_value_at_one_state_says_nothing_of_another(results):
+    text = r"So $$V(A; g) = \frac{1}{2} + g V(B; g)$$ which gives $$V(A; g) = \frac{1}{2 (1 + g)}$$"
+    assert "fail" not in [one.status for one in results(text)]

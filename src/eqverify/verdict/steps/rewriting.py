@@ -83,6 +83,10 @@ class Rule:
         fixed = zip(ours.mention.indices, theirs.mention.indices, strict=True)
         if len(formal) != len(actual) or any(look(a) != look(b) for a, b in fixed if not self._runs(a)):
             return None
+        # An argument that the other side never uses is one particular value, as the state A of V(A, γ) = 1/γ is.
+        arguments = zip(ours.arguments or (), theirs.arguments or (), strict=False)
+        if any(look(a) != look(b) and not labels(a) <= labels(self.new) for a, b in arguments):
+            return None
         return _filled(self.new, {look(a): b for a, b in zip(formal, actual, strict=True) if look(a) != look(b)})
 
     def _runs(self, index: s.Node) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import islice
 
 from ...core.problem import Link, Refutation
@@ -19,9 +18,9 @@ from ..repairs import confirmed, keeps_kinds
 from .abstracting import abstracted
 from .factors import missing_factors
 from .likeness import ZERO, labels, look, looks_in, size
-from .miniature import Miniature, holds_in_miniature, is_density, miniatures
+from .miniature import Miniature, holds_in_miniature, miniatures
 from .neighbours import Change, Comparison
-from .operands import every_operand, has_names, unshared_names
+from .operands import has_names, unshared_names
 from .support import Inquiry
 from .trial import Question, Route
 
@@ -185,7 +184,7 @@ class Search:
             return None  # if the opposite holds, the first few points refute this
         change = Change("relation", sign, new, "with this inequality turned round")
         slip = self.tried(Slip(change, False, replace(question, sign=new), route))
-        return slip if slip and slip.verdict == "proved" else None
+        return slip if slip and slip.false and slip.verdict == "proved" else None
 
     def tried(self, slip: Slip) -> Slip | None:
         """The slip with all that the engine can add: that the mended link holds, and that the link is false.
@@ -193,25 +192,20 @@ class Search:
         None if the engine understands the mended link, and finds it false too."""
         verdict = ""
         for before, after, route in self._forms(slip):
-            ruling = self.trial.passing(self.trial.read(after, route))
+            lawless = self.inquiry.without_laws(route)
+            passes = (self.trial.passing(self.trial.read(after, way)) for way in (route, lawless))
+            ruling = next(filter(None, passes), None)
             if ruling is None:
                 continue
             verdict = verdict or ruling.decision.verdict
             # Where the only doubt was whether undeclared names mean what they usually do, the edit has removed it.
-            # The law of a variable does not matter to a slip between its values.
-            values = tuple(fact for fact in route.facts if not fact.is_law or self._has_means)
-            for way in (route, replace(route, facts=values, literal=True)):
+            for way in (route, replace(lawless, literal=True)):
                 link, mended = self.trial.read(before, way), self.trial.passing(self.trial.read(after, way))
                 false = link and mended and self.trial.ruling(link)
                 refuted = link and mended and false and false.decision.verdict == "refuted"
                 if refuted and (found := self._confirmed(slip, (link, false), mended)):  # type: ignore[arg-type]
                     return self._within_bounds(found, before, after, way)
         return replace(slip, verdict=verdict) if verdict or not self._is_still_false(slip) else None
-
-    @cached_property
-    def _has_means(self) -> bool:
-        found = (one for side in self.question.sides for one in every_operand(side, frozenset()))
-        return any(one.kind in ("mean", "variance") or is_density(one) for one in found)
 
     def _within_bounds(self, slip: Slip, before: Question, after: Question, route: Route) -> Slip | None:
         """With a counterexample that lies where the text says, if there is one. None if the link holds there."""

@@ -25,7 +25,7 @@ from .facts import MEANINGS, Fact, letters_in
 from .likeness import ZERO, grouped, labels, look, signed_terms, size, total
 from .miniature import holds_in_miniature
 from .neighbours import unpowered
-from .operands import cores, has_names, operands, without_shared_terms, word_of
+from .operands import cores, every_operand, has_names, operands, without_shared_terms, word_of
 from .rewriting import Rewriter, Rule, derivative_of, rules_of, solved_for, unknowns_of, variables_in
 from .trial import Question, Route, Sides, Trial, bearing_on
 
@@ -215,6 +215,13 @@ class Inquiry:
         """The miniature says nothing of an inequality, or of notation that it cannot compute."""
         return not self.sketched or self.sketched[0][1] is None
 
+    def without_laws(self, route: Route) -> Route:
+        """A step with no mean in it is about values or densities, and the law of a variable only gets in its way."""
+        found = (one for side in self.question.sides for one in every_operand(side, frozenset()))
+        if any(one.kind in ("mean", "variance") for one in found):
+            return route
+        return replace(route, facts=tuple(fact for fact in route.facts if not fact.is_law))
+
     def support(self) -> Support | None:
         costly: set[Link] = set()
         for question, route, how in self._attempts():
@@ -240,6 +247,7 @@ class Inquiry:
             if all(fact in self.trusted for fact in route.used) and not route.equation:
                 yield question, Route(self.trusted), ""
             yield question, route, ""
+            yield question, self.without_laws(route), ""
             # With a value put in, what is inside a derivative or a mean is equal at one point only.
             for sides in self.cores(route.posed(*question.sides)) if route.is_general else ():
                 yield question.with_sides(*sides), replace(route, spent=True), IN_PART
@@ -249,7 +257,7 @@ class Inquiry:
             yield question, Route(self.trusted), ""
         if not (question.claimed or self.is_plausible):
             return
-        yield question, Route(self.local), ""
+        yield question, self.without_laws(Route(self.local)), ""
         if not question.is_equation and self._fails_with_all():
             return
         if not question.is_equation and (sides := abstracted(*question.sides)) and _have_same_operands(sides):
