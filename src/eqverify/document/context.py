@@ -118,6 +118,8 @@ def _is_about(fact: Fact, letters: list[str]) -> bool:
 def _supersedes(later: Stated, earlier: Stated) -> bool:
     """A name that is declared anew, given another value, or introduced in a later section, has lost its old one."""
     new, old = later.fact, earlier.fact
+    if later.premise.part is None and later.premise == earlier.premise:
+        return True
     if not (old.subjects and old.subjects <= new.subjects and later.passage and earlier.passage):
         return False
     if new.kind == "value":

@@ -36,12 +36,14 @@ def is_worth_a_warning(question: Question, slip: Slip) -> bool:
     """Where the engine does not pass the mended link, the miniature alone speaks. It reads notation loosely, so
     a name or a gradient too often works by chance, and so does a number with earlier equations to choose from."""
     change = slip.change
+    if change.kind == "symbol" and _letters(change.old) != _letters(change.new):
+        return False  # short of a refutation, the two names may well be related in words
     if slip.verdict:
         return True
     if not question.claimed and question.standing not in ("step", "lone"):
         return False
     if change.kind == "symbol":
-        return _letters(change.old) == _letters(change.new) and not slip.route.substitutes
+        return not slip.route.substitutes
     if change.kind == "function":
         return look(s.Mark("nabla")) not in looks_in(change.new) - looks_in(change.old)
     return change.kind in ("sign", "exponent", "index") or not (change.named or slip.route.substitutes)
@@ -60,6 +62,8 @@ def _was_meant(question: Question, slip: Slip) -> bool:
         return change.kind != "sign" or bool(change.within & {"argument", "index", "mean"})
     if not any(map(has_names, slip.route.posed(left, right) if not slip.route.equation else (left, right))):
         return change.kind not in ("sign", "number")  # among small numbers, some edit or other always works
+    if sum(map(_idle_binders, (left, right))) > sum(map(_idle_binders, question.sides)):
+        return True  # a maximum or a sum of one repeated term is too easily made to fit
     if _RANKINGS & (looks_in(left) | looks_in(right)) and change.kind not in ("sign", "index", "symbol"):
         return True  # any increasing function keeps the best point
     valued = {name.letter for fact in question.facts if fact.kind == "value" for name in fact.subjects}
@@ -86,6 +90,11 @@ def _was_meant(question: Question, slip: Slip) -> bool:
                 and survey(question.part.node).linear
             )
     return False
+
+
+def _idle_binders(side: s.Node) -> int:
+    binders = (one for one in every_operand(side, frozenset()) if one.kind in ("sum", "prod", "extremum"))
+    return sum(bool(one.variables) and not labels(one.variables[0]) & labels(one.body) for one in binders)
 
 
 def _may_use_a_law(question: Question, slip: Slip) -> bool:

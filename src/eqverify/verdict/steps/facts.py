@@ -134,7 +134,8 @@ def kind_of(one: Judged) -> Kind | None:
     defining = one.role == "definition" or one.basis == "redefinition" or stepping
     if defining and isinstance(node, s.Chain) and (head := head_of(node.sides[-(node.relations[0].name == "=:")])):
         numeric = not any(mentions(node.sides[-1]))
-        return "function" if head.arguments else "value" if numeric else "abbreviation"
+        general = head.arguments and not (numeric and any(map(mentions, head.arguments)))  # V(t₁) = 0 is a value
+        return "function" if general else "value" if numeric else "abbreviation"
     if one.role == "update":
         return None
     bounds = isinstance(node, s.Chain) and node.relations[0].name not in ("in", ":", "sim")
