@@ -9,6 +9,15 @@ from eqverify.steps import Step
 from eqverify.verdict.steps.lints import discords, lints
 
 MISTYPED = [
+    ("odd-form", r"c = v_{k+1} - 2 v_k + «v_{k+1}»", r"c = v_{k+1} - 2 v_k + v_{k-1}"),
+    ("odd-form", r"c = t \log g + (1 - t) («1 - \log g»)", r"c = t \log g + (1 - t) \log (1 - g)"),
+    ("odd-form", r"c = \int g(u) h(u) du = 2 g(u) «du»", r"c = \int g(u) h(u) du = \int 2 g(u) du"),
+    ("broken-pattern", r"u \sim N(m_u, s_«v»^2)", r"u \sim N(m_u, s_u^2)"),
+    (
+        "broken-pattern",
+        r"r_k = \frac{«\exp(a_k b_k)»}{\sum_j a_j b_j}",
+        r"r_k = \frac{\exp(a_k b_k)}{\sum_j \exp(a_j b_j)}",
+    ),
     ("unused-parameter", r"u \sim p(«v»)", r"u \sim p(u \mid v)"),
     ("one-sided-index", r"c_i = \exp(«a_n»)", r"c_n = \exp(a_n)"),
     ("unused-index", r"c = «\sum_{i=1}^n» I_k", r"c = \sum_{k=1}^n I_k"),
@@ -109,6 +118,9 @@ MISTYPED = [
     ),
 ]
 MEANT = [
+    r"c = \sum_i g(u_i) = \sum_{u_i \ne v_i} g(u_i)",
+    r"c = \begin{pmatrix} v_0 \\ v_0 \\ 0 \end{pmatrix}",
+    r"g(u) = \frac{1}{\sqrt{2 \pi} s} \exp(-\frac{(s u)^2}{2 s^2}) s",
     r"q(u) = N(u; \eta_u)",
     r"P(A_i) = P(A_j)",
     r"r = \frac{1 - g(a, b)}{g(a, b) - g(b, c)}",

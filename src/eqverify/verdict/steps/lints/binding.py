@@ -14,7 +14,7 @@ from ....notation.rows import Row
 from ....steps import Doubt
 from ..likeness import BESIDE, MINUS, ONE, label, labels, look, total
 from ..operands import word_of
-from .uses import Binder, Use, akin, doubt, letters, usage
+from .uses import Binder, Use, akin, doubt, has_dots, letters, usage
 
 _COUNTS = SIZE_LETTERS | frozenset("BTk")
 
@@ -123,7 +123,7 @@ def _idle_range(part: Part, parts: Sequence[Part]) -> Iterator[Doubt]:
     stated = frozenset().union(*map(letters, ranges))
     used = frozenset().union(*(letters(one) for one in beside if not is_range(one)))
     loose = [one for one in usage(part.node).free.values() if one.is_index and one.name in ENTRY_INDICES - stated]
-    for node in ranges if len(loose) == 1 else ():
+    for node in ranges if len(loose) == 1 and not has_dots(part.node) else ():
         variable = node.sides[0] if isinstance(node, s.Chain) and is_range(node) else node
         name = simple_name(variable)
         if name and name.letter in INDEX_LETTERS - used:

@@ -53,6 +53,9 @@ def _bells(side: s.Node) -> Iterator[tuple[s.Node, s.Node]]:
             power = mention.power if mention and label(mention) == "e" else None
             exponent = one.body if word_of(one.head) == "exp" else power
             rooted = any(isinstance(part, s.Root) and r"\pi" in labels(part) for part in s.walk(factor))
+            others = (*row.factors[:place], *row.factors[place + 1 + one.end :])
+            if any(labels(other) and labels(other) <= labels(factor) for other in others):
+                continue  # a change of variables has brought a factor that belongs to it
             if exponent and rooted and size(whole) < _LONGEST and _is_scalar(factor) and _is_scalar(exponent):
                 yield whole, exponent
 

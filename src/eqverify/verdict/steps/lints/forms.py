@@ -8,12 +8,12 @@ from itertools import pairwise
 from ....latex import syntax as s
 from ....latex.spelling import spell
 from ....notation.letters import DISTRIBUTION_LETTERS
-from ....notation.names import is_transpose, mention_of, unbracketed
+from ....notation.names import is_transpose, mention_of, mentions, unbracketed
 from ....notation.outline import Part, letters_of
 from ....notation.rows import Row, base_of, differential_at, is_derivative
 from ....steps import Doubt, Mend
-from ..likeness import EQUALS, ONE, ZERO, labels, look, signed_terms, size
-from ..operands import has_names, operands, word_of
+from ..likeness import EQUALS, ONE, ZERO, label, labels, look, signed_terms, size
+from ..operands import every_operand, has_names, operands, word_of
 from .uses import doubt
 
 _PARTIAL = s.Mark("partial")
@@ -31,6 +31,7 @@ def odd_forms(part: Part) -> Iterator[Doubt]:
             yield from _half_derivative(node)
             yield from _relation_for_sign(node)
             yield from _upturned_binomial(node)
+            yield from _complement_of_logarithm(node)
         if final and ZERO not in sides and ONE not in sides:
             yield from _cancelling(side)
     yield from _loose_differential(part)
@@ -97,11 +98,14 @@ def _upturned_binomial(node: s.Node) -> Iterator[Doubt]:
 
 def _loose_differential(part: Part) -> Iterator[Doubt]:
     """A dx that closes no integral, and has no other differential to balance it."""
-    if len(part.sides) < 2 or any(word_of(node) in ("int", "iint", "iiint", "oint") for node in s.walk(part.node)):
+    if len(part.sides) < 2:
         return
     if any(word_of(node) in ("d", "partial", r"\delta", r"\Delta") for node in s.walk(part.sides[0])):
         return
-    for row in map(Row.of, part.sides[1:]):
+    for side in part.sides[1:]:
+        if any(word_of(node) in ("int", "iint", "iiint", "oint") for node in s.walk(side)):
+            continue
+        row = Row.of(side)
         closed = len(row) > 3 and differential_at(row, len(row) - 2) and row.brackets(len(row) - 3)
         if closed and labels(row.factors[-1]) <= labels(row.factors[-3]):
             yield doubt("odd-form", "this differential closes no integral", row.part(len(row) - 2))
@@ -168,3 +172,19 @@ def _untransposed(whole: s.Node) -> Iterator[Doubt]:
         plain = not (isinstance(first, s.Scripts) and is_transpose(first.sup))
         if plain and look(first) == look(last) and (word_of(first), look(middle)) in forms:
             yield doubt("odd-form", f"this quadratic form has no transpose on ${spell(first)}$", first)
+
+
+def _complement_of_logarithm(node: s.Node) -> Iterator[Doubt]:
+    """The 1 − log p that closes a term, where the term before it has log p: that is log(1 − p)."""
+    for before, term in pairwise(node.terms if isinstance(node, s.Sum) else ()):
+        match unbracketed(Row.of(term).factors[-1]):
+            case s.Sum((s.Operator(""), s.Operator("-")), (s.Number("1"), taken)) as whole if whole is not term:
+                logged = [_logged(one) for one in (taken, before)]
+                if word_of(Row.of(taken).factors[0]) in _LOGARITHMS and logged[0] & logged[1]:
+                    yield doubt("odd-form", "the logarithm may belong round this whole difference", whole)
+
+
+def _logged(node: s.Node) -> set[str]:
+    """The first name under each logarithm."""
+    logarithms = (one for one in every_operand(node, frozenset()) if word_of(one.head) in _LOGARITHMS)
+    return {label(name) for one in logarithms for name in mentions(one.body)[:1]}

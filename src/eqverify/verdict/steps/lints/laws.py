@@ -20,6 +20,7 @@ from .uses import Use, akin, doubt, letters, usage
 def misused_laws(part: Part) -> Iterator[Doubt]:
     for node in s.walk(part.node):
         yield from _drawn_from_another(node)
+        yield from _borrowed_parameter(node)
         row = Row.of(node)
         for head in filter(None, (head_of(row.part(at, at + 2)) for at in range(len(row) - 1))):
             yield from _on_itself(head)
@@ -69,7 +70,8 @@ def _of_another(density: Head, law: Head) -> Iterator[Doubt]:
     ours, theirs = _split(density)[0] or density.arguments or (), _split(law)[0]
     if not (len(ours) == len(theirs) == 1 and simple_name(ours[0]) and simple_name(theirs[0])):
         return
-    if not letters(ours[0]) & DATA_LETTERS.union(*map(letters, law.arguments or ())):
+    written = {name.lower() for one in law.arguments or () for name in letters(one)}
+    if not any(name in DATA_LETTERS or name.lower() in written for name in letters(ours[0])):
         message = f"the density of ${spell(ours[0])}$ is given as one of ${spell(theirs[0])}$"
         yield doubt("unused-parameter", message, theirs[0], ours[0])
 
@@ -85,3 +87,16 @@ def _drawn_from_another(node: s.Node) -> Iterator[Doubt]:
             if akin(name.letter, other.letter) and name.letter not in letters(right):
                 message = f"${spell(drawn)}$ is drawn from the law of ${spell(variables[0])}$"
                 yield doubt("unused-parameter", message, variables[0], drawn)
+
+
+def _borrowed_parameter(node: s.Node) -> Iterator[Doubt]:
+    """In x ∼ N(μₓ, σᵧ²) one parameter is that of another variable."""
+    match node:
+        case s.Chain((s.Letter(own), right), (s.Operator("sim"),)) if (law := head_of(right)) and _is_law(law):
+            named = (one.below for one in map(mention_of, law.arguments or ()) if one and len(one.below) == 1)
+            match [below for (below,) in named if isinstance(below, s.Letter)]:
+                case [first, second] if [first.name.lower(), second.name.lower()].count(own.lower()) == 1:
+                    ours, other = (first, second) if first.name.lower() == own.lower() else (second, first)
+                    if akin(own.lower(), other.name.lower()):
+                        message = f"the law of ${own}$ has a parameter of ${other.name}$"
+                        yield doubt("broken-pattern", message, other, ours)

@@ -26,7 +26,7 @@ def ignored_parameters(chain: s.Chain, known: set[str]) -> Iterator[Doubt]:
     head = call and head_of(product([row.factors[0], call]))
     if not head or not head.arguments or not all(mention_of(one) or not labels(one) for one in head.arguments):
         return
-    if is_standard(head.mention.name) or size(body) < 3:
+    if head.mention.name.primes or is_standard(head.mention.name) or size(body) < 3:
         return
     written = {one.lower() for side in chain.sides[1:] for one in letters(side)}
     known = known | letters(chain.sides[0]) | _CONSTANTS

@@ -152,7 +152,7 @@ def _in_matrix(rows: Sequence[Sequence[s.Node]]) -> Iterator[Doubt]:
     members = _alike(cells)
     if len(rows) == 1 or all(len(row) == 1 for row in rows):
         line = [cell for row in rows for cell in row]
-        yield from _in_line(line)
+        yield from _in_line(line) if any(map(is_dots, line)) else _in_run(line)
     elif len(members) == len(cells) >= 4 and len({len(row) for row in rows}) == 1:
         faults = [_misplaced(members, slot, places) for slot in range(len(members[0].indices))]
         odd = {id(one): one for found in faults for one in found}
@@ -201,7 +201,8 @@ def _in_share(top: s.Node, bottom: s.Node) -> Iterator[Doubt]:
     differing = [token for _, a, b, c, d in changes for token in (*ours[a:b], *theirs[c:d])]
     names = [token for token in differing if token.strip()[-1:].isalpha() or token.strip().endswith("'")]
     reordered = Counter(ours) == Counter(theirs)
-    if differing and len(differing) <= 4 and not reordered and (not names or _same_names(ours, theirs)):
+    unraised = [name.strip() for name in names] == ["exp"]
+    if differing and len(differing) <= 4 and not reordered and (not names or unraised or _same_names(ours, theirs)):
         message = "this numerator is not quite a term of its denominator"
         yield Doubt("broken-pattern", message, top.start, top.end)
 

@@ -6,16 +6,18 @@ from collections.abc import Iterator
 
 from ....latex import syntax as s
 from ....latex.spelling import spell
-from ....notation.names import mention_of, offset_of
+from ....notation.names import mention_of, mentions, offset_of
 from ....notation.outline import Part
 from ....steps import Doubt
-from ..likeness import ZERO, label, look
-from .uses import doubt, usage
+from ..likeness import ZERO, label, look, signed_terms, size
+from .uses import doubt, has_dots, usage
 
 
 def repeats(part: Part) -> Iterator[Doubt]:
     for node in s.walk(part.node):
         yield from _in_pair(node, part)
+    if len(part.sides) == 2:
+        yield from (found for side in part.sides for found in _term_twice(side))
     if isinstance(part.node, s.Chain) and part.node.relations[0].name in ("=", ":="):
         yield from _own_predecessor(*part.sides[:2])
 
@@ -45,3 +47,16 @@ def _own_predecessor(left: s.Node, right: s.Node) -> Iterator[Doubt]:
     own = [use for use in usage(right).uses if use.name == label(state)]
     if own and all(look(use.node) == look(left) and use.free for use in own):
         yield doubt("odd-form", f"${spell(left)}$ is given in terms of itself", own[0].node)
+
+
+def _term_twice(side: s.Node) -> Iterator[Doubt]:
+    """A step on the way may have a + a, but a result would have 2a."""
+    for node in s.walk(side):
+        terms = [(sign.name == "-", look(term), term) for sign, term in signed_terms(node)]
+        if len(terms) < 2 or has_dots(node):
+            continue
+        seen: set[tuple[bool, str]] = set()
+        for negative, key, term in terms:
+            if (negative, key) in seen and size(term) > 2 and any(one.indices for one in mentions(term)):
+                yield doubt("odd-form", f"this sum has ${spell(term)}$ twice", term)
+            seen.add((negative, key))

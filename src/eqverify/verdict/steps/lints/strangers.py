@@ -85,6 +85,14 @@ def _twins(use: Use, tree: s.Node, others: Sequence[s.Node]) -> Iterator[_Twin]:
                         yield _Twin(other, wrong, right, len(ours.fillers) - 1, _spelling(name))
 
 
+def _is_on_left(use: Use, tree: s.Node) -> bool:
+    return any(_holds(one.sides[0], use.node) for one in s.walk(tree) if isinstance(one, s.Chain) and _is_equation(one))
+
+
+def _is_equation(chain: s.Chain) -> bool:
+    return chain.relations[0].name in ("=", ":=")
+
+
 def _passes_through(uses: Sequence[Use], tree: s.Node) -> bool:
     """Whether a name enters a chain of steps and leaves it again."""
     return any(
@@ -139,6 +147,9 @@ def _mistaken(name: str, uses: Sequence[Use], tree: s.Node, text: _Text, place: 
     counts = name in _SIZES and use.owner is not None and not has_dots(tree)
     if not (counts or (unique and " " in name)):
         return None
+    subscripts = (one for one in usage(tree).uses if one.owner and _holds(use.node, one.node))
+    if not counts and (_is_on_left(use, tree) or not all(one.free for one in subscripts)):
+        return None
     passing = unique and _passes_through(uses, tree)
 
     def tells(twin: _Twin) -> bool:
@@ -164,8 +175,7 @@ def _without_index(name: str, uses: Sequence[Use], tree: s.Node, near: Sequence[
         return None
     others = [use for one in near for use in _vocabulary(one).get(name, ()) if use is not bare[0]]
     lettered = all(one.mention.name == bare[0].mention.name and any(map(labels, one.mention.indices)) for one in others)
-    lefts = (one.sides[0] for one in s.walk(tree) if isinstance(one, s.Chain))
-    if any(_holds(left, bare[0].node) for left in lefts):
+    if _is_on_left(bare[0], tree):
         return None  # it names the whole family
     if lettered and len(others) > _FAMILIAR + 2 and bare[0].node.start > uses[0].node.start:
         message = f"${spell(bare[0].node)}$ has a subscript everywhere else near here, as in ${spell(uses[0].node)}$"

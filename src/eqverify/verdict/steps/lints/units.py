@@ -52,7 +52,7 @@ def _is_logarithm(node: s.Node) -> bool | None:
             found.append(_is_logarithm(one.body))
         elif one.kind == "call" and word_of(one.head) in ("log", "ln"):
             found.append(True if _is_logarithm(one.body) is False else None)
-        elif one.kind == "call" and word_of(one.head) in _CHANCES:
+        elif one.kind == "call" and word_of(one.head) in _CHANCES and not labels(one.body) & {"log"}:
             found.append(False)
         elif not isinstance(one.head, s.Frac) or not labels(one.head) <= _COUNTS:
             found.append(None)

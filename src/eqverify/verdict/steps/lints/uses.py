@@ -184,7 +184,8 @@ def _binding(row: Row, place: int) -> Operand | None:
     sub = head.sub if isinstance(head, s.Scripts) else None
     if word_of(head) in _FOLDS and sub:
         one = replace(one, kind="prod", variables=bound_by(sub), body=row.part(place + 1))
-    if one.kind in ("sum", "prod") and not one.variables:
+    picked = isinstance(sub, s.Chain) and sub.relations[0].name == "!=" and isinstance(sub.sides[0], s.Scripts)
+    if one.kind in ("sum", "prod") and (picked or not one.variables):
         indices = tuple(index for name in mentions(one.body) for part in name.indices for index in _names(part))
         return replace(one, kind="plain", variables=(*indices, *(_names(sub) if sub else ())))
     if one.kind in ("sum", "prod", "integral", "extremum"):
