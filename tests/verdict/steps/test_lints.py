@@ -118,6 +118,7 @@ MISTYPED = [
     ),
 ]
 MEANT = [
+    r"c = \sum_n \log \sum_{k=1}^K p(u_n, v_n)",
     r"c = \sum_i g(u_i) = \sum_{u_i \ne v_i} g(u_i)",
     r"c = \begin{pmatrix} v_0 \\ v_0 \\ 0 \end{pmatrix}",
     r"g(u) = \frac{1}{\sqrt{2 \pi} s} \exp(-\frac{(s u)^2}{2 s^2}) s",

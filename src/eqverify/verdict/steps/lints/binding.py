@@ -76,6 +76,7 @@ def _other_indices(binder: Binder, side: s.Node, part: Part) -> list[Use]:
     for outer in binder.outer:
         if outer.counts and (_just_before(binder) or outer.names & labels(binder.head)):
             fair |= outer.names
+        fair |= outer.names - ENTRY_INDICES  # Σₙ log Σₖ p(xₙ, zₙ) lets k run over the values of zₙ
     # Where a sum was split into several, one of them may be left with only the indices of the whole equation.
     split = (one for one in usage(side).binders if look(one.head) == look(binder.head))
     if side is not part.sides[0] and any(one.names & letters(one.body) for one in split):
