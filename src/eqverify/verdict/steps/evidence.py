@@ -9,7 +9,7 @@ from ...notation.records import definable
 from ...notation.survey import survey
 from .likeness import ONE, labels, look, looks_in, size
 from .miniature import Miniature, agree, holds_in_miniature, is_density
-from .operands import Operand, every_operand, has_names, standing_alone, unshared_names
+from .operands import Operand, every_operand, has_names, standing_alone, unshared_names, word_of
 from .slips import Slip
 from .suspicion import relation
 from .trial import Question
@@ -44,6 +44,8 @@ def is_worth_a_warning(question: Question, slip: Slip) -> bool:
         return False
     if change.kind == "symbol":
         return not slip.route.substitutes
+    if change.kind in ("index", "exponent") and slip.route.substitutes:
+        return _letters(change.old) == _letters(change.new) and not isinstance(change.new, s.Root)
     if change.kind == "function":
         return look(s.Mark("nabla")) not in looks_in(change.new) - looks_in(change.old)
     return change.kind in ("sign", "exponent", "index") or not (change.named or slip.route.substitutes)
@@ -72,6 +74,8 @@ def _was_meant(question: Question, slip: Slip) -> bool:
     labelled = any(one.power == ONE for side in question.sides for one in mentions(side))
     if labelled and change.kind in ("exponent", "number"):
         return True  # beside p¹, the 2 of p² is a label
+    if change.kind == "symbol" and size(change.old) > 2 and word_of(change.old) != word_of(change.new) and not whole:
+        return True  # a long name is not mistyped for another letter
     match change.kind:
         case "number":  # or give a value, which an equation that was solved cannot contradict
             return whole and not slip.route.is_general

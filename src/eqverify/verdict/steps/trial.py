@@ -227,7 +227,7 @@ class Trial:
         small = reading.problem is not None and len(unknowns(reading.problem.claim)) <= _FEW_NAMES
         suspect = getattr(self.glance(reading), "cause", "") == "suspect"
         if link in self._rulings or (small and suspect) or not self._is_hopeless(reading):
-            return self.ruling(link)
+            return self.ruling(link if link in self._rulings or small else _affordable(link))
         return Ruling(reading, impression(reading, self.glance(reading), self.clock))
 
     def passing(self, link: Link | None, *, hopeful: bool = True) -> Ruling | None:
@@ -263,10 +263,15 @@ class Trial:
 
 
 def _affordable(link: Link) -> Link:
-    """The larger a claim is with its definitions, the fewer other readings are tried in the hope of a pass."""
+    """The larger a claim is with its definitions, the fewer other readings are tried in the hope of a pass. Each would
+    need its own points, so hypotheses weigh most."""
     problem = next((one.problem for one in link.readings if one.problem), None)
-    weight = sum(1 for _ in walk(problem.claim, *problem.givens)) if problem else _REREADING // 4
+    weight = _weight(problem.claim) + 4 * _weight(*problem.givens) if problem else _REREADING // 4
     return replace(link, fallbacks=link.fallbacks[: _REREADING // weight])
+
+
+def _weight(*terms: Term) -> int:
+    return sum(1 for _ in walk(*terms))
 
 
 def _link(part: Part, scope: Scope, whole: s.Node) -> Link | InputError:
