@@ -254,11 +254,16 @@ def subscripts(sub: s.Node) -> list[s.Node]:
     if isinstance(sub, s.Product) and not any(sign.name.strip() for sign in sub.operators):
         factors = sub.factors
         letters = [factor.name for factor in factors if isinstance(factor, s.Letter)]
-        wordlike = len(letters) == len(factors) > 2 and not INDEX_LETTERS.issuperset(letters)
+        wordlike = len(letters) == len(factors) > 2 and not _are_indices(letters)
         doubled = factors[0] == s.Number("2") and len(factors) == 2 and letters in (["k"], ["n"], ["i"], ["m"])
         if not (wordlike or doubled) and all(isinstance(f, s.Letter | s.Number | s.Scripts | s.Mark) for f in factors):
             return list(factors)
     return [sub]
+
+
+def _are_indices(letters: list[str]) -> bool:
+    """The i of `int`, `lin` and `inj` is a vowel, and that of `ijn` is not."""
+    return INDEX_LETTERS.issuperset(letters) and "in" not in "".join(letters)
 
 
 def _with_superscript(mention: Mention, sup: s.Node) -> Mention:

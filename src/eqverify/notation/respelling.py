@@ -5,18 +5,21 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 from itertools import pairwise
+from string import ascii_lowercase
 
 from ..latex import syntax as s
 from ..latex.vocabulary import SMALL_GREEK
 from .chance import with_points
 from .letters import INDEX_LETTERS, SIZE_LETTERS
-from .names import is_index, items_of, mention_of, mentions, product
+from .names import is_index, items_of, mention_of, mentions, product, subscripts
 
 _DIFFERENTIALS = (s.Mark("partial"), s.Letter("d"), s.Letter("d", "rm"))
 _TYPED = re.compile(r"\d x \d|(?<!\\)log(2|10)\(")
 _GREEK = re.compile(rf"(?<![\\a-zA-Z])(pi|{'|'.join(name for name in SMALL_GREEK if len(name) > 2)})(?![a-zA-Z])")
 """Greek letters that are typed by name. Of the shortest, xi and mu are as often products."""
 _PHASE = re.compile(r"[a-z]\d+\s*\\pi")
+_LONG_SUBSCRIPT = re.compile(r"_\s*\{\s*(?:(?:[a-zA-Z]|\\[a-z]+\b)\s*){3,5}\}")
+_RANGING = (s.Mark("sum"), s.Mark("prod"))
 _STATING = ("=", "!=", "<", "<=", ">", ">=")
 
 
@@ -27,6 +30,7 @@ def respelt(node: s.Node, source: str) -> s.Node:
     node = s.transform(node, lambda part: _phase(part, source)) if _PHASE.search(source) else node
     node = _with_greek(node, source) if _GREEK.search(source) else node
     node = _with_subscripts(node) if "[" in source else node
+    node = _with_summed_letters_apart(node) if _LONG_SUBSCRIPT.search(source) else node
     return _with_implications(_with_modulus(with_points(node))) if isinstance(node, s.Chain) else node
 
 
@@ -177,6 +181,33 @@ def _with_subscripts(node: s.Node) -> s.Node:
         return None
 
     return s.transform(node, change) if indexed else node
+
+
+def _with_summed_letters_apart(node: s.Node) -> s.Node:
+    """The subscript of x_{abc} looks like a word, but under a sum over its letters it is three indices."""
+    limits = [part.sub for part in s.walk(node) if isinstance(part, s.Scripts) and part.base in _RANGING and part.sub]
+    heads = [item.sides[0] if isinstance(item, s.Chain) else item for limit in limits for item in items_of(limit)]
+    spelt = [head.factors if isinstance(head, s.Product) else (head,) for head in heads]
+    summed = {letter.name for letters in spelt for letter in letters if isinstance(letter, s.Letter)}
+    below = [
+        part.sub for part in s.walk(node) if isinstance(part, s.Scripts) and part.base not in _RANGING and part.sub
+    ]
+    used = {index.name for sub in below for index in subscripts(sub) if isinstance(index, s.Letter)}
+
+    def change(part: s.Node) -> s.Node | None:
+        if not (isinstance(part, s.Scripts) and isinstance(word := part.sub, s.Product) and subscripts(word) == [word]):
+            return None
+        letters = {one.name for one in word.factors if isinstance(one, s.Letter) and one.font != "rm"}
+        if len(letters) < len(word.factors) or any(sign.name.strip() for sign in word.operators):
+            return None
+        alike = letters <= INDEX_LETTERS or letters >= {"i", "j"} or "".join(sorted(letters)) in ascii_lowercase
+        needed = letters & (summed - used) and letters.isdisjoint("aeiou")
+        if not (letters <= summed or (letters & summed and alike) or needed):
+            return None
+        commas = (s.Operator(","),) * len(word.operators)
+        return replace(part, sub=s.Listing(word.factors, commas, start=word.start, end=word.end))
+
+    return s.transform(node, change) if summed else node
 
 
 def shared_bounds(first: s.Clause, second: s.Clause, source: str) -> s.Clause | None:
