@@ -185,7 +185,8 @@ def _with_subscripts(node: s.Node) -> s.Node:
 
 def _with_summed_letters_apart(node: s.Node) -> s.Node:
     """The subscript of x_{abc} looks like a word, but under a sum over its letters it is three indices."""
-    limits = [part.sub for part in s.walk(node) if isinstance(part, s.Scripts) and part.base in _RANGING and part.sub]
+    scripted = [part for part in s.walk(node) if isinstance(part, s.Scripts)]
+    limits = [part.sub for part in scripted if part.base in _RANGING and part.sub]
     heads = [item.sides[0] if isinstance(item, s.Chain) else item for limit in limits for item in items_of(limit)]
     spelt = [head.factors if isinstance(head, s.Product) else (head,) for head in heads]
     summed = {letter.name for letters in spelt for letter in letters if isinstance(letter, s.Letter)}
