@@ -48,6 +48,8 @@ class Reading:
     """A convention that was not followed, to be mentioned if the claim is refuted."""
     vacuous: bool = False
     """Whether it says 0 = 0, only because undeclared names under derivatives were taken for constants."""
+    strangers: tuple[str, ...] = ()
+    """The LaTeX of names on one side only that may be notation for something, and so no free symbols."""
 
     @property
     def remark(self) -> str:
@@ -73,6 +75,8 @@ class Link:
     """It passes only if it holds under each of these that fits."""
     under: Callable[[Departure], tuple[Reading, ...]] = field(default=lambda _: (), compare=False, repr=False)
     """The readings under a departure: none if its shapes do not fit. Few are ever needed, so they are read late."""
+    objection: Callable[[Departure], Reading | None] = field(default=lambda _: None, compare=False, repr=False)
+    """The clash under a challenge that fits the left side, so that only the right side stands in its way."""
 
     def every_reading(self) -> Iterator[Reading]:
         """The usual readings, then those of the fallbacks."""

@@ -13,7 +13,8 @@ from ..core.tree import free_symbols, walk
 from ..errors import InputError
 from .passes import Outcome, Read, Task, solve
 from .state.context import Choice, Clash, Lint
-from .state.conventions import LONG_SUM, Mode
+from .state.conventions import CAPITAL, LONG_SUM, Mode
+from .strangers import strangers, strangers_in_clash
 from .symbol_table import guesses_at_kinds, says_nothing, symbols_met, symbols_of
 
 _MOST_READINGS = 16
@@ -131,7 +132,8 @@ class Readings:
         singles += [one for one in challenges if any(self._mode(cast(Choice, c)) & Mode.FALLBACK for c in one)]
         fallbacks = [*singles, *(first | second for first, second in combinations(singles, 2))][:_MOST_FALLBACKS]
         under = cache(partial(self._under, place))
-        return Link(self.of(place), start, right, end, tuple(fallbacks), tuple(challenges), under)
+        objection = partial(self._objection, place)
+        return Link(self.of(place), start, right, end, tuple(fallbacks), tuple(challenges), under, objection)
 
     def _under(self, place: int, departure: Departure) -> tuple[Reading, ...]:
         """A convention may presuppose a reading, as Φ the distribution function does that Φ(x) is a call."""
@@ -141,6 +143,18 @@ class Readings:
             return self.of(place)
         fitting = (taken for taken in variants if place not in self._misfits(taken))
         return self._described(place, self._distinct(place, fitting))
+
+    def _objection(self, place: int, challenge: Departure) -> Reading | None:
+        """The reading under a challenge in which the left side makes sense, and the right side does not fit it."""
+        usual = self._variants_of(place)[0]
+        capitals = [one for one in self.solve(usual).choices if one in challenge and one.convention is CAPITAL]
+        if not capitals or place in self._misfits(usual) or self._departed(usual, challenge) != usual:
+            return None
+        clash = self.solve(taken := usual.union(capitals)).results[place]
+        if not isinstance(clash, Clash) or clash.left is None:
+            return None
+        posed = set(map(self.solve(taken).context.run.key_of, free_symbols(clash.left)))
+        return self._reading(place, taken, capitals) if any(one.key in posed for one in capitals) else None
 
     def _departed(self, taken: Choices, departure: Departure) -> Choices:
         """With a departure's fallbacks, and with as many of its challenges as the shapes allow."""
@@ -185,7 +199,9 @@ class Readings:
         if isinstance(result, Clash):
             # Where another way fits this piece and not the others, it is not known which piece is at fault.
             certain = result.certain and all(place in self._misfits(other) for other in self._variants)
-            return Reading(None, Mismatch(str(result), certain), symbols_met(cx), distinctions, distinctions)
+            names = strangers_in_clash(cx, self.task.nodes)
+            clash = Mismatch(str(result), certain)
+            return Reading(None, clash, symbols_met(cx), distinctions, distinctions, strangers=names)
         guesses = {guess.message: guess for guess in (*guesses_at_kinds(cx, result.open, result.givens), *distinctions)}
         return Reading(
             Problem(result.term, result.givens),
@@ -195,6 +211,7 @@ class Readings:
             rescued=any(choice in taken and not self._mode(choice) & Mode.AMBIGUOUS for choice in told),
             caveat=_unsummed(result),
             vacuous=says_nothing(cx, result.open),
+            strangers=strangers(cx, result.open),
         )
 
 

@@ -17,7 +17,7 @@ from .clock import Clock
 from .derivation import steps_of
 from .hypotheses import missing_hypothesis, new_symbols
 from .plots import sides_plot
-from .readings import Ruling, decide_links
+from .readings import Ruling, decide_links, strangers
 from .repairs import Reader, find_repair
 
 
@@ -113,15 +113,28 @@ def written_check(
     if source is not None:
         check = _placed(check, source, link.right, link.end)
         check = replace(check, read_as=check.read_as or source[link.start : link.end].strip())
-    if decision.verdict == "refuted" and options.repairs and kind != "transcription":
-        check = _cured(check, link, reading, source, read, clock, options, whole)
-    if problem is not None and decision.verdict != "undecided" and kind in ("claim", "correction", "property"):
+    if decision.verdict == "refuted" and kind != "transcription":
+        names = clock.attempt(lambda: strangers(link, ruling), floor=1) if kind == "claim" and read else None
+        cured = _cured(check, link, reading, source, read, clock, options, whole) if names or options.repairs else check
+        if names and cured.suggestion is None:
+            check = _unexplained(check, names)
+        elif options.repairs:
+            check = cured
+    if problem is not None and check.verdict != "undecided" and kind in ("claim", "correction", "property"):
         if options.steps:
             steps, graph = steps_of(problem, clock, holds=decision.holds)
             check = replace(check, steps=steps, graph=graph)
         if options.plots and not decision.holds:
             check = replace(check, plot=clock.attempt(lambda: sides_plot(problem)))
     return replace(check, timed_out=clock.timed_out)
+
+
+def _unexplained(check: Check, names: Sequence[str]) -> Check:
+    """With no small edit to show a slip, a name on one side only is more likely notation than a free symbol."""
+    listed = " and ".join(f"${name}$" for name in names)
+    message = f"it is false for some values of {listed}, which only one side has, and which may stand for something"
+    hint = f"define {listed}, or declare what is free"
+    return replace(check, verdict="undecided", code="opaque-notation", message=message, hint=hint, counterexample=None)
 
 
 def _cured(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from ..core.problem import Departure, Evidence, Link, Problem, Reading
 from ..core.terms import Rel
@@ -135,14 +136,15 @@ def _challenged(judge: _Judge, ruling: Ruling, chosen: Departure, options: Optio
         return _doubted(ruling, "vacuous", doubt, constants, lenient=options.lenient)
     for challenge in judge.link.challenges:
         other = judge.under(chosen | challenge)
+        if not chosen and (clash := judge.clock.attempt(partial(judge.link.objection, challenge))):
+            other = Ruling(clash, _clashing(clash))
         if other is None or other.decision.holds:
             continue
         theirs = [guess for guess in other.reading.distinctions if guess not in ruling.reading.distinctions]
         if not theirs:
             return other
-        doubt = (
-            f"this holds as read, but {_WORDS[other.decision.verdict]} {' and '.join(one.message for one in theirs)}"
-        )
+        fate = "its shapes clash" if other.reading.clash else _WORDS[other.decision.verdict]
+        doubt = f"this holds as read, but {fate} {' and '.join(one.message for one in theirs)}"
         return _doubted(ruling, "ambiguous", doubt, (guess.alternative for guess in theirs), lenient=options.lenient)
     return ruling
 
@@ -154,6 +156,14 @@ def _literally(ruling: Ruling) -> Ruling:
         return ruling
     message = f"it holds only by a convention: {'to the printed digits' if rounded else ruling.reading.remark}"
     return replace(ruling, decision=Decision("undecided", message, "convention"))
+
+
+def strangers(link: Link, ruling: Ruling) -> list[str]:
+    """The names whose values a refutation may not choose, unless a convention gives all of them a meaning."""
+    readings = link.readings if ruling.reading in link.readings else (ruling.reading,)
+    names = list(dict.fromkeys(name for reading in readings for name in reading.strangers))
+    others = (link.under(departure) for departure in link.fallbacks)
+    return [] if names and any(one and not any(way.strangers for way in one) for one in others) else names
 
 
 def decide_links(links: Sequence[Link], clocks: Sequence[Clock], options: Options) -> list[Ruling]:

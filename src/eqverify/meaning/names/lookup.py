@@ -10,7 +10,6 @@ from ...core.shapes import dimensions, is_matrix, shape, shape_of
 from ...core.terms import Term
 from ...core.tree import walk
 from ...latex import syntax as s
-from ...notation.letters import SIZE_LETTERS
 from ...notation.names import (
     Known,
     Mention,
@@ -39,7 +38,7 @@ from .indices import is_bound_index, is_variable_letter, may_be_index, read_inde
 from .opaque import opaque
 from .sample_means import sample_mean
 from .spellings import other_spelling
-from .summaries import is_of_member, is_summary, usual_summary
+from .summaries import is_summary, usual_summary
 from .symbols import blank_symbol, declaration, is_array, is_matrix_name, origin, symbol_for
 from .unknown_functions import by_subscript, unknown_call
 from .usual_meanings import imaginary_j, unit_impulse
@@ -81,7 +80,7 @@ def _unbound(cx: Context, head: Head, node: s.Node) -> Term:
         return found
     if (found := usual_summary(cx, head)) is not None:
         return found
-    if (is_summary(cx, head) or is_of_member(cx, mention)) and mention.name not in cx.facts.in_givens:
+    if is_summary(cx, head) and mention.name not in cx.facts.in_givens:
         cx.facts.opaque.add(settled(cx, mention).key)
         cx.facts.particular.add(mention.key)
     for array, indices in arrays_of(cx, head):
@@ -389,8 +388,7 @@ def _member(cx: Context, written: Mention, node: s.Node) -> Term:
     called = [one.head.arguments or () for one in cx.scope.definitions.get(written.name, ())]
     counted = any(len(one) == 1 and is_usual_index(one[0]) and one[0] != s.Letter("t") for one in called)
     missed |= counted and len(written.below) == 1  # a₂, beside a(n)
-    missed |= _is_made_from_defined(cx, written) or _is_of_two_quantities(cx, written, labels)
-    missed |= _may_be_unit(cx, written)
+    missed |= _is_made_from_defined(cx, written) or _may_be_unit(cx, written)
     if unclear or missed or _is_stray(cx, written):
         cx.facts.opaque.add(mention.key)
     indices = tuple(read_index(cx, index) for index in mention.indices)
@@ -415,22 +413,13 @@ def _is_made_from_defined(cx: Context, mention: Mention) -> bool:
 
 
 def _may_be_unit(cx: Context, mention: Mention) -> bool:
-    """Id and a plain Iₙ may be the identity, and **i** and ĵ the unit vectors."""
+    """Id may be the identity, and **i** and ĵ the unit vectors."""
     name = mention.name
     if isinstance(name.base, s.Word):
         return name.letter in ("Id", "id")
     if name in cx.facts.in_givens or name in cx.run.scope.declarations:
         return False
-    if name == Name("I"):
-        return len(mention.below) == 1 and getattr(mention.below[0], "name", "") in SIZE_LETTERS
     return name.letter in ("i", "j") and mention.simple and (name.bold or name.accents == ("hat",))
-
-
-def _is_of_two_quantities(cx: Context, mention: Mention, labels: Sequence[s.Node]) -> bool:
-    """f_xy is a second derivative and s_xy a covariance, which are tied to f_yx and to s_x."""
-    name = mention.name
-    explained = name in cx.facts.in_givens or name in cx.run.scope.declarations or is_array(cx, mention)
-    return len(labels) > 1 and all(getattr(one, "name", "") in ("x", "y", "z") for one in labels) and not explained
 
 
 def _is_stray(cx: Context, mention: Mention) -> bool:

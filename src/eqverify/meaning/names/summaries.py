@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from ...core.terms import Term
 from ...latex import syntax as s
-from ...notation.chance import stem_of
 from ...notation.letters import RANDOM_CAPITALS
 from ...notation.names import Mention, Name, mentions, product
 from ...notation.records import Head
@@ -23,23 +22,13 @@ _DESCRIBING = frozenset({r"\mu", r"\sigma", r"\rho", r"\Sigma"})
 
 
 def is_summary(cx: Context, head: Head) -> bool:
-    """Whether an undefined name is subscripted by random variables or events, so that their law settles it."""
+    """Whether an undefined name is subscripted by random variables, so that their law settles it."""
     name, inside = head.mention.name, [one for index in head.mention.below for one in mentions(index)]
     if not inside or name in cx.scope.definitions or any(cx.run.declared(name, kind) for kind in ("name", "function")):
         return False
-    if all(one.name.capital and stem_of(one.name) in cx.facts.event for one in inside):
-        return True
     if not all(one.name.letter in RANDOM_CAPITALS and not one.name.bold for one in inside):
         return False
     return name.letter in _DESCRIBING or head.arguments is not None or all(one.key in cx.facts.random for one in inside)
-
-
-def is_of_member(cx: Context, mention: Mention) -> bool:
-    """Whether it is the μ₁ or the σᵢⱼ beside a random X₁ or Xᵢ."""
-    if mention.name.letter not in _DESCRIBING or not mention.below or mention.name in cx.scope.definitions:
-        return False
-    members = [Mention(Name(letter, base=s.Letter(letter)), mention.below[:1]) for letter in "XYZ"]
-    return any(key in cx.facts.random for one in members for key in (one.key, one.frozen().key))
 
 
 def usual_summary(cx: Context, head: Head) -> Term | None:

@@ -150,7 +150,12 @@ def read_relation(cx: Context, left: s.Node, sign: s.Operator, right: s.Node) ->
     except Unmodelled:
         return _unknown(cx, whole, [])
     if name in _RELATIONS:
-        relation = shapes.relate(cx, _RELATIONS[name], read_or_opaque(cx, left), read_or_opaque(cx, right))
+        posed = read_or_opaque(cx, left)
+        try:
+            relation = shapes.relate(cx, _RELATIONS[name], posed, read_or_opaque(cx, right))
+        except Clash as clash:
+            clash.left = posed
+            raise
         statements.notice_order(cx, relation)
         return relation
     if name in _DEFINITE:

@@ -33,6 +33,8 @@ class Clash(Exception):
     def __init__(self, message: str, *, certain: bool = True) -> None:
         super().__init__(message)
         self.certain = certain
+        self.left: Term | None = None
+        """The left side of the relation, if that was read before the clash."""
 
 
 class Restart(Exception):
