@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..core import terms as t
 from ..core.terms import Symbol, Term
@@ -27,8 +28,17 @@ def strangers(cx: Context, claim: Term) -> tuple[str, ...]:
         for side, other in ((claim.left, claim.right), (claim.right, claim.left))
         for symbol in free_symbols(side)
         if symbol in cx.run.written and symbol not in free_symbols(other)
-        if _is_marked(cx, symbol) or _has_own_index(symbol, side, claim) or _may_describe(cx, symbol, side, claim)
-        if not _is_explained(cx, symbol)
+        if _looks_tied(cx, symbol, side, claim) and not _is_explained(cx, symbol)
+    )
+
+
+def _looks_tied(cx: Context, symbol: Symbol, side: Term, claim: t.Rel) -> bool:
+    return (
+        _is_marked(cx, symbol)
+        or _is_title(cx, symbol, side, claim)
+        or _has_accented_twin(cx, symbol, claim)
+        or _has_own_index(symbol, claim)
+        or _may_describe(cx, symbol, side, claim)
     )
 
 
@@ -51,17 +61,25 @@ def _is_explained(cx: Context, symbol: Symbol) -> bool:
 
 
 def _is_marked(cx: Context, symbol: Symbol) -> bool:
-    """Whether it is applied to something, is a word, or has an accent, a prime, a label or a script font."""
+    """Whether it is applied to something, or has an accent, a prime, a label or a script font."""
     name = cx.run.written[symbol].name
     label = symbol.sub and not symbol.sub.isdigit()
     decorated = label or symbol.sup or name.accents or name.primes or name.font in ("cal", "bb", "scr", "frak")
-    return bool(symbol.arguments is not None or name.word or decorated)
+    return bool("(" in symbol.slots or decorated)
 
 
-def _has_own_index(symbol: Symbol, side: Term, claim: Term) -> bool:
-    """The n of Sₙ or Iₙ is free, and picks a member of nothing else. Nor does the 10 of a side that is just F₁₀."""
-    if isinstance(side, t.Var) and (symbol.sub or (side.indices and not free_symbols(t.Add(side.indices)))):
-        return True
+def _is_title(cx: Context, symbol: Symbol, side: Term, claim: Term) -> bool:
+    """A word among letters, as MSE is; or a word or a numbered name, as F₁₀ is, that is a whole side."""
+    name = cx.run.written[symbol].name
+    others = [cx.run.written[one].name for one in free_symbols(claim) if one != symbol and one in cx.run.written]
+    if not isinstance(side, t.Var):
+        return name.word and not all(one.word for one in others)
+    numbered = symbol.sub or (side.indices and not any(map(free_symbols, side.indices)))
+    return name.word or (bool(numbered) and name not in others)
+
+
+def _has_own_index(symbol: Symbol, claim: Term) -> bool:
+    """The n of Sₙ or Iₙ is free, and picks a member of nothing else."""
     own: set[Symbol] = set()
     others: set[Symbol] = set()
     for part in walk(claim) if symbol.family else ():
@@ -72,14 +90,26 @@ def _has_own_index(symbol: Symbol, side: Term, claim: Term) -> bool:
 
 
 def _may_describe(cx: Context, symbol: Symbol, side: Term, claim: t.Rel) -> bool:
-    """A Greek letter or a family, set against arrays or random variables, is as often their angle, mean or spectrum.
-
-    On the left, which poses a question, it has to be all that the side speaks of."""
+    """Set against arrays, data or random variables, a name is as often their angle, spectrum, mean or deviation."""
+    if symbol.domain != "real" or (symbol.shape and not isinstance(side, t.Var)):
+        return False
+    others = [one for one in unknowns(claim.right if side is claim.left else claim.left) if one.domain == "real"]
+    alone = all(one == symbol or one.domain != "real" for one in free_symbols(side))
+    if symbol.random:  # the S of E[S²] = σ², where the givens speak only of the sample
+        return alone and bool(others) and all(one in cx.run.written and _is_explained(cx, one) for one in others)
     greek = cx.run.written[symbol].name.letter.startswith("\\")
-    if symbol.random or symbol.domain != "real" or not (greek or symbol.family):
-        return False
-    if symbol.shape and not isinstance(side, t.Var):
-        return False
-    if side is claim.left and any(one.domain == "real" and one != symbol for one in free_symbols(side)):
-        return False
-    return any(one.shape or one.random for one in unknowns(claim.right if side is claim.left else claim.left))
+    if greek and any(one.random for one in unknowns(claim)):
+        return True
+    if alone and not (symbol.shape or symbol.family) and any(one.family or one.shape for one in others):
+        return True
+    # The left side poses a question, and any of its letters may be missing from the answer.
+    posed = side is claim.left and not alone
+    return bool(greek or symbol.family) and not posed and any(one.shape or one.random for one in others)
+
+
+def _has_accented_twin(cx: Context, symbol: Symbol, claim: Term) -> bool:
+    """An unexplained x̄ₙ is made of the xₙ beside it."""
+    name = cx.run.written[symbol].name
+    names = {one: cx.run.written[one].name for one in free_symbols(claim) if one in cx.run.written}
+    twins = (one for one, other in names.items() if other.accents and replace(other, accents=()) == name)
+    return any(not _is_explained(cx, one) for one in twins)

@@ -8,6 +8,8 @@ from functools import partial
 
 from ..core.printing import to_latex
 from ..core.problem import Link, Problem, Reading
+from ..core.terms import Rel
+from ..core.tree import opened
 from ..errors import InputError
 from ..options import Options
 from ..results import Check, Excerpt, Kind
@@ -15,10 +17,10 @@ from ..workers import Stopped, stage
 from .assumptions import assumptions
 from .clock import Clock
 from .derivation import steps_of
-from .hypotheses import missing_hypothesis, new_symbols
+from .hypotheses import Hypothesis, missing_hypothesis, new_symbols
 from .plots import sides_plot
 from .readings import Ruling, decide_links, strangers
-from .repairs import Reader, find_repair
+from .repairs import Reader, Repair, find_repair
 
 
 def _placed(check: Check, source: str, start: int, end: int) -> Check:
@@ -115,11 +117,14 @@ def written_check(
         check = replace(check, read_as=check.read_as or source[link.start : link.end].strip())
     if decision.verdict == "refuted" and kind != "transcription":
         names = clock.attempt(lambda: strangers(link, ruling), floor=1) if kind == "claim" and read else None
-        cured = _cured(check, link, reading, source, read, clock, options, whole) if names or options.repairs else check
-        if names and cured.suggestion is None:
+        cure = clock.attempt(lambda: missing_hypothesis(problem), 0.3) if options.repairs and problem else None
+        repair = None
+        if source is not None and read is not None and (names or options.repairs):
+            repair = find_repair(source, link, reading, read, clock, options, whole=whole)
+        if names and not (repair and _shows_slip(repair, problem)):
             check = _unexplained(check, names)
         elif options.repairs:
-            check = cured
+            check = _cured(check, problem, source, cure, repair)
     if problem is not None and check.verdict != "undecided" and kind in ("claim", "correction", "property"):
         if options.steps:
             steps, graph = steps_of(problem, clock, holds=decision.holds)
@@ -129,34 +134,26 @@ def written_check(
     return replace(check, timed_out=clock.timed_out)
 
 
+def _shows_slip(repair: Repair, problem: Problem | None) -> bool:
+    """One name for another makes any claim about a stranger true, and so does slack in an inequality."""
+    claim = problem and opened(problem.claim)[1]
+    return repair.edit.kind != "symbol" and (not isinstance(claim, Rel) or claim.operator == "=")
+
+
 def _unexplained(check: Check, names: Sequence[str]) -> Check:
-    """With no small edit to show a slip, a name on one side only is more likely notation than a free symbol."""
-    listed = " and ".join(f"${name}$" for name in names)
-    message = f"it is false for some values of {listed}, which only one side has, and which may stand for something"
-    hint = f"define {listed}, or declare what is free"
+    listed = ", ".join(f"${name}$" for name in names)
+    message = f"it is false unless what only one side has is notation for something: {listed}"
+    hint = "define that notation, or declare that it is free"
     return replace(check, verdict="undecided", code="opaque-notation", message=message, hint=hint, counterexample=None)
 
 
 def _cured(
-    check: Check,
-    link: Link,
-    reading: Reading,
-    source: str | None,
-    read: Reader | None,
-    clock: Clock,
-    options: Options,
-    whole: bool,
+    check: Check, problem: Problem | None, source: str | None, usual: Hypothesis | None, repair: Repair | None
 ) -> Check:
-    problem = reading.problem
-    usual = clock.attempt(lambda: missing_hypothesis(problem), 0.3) if problem is not None else None
     cures = [str(usual)] if usual else []
-    if any(cures):
+    if usual:
         check = replace(check, code="needs-hypothesis")
-    if (
-        source is not None
-        and read is not None
-        and (repair := find_repair(source, link, reading, read, clock, options, whole=whole))
-    ):
+    if source is not None and repair is not None:
         marked = _placed(check, source, repair.edit.start, repair.edit.end)
         # The finding stays on its link's line; the mark moves only within that line.
         if marked.line == check.line:
