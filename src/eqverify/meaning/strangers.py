@@ -10,9 +10,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ..core import chance as c
 from ..core import terms as t
+from ..core.printing import to_latex
+from ..core.spaces import has_variables
 from ..core.terms import Symbol, Term
-from ..core.tree import free_symbols, unknowns, walk
+from ..core.tree import bare, free_symbols, unknowns, walk
 from ..latex import syntax as s
 from ..notation.names import mentions
 from ..notation.survey import survey
@@ -23,6 +26,8 @@ def strangers(cx: Context, claim: Term) -> tuple[str, ...]:
     """The unexplained symbols that stand on one side of a claim only, and look like notation."""
     if cx.prose or not isinstance(claim, t.Rel):
         return ()
+    if isinstance(left := bare(claim.left), c.Density) and _is_set_to_formula(cx, claim):
+        return (to_latex(left),)
     return tuple(
         cx.run.written[symbol].shown()
         for side, other in ((claim.left, claim.right), (claim.right, claim.left))
@@ -30,6 +35,12 @@ def strangers(cx: Context, claim: Term) -> tuple[str, ...]:
         if symbol in cx.run.written and symbol not in free_symbols(other)
         if _looks_tied(cx, symbol, side, claim) and not _is_explained(cx, symbol)
     )
+
+
+def _is_set_to_formula(cx: Context, claim: t.Rel) -> bool:
+    """With nothing given, a formula for a density says which one is meant, if it is a density at all."""
+    plain = not has_variables(claim.right) and not any(one.random for one in free_symbols(claim.right))
+    return plain and bool(free_symbols(claim.right)) and not cx.run.scope.givens
 
 
 def _looks_tied(cx: Context, symbol: Symbol, side: Term, claim: t.Rel) -> bool:
@@ -90,17 +101,21 @@ def _has_own_index(symbol: Symbol, claim: Term) -> bool:
 
 
 def _may_describe(cx: Context, symbol: Symbol, side: Term, claim: t.Rel) -> bool:
-    """Set against arrays, data or random variables, a name is as often their angle, spectrum, mean or deviation."""
+    """Set against arrays, data or probabilities, a name is as often their angle, spectrum, mean or deviation."""
+    other = claim.right if side is claim.left else claim.left
+    if not symbol.random and has_variables(other) and not has_variables(side) and symbol.domain == "real":
+        return True
     if symbol.domain != "real" or (symbol.shape and not isinstance(side, t.Var)):
         return False
-    others = [one for one in unknowns(claim.right if side is claim.left else claim.left) if one.domain == "real"]
+    others = [one for one in unknowns(other) if one.domain == "real"]
     alone = all(one == symbol or one.domain != "real" for one in free_symbols(side))
     if symbol.random:  # the S of E[S²] = σ², where the givens speak only of the sample
         return alone and bool(others) and all(one in cx.run.written and _is_explained(cx, one) for one in others)
     greek = cx.run.written[symbol].name.letter.startswith("\\")
     if greek and any(one.random for one in unknowns(claim)):
         return True
-    if alone and not (symbol.shape or symbol.family) and any(one.family or one.shape for one in others):
+    defining = side is claim.left and isinstance(side, t.Var) and not isinstance(other, t.Var)
+    if alone and (defining or not (symbol.shape or symbol.family)) and any(one.family or one.shape for one in others):
         return True
     # The left side poses a question, and any of its letters may be missing from the answer.
     posed = side is claim.left and not alone

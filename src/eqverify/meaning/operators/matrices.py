@@ -11,7 +11,7 @@ from ...core.shapes import dimensions, is_column, is_matrix, shape, shape_of
 from ...core.terms import ZERO, Term
 from ...latex import syntax as s
 from ...notation.letters import INDEX_LETTERS
-from ...notation.names import is_dots, is_index, mentions
+from ...notation.names import is_dots, is_index, mention_of, mentions
 from ..state import conventions, shapes
 from ..state.context import Context
 from ..state.sizes import Firmness
@@ -124,6 +124,8 @@ def read_tuple(cx: Context, node: s.Brackets, *, transposed: bool = False) -> Te
     assert isinstance(node.body, s.Listing)
     items, across = node.body.items, transposed
     if node.left == "[" and node.body.separators[0].name == "," and not is_dots(items[0]):
+        if len(items) == 2 and all((one := mention_of(item)) and one.name.capital for item in items):
+            cx.run.unsure_shapes += 1  # [A, B] may be a commutator
         across |= is_column(first := cx.read(items[0])) or is_matrix(first)
     direction: Literal["down", "across"] = "across" if across and node.body.separators[0].name == "," else "down"
     return stacked(cx, dotted_items(cx, items, direction), direction, node)

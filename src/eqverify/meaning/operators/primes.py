@@ -39,7 +39,7 @@ def primed_name(cx: Context, mention: Mention, node: s.Node) -> Term | None:
     function = [one.head.arguments for one in cx.scope.definitions.get(base.name, ()) if one.head.arity == 1]
     called: Head | None = cx.facts.usual_call.get(spot(base))
     arguments = function[-1] if function else called.arguments if called and called.arity == 1 else None
-    if arguments and base.name in cx.facts.implicit_function:
+    if arguments and (base.name in cx.facts.implicit_function or base.name.bold):
         return read_primed(cx, Head(base, arguments), mention.name.primes, node)
     if arguments and not isinstance(node, Known):
         return cx.read(s.Product((_without_power(node), s.Brackets("(", arguments[0], ")")), (s.Operator(""),)))

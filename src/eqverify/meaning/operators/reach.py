@@ -251,8 +251,9 @@ def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.
         return False
     if is_spectral(Head(plain, arguments)) and (bare or plain != Mention(Name(r"\lambda"))):
         cx.facts.surely_called.add(plain.key)  # but λ(A + B) is a multiple
-    if name.primes and not name.bold:
-        cx.facts.surely_called.add(replace(plain, name=replace(name, primes=0)).key)
+    unprimed = replace(plain, name=replace(name, primes=0)).key
+    if name.primes and (not name.bold or unprimed in cx.facts.function):
+        cx.facts.surely_called.add(unprimed)
         return True
     binding = cx.names.get(spot(argument)) if argument and bare else None
     parametric = any(not is_index(sub) and mention_of(sub) for sub in plain.below)

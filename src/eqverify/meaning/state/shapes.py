@@ -11,7 +11,7 @@ from ...core.shapes import dimensions, is_column, is_matrix, is_row, shape_of
 from ...core.sizes import whole
 from ...core.terms import ONE, ZERO, Symbol, Term
 from ...core.tree import free_symbols, fresh, substitute, walk
-from ...notation.letters import MATRIX_LETTERS, VECTORS_IN_TEXT
+from ...notation.letters import MATRIX_LETTERS, RANDOM_CAPITALS, VECTORS_IN_TEXT
 from ...notation.names import Name
 from . import conventions
 from .context import Clash, Context, Restart, Use
@@ -51,6 +51,9 @@ def clash(cx: Context, what: str, *terms: Term) -> Clash:
     if cx.facts.has_plain_arrays and any(one.name.isupper() or not all(map(shape_of, terms)) for one in loose):
         certain = False
     if cx.facts.declares_plain_arrays and any(one.name in VECTORS_IN_TEXT for one in loose):
+        certain = False
+    # A random capital is as often a vector as a matrix.
+    if cx.averaging and any(one.name in RANDOM_CAPITALS and one not in declared for one in symbols):
         certain = False
     names = ("the first", "the second") if len(terms) == 2 else ("the expression",) * len(terms)
     told = (describe(cx, term, name) for term, name in zip(terms, names, strict=True))

@@ -37,6 +37,8 @@ def _parts(node: s.Node) -> tuple[str, Sequence[s.Node]] | None:
             if signs[1].name == "setminus":
                 return "and", (terms[0], *map(s.Not, terms[1:]))
             return {"cap": ("and", terms), "cup": ("or", terms)}.get(signs[1].name)
+        case s.Product((first, s.Letter(r"\Delta"), second)) if _is_event(first) and _is_event(second):
+            return "either", (first, second)
         case s.Product(factors, signs) if not any(sign.name for sign in signs):
             return ("and", factors) if all(_is_event(one) for one in factors) else None
     return None
@@ -61,6 +63,8 @@ def _holds(node: s.Node, truths: Mapping[Mention | None, bool]) -> bool:
     if found is None:
         return truths[mention_of(node)]
     results = [_holds(operand, truths) for operand in found[1]]
+    if found[0] == "either":
+        return results[0] != results[1]
     return not results[0] if found[0] == "not" else all(results) if found[0] == "and" else any(results)
 
 

@@ -182,7 +182,9 @@ def notice_order(cx: Context, relation: t.Rel) -> None:
         stem for stem, space in spaces(relation).items() if not space.discrete and c.Values(stem) not in cx.run.implied
     ]
     stems = [stem for stem in stems if stem not in cx.facts.continuous_variable]
-    if stems and cx.departs(conventions.DISCRETE):
+    # The kind of a variable that is only conditioned on changes nothing, and a second search might be less lucky.
+    measured = {one.stem for part in walk(relation) if isinstance(part, c.Density) for one in part.outcomes}
+    if measured.intersection(stems) and cx.departs(conventions.DISCRETE):
         cx.run.implied.update(dict.fromkeys(map(c.Values, stems)))
 
 
