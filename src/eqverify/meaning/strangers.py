@@ -59,7 +59,9 @@ def strangers_in_clash(cx: Context, nodes: Sequence[s.Node]) -> tuple[str, ...]:
         return ()
     count = Counter(one.name for node in nodes for one in mentions(node))
     once = [symbol for symbol, written in cx.run.written.items() if count[written.name] == 1 and not symbol.shape]
-    return tuple(cx.run.written[one].shown() for one in once if _is_marked(cx, one) and not _is_explained(cx, one))
+    labels = {name for node in nodes for name in survey(node).subscripts if name.capital}  # the B of [v]_B
+    marked = (one for one in once if _is_marked(cx, one) or cx.run.written[one].name in labels)
+    return tuple(cx.run.written[one].shown() for one in marked if not _is_explained(cx, one))
 
 
 def _is_explained(cx: Context, symbol: Symbol) -> bool:
@@ -102,23 +104,21 @@ def _has_own_index(symbol: Symbol, claim: Term) -> bool:
 
 def _may_describe(cx: Context, symbol: Symbol, side: Term, claim: t.Rel) -> bool:
     """Set against arrays, data or probabilities, a name is as often their angle, spectrum, mean or deviation."""
-    other = claim.right if side is claim.left else claim.left
-    if not symbol.random and has_variables(other) and not has_variables(side) and symbol.domain == "real":
-        return True
-    if symbol.domain != "real" or (symbol.shape and not isinstance(side, t.Var)):
+    if symbol.domain != "real":
         return False
+    other = claim.right if side is claim.left else claim.left
     others = [one for one in unknowns(other) if one.domain == "real"]
-    alone = all(one == symbol or one.domain != "real" for one in free_symbols(side))
+    alone = all(one.name == symbol.name or one.domain != "real" for one in free_symbols(side))
     if symbol.random:  # the S of E[S²] = σ², where the givens speak only of the sample
         return alone and bool(others) and all(one in cx.run.written and _is_explained(cx, one) for one in others)
     greek = cx.run.written[symbol].name.letter.startswith("\\")
-    if greek and any(one.random for one in unknowns(claim)):
+    if (has_variables(other) and not has_variables(side)) or (greek and any(one.random for one in unknowns(claim))):
         return True
     defining = side is claim.left and isinstance(side, t.Var) and not isinstance(other, t.Var)
     if alone and (defining or not (symbol.shape or symbol.family)) and any(one.family or one.shape for one in others):
         return True
     # The left side poses a question, and any of its letters may be missing from the answer.
-    posed = side is claim.left and not alone
+    posed = side is claim.left and (bool(symbol.shape) or not alone)
     return bool(greek or symbol.family) and not posed and any(one.shape or one.random for one in others)
 
 
