@@ -26,7 +26,7 @@ def strangers(cx: Context, claim: Term) -> tuple[str, ...]:
     """The unexplained symbols that stand on one side of a claim only, and look like notation."""
     if cx.prose or not isinstance(claim, t.Rel):
         return ()
-    if isinstance(left := bare(claim.left), c.Density) and _is_set_to_formula(cx, claim):
+    if isinstance(left := bare(claim.left), c.Density) and _is_set_to_formula(cx, left, claim.right):
         return (to_latex(left),)
     return tuple(
         cx.run.written[symbol].shown()
@@ -37,10 +37,13 @@ def strangers(cx: Context, claim: Term) -> tuple[str, ...]:
     )
 
 
-def _is_set_to_formula(cx: Context, claim: t.Rel) -> bool:
-    """With nothing given, a formula for a density says which one is meant, if it is a density at all."""
-    plain = not has_variables(claim.right) and not any(one.random for one in free_symbols(claim.right))
-    return plain and bool(free_symbols(claim.right)) and not cx.run.scope.givens
+def _is_set_to_formula(cx: Context, density: c.Density, formula: Term) -> bool:
+    """With nothing given, a formula says which density is meant: one in plain letters, or one for a labelled P_B."""
+    symbols = free_symbols(formula)
+    plain = not has_variables(formula) and not any(one.random for one in symbols)
+    labels = (one for part in density.parameters for one in free_symbols(part))
+    labelled = any(one.name.isupper() and one not in symbols for one in labels)
+    return (plain or labelled) and bool(symbols) and not cx.run.scope.givens
 
 
 def _looks_tied(cx: Context, symbol: Symbol, side: Term, claim: t.Rel) -> bool:

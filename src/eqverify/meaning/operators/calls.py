@@ -61,12 +61,20 @@ def read_call(cx: Context, row: Row, place: int) -> Term:
     return term if outer is brackets else cx.read(wrap(_known(term, bare)))
 
 
+def _is_convolution(body: s.Product, brackets: s.Brackets) -> bool:
+    """(f * g)(t). A product would need neither pair of brackets."""
+    starred = all(sign.name in ("*", "ast", "star") for sign in body.operators)
+    return starred and all(map(mention_of, (*body.factors, *items_of(brackets.body))))
+
+
 def read_composition(cx: Context, row: Row, place: int) -> tuple[Term, int] | None:
     """(f ∘ g)(x), and its derivatives."""
     factor, brackets = row.factors[place], row.brackets(place + 1)
     primes = factor.primes if isinstance(factor, s.Scripts) and not factor.sub and not factor.sup else 0
     group = factor.base if primes and isinstance(factor, s.Scripts) else factor
     body = group.body if isinstance(group, s.Brackets) and group.left == "(" else None
+    if brackets and isinstance(body, s.Product) and _is_convolution(body, brackets):
+        return opaque(cx, row.part(place, place + 2)), place + 2
     if brackets is None or not isinstance(body, s.Product) or any(sign.name != "circ" for sign in body.operators):
         return None
     names = [mention_of(one) for one in body.factors]
