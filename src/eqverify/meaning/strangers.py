@@ -13,11 +13,12 @@ from dataclasses import replace
 from ..core import chance as c
 from ..core import terms as t
 from ..core.printing import to_latex
+from ..core.shapes import is_matrix
 from ..core.spaces import has_variables
 from ..core.terms import Symbol, Term
 from ..core.tree import bare, free_symbols, unknowns, walk
 from ..latex import syntax as s
-from ..notation.names import mentions
+from ..notation.names import Name, mentions
 from ..notation.survey import survey
 from .state.context import Context
 
@@ -28,6 +29,10 @@ def strangers(cx: Context, claim: Term) -> tuple[str, ...]:
         return ()
     if isinstance(left := bare(claim.left), c.Density) and _is_set_to_formula(cx, left, claim.right):
         return (to_latex(left),)
+    unit = cx.run.symbols.get((Name("I"), ()))
+    entry = is_matrix(claim.left) and unit in free_symbols(claim)
+    if unit and entry and not unit.shape and not _is_explained(cx, unit):
+        return ("I",)  # among the entries of a matrix, it may be a block
     return tuple(
         cx.run.written[symbol].shown()
         for side, other in ((claim.left, claim.right), (claim.right, claim.left))

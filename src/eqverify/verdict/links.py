@@ -142,7 +142,7 @@ def _shows_slip(repair: Repair, problem: Problem | None) -> bool:
 
 def _unexplained(check: Check, names: Sequence[str]) -> Check:
     listed = ", ".join(f"${name}$" for name in names)
-    message = f"it is false unless what only one side has is notation for something: {listed}"
+    message = f"it is false unless some of this is notation for something: {listed}"
     hint = "define that notation, or declare that it is free"
     return replace(check, verdict="undecided", code="opaque-notation", message=message, hint=hint, counterexample=None)
 

@@ -35,7 +35,7 @@ from ...record import record
 from ..names.definitions import matching
 from ..names.opaque import opaque
 from ..names.ranges import declared_range, enumerated, implied_range, lower_limit, taken_uses, upper_limit
-from ..names.symbols import blank_symbol, declaration, family_of, origin, shape_for
+from ..names.symbols import blank_symbol, declaration, family_of, is_array, origin, shape_for
 from ..state import shapes
 from ..state.closing import conjunction
 from ..state.context import Context, Lint, Value
@@ -335,6 +335,7 @@ def _is_continuous(cx: Context, index: _Index, mention: Mention) -> bool:
         or declaration(cx, mention, "space")
         or mention.name.letter.startswith("\\")
         or mention.indices
+        or is_array(cx, mention)
         or cx.place(index.letter) in cx.facts.real_extremum
     )
 
