@@ -3,7 +3,8 @@
 usage: python -m benchmarks.regressions [--slips N] [--rewordings N] [--seed N] MAIN.tex...
 
 The kinds take turns, and each edit goes to a step drawn from all the papers. An edit after which the step is still
-proved, such as a sign before 0, was no slip: it is listed, and another is drawn.
+proved, such as a sign before 0, was no slip: it is listed, and another is drawn. A slip counts only if its own
+formula is reported, so the steps that rest on it are left as they were. After a rewording all are checked.
 """
 
 from __future__ import annotations
@@ -15,21 +16,29 @@ from itertools import cycle
 from pathlib import Path
 from random import Random
 
+from eqverify.document.placing import Site
 from eqverify.options import Options
 from eqverify.report.model import holds
 from eqverify.results import Result
-from eqverify.runs.documents import check_formulas, find_formulas
+from eqverify.runs.documents import Formula, check_formulas, find_formulas
 from eqverify.runs.regressions import since
 from eqverify.workers import Pool, usual_cache
 
-from .editing import REWORDINGS, SLIPS, committed_copy, drawn, holding_sides
+from .editing import REWORDINGS, SLIPS, Side, committed_copy, drawn, holding_sides
 
 OPTIONS = Options(timeout=60, steps=False)
 
 
-def counts(main: Path, pool: Pool) -> Counter[str]:
-    formulas = since("HEAD", [main], find_formulas([main], OPTIONS, pool), OPTIONS, pool)
-    results: list[Result] = list(check_formulas(formulas, OPTIONS, pool))
+def covers(formula: Formula, side: Side) -> bool:
+    sites = [one for one in formula if isinstance(one, Site) and Path(one.formula.source.file) == side.file]
+    return any(start <= side.start <= end for start, end in (one.span(0, len(one.step.latex)) for one in sites))
+
+
+def counts(main: Path, pool: Pool, old: list[Formula], only: Side | None = None) -> Counter[str]:
+    new = find_formulas([main], OPTIONS, pool)
+    if only and len(new) == len(old):
+        new = [now if covers(was, only) else was for was, now in zip(old, new, strict=True)]
+    results: list[Result] = list(check_formulas(since("HEAD", [main], new, OPTIONS, pool), OPTIONS, pool))
     checks = [check for result in results for check in result.checks]
     return Counter(
         finding=sum(check.history is not None for check in checks),
@@ -49,7 +58,8 @@ def main() -> None:
     with ExitStack() as stack, Pool(usual_cache()) as pool:
         papers = [stack.enter_context(committed_copy(paper)) for paper in request.papers]
         homes = {side: paper for paper in papers for side in holding_sides(paper, OPTIONS, pool)}
-        holding = {paper: counts(paper, pool)["holding"] for paper in papers}
+        old = {paper: find_formulas([paper], OPTIONS, pool) for paper in papers}
+        holding = {paper: counts(paper, pool, old[paper])["holding"] for paper in papers}
         for table, wanted in ((SLIPS, request.slips), (REWORDINGS, request.rewordings)):
             tally: Counter[str] = Counter()
             for kind in cycle(table):
@@ -57,9 +67,10 @@ def main() -> None:
                     break
                 if edit := drawn(table, kind, list(homes), random):
                     with edit.made():
-                        found = counts(homes[edit.side], pool)
+                        paper = homes[edit.side]
+                        found = counts(paper, pool, old[paper], edit.side if table is SLIPS else None)
                     outcome = "finding" if found["finding"] else "warning" if found["warning"] else "nothing"
-                    if table is SLIPS and outcome == "nothing" and found["holding"] >= holding[homes[edit.side]]:
+                    if table is SLIPS and outcome == "nothing" and found["holding"] >= holding[paper]:
                         print(f"still holds: {edit}", flush=True)
                         continue
                     tally[outcome] += 1
