@@ -117,6 +117,8 @@ def essential(setting: Setting, quick: bool) -> list[Plan]:
         plans += [Plan(1 + turn % 2, "far") for turn in range(3 if setting.sizes else 10)]
     if setting.analytic and setting.unknowns:
         plans += [Plan(2, style) for style in ("zeros", *_TURNING_STYLES * may_turn(setting))]
+    elif any(operator != "=" for operator in _asserted(setting.claim).values()):
+        plans += [Plan(2, "narrow")] * 5  # a square falls below its root only near 0, and only on one side
     if any(isinstance(part, t.Apply) and part.function in ("rank", "pinv") for part in walk(setting.claim)):
         plans += [Plan(2 + turn % 4 // 3, "sparse") for turn in range(60)]
     branches = [] if setting.analytic and len(switches(setting.claim)) < 2 else branch_aims(setting)
