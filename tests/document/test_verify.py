@@ -382,3 +382,19 @@ def test_a_brace_may_only_gather_rows(run):
 def test_leanpub_mathematics_is_read(run):
     results = run("Let {$$}a = 2 b{/$$} here.\n\n{$$}c = a + a = 5 b{/$$}\n")
     assert (len(results), flagged(results)) == (2, [3])
+
+
+@pytest.mark.parametrize("value", ["e = 1", "e=5", r"\pi = 0.5"])
+def test_a_letter_that_also_names_a_constant_may_be_given_a_value(run, value):
+    assert not checks(run(f"We start at ${value}$."))
+
+
+@pytest.mark.parametrize(("words", "role"), [("", "claim"), ("Now let us consider a heavy ball.", "condition")])
+def test_a_line_of_another_case_is_not_drawn_from_the_line_before(run, words, role):
+    text = f"We have\n\n$$u + v = a (b + c)$$\n\n{words} This gives\n$$u v = a b^3 + c$$\n"
+    assert run(text)[-1].role == role
+
+
+def test_a_momentum_moves_along_the_slope_in_the_position(run):
+    [result] = run(r"$$p_i^{(n + 1)} = p_i^{(n)} - \epsilon \frac{\partial U}{\partial q_i}(q^{(n)})$$")
+    assert not result.warnings

@@ -156,6 +156,8 @@ class _Walk:
     def visit(self, passage: Passage) -> _Visit:
         visit = _Visit(passage, len(self._visits), macros_of(passage.formula.macros, passage.latex))
         if not self._visits or self._visits[-1].passage.number != passage.number:
+            if passage.sentence.turns:
+                self._display = self._latest = None
             visit.said = [*self._given(passage, passage.sentence.declarations, "declaration")]
             visit.said += self._given(passage, passage.sentence.conditions, "condition")
             visit.said += self._given(passage, passage.sentence.definitions, "function")

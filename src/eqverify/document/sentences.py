@@ -40,6 +40,8 @@ class Sentence:
     definitions: tuple[str, ...]
     explains: bool
     """It accounts for the sentence before: "Here we used that..."."""
+    turns: bool
+    """It turns to another case, or follows a sentence with no formula that does: "Alternatively, consider..."."""
 
 
 _CITED = re.compile(r"\ue003(\d+)\ue004")
@@ -100,6 +102,11 @@ _CUES: dict[Cue, re.Pattern[str]] = {
         re.IGNORECASE,
     ),
 }
+_TURNING = re.compile(
+    r"\b(?:now|alternatively|instead|next|in contrast)\b[\w ,']{0,30}?\bconsider\b|\bconsider (?:now|instead)\b"
+    r"|\b(?:suppose|assume) instead\b|\bif,? instead\b",
+    re.IGNORECASE,
+)
 _ASSERTING = re.compile(r"\b(?:(?:show|prove|verify|check) that|identity)\W*$", re.IGNORECASE)
 
 
@@ -140,6 +147,7 @@ def _sentence(
         tuple(given for given, kind in said if kind == "condition"),
         tuple(given for given, kind in said if kind in ("function", "abbreviation")),
         bool(_EXPLAINING.search(text)),
+        any(map(_TURNING.search, (text, before))),
     )
 
 

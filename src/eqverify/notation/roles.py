@@ -31,6 +31,8 @@ Basis = Literal[
 ]
 _ORDERS = ("<", "<=", ">", ">=", "!=", "succ", "succeq")
 _CHECKABLE = ("=", "approx", "simeq", "equiv", "<", "<=", ">", ">=", "!=", "propto")
+_CONSTANTS = {"e": "2.", r"\pi": "3."}
+"""How the decimals of each begin."""
 _RESERVED = ("E", "V", "Var", "Cov", "var", "cov", r"\Gamma")
 
 
@@ -121,8 +123,10 @@ def _naming(scope: Scope, part: Part, node: s.Chain) -> Judged | None:
         return Judged(part, "update", "marked", found if stepping else ())
     if name.letter in _RESERVED and head.arguments is not None and (name.letter != "V" or name.font) and sign == "=":
         return None
-    if name.bare and head.mention.simple and name.letter in ("e", r"\pi") and _is_closed(node.sides[1]) and sign == "=":
-        return None
+    if name.bare and head.mention.simple and name.letter in _CONSTANTS and _is_closed(node.sides[1]) and sign == "=":
+        value = node.sides[1]  # in "episode e = 1" and "the weight π = 0.5" the letter is a variable
+        variable = len(node.sides) == 2 and isinstance(value, s.Number) and value.digits[:2] != _CONSTANTS[name.letter]
+        return Judged(part, "notation", "marked") if variable else None
     if is_standard(name) and head.arguments and all(map(_is_closed, node.sides)) and sign == "=" and not part.keyword:
         return None  # sin(30) = 0.5 gives a value of a function that has a meaning already
     again = any(one.key == head.mention.key for one in mentions(found[0].body))

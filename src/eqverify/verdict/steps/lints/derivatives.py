@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ....latex import syntax as s
 from ....latex.spelling import spell
-from ....notation.names import Mention, mention_of, unbracketed
+from ....notation.names import Mention, mention_of, mentions, unbracketed
 from ....notation.outline import Part
 from ....notation.rows import Row, is_derivative
 from ....steps import Doubt
@@ -73,7 +73,8 @@ def _descent(left: s.Node, right: s.Node) -> Iterator[Doubt]:
         return
     odd = next(at for at, name in enumerate(names) if names.count(name) == 1)
     # A momentum moves along the slope in the position, and θ may gather all the parameters.
-    coupled = names[0][0] != names[2][0] and names[2][0] in {*letters(slopes[0].body), r"\theta"}
+    uses = sum(_parameter(one)[0] == names[2][0] for one in mentions(terms[-1]))
+    coupled = names[0][0] != names[2][0] and (uses > 1 or names[2][0] in {*letters(slopes[0].body), r"\theta"})
     if odd and not (odd == 2 and coupled):
         message = f"this step of descent is about ${spell(places[odd - 1])}$, but has ${spell(places[odd])}$ here"
         yield doubt("misplaced-derivative", message, places[odd])
