@@ -398,3 +398,8 @@ def test_a_line_of_another_case_is_not_drawn_from_the_line_before(run, words, ro
 def test_a_momentum_moves_along_the_slope_in_the_position(run):
     [result] = run(r"$$p_i^{(n + 1)} = p_i^{(n)} - \epsilon \frac{\partial U}{\partial q_i}(q^{(n)})$$")
     assert not result.warnings
+
+
+def test_an_escaped_underscore_names_the_same_file(run, tmp_path):
+    (tmp_path / "my_macros.tex").write_text(r"\newcommand{\two}{2}", encoding="utf-8")
+    assert verdicts(run(r"\input{my\_macros} $1 + 1 = \two$", "main.tex")) == ["proved"]

@@ -53,6 +53,7 @@ def _enter(job: Job, token: Token, path: Path, is_style: bool = False) -> bool:
 
 def _read(job: Job, token: Token, name: str, folders: tuple[Path, ...] = ()) -> Path | None:
     """Go on in the file of this name, and give its path."""
+    name = name.replace(r"\_", "_")
     if path := _find(job, [f"{name}.tex", name], folders):
         return path if _enter(job, token, path) else None
     if notation := _NOTATIONS.get(Path(name).stem):
