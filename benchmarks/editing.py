@@ -33,7 +33,7 @@ SLIPS = {
 }
 REWORDINGS = {
     "brackets": [(r"(?s)\A[^&]*\Z", lambda side: rf"\left( {side[0]} \right)")],
-    "commuted": [(r"\A([^-+(\[|&]*[^-+(\[|&^_{]) \+ ([^-+()\[\]|&]+)\Z", r"\2 + \1")],
+    "commuted": [(r"\A([^-+(\[|&]*[^-+(\[|&^_{]) \+ (?![^{]*\})([^-+()\[\]|&]+)\Z", r"\2 + \1")],
     "spelling": [(r"\\frac", r"\\dfrac"), (r"\^T(?![a-zA-Z])", r"^{\\top}"), (r"\^\\top", "^{T}"), (r"\^2", "^{2}")],
     "layout": [(r"(?<=\s)[-+](?=\s)", lambda sign: f"\n\\, {sign[0]} \\,\n")],
     "line repeated": [(r"(?s)\A[^&]*\Z", lambda side: f"{side[0]} = {side[0]}")],

@@ -403,3 +403,14 @@ def test_a_momentum_moves_along_the_slope_in_the_position(run):
 def test_an_escaped_underscore_names_the_same_file(run, tmp_path):
     (tmp_path / "my_macros.tex").write_text(r"\newcommand{\two}{2}", encoding="utf-8")
     assert verdicts(run(r"\input{my\_macros} $1 + 1 = \two$", "main.tex")) == ["proved"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Put $R = n^{-1/2}$. Then $$q = O(m \cdot R) = O(n \cdot n^{-1/2}) = O(n^{1/2}).$$",
+        r"It solves $$\frac{1}{N}\sum_{n=1}^{N} w_n g_n(\theta) = 0.$$ For a plain fit, then we take $w_n \equiv 1$.",
+    ],
+)
+def test_an_order_of_growth_and_a_chosen_value_are_no_slips(run, text):
+    assert not flagged(run(text))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from ...core.tree import unknowns
 from ...latex import syntax as s
-from ...notation.names import mentions
+from ...meaning.operators.reach import is_order_of_growth
+from ...notation.names import mention_of, mentions
 from ...notation.records import definable
 from ...notation.survey import survey
 from .likeness import ONE, labels, look, looks_in, size
@@ -68,6 +69,9 @@ def _was_meant(question: Question, slip: Slip) -> bool:
         return True  # a maximum or a sum of one repeated term is too easily made to fit
     if _RANKINGS & (looks_in(left) | looks_in(right)) and change.kind not in ("sign", "index", "symbol"):
         return True  # any increasing function keeps the best point
+    calls = (mention_of(one.head) for side in question.sides for one in every_operand(side, frozenset()))
+    if "argument" in change.within and any(one and is_order_of_growth(one) for one in calls):
+        return True  # O(·) absorbs constants, and sizes that grow together
     valued = {name.letter for fact in question.facts if fact.kind == "value" for name in fact.subjects}
     if valued & (_letters(change.old) ^ _letters(change.new)):
         return True  # the step may use the value that a name has just been given

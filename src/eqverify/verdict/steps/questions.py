@@ -121,7 +121,7 @@ def _opening(step: Step, statement: Judged, asked: Question, *, first: bool) -> 
         near = any(fact.bearing != "far" for fact in given)
         standing = "restated" if claimed or (near and first and step.display and step.stance != "posed") else "aside"
         return replace(asked, standing=standing, sources=sources, claimed=claimed)
-    if sources and step.cue != "changes":
+    if sources and step.cue != "changes" and (statement.role, statement.basis) != ("definition", "marked"):
         return replace(asked, standing="follows", sources=sources, claimed=told and step.display and not later_row)
     if defining or (_is_name(left) and _is_name(right)):
         return None
