@@ -95,6 +95,10 @@ def _asserted(claim: Term) -> dict[tuple[Term, Term], str]:
     return {}
 
 
+def _is_bound(claim: Term) -> bool:
+    return any(operator != "=" for operator in _asserted(claim).values())
+
+
 def essential(setting: Setting, quick: bool) -> list[Plan]:
     """The points that are tried whatever they cost."""
     logical, styles = logical_aims(setting), cycle(_AIM_STYLES)
@@ -117,7 +121,7 @@ def essential(setting: Setting, quick: bool) -> list[Plan]:
         plans += [Plan(1 + turn % 2, "far") for turn in range(3 if setting.sizes else 10)]
     if setting.analytic and setting.unknowns:
         plans += [Plan(2, style) for style in ("zeros", *_TURNING_STYLES * may_turn(setting))]
-    elif any(operator != "=" for operator in _asserted(setting.claim).values()):
+    elif _is_bound(setting.claim):
         plans += [Plan(2, "narrow")] * 5  # a square falls below its root only near 0, and only on one side
     if any(isinstance(part, t.Apply) and part.function in ("rank", "pinv") for part in walk(setting.claim)):
         plans += [Plan(2 + turn % 4 // 3, "sparse") for turn in range(60)]
@@ -138,9 +142,8 @@ def may_turn(setting: Setting) -> bool:
 def long(setting: Setting) -> list[Plan]:
     """Long sums and vectors, since a bound such as Σ 1/i ≤ 4 holds at every small size."""
     matrices = any(symbol.shape and t.ONE not in symbol.shape for symbol in setting.unknowns)
-    bounds = any(operator != "=" for operator in _asserted(setting.claim).values())
     grows = setting.sizes or setting.endless_indices
-    if not (bounds and grows) or matrices or setting.analytic or setting.windowed or setting.random:
+    if not (_is_bound(setting.claim) and grows) or matrices or setting.analytic or setting.windowed or setting.random:
         return []
     return [Plan(size, style) for size in (32, 200) for style in ("ones", "positive")]
 

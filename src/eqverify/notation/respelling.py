@@ -190,9 +190,7 @@ def _with_summed_letters_apart(node: s.Node) -> s.Node:
     heads = [item.sides[0] if isinstance(item, s.Chain) else item for limit in limits for item in items_of(limit)]
     spelt = [head.factors if isinstance(head, s.Product) else (head,) for head in heads]
     summed = {letter.name for letters in spelt for letter in letters if isinstance(letter, s.Letter)}
-    below = [
-        part.sub for part in s.walk(node) if isinstance(part, s.Scripts) and part.base not in _RANGING and part.sub
-    ]
+    below = [part.sub for part in scripted if part.base not in _RANGING and part.sub]
     used = {index.name for sub in below for index in subscripts(sub) if isinstance(index, s.Letter)}
 
     def change(part: s.Node) -> s.Node | None:
