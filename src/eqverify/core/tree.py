@@ -20,6 +20,7 @@ from .terms import (
     Integral,
     Lambda,
     Limit,
+    Mul,
     Named,
     Node,
     Num,
@@ -377,3 +378,9 @@ def canonical(term: Term, depth: int = 0) -> Term:
     return _rebind(
         term, names, lambda part: canonical(part, depth), lambda part: canonical(substitute(part, values), deeper)
     )
+
+
+def flat_factors(term: Term) -> list[Term]:
+    """Those of products within products too."""
+    term = bare(term)
+    return [one for part in term.factors for one in flat_factors(part)] if isinstance(term, Mul) else [term]

@@ -13,7 +13,7 @@ from ..core.laws import CIRCLE, law_of
 from ..core.problem import Problem
 from ..core.shapes import dimensions, shape_of
 from ..core.terms import ONE, TWO, Symbol, Term
-from ..core.tree import bare, for_all, free_symbols, fresh, opened, rewrite, substitute, walk
+from ..core.tree import bare, flat_factors, for_all, free_symbols, fresh, opened, rewrite, substitute, walk
 from ..core.two_points import by_chords, inner, minus, without_freedom
 from .structure import degree
 
@@ -94,9 +94,9 @@ def _completed(term: Term) -> Term:
     With A = −∇²q and m = A⁻¹∇q(0), ∫ e^q g is e^q(m) √((2π)ᵈ / det A) times the mean of g under 𝒩(m, A⁻¹)."""
     match term:
         case t.Integral(symbol, low, high, body) if (low, high) == _EVERYWHERE:
-            factors = _factors(body)
+            factors = flat_factors(body)
         case c.Mean((c.Bound(symbol),), weight, body) if law_of(term):
-            factors = [bare(weight), *_factors(body)]
+            factors = [bare(weight), *flat_factors(body)]
         case _:
             return term
     bells = [
@@ -116,8 +116,3 @@ def _completed(term: Term) -> Term:
     rest = t.Mul(tuple(one for one in factors if one not in bells))
     mean = c.Mean((c.Bound(symbol, ""),), c.Pdf("normal", x, (centre, spread)), rest)
     return t.Mul((apply("exp", height), apply("sqrt", volume), mean))
-
-
-def _factors(term: Term) -> list[Term]:
-    term = bare(term)
-    return [one for part in term.factors for one in _factors(part)] if isinstance(term, t.Mul) else [term]

@@ -11,7 +11,7 @@ from ....core.laws import LAWS
 from ....core.laws import law_of as law_of_mean
 from ....core.shapes import shape_of
 from ....core.terms import Term
-from ....core.tree import bare, children, free_symbols, walk
+from ....core.tree import bare, children, flat_factors, free_symbols, walk
 from ....latex import syntax as s
 from ....notation.chance import (
     PLACEHOLDERS,
@@ -61,13 +61,8 @@ def is_unknown_in(term: Term, bounds: Sequence[c.Bound]) -> bool:
     densities = [part for part in parts if isinstance(part, c.Density)]
     weighted = {symbol for part in densities for one in part.outcomes for symbol in free_symbols(one.value)}
     explicit = _explicit(term)
-    named = {symbol for part in _factors(term) if isinstance(part, c.Pdf) for symbol in free_symbols(part.point)}
+    named = {symbol for part in flat_factors(term) if isinstance(part, c.Pdf) for symbol in free_symbols(part.point)}
     return all(one.symbol not in named and (one.symbol in weighted or one.symbol not in explicit) for one in bounds)
-
-
-def _factors(term: Term) -> list[Term]:
-    term = bare(term)
-    return [one for part in term.factors for one in _factors(part)] if isinstance(term, t.Mul) else [term]
 
 
 def _explicit(term: Term) -> set[t.Symbol]:
