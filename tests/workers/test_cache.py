@@ -7,11 +7,14 @@ from pathlib import Path
 import pytest
 
 from eqverify.catalogue import parse
+from eqverify.document.finding import find_steps
 from eqverify.options import Options
 from eqverify.results import Check, Counterexample, Result
 from eqverify.runs.documents import check_documents
 from eqverify.runs.entries import check_entries
-from eqverify.workers import Cache, Pool
+from eqverify.verdict import clock
+from eqverify.verdict.steps import answer
+from eqverify.workers import Cache, Pool, stages
 
 RESULT = Result("a", "fail", (Check("claim", "refuted", counterexample=Counterexample({"x": "\ud800"}, "1", "2")),))
 CATALOGUE = r"""
@@ -33,10 +36,11 @@ latex = '(a + 1)^2 = a^2 + 2a + 1'
 class Counting(Cache):
     """Every result that had to be worked out is put into it."""
 
-    puts = 0
+    puts = notes = 0
 
     def put(self, key, value):
-        self.puts += 1
+        self.puts += not isinstance(value, str)
+        self.notes += isinstance(value, str)
         super().put(key, value)
 
 
@@ -116,6 +120,32 @@ def test_an_edit_rechecks_only_the_steps_that_it_can_affect(cache, tmp_path):
         assert cache.puts == 3
         list(check_documents([notes], replace(options, literal=True), pool))
         assert cache.puts == 5
+
+
+DEPENDENT = r"""
+Let $A \in \mathbb{R}^{n \times n}$ and $x \in \mathbb{R}^n$. Note that $\|x\|^2 = x^T x + 0$. For any $k$,
+
+$$\sum_{i=1}^k \|A^i x\|^2 + \|x\|^2 \le \sum_{i=1}^k \|A\|^{2i} \|x\|^2 + \|x\|^2 = \|x\|^2 \sum_{i=0}^k \|A\|^{2i}$$
+"""
+
+
+@pytest.mark.parametrize("work", [10**6, 200])
+def test_a_step_whose_premise_is_edited_recalls_its_work_and_ends_at_the_same_place(tmp_path, monkeypatch, work):
+    def answered(text, notes):
+        (tmp_path / "notes.md").write_text(text)
+        stages.begin(stages.Schedule(notes=notes))
+        return answer(find_steps(str(tmp_path / "notes.md"))[-1].step, Options(600, steps=False))
+
+    monkeypatch.setattr(clock, "_WORK_IN_A_SECOND", work)
+    monkeypatch.setattr(stages, "_current", stages.Schedule())
+    kept, edited = {}, DEPENDENT.replace("+ 0", "- 0")
+    expected = answered(edited, None)
+    answered(DEPENDENT, stages.Notes(kept.get, kept.__setitem__))
+    fresh = {}
+    assert answered(edited, stages.Notes(kept.get, fresh.__setitem__)) == expected
+    assert len(fresh) < len(kept) / 2
+    assert not any(one.check.timed_out for one in expected.findings)
+    assert all(one.check.verdict != "undecided" for one in expected.findings) == (work > 200)
 
 
 def test_a_result_that_timed_out_is_not_kept(cache):

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 
 from ..core.jumps import moves_an_event
 from ..core.problem import Agreement, Evidence, Inconclusive, Problem, Refutation
+from ..core.recall import recalling
 from ..core.spaces import has_variables
 from .exhibits import exhibit
 from .judging import HIGH_PRECISION
@@ -25,7 +26,7 @@ _QUICK_ENTRIES = 1000
 _PARTLY_DEPENDENT = "it held in models with more independence than is stated"
 
 
-@lru_cache(maxsize=128)  # a claim is often glanced at before it is decided
+@recalling
 def search(problem: Problem, *, quick: bool = False, repair: Problem | None = None) -> Evidence:
     """Look for a point that meets the givens and falsifies the claim.
 

@@ -13,6 +13,10 @@ from typing import Any
 
 from flint import ctx
 
+from .. import work
+
+_STEP = 10
+"""In units of work."""
 PRECISION = 320
 """Bits in a ball, unless a comparison needs more."""
 
@@ -52,6 +56,8 @@ class Ledger:
     tolerance: float | None = None
     """If set, integrals and series must be enclosed rigorously, to about this relative width."""
     steps: int = 0
+    absorbed: int = 0
+    """Of the steps, those that other ledgers have reported as work."""
     level: int = 0
     """The newest infinitesimal."""
     tied: bool = False
@@ -75,6 +81,7 @@ class Ledger:
         self.tied, self.estimated = self.tied or other.tied, self.estimated or other.estimated
         if other.digits is not None:
             self.agreed(other.digits)
+        self.absorbed += other.steps
         self.spend(other.steps)
 
     def new_level(self) -> int:
@@ -94,14 +101,15 @@ def current() -> Ledger:
 
 @contextmanager
 def working(budget: int, precision: int = PRECISION, tolerance: float | None = None) -> Iterator[Ledger]:
-    before, depth = ctx.prec, len(_OPEN)
+    before, depth, ledger = ctx.prec, len(_OPEN), Ledger(budget, tolerance)
     try:
         ctx.prec = precision
-        _OPEN.append(Ledger(budget, tolerance))
-        yield _OPEN[-1]
+        _OPEN.append(ledger)
+        yield ledger
     except RecursionError:
         raise TooCostly from None
     finally:
         while len(_OPEN) > depth:
             _OPEN.pop().frames.clear()
         ctx.prec = before
+        work.spend(_STEP * (max(min(ledger.steps, budget) - ledger.absorbed, 0) + 10))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, count
 
+from .. import work
 from ..core import chance as c
 from ..core import terms as t
 from ..core.sizes import whole
@@ -44,6 +45,8 @@ from .state.sizes import Sizes, gap
 
 _GRAMMAR = Grammar(read_expression, read_condition, value_of)
 _MOST_PASSES = 30
+_STEP = 100
+"""In units of work."""
 
 
 Piece = Callable[[Context], Term]
@@ -90,7 +93,7 @@ def solve(task: Task, departures: frozenset[Choice]) -> Outcome:
     run.lasting_choices.update(run.choices)
     for _ in range(_MOST_PASSES):
         run.begin()
-        changes = run.sizes.changes
+        changes, steps = run.sizes.changes, run.steps
         try:
             finish = _pass(cx, task, definitions)
         except Restart:
@@ -98,6 +101,7 @@ def solve(task: Task, departures: frozenset[Choice]) -> Outcome:
         except RecursionError:
             message = f"the formula is nested too deeply to read; the limit is {MAX_DEPTH} deep"
             raise InputError(message, "limit", task.source, 0, 1) from None
+        work.spend(_STEP * (run.steps - steps + 5))
         if run.waits_for_uses:
             run.facts.uses_are_known.set()
         if finish and not run.outdated:

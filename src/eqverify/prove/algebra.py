@@ -15,6 +15,8 @@ from typing import Any, Literal, TypeAlias
 
 from flint import fmpq
 
+from .. import work
+
 Kind = Literal[
     "index",  # a variable that ranges over args = (low, high); head = (number, is whole, has low, has high)
     "entry",  # a member or entry of the unknown `head`, at the indices `args`
@@ -143,6 +145,8 @@ def partition(monomial: Monomial, chosen: Callable[[Atom], object]) -> tuple[Mon
 
 
 _NOUGHT, _UNIT = fmpq(0), fmpq(1)
+_STEP = 30
+"""In units of work."""
 _MOST_PRODUCTS = 100_000
 _MOST_BITS = 100_000
 _HIGHEST_POWER = 64
@@ -395,6 +399,7 @@ class Table:
         self.serial = 0
 
     def spend(self, steps: int = 1) -> None:
+        work.spend(_STEP * steps)
         self.budget -= steps
         if self.budget < 0:
             raise GiveUp("out of steps")

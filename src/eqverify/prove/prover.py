@@ -11,6 +11,7 @@ from ..core import terms as t
 from ..core.chance import Regular
 from ..core.jumps import moves_an_event
 from ..core.problem import Problem, Proof
+from ..core.recall import recalling
 from ..core.shapes import shape_of
 from ..core.spaces import has_variables
 from ..core.tree import free_symbols, unknowns, walk
@@ -29,6 +30,7 @@ _UNUSED_TAGS = 1000
 _WHOLE_ARRAY_FUNCTIONS = ("det", "kron", "vec", "pinv", "rank", "spectral", "expm", "logm")
 
 
+@recalling
 def prove(problem: Problem) -> Proof | None:
     """A proof that the claim holds wherever the givens do and it is defined; None if none is found."""
     if moves_an_event(problem.claim, *problem.givens):

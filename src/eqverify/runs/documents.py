@@ -54,7 +54,10 @@ def answers(
 ) -> Generator[Answer, None, None]:
     """One for each step, in order, as soon as it is there."""
     deciding = options.deciding
-    tasks = (Task(f"{DECIDING}:answer", (step, options), memo=Memo((digest(deciding, step.digest),))) for step in steps)
+    tasks = (
+        Task(f"{DECIDING}:answer", (step, options), memo=Memo((digest(deciding, step.digest),), notes=True))
+        for step in steps
+    )
     for outcome in pool.run(tasks, options, until):
         if not isinstance(outcome, Answer):
             [check] = unfinished(Result("", "skipped"), outcome).checks

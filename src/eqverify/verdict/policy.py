@@ -153,9 +153,10 @@ def weigh(problem: Problem, evidence: Evidence | None, proof: Proof | None, cloc
         message = f"no proof was found, and {evidence.digits} equal digits do not make two numbers equal"
         return Decision("undecided", message, clock.stopped.cause if clock.stopped else "unsupported")
     if isinstance(evidence, Agreement):
-        cut = f" ({clock.stopped.message})" if clock.stopped else ""
-        return Decision("tested", _tested(evidence) + cut, clock.stopped.cause if clock.stopped else None)
-    if clock.stopped is not None:
+        if clock.stopped and clock.timed_out:
+            return Decision("tested", f"{_tested(evidence)} ({clock.stopped.message})", clock.stopped.cause)
+        return Decision("tested", _tested(evidence))
+    if clock.stopped is not None and (clock.timed_out or evidence is None):
         return Decision("undecided", clock.stopped.message, clock.stopped.cause)
     if evidence is None:
         return Decision("undecided", "no proof was found, and no point could be tried", "unsupported")

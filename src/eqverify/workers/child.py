@@ -13,7 +13,7 @@ from functools import partial
 from typing import Any
 
 from ..errors import InputError
-from .stages import GREETING, Schedule, Stopped, begin
+from .stages import GREETING, Notes, Schedule, Stopped, begin
 
 
 def serve(first: str) -> None:
@@ -36,11 +36,11 @@ def serve(first: str) -> None:
     shared: tuple[Any, ...] = ()
     while True:
         try:
-            name, arguments, fresh, seconds, doomed = pickle.load(sys.stdin.buffer)
+            name, arguments, fresh, seconds, doomed, cache = pickle.load(sys.stdin.buffer)
         except EOFError:
             os._exit(0)
         shared = shared if fresh is None else fresh
-        schedule = Schedule(seconds, doomed, partial(send, "stage"))
+        schedule = Schedule(seconds, doomed, partial(send, "stage"), cache and Notes(cache.get, partial(send, "note")))
         begin(schedule)
         try:
             module, function = name.split(":")

@@ -39,6 +39,8 @@ class Memo:
     """Digests of what the result can depend on."""
     choose: Callable[[Any], int] = lambda result: 0
     """Which of them covers all that this result did depend on."""
+    notes: bool = False
+    """Whether the task may keep its dear parts too."""
 
 
 @record
@@ -109,14 +111,14 @@ class _Worker:
                 inbox.put((self, pickle.load(stream)))
         inbox.put((self, ("died",)))
 
-    def start(self, job: _Job, seconds: float) -> None:
+    def start(self, job: _Job, seconds: float, cache: Cache | None) -> None:
         assert self.process.stdin is not None
         task = job.task
         known = len(task.shared) == len(self.shared) and all(map(lambda a, b: a is b, task.shared, self.shared))
         self.shared = task.shared
         job.stage, job.deadline = None, time.monotonic() + _UNSTAGED
         with suppress(OSError):  # if the worker is dead, its listener says so
-            order = (task.function, task.arguments, None if known else task.shared, seconds, job.doomed)
+            order = (task.function, task.arguments, None if known else task.shared, seconds, job.doomed, cache)
             self.process.stdin.write(pickle.dumps(order))
             self.process.stdin.flush()
 
@@ -198,7 +200,7 @@ class Pool:
     def _start(self, job: _Job, options: Options) -> None:
         worker = self._idle.pop() if self._idle else _Worker(self._inbox, job.task.function.partition(":")[0])
         self._busy[worker] = job
-        worker.start(job, options.timeout)
+        worker.start(job, options.timeout, self._cache if job.task.memo and job.task.memo.notes else None)
 
     def _attend(self, finished: dict[int, Any], options: Options, patience: float) -> None:
         """Deal with one message, or with the worker that is overdue."""
@@ -220,6 +222,8 @@ class Pool:
             case ("stage", number, seconds):
                 job.stage = number
                 job.deadline = time.monotonic() + (_UNSTAGED if number is None else seconds + _GRACE)
+            case ("note", key, text) if self._cache:
+                self._cache.put(key, text)
             case ("died",):
                 self._replace(worker, "worker-died", finished, options)
             case ("done" | "refused" | "lost" as outcome, *values):

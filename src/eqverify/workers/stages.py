@@ -8,17 +8,19 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ..errors import InputError
+from ..work import Spent
 
-Cause = Literal["timeout", "out-of-memory", "worker-died"]
+Cause = Literal["timeout", "too-costly", "out-of-memory", "worker-died"]
 
 GREETING = b"eqverify worker\n"
 """The line after which a worker's output is its own. Python's start-up may have printed anything before."""
 
 _CAUSES: dict[Cause, str] = {
     "timeout": "the time limit ran out; a larger --timeout may help",
+    "too-costly": "it takes more work than a step of a document is given; a larger --timeout may help",
     "out-of-memory": "the check ran out of memory",
     "worker-died": "the process that was checking this was killed, or ran out of memory",
 }
@@ -36,6 +38,13 @@ class Stopped(BaseException):
         return self.message
 
 
+class Notes(NamedTuple):
+    """Where a task keeps what it has worked out on the way, for tasks that are much like it."""
+
+    get: Callable[[str], str | None]
+    put: Callable[[str, str], None]
+
+
 @dataclass
 class Schedule:
     """The stages of the running task."""
@@ -44,6 +53,7 @@ class Schedule:
     doomed: Mapping[int, Cause] = field(default_factory=dict)
     """The stages that an earlier attempt did not survive."""
     announce: Callable[[int | None, float], None] = lambda number, seconds: None
+    notes: Notes | None = None
     begun: int = 0
     open: list[tuple[int, float]] = field(default_factory=list)
     """The number and deadline of each stage under way."""
@@ -57,6 +67,10 @@ _current = Schedule()
 def begin(schedule: Schedule) -> None:
     global _current
     _current = schedule
+
+
+def notes() -> Notes | None:
+    return _current.notes
 
 
 def _expired(*_: object) -> None:
@@ -87,7 +101,7 @@ def stage(seconds: float | None = None) -> Iterator[None]:
         schedule.open.append((schedule.begun, min([deadline, *(outer for _, outer in schedule.open)])))
         _arm()
         yield
-    except InputError:
+    except (InputError, Spent):
         raise
     except BaseException as error:
         schedule.repeatable = False

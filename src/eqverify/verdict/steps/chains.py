@@ -17,7 +17,7 @@ def weigh_chain(trial: Trial, questions: Sequence[Question]) -> list[tuple[Outco
     """Each link that is counted, with the clock that it has run on."""
     found: list[tuple[Outcome, Clock]] = []
     for question in questions:
-        trial.clock = Clock(trial.options.timeout)
+        trial.clock = Clock(trial.options.timeout, budgeted=True)
         before = found[-1][0] if found and found[-1][0].question.right is question.left else None
         outcome = _after_repair(trial, before, question) if before else None
         outcome = outcome or weigh(trial, question)

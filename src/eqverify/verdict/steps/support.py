@@ -225,7 +225,7 @@ class Inquiry:
     def support(self) -> Support | None:
         costly: set[Link] = set()
         for question, route, how in self._attempts():
-            if len(costly) > self.trial.step.effort // 3 + self.is_plausible or self.trial.clock.timed_out:
+            if len(costly) > self.trial.step.effort // 3 + self.is_plausible or self.trial.clock.is_low:
                 break
             link = self.trial.read(question, route)
             if link and not (question.claimed or self.is_plausible) and not self.trial.is_computed(link):

@@ -26,6 +26,7 @@ from ..readings import Ruling, decide_link, impression
 from .decimals import excused, rounded_numbers
 from .facts import MEANINGS, Fact, letters_in, scope_of
 from .likeness import ZERO, grouped, look
+from .rereading import recalled_link
 from .rewriting import Rewriter, Rule
 from .suspicion import opaque_part, without_idle_givens
 
@@ -158,7 +159,7 @@ class Trial:
 
     def __init__(self, step: Step, options: Options) -> None:
         self.step, self.options = step, options
-        self.clock = Clock(options.timeout)
+        self.clock = Clock(options.timeout, budgeted=True)
         self._scopes: dict[tuple[Fact, ...], Scope] = {}
         self._links: dict[tuple[object, ...], Link | InputError | None] = {}
         self._rulings: dict[Link, Ruling] = {}
@@ -275,7 +276,5 @@ def _weight(*terms: Term) -> int:
 
 
 def _link(part: Part, scope: Scope, whole: s.Node) -> Link | InputError:
-    try:
-        return without_idle_givens(read_part(part, scope, beside=[whole])[0])
-    except InputError as error:
-        return error
+    link = recalled_link((part, scope, whole), lambda: read_part(part, scope, beside=[whole])[0])
+    return without_idle_givens(link) if isinstance(link, Link) else link
