@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache
 from typing import TypeVar
 
@@ -13,7 +12,7 @@ from ..core.problem import Link
 from ..errors import InputError
 from ..meaning import read_formula, read_links
 from ..options import Options
-from ..record import record
+from ..record import record, replace
 from ..results import Check, Kind, Remark, Result, status_of
 from ..verdict import check_formula, error_check, stopped_check
 from ..verdict.readings import NEEDS_DECLARATION

@@ -8,11 +8,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import count
 
 from ..notation.names import Name, mentions
-from ..record import record
+from ..record import record, replace
 from ..results import Source
 from ..steps import Bearing, Premise
 from ..verdict.steps.facts import MEANINGS, Fact

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 
 from ..errors import InputError
 from ..options import Options
-from ..record import record
+from ..record import record, replace
 from ..results import Check, Excerpt, Mark, Remark, Result, Source, status_of
 from ..steps import Answer, Doubt, Finding, Mend, Step
 from .directives import written

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import combinations
 from typing import Any, NamedTuple, TypeAlias
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 from flint import fmpq
 
 from ..core.terms import Symbol, Var
+from ..record import replace
 from .arrays import Value, cells, like, size
 from .scalars import Scalar
 from .structure import FUNCTION_DEGREE

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 from random import Random
 from typing import Literal
@@ -12,6 +12,7 @@ from ..core import terms as t
 from ..core.problem import Agreement, Evidence, Inconclusive, Problem, Refutation
 from ..core.terms import Term
 from ..core.tree import bare, unknowns
+from ..record import replace
 from . import coverage, plans
 from .arrays import cells
 from .construction import Plan, construct

@@ -13,12 +13,12 @@ Sizes (`\left`, `\big`), styles, colours, labels, tags, `\limits` and `\underbra
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import field, fields, replace
+from dataclasses import field, fields
 from operator import is_
 from typing import Any, Literal
 
 from ..memory import remembered
-from ..record import record
+from ..record import record, replace
 
 Font = Literal["", "bf", "bm", "rm", "cal", "bb", "sf", "bsf", "frak", "scr", "tt"]
 r"""`bf` is `\mathbf`; `bm` is `\boldsymbol`, `\bm` or `\pmb`; `rm` is upright (`\mathrm`, `\text`, `\operatorname`);

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, count
 
 from .. import work
@@ -21,7 +20,7 @@ from ..notation.names import Key, Name
 from ..notation.records import Definition
 from ..notation.scope import Scope
 from ..notation.survey import survey
-from ..record import record
+from ..record import record, replace
 from .capitals import offer_capitals, take_capitals
 from .names.lookup import is_single_entry, value_of
 from .operators.chance.statements import at_all_values

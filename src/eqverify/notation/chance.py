@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 from ..core.laws import SPELLINGS, Law
 from ..latex import syntax as s
 from ..memory import remembered
-from ..record import record
+from ..record import record, replace
 from .letters import DISTRIBUTION_LETTERS
 from .names import Mention, Name, is_dots, is_index, items_of, literal_of, mention_of, offset_of, product
 

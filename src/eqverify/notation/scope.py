@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import field, replace
+from dataclasses import field
 
 from ..errors import InputError
 from ..latex import syntax as s
 from ..latex.macros import Macros
 from ..latex.parser import parse
-from ..record import record
+from ..memory import kept
+from ..record import record, replace
 from ..results import Role
 from .chance import is_probability
 from .letters import VARIABLE_LETTERS
@@ -46,6 +47,15 @@ class Scope:
     entries: Mapping[str, Entry] = field(default_factory=dict)
     words: frozenset[str] = _USUAL_WORDS
     """Runs of plain letters that are one name."""
+
+    @kept
+    def equations(self) -> dict[Name, list[Definition]]:
+        """The givens that could be read as definitions without arguments or conditions, by name."""
+        found: dict[Name, list[Definition]] = {}
+        for given in self.givens.values():
+            if (one := given.equation) and one.head.arguments is None and not given.guards:
+                found.setdefault(one.head.mention.name, []).append(one)
+        return found
 
     def given(self, latex: str) -> Scope:
         scope, parts = self.parse(latex)

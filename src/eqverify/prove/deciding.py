@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import field, replace
+from dataclasses import field
 from itertools import combinations
 from typing import NamedTuple
 
 from flint import fmpq
 
 from ..core.terms import Symbol
-from ..record import record
+from ..record import record, replace
 from . import binders, elementary, equations, inequalities, ranges, sums
 from .algebra import ONE, Atom, GiveUp, Poly, add, over, term
 from .context import Context

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 from ..core import terms as t
@@ -11,7 +11,7 @@ from ..core.problem import Problem, Proof
 from ..core.shapes import dimensions, shape_of
 from ..core.sizes import whole
 from ..core.tree import bare, free_symbols, reference, substitute, walk
-from ..record import record
+from ..record import record, replace
 from . import hypotheses, lemmas, optima
 from .algebra import GiveUp, Poly, Table
 from .context import Context

@@ -7,7 +7,7 @@ fact. That is not done inside a branch, or inside a sum that may be empty, where
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from flint import fmpq
 
@@ -15,7 +15,7 @@ from ..core import terms as t
 from ..core.chance import Density, Mean
 from ..core.shapes import dimensions, is_row, shape_of
 from ..core.tree import bare, canonical, free_symbols, substitute, walk
-from ..record import record
+from ..record import record, replace
 from . import arrays, binders, blocks, calculus, elementary, library, marginals, ranges, sums
 from .algebra import ONE, ZERO, Atom, GiveUp, Poly, add, constant, product
 from .context import Context

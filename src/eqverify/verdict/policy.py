@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 
+from .. import work
 from ..core.chance import Density
 from ..core.printing import to_latex
 from ..core.problem import Agreement, Evidence, Inconclusive, Problem, Proof, Refutation
@@ -17,6 +19,8 @@ from . import rounding
 from .clock import Clock
 
 _PIECEWISE = ("abs", "sign", "max", "min", "relu", "floor", "ceil")
+_CROSS_CHECK = 60_000
+"""In units of work."""
 
 
 @record
@@ -53,7 +57,7 @@ def _exactly(problem: Problem, clock: Clock) -> Decision:
     # With opaque notation a counterexample refutes nothing, so no proof need be sought to cross-check it.
     if _opaque_symbols(problem) and (found := _counterexample(problem, evidence, clock)):
         return _refuted(problem, found)
-    proof = clock.attempt(lambda: prove(problem), 0.4)
+    proof = clock.attempt(lambda: (_brief_proof if isinstance(evidence, Refutation) else prove)(problem), 0.4)
     # A few points are enough to cross-check a proof; without one, everything rests on the search.
     if not isinstance(evidence, Agreement) or proof is None or proof.proposed or _has_kinks(problem.claim):
         thorough = clock.attempt(lambda: search(problem), 0.9)
@@ -61,6 +65,14 @@ def _exactly(problem: Problem, clock: Clock) -> Decision:
             evidence = thorough or (evidence if isinstance(evidence, Inconclusive) else None)
     decision = weigh(problem, evidence, proof, clock)
     return _despite(clock.faults[faults], decision) if clock.faults[faults:] else decision
+
+
+def _brief_proof(problem: Problem) -> Proof | None:
+    """To cross-check a counterexample. Nearly every proof is found at once, and the rest of the search is spent on
+    claims that are false."""
+    with suppress(work.Spent), work.allowing(_CROSS_CHECK):
+        return prove(problem)
+    return None
 
 
 def may_hold(problem: Problem, clock: Clock) -> bool:

@@ -10,7 +10,7 @@ import signal
 import sys
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, BinaryIO
 
 from ..errors import InputError
 from .stages import GREETING, Notes, Schedule, Stopped, begin
@@ -21,14 +21,20 @@ def serve(first: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what an interrupt means
     sys.setrecursionlimit(12_000)  # a formula may nest 100 deep, at some dozens of calls a level
     sys.set_int_max_str_digits(0)
-    gc.set_threshold(50_000, 10, 4)  # terms form no cycles, so frequent collections find little
+    gc.set_threshold(500_000, 2, 4)  # terms form no cycles, so frequent collections find little
     channel = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     channel.write(b"\n" + GREETING)
     with suppress(Exception):  # the task that needs it will meet the same fault, and report it
         importlib.import_module(first)
     gc.freeze()
+    # CPython maps memory for its frames in small chunks, and unmaps each as soon as a recursion leaves it. A frame of
+    # just over half a megabyte gets a whole one, and all the calls below it fit into the rest.
+    _work.__code__ = _work.__code__.replace(co_stacksize=2**16)
+    _work(channel)
 
+
+def _work(channel: BinaryIO) -> None:
     def send(*message: Any) -> None:
         channel.write(pickle.dumps(message))
         channel.flush()

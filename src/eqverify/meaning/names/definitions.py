@@ -6,7 +6,6 @@ Parameters bind dynamically, as they do on paper: if J(θ) is written with p̂, 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ...core import terms as t
 from ...core.functions import apply
@@ -34,6 +33,7 @@ from ...notation.phrases import only_declares
 from ...notation.records import Definition, Head
 from ...notation.stepping import fixed_members
 from ...notation.survey import survey
+from ...record import replace
 from ..state import shapes
 from ..state.context import Clash, Closure, Context, Value
 from ..state.sizes import shifted
@@ -69,21 +69,20 @@ def matching(cx: Context, head: Head) -> list[Definition]:
 
 def _equations(cx: Context, head: Head) -> list[Definition]:
     """A given `n = 3` fixes a size, and a derivative sees through a given `y = x²`."""
-    where = spot(head.mention)
-    if head.arguments is not None or not (
-        cx.varying or where in cx.facts.written_as_size or where in cx.facts.seen_through
-    ):
+    stated = cx.run.scope.equations.get(head.mention.name)
+    if not stated or head.arguments is not None:
         return []
-    for given in cx.run.scope.givens.values():
-        one = given.equation
-        if one and spot(one.head.mention) == where and one.head.arguments is None and not given.guards:
-            if one in cx.expanding or head.mention.key in cx.facts.continuous:
-                continue
-            varied = {name for node in cx.variables for name in survey(node).letters}
-            if varied & survey(one.body).letters.keys() and not one.literal():
-                cx.facts.seen_through.add(where)
-            if where in cx.facts.seen_through or (where in cx.facts.written_as_size and _is_size(one.body)):
-                return [one]
+    where = spot(head.mention)
+    if not (cx.varying or where in cx.facts.written_as_size or where in cx.facts.seen_through):
+        return []
+    for one in stated:
+        if spot(one.head.mention) != where or one in cx.expanding or head.mention.key in cx.facts.continuous:
+            continue
+        varied = {name for node in cx.variables for name in survey(node).letters}
+        if varied & survey(one.body).letters.keys() and not one.literal():
+            cx.facts.seen_through.add(where)
+        if where in cx.facts.seen_through or (where in cx.facts.written_as_size and _is_size(one.body)):
+            return [one]
     return []
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ...core import terms as t
 from ...core.shapes import shape_of
@@ -11,7 +10,7 @@ from ...core.terms import Term
 from ...core.tree import children
 from ...latex import syntax as s
 from ...latex.spelling import spell
-from ...notation.letters import INDEX_LETTERS, QUANTITY_LETTERS
+from ...notation.letters import INDEX_LETTERS, QUANTITY_LETTERS, SIZE_LETTERS
 from ...notation.names import (
     Key,
     Known,
@@ -27,9 +26,12 @@ from ...notation.names import (
     unbracketed,
 )
 from ...notation.records import Head
+from ...record import replace
 from ..state.context import Context, Value
 from ..state.facts import Marks
 from ..state.shapes import is_fixed, span_of, use
+
+_WHOLE_LETTERS = frozenset({*INDEX_LETTERS, *SIZE_LETTERS, "T"})
 
 
 def _polynomial_symbols(term: Term) -> list[t.Symbol]:
@@ -48,19 +50,36 @@ def _learn(cx: Context, term: Term, *kinds: Marks[Key]) -> None:
                 kind.add(key)
 
 
-def _scalar(cx: Context, node: s.Node, what: str) -> Term:
+def _plain_letters(cx: Context, node: s.Node) -> list[Key]:
+    """The letters of a sum such as n + 1 that can only be read as symbols of their own."""
+    if isinstance(node, s.Sum):
+        return [key for term in node.terms for key in _plain_letters(cx, term)]
+    mention = mention_of(node)
+    if mention is None or not (mention.simple and mention.name.bare) or mention.name.word or cx.varying:
+        return []
+    name, scope = mention.name, cx.run.scope
+    known = name in cx.scope.definitions or name in scope.equations or name in scope.declarations
+    bound = spot(mention) in cx.names or mention.key in cx.names
+    return [] if known or bound or name.letter not in _WHOLE_LETTERS else [mention.key]
+
+
+def _scalar(cx: Context, node: s.Node, what: str, *kinds: Marks[Key]) -> Term:
+    """Its symbols are of these kinds. What can be learnt before they are made spares a pass."""
+    for key in _plain_letters(cx, node):
+        for kind in kinds:
+            kind.add(key)
     for mention in mentions(node):
         if mention.simple:
             cx.facts.variable.add(mention.name)
     term = cx.read(unbracketed(node))
     if shape_of(term):
         raise cx.error(f"{what} must be a number, not an array", node)
+    _learn(cx, term, *kinds)
     return term
 
 
 def read_index(cx: Context, node: s.Node) -> Term:
-    term = _scalar(cx, node, "an index")
-    _learn(cx, term, cx.facts.integer, cx.facts.index)
+    term = _scalar(cx, node, "an index", cx.facts.integer, cx.facts.index)
     if (name := simple_name(node)) and cx.source == cx.run.source and spot(Mention(name)) not in cx.names:
         cx.facts.free_index.add(name)
     return term
@@ -68,9 +87,7 @@ def read_index(cx: Context, node: s.Node) -> Term:
 
 def read_whole(cx: Context, node: s.Node, *, natural: bool = False) -> Term:
     """A lower limit, or if `natural` what stands under a factorial."""
-    term = _scalar(cx, node, "a limit")
-    _learn(cx, term, cx.facts.integer, *[cx.facts.natural] * natural)
-    return term
+    return _scalar(cx, node, "a limit", cx.facts.integer, *[cx.facts.natural] * natural)
 
 
 def read_size(cx: Context, node: s.Node, *, dimension: bool = False) -> Term:
@@ -82,9 +99,7 @@ def read_size(cx: Context, node: s.Node, *, dimension: bool = False) -> Term:
             cx.facts.label.add(spot(mention.plain))  # d_k is one size, not a family of them
         if spot(mention) not in cx.names:
             cx.facts.written_as_size.add(spot(mention))
-    term = _scalar(cx, node, "a size")
-    _learn(cx, term, cx.facts.size, *[cx.facts.dimension] * dimension)
-    return term
+    return _scalar(cx, node, "a size", cx.facts.size, *[cx.facts.dimension] * dimension)
 
 
 def is_variable_letter(node: s.Node) -> bool:
@@ -116,8 +131,8 @@ def is_surely_index(cx: Context, node: s.Node) -> bool:
     key = mention.key
     if key in cx.facts.continuous or key in cx.facts.array or spot(mention) in cx.names:
         return False
-    known = key in cx.facts.index or cx.run.declared(mention.name, "integer")
-    return bool(known or mention.name.letter in INDEX_LETTERS)
+    usual = mention.name.letter in INDEX_LETTERS
+    return usual or bool(cx.run.declared(mention.name, "integer")) or key in cx.facts.index
 
 
 def may_be_index(cx: Context, node: s.Node) -> bool:
@@ -184,7 +199,7 @@ def _settled_below(cx: Context, mention: Mention) -> Mention:
 def use_members(cx: Context, key: Key, indices: Sequence[Term]) -> None:
     """A sequence has no size, but the sums over it suggest one: that of an index which nothing else limits."""
     for axis, index in enumerate(indices):
-        last = cx.run.sizes.unknown((key, "extent", axis))
+        last = cx.run.sizes.extent((key, "extent", axis))
         span = span_of(cx, index)
         if span and span[0] == t.ZERO:
             cx.facts.counts_from_zero.add((key, axis))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from ...core import terms as t
 from ...core.shapes import dimensions, is_matrix, shape, shape_of
@@ -27,6 +26,7 @@ from ...notation.phrases import sizes_in
 from ...notation.records import Head
 from ...notation.stepping import fixed_members
 from ...notation.survey import survey
+from ...record import replace
 from ..state import conventions, shapes
 from ..state.context import Clash, Closure, Context, Members, Value
 from ..state.sizes import Firmness

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ...core import terms as t
 from ...core.terms import Term
@@ -16,7 +15,7 @@ from ...notation.phrases import phrase
 from ...notation.records import Definition, definable, is_standard
 from ...notation.roles import Judged, assign_roles, is_next_step, sides_of
 from ...notation.scope import Entry, Scope
-from ...record import record
+from ...record import record, replace
 from ..state.closing import close_statement
 from ..state.context import Closure, Context, Value
 

@@ -132,7 +132,7 @@ def implied_range(cx: Context, symbol: Symbol, start: int, node: s.Node, letter:
     """The range of an index with no limits: that of the axes which it runs along."""
     sizes = cx.run.sizes
     uses = [use for use in taken_uses(cx, symbol, start) if use.low is not None and use.high is not None]
-    axes = [(use.low, sizes.resolve(use.high), use.soft) for use in uses if use.low and use.high]
+    axes = [(use.low, sizes.show(use.high), use.soft) for use in uses if use.low and use.high]
     axes.sort(key=lambda axis: (axis[2], not sizes.is_settled(axis[1])))
     declared = declared_range(cx, letter) if letter is not None else None
     if declared and declared[0] and declared[1] and not (axes and not axes[0][2] and sizes.is_settled(axes[0][1])):

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from ...latex import syntax as s
 from ...notation.names import Known, Mention, is_usual_index
 from ...notation.records import Head
 from ...notation.survey import survey
+from ...record import replace
 from ..state import conventions
 from ..state.context import Context
 from .symbols import declaration, is_array, is_declared

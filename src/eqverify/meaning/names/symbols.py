@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 
 from ...core import terms as t
@@ -14,6 +13,7 @@ from ...latex import syntax as s
 from ...notation.chance import stem_of
 from ...notation.names import Key, Mention, Name, is_usual_index, literal_of, offset_of
 from ...notation.records import Declaration
+from ...record import replace
 from ..state import conventions
 from ..state.context import Clash, Context, Value
 from ..state.sizes import Firmness, shifted

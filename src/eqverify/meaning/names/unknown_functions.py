@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from ...core import terms as t
 from ...core.shapes import is_column, is_matrix, shape_of
 from ...core.terms import Slot, Symbol, Term
@@ -14,6 +12,7 @@ from ...notation.letters import QUANTITY_LETTERS
 from ...notation.names import Known, Mention, is_index, mention_of, mentions, spot
 from ...notation.records import SEPARATORS, Head
 from ...notation.survey import survey
+from ...record import replace
 from ..state import conventions, shapes
 from ..state.context import Context, Value
 from .indices import read_index, settled, use_members

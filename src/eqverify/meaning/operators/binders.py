@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from ...core import terms as t
 from ...core.functions import apply
@@ -31,7 +30,7 @@ from ...notation.phrases import space
 from ...notation.records import Head
 from ...notation.rows import base_of, bound_letters, extremum
 from ...notation.survey import survey
-from ...record import record
+from ...record import record, replace
 from ..names.definitions import matching
 from ..names.opaque import opaque
 from ..names.ranges import declared_range, enumerated, implied_range, lower_limit, taken_uses, upper_limit

@@ -7,7 +7,6 @@ name, and the value is put back afterwards.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Literal
 
 from ...core import terms as t
@@ -21,6 +20,7 @@ from ...notation.names import Known, Mention, Name, items_of, literal_of, mentio
 from ...notation.records import SQUARED, Head, head_of
 from ...notation.rows import Row, base_of, is_derivative, is_differential, peel
 from ...notation.survey import transposing
+from ...record import replace
 from ..names import recurrences
 from ..names.definitions import bind, expect_arguments, matching, passed
 from ..names.dependence import is_dependent, notice_dependence

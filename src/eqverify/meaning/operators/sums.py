@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from ...core import terms as t
 from ...core.terms import Term
 from ...latex import syntax as s
@@ -20,6 +18,7 @@ from ...notation.rows import (
     is_open_integral,
 )
 from ...notation.survey import survey
+from ...record import replace
 from ..names.opaque import opaque, read_or_opaque
 from ..state import conventions, shapes
 from ..state.context import Context

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ...core import chance as c
 from ...core import terms as t
@@ -12,6 +11,7 @@ from ...core.terms import ONE, TRUE, ZERO, Symbol, Term
 from ...core.tree import for_all, free_symbols, fresh, opened, sizes_of, substitute, walk
 from ...latex import syntax as s
 from ...notation.names import items_of, mention_of
+from ...record import replace
 from . import conventions
 from .context import Context, Use
 from .shapes import is_fixed

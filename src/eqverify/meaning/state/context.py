@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import field, replace
+from dataclasses import field
 
 from ...core.terms import Rule, Symbol, Term, Var
 from ...core.tree import free_symbols
@@ -18,7 +18,7 @@ from ...notation.chance import renumbering
 from ...notation.names import Key, Mention, Name, Spot, spot
 from ...notation.records import Declaration, Definition, Head
 from ...notation.scope import Scope
-from ...record import record
+from ...record import record, replace
 from ...results import Guess
 from .conventions import Convention, worded
 from .facts import Facts

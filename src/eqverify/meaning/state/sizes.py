@@ -25,6 +25,8 @@ class Sizes:
         self.open: dict[Symbol, Firmness] = {}
         self.values: dict[Symbol, Term] = {}
         self.changes = 0
+        self.unseen: set[Symbol] = set()
+        """The extents that stand in no term. Binding one to a letter is no change, as nothing need be read again."""
 
     def unknown(self, key: Hashable, firmness: Firmness = Firmness.VECTOR) -> Term:
         """The size that `key` stands for, as far as it is known. One key gives one size in every pass."""
@@ -32,6 +34,16 @@ class Sizes:
             symbol = self.unknowns[key] = Symbol("?", domain="size", tag=len(self.unknowns))
             self.open[symbol] = firmness
         return self.resolve(Var(self.unknowns[key]))
+
+    def extent(self, key: Hashable) -> Term:
+        """How far a sequence runs. Whoever puts it into a term must `show` it."""
+        if key not in self.unknowns:
+            self.unseen.update(free_symbols(self.unknown(key)))
+        return self.unknown(key)
+
+    def show(self, size: Term) -> Term:
+        self.unseen.difference_update(free_symbols(size))
+        return self.resolve(size)
 
     def resolve(self, size: Term) -> Term:
         while not self.values.keys().isdisjoint(symbols := free_symbols(size)):
@@ -52,7 +64,7 @@ class Sizes:
         if other := self.opening(value):
             self.open[other] = max(self.open[other], firmness)
         self.values[symbol] = value
-        self.changes += 1
+        self.changes += symbol not in self.unseen or not isinstance(value, Var)
 
     def rename(self, symbol: Symbol, named: Symbol) -> None:
         self.open[named] = Firmness.FREE

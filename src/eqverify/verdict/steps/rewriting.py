@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 
 from ...latex import syntax as s
@@ -12,7 +11,7 @@ from ...notation.names import is_index, is_usual_index, mention_of, mentions, si
 from ...notation.records import Head, definable, head_of
 from ...notation.rows import Row, base_of, is_derivative, peel
 from ...notation.survey import transposing
-from ...record import record
+from ...record import record, replace
 from .facts import Fact
 from .likeness import (
     BESIDE,
