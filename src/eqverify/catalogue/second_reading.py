@@ -7,6 +7,7 @@ swapped for a plain letter, and a side with anything else that it is known to mi
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from ..core import terms as t
 from ..core.shapes import shape_of
@@ -75,6 +76,7 @@ def lettered(latex: str, vocabulary: Vocabulary) -> tuple[str, dict[str, str]] |
     return " ".join(pieces), {letter: name for name, letter in letters.items()}
 
 
+@lru_cache(maxsize=256)
 def second_reading(latex: str) -> str | None:
     """The other parser's reading, as a SymPy form; None if it has none."""
     from latex2sympy2_extended.latex2sympy2 import ConversionConfig, latex2sympy  # slow to import

@@ -21,15 +21,15 @@ def dimensions(term: Term) -> tuple[Term, Term]:
 
 
 def is_column(term: Term) -> bool:
-    return bool(shape_of(term)) and dimensions(term)[1] == ONE
+    return shape_of(term)[1:] == (ONE,)
 
 
 def is_row(term: Term) -> bool:
-    return bool(shape_of(term)) and dimensions(term)[0] == ONE
+    return shape_of(term)[:1] == (ONE,)
 
 
 def is_matrix(term: Term) -> bool:
-    return bool(shape_of(term)) and ONE not in shape_of(term)
+    return bool(sizes := shape_of(term)) and ONE not in sizes
 
 
 def shape_of(term: Term) -> Shape:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any, TypeVar
 
 from ..memory import remembered
@@ -61,14 +62,21 @@ def _terms_in(parts: tuple[Any, ...]) -> tuple[Term, ...]:
 
 def walk(*terms: Term) -> Iterator[Term]:
     """Each distinct subterm once, parents first, left to right."""
-    seen: set[Term] = set()
-    pending = list(reversed(terms))
+    if len(terms) == 1:
+        return chain(terms, _below(terms[0]))
+    return iter(dict.fromkeys([part for term in terms for part in (term, *_below(term))]))
+
+
+@remembered
+def _below(top: Term) -> tuple[Term, ...]:
+    seen: dict[Term, None] = {}
+    pending = list(reversed(children(top)))
     while pending:
         term = pending.pop()
         if term not in seen:
-            seen.add(term)
-            yield term
+            seen[term] = None
             pending += children(term)[::-1]
+    return tuple(seen)
 
 
 def map_children(term: _N, change: Callable[[Term], Term]) -> _N:

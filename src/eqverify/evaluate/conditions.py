@@ -13,6 +13,7 @@ from ..core import terms as t
 from ..core.shapes import shape_of
 from ..core.terms import Symbol, Term
 from ..core.tree import free_symbols
+from ..memory import remembered
 from . import chance
 from .arrays import Value, array, cells, decompose, pairwise, transpose
 from .frames import Branch, Frame
@@ -81,6 +82,8 @@ def relation(term: t.Rel, frame: Frame) -> bool:
         return term.operator in ("=", "<=", ">=")
     if term.operator in ("=", "!="):
         return equal(left, right) == (term.operator == "=")
+    if type(left) is fmpq and type(right) is fmpq:
+        return (left > right) - (left < right) in SIGNS[term.operator]
     return all(found in SIGNS[term.operator] for found in cells(pairwise(order, left, right)))
 
 
@@ -190,8 +193,7 @@ def instances(term: Term, frame: Frame, path: Path = (), sampled: bool = False) 
             for part in parts:
                 yield from instances(part, frame, path, sampled)
         case t.ForAll(over, body):
-            # A hypothesis about each member of a sequence extends from those that are used to all the others.
-            covered = is_exhaustive(over) or (is_counter(over.symbol) and bool(indexed_by(body, over.symbol)))
+            covered = _is_covered(term)
             if frame.run.hypothesis and not is_counter(over.symbol):
                 # Samples never establish a hypothesis about all reals, least of all when none lies in its range.
                 yield Instance(t.TRUE, frame, path, True)
@@ -206,6 +208,13 @@ def instances(term: Term, frame: Frame, path: Path = (), sampled: bool = False) 
             for outcome in outcomes:
                 inner_frame = frame.given_outcome(source, outcome)
                 yield from instances(term, inner_frame, (*path, (source, outcome)), sampled or not complete)
+
+
+@remembered
+def _is_covered(term: t.ForAll) -> bool:
+    """A hypothesis about each member of a sequence extends from those that are used to all the others."""
+    over = term.over
+    return is_exhaustive(over) or (is_counter(over.symbol) and bool(indexed_by(term.body, over.symbol)))
 
 
 def _missing_source(term: Term, frame: Frame) -> Hashable | None:

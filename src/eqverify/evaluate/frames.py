@@ -10,14 +10,12 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from flint import fmpq
-
 from ..core import terms as t
 from ..core.terms import Shape, Symbol, Term
 from .arrays import Value
 from .ledger import Ledger, TooCostly, Unsupported
 from .points import Key, Point
-from .scalars import Infinite, Scalar, floor, integer, is_whole
+from .scalars import Infinite, Scalar, floor, integer, is_whole, whole_number
 from .setting import Setting
 
 Member: TypeAlias = Callable[[tuple[Value, ...]], Value]
@@ -59,7 +57,7 @@ class Frame:
         self.run = run
         self.parent = parent
         self.symbols = frozenset(new or ())
-        self.bound: dict[Symbol, Any] = {**parent.bound, **(new or {})} if parent else {}
+        self.bound: dict[Symbol, Any] = {} if parent is None else {**parent.bound, **new} if new else {**parent.bound}
         self.outcomes: dict[Hashable, Value] = parent.outcomes if parent else {}
         self.memo: dict[Hashable, Any] = {}
 
@@ -88,7 +86,7 @@ class Frame:
         frames = self.run.ledger.frames
         child: Frame | None = frames.get((self, symbol, index))
         if child is None:
-            child = frames[self, symbol, index] = Frame(self.run, self, {symbol: fmpq(index)})
+            child = frames[self, symbol, index] = Frame(self.run, self, {symbol: whole_number(index)})
         return child
 
     def given_outcomes(self, outcomes: dict[Hashable, Value]) -> Frame:
@@ -109,15 +107,18 @@ class Frame:
     def ends(self, over: t.Over) -> tuple[int | None, int | None]:
         """The first and the last integer of a range; None where it is unbounded."""
 
-        def inward(end: Term | None, side: int) -> int | None:
-            value: Scalar = None if end is None else self.value(end)
-            if value is None or type(value) is Infinite:
-                return None
-            if not is_whole(value) and hasattr(value, "approach"):
-                raise Unsupported("the length of a sum or a product tends to a limit")
-            return integer(value if is_whole(value) else side * floor(side * value))
+        low, high = over.low, over.high
+        return None if low is None else self._inward(low, -1), None if high is None else self._inward(high, 1)
 
-        return inward(over.low, -1), inward(over.high, 1)
+    def _inward(self, end: Term, side: int) -> int | None:
+        value: Scalar = self.value(end)
+        if is_whole(value):
+            return integer(value)
+        if value is None or type(value) is Infinite:
+            return None
+        if hasattr(value, "approach"):
+            raise Unsupported("the length of a sum or a product tends to a limit")
+        return integer(side * floor(side * value))
 
     def through(self, over: t.Over) -> Iterator[tuple[int, Frame]]:
         """Each index of a finite range, with its frame."""

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from flint import fmpq
-
 from ..core import terms as t
 from ..core.terms import Symbol, Term
 from ..core.tree import free_symbols, walk
@@ -14,7 +12,7 @@ from .draws import Dice
 from .ledger import Undefined, Unsupported, Unsure
 from .machine import start
 from .points import Key, Point
-from .scalars import floor, integer
+from .scalars import floor, integer, whole_number
 from .setting import Setting
 
 
@@ -63,7 +61,7 @@ def choose(setting: Setting, point: Point, dice: Dice, wishes: Mapping[Symbol, i
         for value in options(symbol):
             if (trials := trials - 1) < 0:
                 break
-            point.values[Key(symbol)] = fmpq(value)
+            point.values[Key(symbol)] = whole_number(value)
             if (not rules[symbol] or holds(rules[symbol])) and extend(place + 1):
                 return True
         return False

@@ -17,13 +17,14 @@ from ..core.printing import to_latex
 from ..core.shapes import shape_of
 from ..core.terms import Term
 from ..core.tree import bare, free_symbols
+from ..memory import remembered
 from . import arrays, chance, conditions, functions, integrals, limits, members, optima, series, tables
 from .arrays import Array, Value, build, cells, each, pairwise
 from .frames import Frame, Run
 from .ledger import Undefined, Unsupported, current
 from .matrix_functions import matrix_power
 from .points import Key, Point
-from .scalars import ONE, ZERO, Infinite, divide, elementary, larger, order, power, real_power, smaller, tame
+from .scalars import ONE, ZERO, Infinite, divide, elementary, larger, order, power, rational, real_power, smaller, tame
 from .setting import Setting, is_endless
 
 _CONSTANTS: dict[str, Callable[[], Value]] = {
@@ -32,6 +33,11 @@ _CONSTANTS: dict[str, Callable[[], Value]] = {
     "i": lambda: acb(0, 1),
     "infinity": lambda: Infinite(1),
 }
+
+
+@remembered
+def _number(term: t.Num) -> Value:
+    return rational(term.value)
 
 
 def _fold(operation: Callable[[Value, Value], Value], parts: tuple[Term, ...], frame: Frame, empty: Value) -> Value:
@@ -143,7 +149,7 @@ def _refuse(term: Term, frame: Frame) -> Value:
 
 
 _RULES: dict[type, Callable[[Any, Frame], Value]] = {
-    t.Num: lambda term, frame: fmpq(*term.value.as_integer_ratio()),
+    t.Num: lambda term, frame: _number(term),
     t.Const: lambda term, frame: _CONSTANTS[term.name](),
     t.Var: members.variable,
     t.Call: members.call,

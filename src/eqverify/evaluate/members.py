@@ -11,7 +11,8 @@ from flint import fmpq
 
 from ..core import terms as t
 from ..core.terms import Shape, Symbol
-from ..core.tree import free_symbols
+from ..core.tree import children, free_symbols
+from ..memory import remembered
 from . import chance
 from .arrays import Array, Value, array, build, cells, each, leafwise, pairwise, rows_of, size, total
 from .frames import Frame, Member
@@ -30,10 +31,13 @@ class OutsideWindow(Unsupported):
 
 
 def variable(term: t.Var, frame: Frame) -> Value:
+    symbol = term.symbol
     if term.indices:
-        return read(frame, term.symbol, tuple([frame.value(index) for index in term.indices]))
-    found = frame.bound.get(term.symbol)
-    return read(frame, term.symbol, ()) if found is None else found
+        return read(frame, symbol, tuple([frame.value(index) for index in term.indices]))
+    found = frame.bound.get(symbol)
+    if found is None:
+        found = frame.run.recent.get((symbol,))
+    return read(frame, symbol, ()) if found is None else found
 
 
 def call(term: t.Call, frame: Frame) -> Value:
@@ -56,7 +60,7 @@ def read(frame: Frame, symbol: Symbol, actual: tuple[Value, ...]) -> Value:
         return found(actual) if callable(found) else found
     if symbol.arguments is not None or not all(map(is_whole, actual)):
         return _unknown(frame, symbol, actual)
-    name = (symbol, *[int(index.p) for index in actual])
+    name = (symbol, *map(integer, actual))
     found = frame.run.recent.get(name)
     if found is None:
         found = _unknown(frame, symbol, actual)
@@ -85,6 +89,8 @@ def _unknown(frame: Frame, symbol: Symbol, actual: tuple[Value, ...]) -> Value:
 
 
 def dimensions(frame: Frame, shape: Shape) -> tuple[int, int]:
+    if not shape:
+        return 1, 1
     rows, columns = frame.size(shape)
     if rows < 1 or columns < 1:
         raise Undefined("an array is empty")
@@ -118,8 +124,15 @@ def stored(frame: Frame, key: Key) -> Value:
     return value
 
 
+@remembered
+def _has_all_members(symbol: Symbol) -> bool:
+    return not any(map(children, symbol.family))
+
+
 def _member_frame(frame: Frame, key: Key) -> Frame:
     """The frame in which a member's shape is read. Raises if the family has no such member."""
+    if not key.symbol.shape and key.symbol.arguments is None and _has_all_members(key.symbol):
+        return frame
     for over, index in zip(key.symbol.family, key.indices, strict=False):
         inside = covers(frame, over, index)
         if inside is None:

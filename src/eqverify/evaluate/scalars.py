@@ -18,7 +18,10 @@ from .ledger import Kink, Undefined, Unsupported, Unsure, current
 
 Scalar: TypeAlias = Any
 
-ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
+_SMALL = {number: fmpq(number) for number in range(-8, 256)}
+SMALL_VALUES = {id(x): number for number, x in _SMALL.items()}
+"""By identity. Indices and sizes are these very objects, since asking flint for a value takes ten times as long."""
+ZERO, ONE, HALF = _SMALL[0], _SMALL[1], fmpq(1, 2)
 _DIGITS_PER_BIT = 0.30103
 
 
@@ -154,8 +157,12 @@ def standard(x: Scalar) -> Scalar:
     return x
 
 
+def whole_number(value: int) -> fmpq:
+    return _SMALL[value] if value in _SMALL else fmpq(value)
+
+
 def rational(value: Fraction | int) -> fmpq:
-    return fmpq(value.numerator, value.denominator)
+    return whole_number(value.numerator) if value.denominator == 1 else fmpq(value.numerator, value.denominator)
 
 
 def fraction(x: Scalar) -> Fraction:
@@ -169,7 +176,7 @@ def fraction(x: Scalar) -> Fraction:
 
 
 def is_whole(x: Scalar) -> bool:
-    return type(x) is fmpq and x.q == 1
+    return id(x) in SMALL_VALUES or (type(x) is fmpq and x.q == 1)
 
 
 def is_nought(x: Scalar) -> bool:
@@ -178,6 +185,8 @@ def is_nought(x: Scalar) -> bool:
 
 
 def integer(x: Scalar) -> int:
+    if id(x) in SMALL_VALUES:
+        return SMALL_VALUES[id(x)]
     if type(x) is fmpq:
         if x.q == 1:
             return int(x.p)

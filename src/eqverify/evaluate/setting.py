@@ -15,6 +15,7 @@ from ..core.shapes import shape_of
 from ..core.sizes import whole
 from ..core.terms import Symbol, Term
 from ..core.tree import bare, for_all, free_symbols, substitute, unknowns, walk
+from ..memory import remembered
 from .structure import degree
 
 _POSITIVE = {-1: t.ZERO}
@@ -30,6 +31,7 @@ def is_counter(symbol: Symbol) -> bool:
     return symbol.domain in ("integer", "size") and not symbol.shape and symbol.arguments is None
 
 
+@remembered
 def is_endless(over: t.Over) -> bool:
     return any(end is None or is_infinity(end) for end in (over.low, over.high))
 
@@ -50,6 +52,7 @@ def _lag(given: Term) -> int:
     return max([0, *(-offset for offset in offsets if offset)])
 
 
+@remembered
 def is_infinity(term: Term) -> bool:
     term = bare(term)
     return is_infinity(term.operand) if isinstance(term, t.Neg) else term == t.Const("infinity")

@@ -11,11 +11,13 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 from math import lcm
+from operator import itemgetter
 from typing import Any, Literal, TypeAlias
 
 from flint import fmpq
 
 from .. import work
+from ..memory import kept
 
 Kind = Literal[
     "index",  # a variable that ranges over args = (low, high); head = (number, is whole, has low, has high)
@@ -72,6 +74,11 @@ class Atom(int):
     """Its value is an integer."""
     poly: Poly
 
+    @kept
+    def anchors(self) -> dict[Poly, Any]:
+        """Of an index: where it stands in each pattern that has been matched."""
+        return {}
+
     @property
     def low(self) -> Poly | None:
         return self.args[0] if self.head[2] else None
@@ -117,6 +124,8 @@ def exponent(value: fmpq | Exponent) -> Exponent:
 def times(left: Monomial, right: Monomial) -> Monomial:
     if not left or not right:
         return left or right
+    if left[-1][0] < right[0][0]:
+        return left + right
     powers = dict(left)
     for atom, power in right:
         total = powers.get(atom, 0) + power
@@ -145,6 +154,7 @@ def partition(monomial: Monomial, chosen: Callable[[Atom], object]) -> tuple[Mon
 
 
 _NOUGHT, _UNIT = fmpq(0), fmpq(1)
+_BACKWARDS = itemgetter(slice(None, None, -1))
 _STEP = 30
 """In units of work."""
 _MOST_PRODUCTS = 100_000
@@ -156,18 +166,21 @@ class Poly:
     """Immutable. Its arithmetic knows no relation among atoms: `Context.reduce` applies those."""
 
     __slots__ = ("_atoms", "_hash", "_indices", "_inside", "_integers", "terms")
+    _atoms: list[Atom] | None
+    _hash: int | None
+    _inside: frozenset[Atom] | None
+    _indices: frozenset[Atom] | None
+    _integers: list[tuple[Monomial, int]] | None
 
     def __init__(self, terms: dict[Monomial, fmpq]) -> None:
         self.terms = terms
-        self._atoms: list[Atom] | None = None
-        self._hash: int | None = None
-        self._inside: frozenset[Atom] | None = None
-        self._indices: frozenset[Atom] | None = None
-        self._integers: list[tuple[Monomial, int]] | None = None
+        self._atoms = self._hash = self._inside = self._indices = self._integers = None
 
     def __hash__(self) -> int:
         if self._hash is None:
-            self._hash = hash(frozenset([(monomial, int(factor.p)) for monomial, factor in self.terms.items()]))
+            # Other coefficients are dear to hash, and seldom all that tells two polynomials apart.
+            offset = self.terms.get(())
+            self._hash = hash(frozenset(self.terms)) + (0 if offset is None else hash(int(offset.p)))
         return self._hash
 
     def __eq__(self, other: object) -> bool:
@@ -189,7 +202,15 @@ class Poly:
         return Poly({monomial: -factor for monomial, factor in self.terms.items()})
 
     def __sub__(self, other: Poly | Scalar) -> Poly:
-        return self + -other
+        terms = self.terms.copy()
+        for monomial, factor in (other if isinstance(other, Poly) else constant(other)).terms.items():
+            if monomial not in terms:
+                terms[monomial] = -factor
+            elif rest := terms[monomial] - factor:
+                terms[monomial] = rest
+            else:
+                del terms[monomial]
+        return Poly(terms)
 
     def __rsub__(self, other: Scalar) -> Poly:
         return -self + other
@@ -203,6 +224,8 @@ class Poly:
             raise GiveUp("a product is too large")
         if len(other.terms) == 1:  # distinct monomials stay distinct, so nothing is collected
             ((right, b),) = other.terms.items()
+            if b is _UNIT:
+                return Poly({times(left, right): a for left, a in self.terms.items()})
             return Poly({times(left, right): a * b for left, a in self.terms.items()})
         terms: dict[Monomial, fmpq] = {}
         for left, a in self.terms.items():
@@ -258,7 +281,7 @@ class Poly:
         """The atom, if this is nothing else."""
         if len(self.terms) == 1:
             for monomial, factor in self.terms.items():
-                if len(monomial) == 1 and monomial[0][1] == 1 and factor == _UNIT:
+                if len(monomial) == 1 and monomial[0][1] == 1 and (factor is _UNIT or factor == _UNIT):
                     return monomial[0][0]
         return None
 
@@ -297,10 +320,10 @@ class Poly:
     @property
     def leading(self) -> Monomial:
         """In the lexicographic order."""
-        return max(self.terms, key=lambda monomial: monomial[::-1])
+        return max(self.terms, key=_BACKWARDS)
 
     def has(self, kind: Kind) -> bool:
-        return any(atom.kind == kind for atom in self.inside)
+        return kind in [atom.kind for atom in self.inside]
 
     def by_power(self, atom: Atom) -> dict[Exponent, Poly]:
         """The coefficients of the powers of a top-level atom."""
@@ -338,11 +361,18 @@ def is_whole(monomial: Monomial) -> bool:
 
 
 def term(monomial: Monomial, factor: Scalar = _UNIT) -> Poly:
+    if factor is _UNIT and len(monomial) == 1 and monomial[0][1] == 1:
+        return monomial[0][0].poly  # with all that has been worked out about it
     return Poly({monomial: factor if type(factor) is fmpq else fmpq(factor)} if factor else {})
 
 
 def constant(value: Scalar) -> Poly:
-    return term((), value)
+    return _whole_number(value) if type(value) is int else term((), value)
+
+
+@lru_cache(maxsize=64)
+def _whole_number(value: int) -> Poly:
+    return term((), _UNIT if value == 1 else value)
 
 
 def add(parts: Iterable[Poly]) -> Poly:
@@ -432,7 +462,8 @@ class Table:
         atom.inside = frozenset([atom]).union(*[arg.inside for arg in args], *[index.inside for index in bound])
         own = [atom] if kind == "index" else []
         atom.indices = frozenset(own).union(*[arg.indices for arg in args], *[i.indices for i in bound]) - set(bound)
-        atom.poly = term(((atom, 1),))
+        atom.poly = poly = Poly({((atom, 1),): _UNIT})
+        poly._atoms, poly._inside, poly._indices = [atom], atom.inside, atom.indices
         return atom
 
     def index(self, number: int, low: Poly | None, high: Poly | None, whole: bool = True) -> Atom:

@@ -24,6 +24,9 @@ def primitive(poly: Poly) -> tuple[fmpq, Poly]:
     """(c, P) with poly = c·P, where P has coprime whole coefficients and a positive leading one."""
     if poly.atom is not None:
         return fmpq(1), poly
+    if len(poly.terms) == 1:
+        ((monomial, content),) = poly.terms.items()
+        return content, term(monomial)
     factors = poly.terms.values()
     content = fmpq(gcd(*[int(factor.p) for factor in factors]), lcm(*[int(factor.q) for factor in factors]))
     if poly.terms[poly.leading] < 0:
@@ -33,6 +36,8 @@ def primitive(poly: Poly) -> tuple[fmpq, Poly]:
 
 def common_monomial(poly: Poly) -> Monomial:
     """Each atom to the lowest power at which it occurs, counting absence as the power 0."""
+    if len(poly.terms) == 1:
+        return next(iter(poly.terms))
     rows = [dict(monomial) for monomial in poly.terms]
     lowest = [(atom, min([row.get(atom, 0) for row in rows])) for atom in poly.atoms]
     return tuple([(atom, power) for atom, power in lowest if power])

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
+from ..memory import kept
 from ..record import record
 from .algebra import ONE, Atom, Monomial, Poly, term
 
 if TYPE_CHECKING:
+    from flint import fmpq
+
     from .context import Context
 
 # A set of possible signs is a sum of these bits.
@@ -45,11 +47,15 @@ class Fact:
     subject: Atom | None = None
     """Of an equation: the atom that it was written to define."""
 
-    @cached_property
+    @kept
     def variables(self) -> tuple[Atom, ...]:
         return tuple(sorted(self.poly.indices | self.guard.indices))
 
-    @cached_property
+    @kept
+    def generality(self) -> int:
+        return len(self.variables)
+
+    @kept
     def families(self) -> set[tuple[str, object]]:
         """Those of the atoms that vary with the indices."""
         return {family(atom) for atom in self.poly.atoms if atom.indices} or {family(atom) for atom in self.poly.atoms}
@@ -67,7 +73,7 @@ class Rewrite:
     recursive: bool = False
     """The right side holds other members of the family on the left."""
 
-    @cached_property
+    @kept
     def pattern(self) -> Poly:
         return term(self.left)
 
@@ -81,20 +87,28 @@ def family(atom: Atom) -> tuple[str, object]:
     return atom.kind, None if atom.kind == "index" else atom.head
 
 
+def _anchors(variable: Atom, pattern: Poly) -> list[tuple[Atom, fmpq, Poly]]:
+    """The atoms of `pattern` that have `variable` in an argument, each with that argument's slope and offset."""
+    if pattern not in variable.anchors:
+        variable.anchors[pattern] = [
+            (anchor, slope, line[1])
+            for anchor in sorted(pattern.inside)
+            if variable in anchor.indices and anchor.kind in ("entry", "call", "matrix")
+            for arg in anchor.args
+            if (line := arg.linear_in(variable)) and not line[1].indices and (slope := line[0].number)
+        ]
+    return variable.anchors[pattern]
+
+
 def _candidates(variable: Atom, pattern: Poly, target: Poly) -> list[Poly]:
     """The values of `variable` that could make some part of `pattern` coincide with a part of `target`."""
-    anchors = [
-        (anchor, slope, line[1])
-        for anchor in sorted(pattern.inside)
-        if variable in anchor.indices and anchor.kind in ("entry", "call", "matrix")
-        for arg in anchor.args
-        if (line := arg.linear_in(variable)) and not line[1].indices and (slope := line[0].number)
-    ]
+    anchors = _anchors(variable, pattern)
     for anchor, slope, offset in anchors:
         kin = [atom for atom in sorted(target.inside) if atom.kind == anchor.kind and atom.head == anchor.head]
         found = [arg for atom in kin for arg in atom.args if arg.indices <= target.indices]
         if found:
-            return [(arg - offset) * (1 / slope) for arg in dict.fromkeys(found)]
+            plainly = slope == 1 and not offset
+            return [arg if plainly else (arg - offset) * (1 / slope) for arg in dict.fromkeys(found)]
     if anchors:
         return []
     plain = [atom for atom in sorted(target.inside) if atom.kind in ("index", "entry") and not atom.bound]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..record import record
 from . import arrays, binders, elementary, marginals, special, sums, trigonometry
-from .algebra import Atom, Poly, add, partition, term
+from .algebra import ONE, Atom, Poly, add, partition, term
 from .factoring import apart
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class Rebuilder:
     ) -> None:
         self.context, self.safe, self.everything, self.hook = context, safe, everything, hook
         self.values = {atom: value for atom, value in values.items() if value.atom is not atom or everything}
-        self.others = frozenset(atom for atom in values if atom.kind != "index")
+        self.others = frozenset([atom for atom in values if atom.kind != "index"])
 
     def poly(self, poly: Poly) -> Poly:
         if not self.everything and not self.others and poly.indices.isdisjoint(self.values):
@@ -41,15 +41,15 @@ class Rebuilder:
         context, parts = self.context, []
         context.table.spend(len(poly))
         for monomial, coefficient in poly:
-            changing, same = partition(monomial, self.changes)
-            result = term(same, coefficient)
+            changing, same = (monomial, ()) if self.everything else partition(monomial, self.changes)
+            result = ONE if not same and coefficient == 1 else term(same, coefficient)
             for atom, power in changing:
                 if atom.kind == "base" and atom not in self.values:
                     result *= elementary.magnitude(context, self.poly(atom.args[0]), power, self.safe)
                 else:
                     result *= elementary.atom_power(context, self.atom(atom), power, self.safe)
             parts.append(result)
-        return context.reduce(add(parts))
+        return context.reduce(parts[0] if len(parts) == 1 else add(parts))
 
     def changes(self, atom: Atom) -> bool:
         return self.everything or not atom.indices.isdisjoint(self.values) or not atom.inside.isdisjoint(self.others)

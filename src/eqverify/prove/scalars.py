@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from fractions import Fraction
-from functools import cached_property
+from itertools import compress, count
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -17,6 +17,7 @@ from ..core import terms as t
 from ..core.problem import Problem, Proof
 from ..core.terms import Symbol, Term
 from ..core.tree import free_symbols
+from ..memory import kept
 from ..record import record
 from .algebra import GiveUp
 
@@ -76,14 +77,14 @@ class Scalar:
     def __hash__(self) -> int:
         return hash(self._text)
 
-    @cached_property
+    @kept
     def _text(self) -> str:
         return f"{self.top}/{self.bottom}"
 
-    @cached_property
+    @kept
     def atoms(self) -> tuple[int, ...]:
-        degrees = zip(self.top.degrees(), self.bottom.degrees(), strict=True)
-        return tuple(place for place, (above, below) in enumerate(degrees) if above > 0 or below > 0)
+        parts = [part.degrees() for part in (self.top, self.bottom) if not part.is_constant()]
+        return tuple(sorted({place for degrees in parts for place in compress(count(), degrees)}))
 
     @property
     def number(self) -> Fraction | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from . import constants, elementary
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 _MOST_ROWS = 50
 _MOST_TERMS = 12
+_GENERALITY = attrgetter("generality")
 
 
 def may_be_empty(context: Context, indices: Iterable[Atom]) -> bool:
@@ -125,10 +127,12 @@ def _of_atom(context: Context, atom: Atom) -> int:
 
 def relevant(context: Context, target: Poly) -> Iterator[tuple[Poly, int]]:
     """The instances of facts that share an atom with `target`. Those that need no instantiating come first."""
+    if not context.facts:
+        return
     atoms = set(target.atoms)
     families = {family(atom) for atom in atoms}
     context.table.spend(len(context.facts) // 4)
-    for fact in sorted(context.facts, key=lambda fact: len(fact.variables)):
+    for fact in sorted(context.facts, key=_GENERALITY):
         if not fact.variables:
             if not atoms.isdisjoint(fact.poly.inside) and admits(context, fact, {}):
                 yield fact.poly, fact.signs
@@ -227,9 +231,11 @@ def _by_bounds(context: Context, poly: Poly) -> int:
     if len(poly) > _MOST_TERMS:
         return ANY
     context.table.spend(len(poly))
+    if (lone := poly.atom) is not None and not rows_about(context, lone):
+        return ANY
     rows: dict[Row, None] = {}
     pending, seen = list(poly.terms), {(), *poly.terms}
-    if poly.atom is None and len(poly.atoms) > 1:
+    if lone is None and len(poly.atoms) > 1:
         rows.update(dict.fromkeys(row for fact in relevant(context, poly) for row in _rows(*fact)))
     for place, monomial in enumerate(pending):
         found = _rows_of_monomial(context, monomial) if monomial else []

@@ -23,9 +23,13 @@ from .indices import is_variable_letter, read_size
 def declaration(cx: Context, mention: Mention, *kinds: str) -> Declaration | None:
     """The latest declaration of this very spelling, or else of the family that it may belong to."""
     declared = cx.run.scope.declarations.get(mention.name)
-    own = declared and [one for one in reversed(declared) if one.kind in kinds and one.mention.key == mention.key]
+    if not declared:
+        return None
+    own = [one for one in reversed(declared) if one.kind in kinds and one.mention.key == mention.key]
     if not own:
         return None
+    if own[0].mention.indices == mention.indices:
+        return own[0]
     exact = (one for one in own if one.mention.indices == mention.indices)
     general = (one for one in own if _is_general(cx, one.mention))
     return next(exact, None) or next(general, None)
