@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import count
+from itertools import chain, count, zip_longest
 
 from ..notation.names import Name, mentions
 from ..record import record, replace
@@ -22,6 +22,7 @@ _REMEMBERED = 16
 _MOST_DEFINITIONS = 24
 _MOST_CONDITIONS = 8
 _MOST_EQUATIONS = 8
+_MOST_RECENT = 5
 
 
 @record(eq=False)
@@ -33,6 +34,12 @@ class Stated:
     passage: Passage | None = None
     """None for a directive."""
     order: int = 0
+
+    @property
+    def is_hypothesis(self) -> bool:
+        """In a theorem or a proof, "suppose that B = Cᵀ" does not say what B is anywhere else."""
+        own = self.passage
+        return own is not None and own.stance == "posed" and own.setting in ("statement", "proof")
 
     def bearing(self, passage: Passage) -> Bearing:
         own = self.passage
@@ -65,7 +72,8 @@ class Context:
             if stated.passage is None:
                 self._ordered[letter] = [*self._ordered[letter][-4 * _REMEMBERED :], stated]
                 continue
-            table = self._meanings if fact.kind in MEANINGS else self._others
+            lasting = fact.kind in MEANINGS and not (fact.kind == "abbreviation" and stated.is_hypothesis)
+            table = self._meanings if lasting else self._others
             table[letter] = [old for old in table[letter] if not _supersedes(stated, old)]
             table[letter] = [*table[letter][1 - _REMEMBERED :], stated]
 
@@ -79,17 +87,23 @@ class Context:
     def meanings(self, letters: Iterable[str]) -> list[Stated]:
         """The declarations, definitions and directives that these letters lead to, nearest first."""
         found: dict[Stated, None] = {}
-        seen = sorted(letters)
-        for letter in seen:
-            inferred = (one for one in self._meanings.get(letter, ())[::-1] if len(found) < _MOST_DEFINITIONS)
-            for one in (one for group in (self._ordered.get(letter, ()), inferred) for one in group):
+        seen = set(letters)
+        fresh = sorted(seen)
+        while fresh:
+            ordered = (one for letter in fresh for one in self._ordered.get(letter, ()))
+            # Each letter's latest comes before any letter's older ones.
+            stacks = (self._meanings.get(letter, ())[::-1] for letter in fresh)
+            inferred = (one for rank in zip_longest(*stacks) for one in rank if one and len(found) < _MOST_DEFINITIONS)
+            for one in chain(ordered, inferred):
                 if one not in found and _is_about(one.fact, seen) and self.remembers(one):
                     found[one] = None
-                    seen.extend(sorted(one.fact.letters.difference(seen)))
+            fresh = sorted({letter for one in found for letter in one.fact.letters} - seen)
+            seen.update(fresh)
         return list(found)
 
     def others(self, passage: Passage, letters: frozenset[str], names: frozenset[str]) -> list[Stated]:
-        """The latest hypotheses about just these letters, and the latest equations with a side in just these names."""
+        """The latest hypotheses about just these letters, the latest equations with a side in just these names, and
+        the last few statements of the section that have any of them."""
         filed = {one for letter in letters for one in self._others.get(letter, ()) if self.remembers(one)}
         latest = sorted((one for one in filed if _is_current(one, passage)), key=lambda one: -one.order)
         conditions = [one for one in latest if one.fact.kind != "equation" and one.fact.within(letters)]
@@ -98,7 +112,8 @@ class Context:
             for one in latest
             if any(labels(side) and labels(side) <= names for sides in one.fact.equalities for side in sides)
         ]
-        return [*conditions[:_MOST_CONDITIONS], *equations[:_MOST_EQUATIONS]]
+        recent = [one for one in latest if one.bearing(passage) != "far" and labels(one.fact.node) & names]
+        return [*conditions[:_MOST_CONDITIONS], *equations[:_MOST_EQUATIONS], *recent[:_MOST_RECENT]]
 
 
 def _is_current(stated: Stated, passage: Passage) -> bool:
@@ -109,15 +124,14 @@ def _is_current(stated: Stated, passage: Passage) -> bool:
     return fact.kind != "value" or stated.passage is None or passage.number - stated.passage.number < 6
 
 
-def _is_about(fact: Fact, letters: list[str]) -> bool:
-    words = [name.letter.lower() for name in fact.subjects]
-    return not words or any(word in letters or (word.isalpha() and set(word) <= set(letters)) for word in words)
+def _is_about(fact: Fact, letters: set[str]) -> bool:
+    return not fact.subjects or any(one in letters or (one.isalpha() and set(one) <= letters) for one in fact.topics)
 
 
 def _supersedes(later: Stated, earlier: Stated) -> bool:
     """A name that is declared anew, given another value, or introduced in a later section, has lost its old one."""
     new, old = later.fact, earlier.fact
-    if later.premise.part is None and later.premise == earlier.premise:
+    if new.kind == old.kind and look(new.node) == look(old.node):
         return True
     if not (old.subjects and old.subjects <= new.subjects and later.passage and earlier.passage):
         return False
@@ -127,4 +141,6 @@ def _supersedes(later: Stated, earlier: Stated) -> bool:
     if new.kind == old.kind == "declaration":
         return later.passage.number > earlier.passage.number + 1
     moved = later.passage.section != earlier.passage.section
+    if moved and new.kind == old.kind == "abbreviation" and new.equalities and old.equalities:
+        return look(new.equalities[0][0]) == look(old.equalities[0][0])
     return moved and "declaration" in (new.kind, old.kind) and old.kind != "function"

@@ -56,6 +56,14 @@ _FUNCTIONS = {
     r"softplus\b": r"\log(1 + e^t)",
     r"hyperbolic tangent\b": r"\tanh t",
 }
+_OF_NORMAL = re.compile(rf"({_SLOTS}) (?:is|are|be|denotes?) ([\w .,-]{{0,120}})")
+_NORMAL = re.compile(r"\b(?:standard|unit) (?:normal|gaussian)")
+_LAW_FUNCTIONS = re.compile(
+    r"(?P<cumulative>cumulative \w+|(?<!probability )distribution function|c\.?d\.?f)"
+    r"|density|probability distribution|p\.?d\.?f"
+)
+_NORMAL_CDF = r"\frac{1}{2} \left(1 + \operatorname{erf}\left(\frac{t}{\sqrt{2}}\right)\right)"
+_NORMAL_PDF = r"\frac{1}{\sqrt{2 \pi}} \exp\left(-\frac{t^2}{2}\right)"
 _CALLED = re.compile(rf"\s*({_LETTER})\s*(?:\((?:\\cdot|[a-z ]+)\))?\s*(?:[,.]?\s*$|:|\\colon)")
 _QUALITY = re.compile(
     rf"(?:({SLOT}) ?-? ?)?\b((?<!-)(?:strongly |strictly )?(?:convex|concave)|smooth|lipschitz)\b(?! (?:set|hull|comb))"
@@ -82,6 +90,9 @@ def described(text: str, latex: Formulas) -> Iterator[tuple[str, Kind]]:
     def spelt(slot: str | None) -> str:
         return latex(int(slot[1:-1])).strip(" ,.") if slot else ""
 
+    for found in _OF_NORMAL.finditer(text):
+        names = [_CALLED.match(latex(int(number))) for number in NUMBERED.findall(found[1])]
+        yield from _of_normal(names, found[2].lower())
     for found in _DERIVATIVE.finditer(text):
         yield from _derivative(found[2].lower(), *map(spelt, found.group(1, 3, 4)))
     for found in _BLOCKS.finditer(text):
@@ -106,6 +117,16 @@ def _of_functions(subjects: str, words: str, latex: Formulas) -> Iterator[tuple[
                 yield rf"{name[1]} \text{{ is }} {latex(int(constant[1:-1]))}\text{{-{quality}}}", "condition"
             elif quality in ("convex", "concave") and name[1].islower():
                 yield rf"{name[1]} \text{{ is {quality}}}", "condition"
+
+
+def _of_normal(names: list[re.Match[str] | None], words: str) -> Iterator[tuple[str, Kind]]:
+    """As in "φ and Φ are the density and the distribution function of the standard normal"."""
+    kinds = list(_LAW_FUNCTIONS.finditer(words))
+    if _NORMAL.search(words) and len(kinds) == len(names) and not re.search("inverse|quantile|multivariate|log", words):
+        for name, kind in zip(names, kinds, strict=True):
+            yield from (
+                [(f"{name[1]}(t) = {_NORMAL_CDF if kind['cumulative'] else _NORMAL_PDF}", "function")] if name else ()
+            )
 
 
 def _derivative(word: str, name: str, function: str, variable: str) -> Iterator[tuple[str, Kind]]:

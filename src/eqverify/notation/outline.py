@@ -12,11 +12,12 @@ from .letters import INDEX_LETTERS
 from .names import is_dots, items_of, mention_of, mentions, offset_of, simple_name
 from .phrases import phrase, space
 from .respelling import respelt, shared_bounds
+from .rows import GOALS
+from .shorthand import in_full
 
 _ORDER = ("<", "<=", ">", ">=", "!=")
 INCREMENT = r"\Delta"
 """Among the words that are joined, it makes Δx one name."""
-GOALS = {"minimize": "min", "minimise": "min", "maximize": "max", "maximise": "max"}
 
 
 @record
@@ -50,7 +51,7 @@ def outline(formula: s.Formula, source: str) -> list[Part]:
         if clause.keyword in ("label", "remark") or not clause.parts:
             keyword = clause.keyword if clause.keyword in ("where", "subject to") else keyword
             continue
-        node = respelt(_content(clause), source)
+        node = in_full(respelt(_content(clause), source), source)
         guards = (node, *_quantified(node)) if clause.keyword == "for all" else (node,)
         if clause.keyword in ("where", "subject to", "for", "for all", "if"):
             keyword = clause.keyword.removesuffix(" all")

@@ -8,8 +8,8 @@ from dataclasses import replace
 from ..latex import syntax as s
 from ..record import record
 from .names import Name, items_of, mention_of, mentions
-from .outline import GOALS
 
+GOALS = {"minimize": "min", "minimise": "min", "maximize": "max", "maximise": "max"}
 EXTREMA = {"max": "max", "min": "min", "sup": "max", "inf": "min", "argmax": "argmax", "argmin": "argmin"}
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
+from ...core.functions import SPELLINGS
 from ...errors import InputError
 from ...latex import syntax as s
 from ...latex.macros import Macros
@@ -21,6 +22,7 @@ from ...notation.scope import DEFINING, Scope
 from ...record import record
 from ...results import Role
 from ...steps import Bearing, Kind, Premise
+from .likeness import EQUALS
 
 MEANINGS: tuple[Kind, ...] = ("declaration", "function", "abbreviation")
 """The kinds of premise that say what a name is."""
@@ -37,7 +39,7 @@ _REASONS: dict[Basis, str] = {
     "redefinition": "it restates a name that has a definition",
 }
 _EQUALS = ("=", ":=", "=:", "equiv")
-_THROWAWAY = frozenset("abcfghuvxyz")
+_THROWAWAY = frozenset("abcfghijuvxyz")
 """Letters that each section uses in its own way, often saying so only in words."""
 
 
@@ -60,7 +62,7 @@ class Fact:
     @cached_property
     def topics(self) -> frozenset[str]:
         """The letters that it is about."""
-        return frozenset(name.letter.lower() for name in self.subjects) or self.letters
+        return frozenset(map(_topic, self.subjects)) or self.letters
 
     @property
     def is_stale(self) -> bool:
@@ -85,9 +87,9 @@ class Fact:
         found = scope.definitions_of(self.content) if self.subjects and self.kind != "declaration" else []
         return scope.with_definitions(found) if found else scope.assuming(self.content)
 
-    def as_hypothesis(self, left: s.Node, right: s.Node) -> Fact:
-        """One of its equations, as something assumed that defines nothing."""
-        chain = s.Chain((left, right), (s.Operator("="),), start=left.start, end=right.end)
+    def as_hypothesis(self, left: s.Node, right: s.Node, sign: s.Operator = EQUALS) -> Fact:
+        """One of its links, as something assumed that defines nothing."""
+        chain = s.Chain((left, right), (sign,), start=left.start, end=right.end)
         part = replace(self.content, node=chain) if isinstance(self.content, Part) else Part(chain, "")
         return replace(self, kind="condition", node=chain, subjects=frozenset(), content=part)
 
@@ -115,9 +117,21 @@ def equal_sides(node: s.Node) -> Iterator[tuple[s.Node, ...]]:
 
 @remembered
 def letters_in(node: s.Node) -> frozenset[str]:
-    """Without case, font or accent, since xᵢⱼ is an entry of X. A word counts as its letters too: it may be joined."""
-    found = {mention.name.letter.lower() for mention in mentions(node)}
-    return frozenset(found.union(*(word for word in found if word.isalpha())))
+    """Without case or bold, since xᵢⱼ is an entry of X. What is said of x bears on x̂ too, but not conversely.
+
+    A word counts as its letters too, since it may be joined; but not the name of an operator."""
+    names = [one.name for one in mentions(node)]
+    spelt = (name.letter.lower() for name in names if name.word and not _is_operator(name))
+    return frozenset({*map(_topic, names), *(name.letter.lower() for name in names)}.union(*spelt))
+
+
+def _topic(name: Name) -> str:
+    marks = (*name.accents, *[name.font] * (name.font in ("cal", "scr", "frak", "bb")))
+    return " ".join((name.letter.lower(), *marks))
+
+
+def _is_operator(name: Name) -> bool:
+    return getattr(name.base, "operator", False) or name.letter.lower() in SPELLINGS
 
 
 def concluded(part: Part) -> Part:

@@ -11,6 +11,7 @@ from ...notation.records import definable, head_of, is_standard
 from ...notation.roles import Judged
 from ...notation.rows import Row
 from ...steps import Step
+from .consequences import is_repeated
 from .facts import Fact, fact_of
 from .likeness import ZERO, labels, look, looks_in, size
 from .miniature import is_density
@@ -98,10 +99,11 @@ def _opening(step: Step, statement: Judged, asked: Question, *, first: bool) -> 
         for sides in fact.equalities
         if fact.bearing != "afterword" and (fact.bearing != "far" or fact.kind in ("function", "abbreviation"))
     ]
-    if asked.is_equation and any({look(left), look(right)} <= set(map(look, sides)) for _, sides in earlier):
-        return None  # said again in the same words
     if statement.part.keyword or (statement.role == "update" and statement.basis != "marked"):
         return None
+    if is_repeated(asked):  # a sentence only recalls it, but a display that is shown again must stay the same
+        shown = step.display and step.stance != "posed" and step.cue != "changes"
+        return replace(asked, standing="restated", claimed=True) if shown else None
     told = step.cue in ("follows", "stationary") and step.stance != "posed"
     sources = _sources(step, asked) if first and (step.display or step.stance != "posed") else ()
     # The words before a display lead to its first row, and the next row may be the next equation of a system.

@@ -15,17 +15,19 @@ from ...core.problem import Link, Refutation
 from ...core.tree import unknowns
 from ...latex import syntax as s
 from ...notation.letters import INDEX_LETTERS
-from ...notation.names import Known, mention_of
+from ...notation.names import mention_of
 from ...notation.outline import objective_of
 from ...notation.rows import Row, base_of
 from ...record import record
 from ..readings import Ruling
 from .abstracting import abstracted
+from .consequences import as_repetition, by_estimates, by_form
 from .facts import MEANINGS, Fact, letters_in
 from .likeness import ZERO, grouped, labels, look, signed_terms, size, total
 from .miniature import holds_in_miniature
 from .neighbours import unpowered
 from .operands import cores, every_operand, has_names, operands, without_shared_terms, word_of
+from .paraphrases import Motion, with_named_gradients
 from .rewriting import Rewriter, Rule, derivative_of, rules_of, solved_for, unknowns_of, variables_in
 from .trial import Question, Route, Sides, Trial, bearing_on
 
@@ -38,6 +40,7 @@ _LONGEST_LONE = 30
 _CONSTANTS = frozenset({"e", "i", r"\pi"})
 """A text that has used these as variables may still mean the constants."""
 BY_FORM = "whatever its operands are"
+AS_STATED = "as the text states it elsewhere"
 IN_PART = "in the only part where the two sides differ"
 _LONGEST = 250
 """Letters and numbers in the two sides, once the premises are substituted."""
@@ -228,9 +231,11 @@ class Inquiry:
             if len(costly) > self.trial.step.effort // 3 + self.is_plausible or self.trial.clock.is_low:
                 break
             link = self.trial.read(question, route)
-            if link and not (question.claimed or self.is_plausible) and not self.trial.is_computed(link):
+            if link and not (question.claimed or self.is_plausible or route.spent) and not self.trial.is_computed(link):
                 continue
-            ruling = self.trial.passing(link, hopeful=self.is_plausible or (question.claimed and self._is_unknown))
+            ruling = self.trial.passing(
+                link, hopeful=not route.hypotheses and (self.is_plausible or (question.claimed and self._is_unknown))
+            )
             if link and ruling and not (how and ruling.decision.code == "rounded"):
                 return Support(link, ruling, route, how)
             costly |= {link} if link and self.trial.was_costly(link) else set()
@@ -241,6 +246,8 @@ class Inquiry:
         question = self.question
         if question.standing == "forced":
             yield question, Route(question.usual), ""
+        if question.claimed and self.trial.step.display and (repeated := as_repetition(question)):
+            yield *repeated, AS_STATED
         for route in (route for route, holds in self.sketched if holds):
             if route.is_general and (sides := abstracted(*route.posed(*question.sides))) and holds_in_miniature(sides):
                 yield question.with_sides(*sides), replace(route, spent=True), BY_FORM
@@ -251,6 +258,11 @@ class Inquiry:
             # With a value put in, what is inside a derivative or a mean is equal at one point only.
             for sides in self.cores(route.posed(*question.sides)) if route.is_general else ():
                 yield question.with_sides(*sides), replace(route, spent=True), IN_PART
+            if formal := by_form(question, route):
+                yield *formal, BY_FORM
+        if question.is_order and question.standing != "aside":
+            yield from ((*estimate, BY_FORM) for estimate in by_estimates(question, self.declared))
+        yield from self._paraphrased() if question.standing != "aside" else ()
         if letters_in(question.part.node) <= _CONSTANTS:
             yield question, Route(()), ""
         if self.is_plausible or question.claimed or (question.standing in ("lone", "restated") and self._is_small):
@@ -260,13 +272,22 @@ class Inquiry:
         yield question, self.without_laws(Route(self.local)), ""
         if not question.is_equation and self._fails_with_all():
             return
-        if not question.is_equation and (sides := abstracted(*question.sides)) and _have_same_operands(sides):
-            yield question.with_sides(*sides), Route((*self.declared, *self.bounds)), BY_FORM
         if not self.is_false_in_miniature:
             yield question, Route(self.declared), ""
             for sides in self.cores(question.sides)[:1] if not self.is_plausible else ():
                 yield question.with_sides(*sides), Route(self.trusted), IN_PART
         yield from islice(self._hypotheses(), 1 if self.is_false_in_miniature else self.trial.step.effort)
+
+    def _paraphrased(self) -> Iterator[tuple[Question, Route, str]]:
+        question, motion = self.question, Motion(self.question.part.node, self.question.facts)
+        for route in self.substitutions if question.is_equation else self.substitutions[:2]:
+            posed = route.posed(*question.sides)
+            moved = tuple(map(motion, posed))
+            left, right = map(with_named_gradients, posed if moved == posed else route.posed(*moved))
+            if (left, right) == posed and not route.substitutes:
+                return
+            if route.is_general and (not question.is_equation or holds_in_miniature((left, right))):
+                yield question.with_sides(left, right), replace(route, spent=True), ""
 
     @property
     def _is_small(self) -> bool:
@@ -279,7 +300,7 @@ class Inquiry:
         if self.question.is_equation:
             found = list(cores(*sides))
             return [found[-1], *found[:1]][: len(found)] if found else []
-        pair = without_shared_terms(*sides) if self.question.sign.name in ("<", "<=", ">", ">=") else None
+        pair = without_shared_terms(*sides) if self.question.is_order else None
         return [pair] if pair else []
 
     @property
@@ -309,12 +330,6 @@ class Inquiry:
         for chosen in dict.fromkeys(map(tuple, choices)):
             if chosen:
                 yield question, Route((*self.trusted, *chosen)), ""
-
-
-def _have_same_operands(sides: Sides) -> bool:
-    """A bound may drop a norm, but one that brings in a new operand has used some fact about it."""
-    left, right = ({look(node) for node in s.walk(side) if isinstance(node, Known)} for side in sides)
-    return left <= right or right <= left
 
 
 def _may_substitute(fact: Fact) -> bool:

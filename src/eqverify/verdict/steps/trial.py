@@ -71,6 +71,10 @@ class Question:
     def is_equation(self) -> bool:
         return self.sign.name in ("=", ":=", "=:", "equiv")
 
+    @property
+    def is_order(self) -> bool:
+        return self.sign.name in ("<", "<=", ">", ">=")
+
     @cached_property
     def usual(self) -> tuple[Fact, ...]:
         return usual_facts(self.facts)
@@ -106,6 +110,8 @@ class Route:
     """Whether the substitutions have been made already."""
     literal: bool = False
     """Whether undeclared names mean what they usually do, as they would outside a text."""
+    hypotheses: tuple[Fact, ...] = ()
+    """Statements that have the same symbols for their operands as the link has."""
 
     @cached_property
     def _rewriter(self) -> Rewriter:
@@ -141,7 +147,7 @@ class Route:
 
     @property
     def used(self) -> list[Fact]:
-        return [fact for fact in (*(rule.fact for rule in self.rules), self.source) if fact]
+        return [fact for fact in (*(rule.fact for rule in self.rules), self.source, *self.hypotheses) if fact]
 
 
 def bearing_on(nodes: Iterable[s.Node], facts: Sequence[Fact]) -> tuple[Fact, ...]:
@@ -178,7 +184,7 @@ class Trial:
         """The link as the engine is to check it, or why it cannot be read that way. None if time ran out."""
         route, whole = route.for_reader(), question.part.node
         sides = route.posed(*question.sides)
-        facts = bearing_on([*sides, whole], route.facts)
+        facts = (*bearing_on([*sides, whole], route.facts), *route.hypotheses)
         key = (*map(look, sides), question.sign.name, facts, id(question.part), route.literal)
         if key not in self._links:
             chain = s.Chain(sides, (question.sign,), start=question.left.start, end=question.right.end)

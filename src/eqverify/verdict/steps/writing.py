@@ -88,6 +88,8 @@ def _premises(outcome: Outcome) -> tuple[int, ...]:
         letters = letters_of(link)
         for fact in bearing_on(outcome.question.sides, route.facts):
             defining = fact.kind in ("function", "abbreviation")
-            if fact.topics & letters and (named if defining else fact.kind == "declaration" or problem.givens):
+            if any(topic.partition(" ")[0] in letters for topic in fact.topics) and (
+                named if defining else fact.kind == "declaration" or problem.givens
+            ):
                 used.append(fact)
     return tuple(sorted({fact.place for fact in used if fact.place is not None}))

@@ -1,0 +1,224 @@
+"""A link as a consequence of what the text has stated, whatever the operands of both mean.
+
+A proof by estimates puts one bound into another, or does the same to both sides. The link and the earlier statements
+get the same symbols for the same operands, and the engine is left with a small problem about numbers.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice, product
+
+from ...core.functions import SPELLINGS
+from ...latex import syntax as s
+from ...notation.names import Known, items_of, mention_of
+from ...notation.rows import is_derivative
+from ...record import record
+from .abstracting import Abstraction
+from .facts import Fact
+from .likeness import BESIDE, EQUALS, ZERO, look, row_of, size
+from .operands import every_operand, word_of
+from .rewriting import Rewriter, Rule
+from .signs import is_nonnegative
+from .trial import Question, Route
+
+_TURNED = {">": "<", ">=": "<="}
+_ORDERS = ("<", "<=")
+_EQUAL = ("=", ":=", "=:", "equiv")
+_NEAREST = ("directive", "cited", "previous", "afterword", "proof", "near", "far")
+_MOST_HYPOTHESES = 7
+_MOST_BRIDGES = 3
+_LONGEST_DETOUR = 2
+_TIME = s.Letter("t")
+_LONGEST = 90
+_LONGEST_RANGE = 5
+
+Attempt = tuple[Question, Route]
+
+
+@record
+class _Relation:
+    """One link of a statement, with its smaller side first."""
+
+    fact: Fact
+    left: s.Node
+    sign: s.Operator
+    right: s.Node
+
+    @property
+    def names(self) -> frozenset[str]:
+        return _names(self.left) | _names(self.right)
+
+    @property
+    def is_range(self) -> bool:
+        return self.sign.name in _ORDERS and len(self.names) == 1
+
+    def under(self, abstraction: Abstraction) -> _Relation:
+        return replace(self, left=abstraction(self.left), right=abstraction(self.right))
+
+    def hypothesis(self) -> Fact:
+        return self.fact.as_hypothesis(self.left, self.right, self.sign)
+
+
+def _names(side: s.Node) -> frozenset[str]:
+    """Of a side that has been abstracted."""
+    atoms = (one for one in s.walk(side) if isinstance(one, Known | s.Letter | s.Word))
+    constants = (s.Letter("e"), s.Letter(r"\pi"))
+    return frozenset(
+        look(one) for one in atoms if one not in constants and getattr(one, "text", "").lower() not in SPELLINGS
+    )
+
+
+def _oriented(fact: Fact, left: s.Node, sign: str, right: s.Node) -> Iterator[_Relation]:
+    sign, left, right = (_TURNED[sign], right, left) if sign in _TURNED else (sign, left, right)
+    for one, other in product(items_of(left), items_of(right)):
+        if not any(isinstance(node, s.Blank | s.Mark | s.Chain) for node in (one, other)):
+            yield _Relation(fact, one, EQUALS if sign in _EQUAL else s.Operator(sign), other)
+
+
+def _relations(fact: Fact) -> Iterator[_Relation]:
+    """What each of its chains comes to, and then its links."""
+    for statement in (one for one in items_of(fact.node) if isinstance(one, s.Chain)):
+        sides, signs = statement.sides, [sign.name for sign in statement.relations]
+        strictness = {sign for sign in signs if sign not in _EQUAL}
+        if len(signs) > 1 and (strictness <= {"<", "<="} or strictness <= {">", ">="}):
+            yield from _oriented(fact, sides[0], min(strictness, key=len, default="="), sides[-1])
+        for left, sign, right in zip(sides, signs, sides[1:], strict=False):
+            if sign in (*_ORDERS, *_TURNED, *_EQUAL):
+                yield from _oriented(fact, left, sign, right)
+
+
+def _is_same(question: Question, relation: _Relation) -> bool:
+    ours = next(_oriented(relation.fact, question.left, question.sign.name, question.right), None)
+    if ours is None or any(isinstance(side, s.Listing) for side in question.sides):
+        return False
+    pairs = [(look(one.left), look(one.right)) for one in (ours, relation)]
+    return ours.sign == relation.sign and (pairs[0] == pairs[1] or (ours.sign == EQUALS and pairs[0] == pairs[1][::-1]))
+
+
+def _said_before(question: Question) -> _Relation | None:
+    facts = (fact for fact in reversed(question.facts) if fact.place is not None and fact.bearing != "afterword")
+    return next((one for fact in facts for one in _relations(fact) if _is_same(question, one)), None)
+
+
+def is_repeated(question: Question) -> bool:
+    return _said_before(question) is not None
+
+
+def as_repetition(question: Question) -> Attempt | None:
+    """If the text, or the proof of this theorem, has this very link."""
+    said = _said_before(question)
+    if said is None:
+        return None
+    symbol = Abstraction(()).symbol
+    given = replace(said, left=symbol(said.left), right=symbol(said.right)).hypothesis()
+    return question.with_sides(*map(symbol, question.sides)), Route((), hypotheses=(given,), spent=True)
+
+
+def by_form(question: Question, route: Route) -> Attempt | None:
+    """An equation with the route's substitutions made, and with any equation that it solves as a hypothesis."""
+    solved = [(rule.fact, rule.solved) for rule in route.rules if rule.fact and rule.solved]
+    direct = replace(route, rules=tuple(rule for rule in route.rules if not rule.solved))
+    sides, stated = direct.posed(*question.sides), [(fact, direct.posed(*pair)) for fact, pair in solved]
+    abstraction = Abstraction([*sides, *(side for _, pair in stated for side in pair)], names=True)
+    formal = question.with_sides(*map(abstraction, sides))
+    if route.equation or abstraction.is_idle:
+        return None
+    given = tuple(fact.as_hypothesis(*map(abstraction, pair)) for fact, pair in stated)
+    return formal, replace(direct, hypotheses=given, spent=True)
+
+
+def by_estimates(question: Question, declared: tuple[Fact, ...]) -> Iterator[Attempt]:
+    """An inequality with the statements about its own operands, and then with each that leads from them to others."""
+    facts = [fact for bearing in _NEAREST for fact in reversed(question.facts) if fact.bearing == bearing]
+    every = [one for fact in facts if fact.kind != "declaration" for one in _relations(fact)]
+    every = [one for one in every if size(one.left) + size(one.right) < _LONGEST and not _is_same(question, one)]
+    current = [one for one in every if _is_current(one)]
+    current += list(_at_arguments(question, current))
+    nodes = [*question.sides, *(side for one in current for side in (one.left, one.right))]
+    abstraction = Abstraction(nodes, ordered=True, names=True)
+    goal = question.with_sides(*map(abstraction, question.sides))
+    own = _names(goal.left) | _names(goal.right)
+    known = _consistent(one.under(abstraction) for one in (*current, *_signs_by_definition(every)))
+    # What comes later in the sentence may explain the step, but may not be the step's own consequence.
+    known = [one for one in known if one.fact.bearing != "afterword" or not own <= one.names]
+    bridges = [one for one in known if one.names & own and one.names - own and not one.is_range]
+    bridges.sort(key=lambda one: -len(one.names & own) / len(one.names))
+    choices = (_about(names, own, known) for names in chain([own], (_closed(own, one, known) for one in bridges)))
+    for chosen in islice(dict.fromkeys(choices), 1 + _MOST_BRIDGES):
+        if chosen or not abstraction.is_idle:
+            yield goal, Route(declared, hypotheses=tuple(one.hypothesis() for one in chosen), spent=True)
+
+
+def _is_current(relation: _Relation) -> bool:
+    """Of another section, only the range of a name still holds."""
+    if relation.fact.bearing != "far":
+        return True
+    return relation.sign != EQUALS and size(relation.left) + size(relation.right) < _LONGEST_RANGE
+
+
+def _signs_by_definition(relations: Sequence[_Relation]) -> Iterator[_Relation]:
+    """A name that is defined as a sum of squares and norms, say, is not negative."""
+    known = {look(one.right) for one in relations if one.sign != EQUALS and isinstance(one.left, s.Number)}
+    defining = [one for one in reversed(relations) if one.sign == EQUALS and one.fact.kind == "abbreviation"]
+    for one in defining:
+        if (
+            mention_of(one.left)
+            and look(one.left) not in known
+            and not one.fact.is_stale
+            and is_nonnegative(one.right, known)
+        ):
+            known.add(look(one.left))
+            yield _Relation(one.fact, ZERO, s.Operator("<="), one.left)
+
+
+def _consistent(relations: Iterable[_Relation]) -> list[_Relation]:
+    """Of the statements that compare the same two sides, as the cases of a proof do, the nearest."""
+    found: dict[frozenset[str], _Relation] = {}
+    for one in relations:
+        found.setdefault(frozenset(map(look, (one.left, one.right))), one)
+    return [one for sides, one in found.items() if len(sides) == 2 and one.names]
+
+
+def _closed(own: frozenset[str], bridge: _Relation, known: Sequence[_Relation]) -> frozenset[str]:
+    """The names of a statement, and of the nearest ones that say more of those that it brings in."""
+    chosen = [bridge]
+    for _ in range(_LONGEST_DETOUR):
+        names = own.union(*(one.names for one in chosen))
+        within = [one for one in known if one.names <= names and not one.is_range]
+        loose = {name for name in names - own if sum(name in one.names for one in within) < 2}
+        onward = [one for one in known if one.names & loose and len(one.names - names) in (1, 2)]
+        chosen += sorted(onward, key=lambda one: len(one.names - names))[:1]
+    return own.union(*(one.names for one in chosen))
+
+
+def _at_arguments(question: Question, relations: Sequence[_Relation]) -> Iterator[_Relation]:
+    """What is said of x, or of x(t), holds of the x(0) that the link has."""
+    calls = (one for side in question.sides for one in every_operand(side, frozenset()) if one.kind == "call")
+    values = {look(row_of([one.head, one.body], [BESIDE] * 2)): one for one in calls if mention_of(one.head)}
+    for call in values.values():
+        if word_of(call.head).lower() in SPELLINGS or size(call.body) > 2 or isinstance(call.body, s.Listing):
+            continue
+        general, special = (row_of([call.head, s.Brackets("(", at, ")")], [BESIDE] * 2) for at in (_TIME, call.body))
+        timed, bare = (Rewriter([Rule(old, special)]) for old in (general, call.head))
+        for one in relations:
+            sides = one.left, one.right
+            is_general = any(look(general) in look(side) for side in sides)
+            if one.sign != EQUALS and not any(map(is_derivative, (node for side in sides for node in s.walk(side)))):
+                left, right = map(timed if is_general else bare, sides)
+                if is_general:
+                    left, right = map(Rewriter([Rule(_TIME, call.body)]), (left, right))
+                if (left, right) != sides:
+                    yield replace(one, left=left, right=right)
+
+
+def _about(names: frozenset[str], own: frozenset[str], known: Sequence[_Relation]) -> tuple[_Relation, ...]:
+    """The statements in just these names. One with a name that stands nowhere else is met by choosing that name."""
+    within = [one for one in known if one.names <= names]
+    useful = [
+        one for one in within if all(sum(name in other.names for other in within) > 1 for name in one.names - own)
+    ]
+    long = [one for one in useful if not one.is_range][:_MOST_HYPOTHESES]
+    used = own.union(*(one.names for one in long))
+    return (*long, *(one for one in useful if one.is_range and one.names <= used))
