@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, Generic, TypeVar
 
 _S = TypeVar("_S")
 _R = TypeVar("_R")
+_UNKNOWN: Any = object()
+_store = object.__setattr__
 
 
 def remembered(function: Callable[[_S], _R]) -> Callable[[_S], _R]:
     """Keep the result on the argument itself. Equal objects do not share it, so it may depend on their spans."""
-    key = f"{function.__module__}.{function.__qualname__}"
+    key = sys.intern(f"{function.__module__}.{function.__qualname__}")
 
     @wraps(function)
     def recall(subject: _S) -> _R:
-        memory: dict[str, _R] = subject.__dict__
-        if key not in memory:
-            memory[key] = function(subject)
-        return memory[key]
+        # Asking for `__dict__` would make the object build one, and all its attributes slower to read.
+        found: _R = getattr(subject, key, _UNKNOWN)
+        if found is _UNKNOWN:
+            _store(subject, key, found := function(subject))
+        return found
 
     return recall
 
@@ -33,5 +37,5 @@ class kept(Generic[_R]):
     def __get__(self, subject: Any, owner: type | None = None) -> _R:
         if subject is None:
             return self  # type: ignore[return-value]
-        found = subject.__dict__[self._function.__name__] = self._function(subject)
+        _store(subject, self._function.__name__, found := self._function(subject))
         return found

@@ -16,7 +16,7 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    gc.set_threshold(20_000)  # starting up makes many objects, and next to no garbage
+    gc.set_threshold(200_000, 2, 4)  # starting up and taking in results make many objects, and next to no garbage
     request = parse(sys.argv[1:] if arguments is None else arguments)
     # A request to terminate unwinds like Ctrl-C, so that the workers go too.
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
@@ -41,8 +41,7 @@ def _run(request: Namespace) -> int:
 
     with Pool(None if request.no_cache else usual_cache()) as pool:
         # A worker takes longer to import the engine than this process takes to do all else.
-        if module := FIRST_TASKS.get(request.command):
-            pool.prepare(module)
+        pool.prepare(*FIRST_TASKS.get(request.command, ())[: request.jobs])
         from .commands import complain, execute
 
         try:

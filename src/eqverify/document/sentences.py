@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import lru_cache
+from itertools import count
 
-from ..record import record
+from ..record import record, replace
 from ..steps import Cue, Stance
 from .descriptions import NUMBERED, SLOT, described
+from .extract.trees import KEPT
 
 
 @record
@@ -122,8 +124,9 @@ def sentences(passage: Sequence[str | Slot | Cite]) -> list[Sentence]:
         cites = tuple(label for number in _CITED.findall(text) for label in references[int(number)])
         cites += tuple(one or other for one, other in _EQUATION_NUMBER.findall(text))
         text = _CITED.sub("(ref)", text)
-        if marks := list(NUMBERED.finditer(text)):
-            found.append(_sentence(text, marks, before, (*waiting, *cites), slots))
+        if marks := tuple(map(int, NUMBERED.findall(text))):
+            own = tuple(slots[number] for number in marks)
+            found.append(replace(_sentence(_renumbered(text), before, own), slots=marks, cites=(*waiting, *cites)))
         elif found and not before and _EXPLAINING.search(text):
             found[-1] = replace(found[-1], cites=(*found[-1].cites, *cites))
         if text:
@@ -131,10 +134,15 @@ def sentences(passage: Sequence[str | Slot | Cite]) -> list[Sentence]:
     return found
 
 
-def _sentence(
-    text: str, marks: Sequence[re.Match[str]], before: str, cites: tuple[str, ...], slots: Sequence[Slot]
-) -> Sentence:
-    """`before` is the sentence before it, if that has no formula."""
+def _renumbered(text: str) -> str:
+    numbers = count()
+    return NUMBERED.sub(lambda _: f"\ue000{next(numbers)}\ue001", text)
+
+
+@lru_cache(maxsize=KEPT)
+def _sentence(text: str, before: str, slots: tuple[Slot, ...]) -> Sentence:
+    """`before` is the sentence before it, if that has no formula. It knows only its own formulas, counted from 0."""
+    marks = list(NUMBERED.finditer(text))
     denied = bool(_DENIAL.search(text))
     leads = [text[max(mark.start() - 200, 0) : mark.start()] for mark in marks]
     said = list(dict.fromkeys(described(text, lambda number: slots[number].latex)))
@@ -142,7 +150,7 @@ def _sentence(
         tuple(int(mark[1]) for mark in marks),
         tuple("denied" if denied else _stance(lead) for lead in leads),
         tuple(_cue(lead or before[-200:], slots) for lead in leads),
-        cites,
+        (),
         tuple(given for given, kind in said if kind == "declaration"),
         tuple(given for given, kind in said if kind == "condition"),
         tuple(given for given, kind in said if kind in ("function", "abbreviation")),
@@ -165,7 +173,7 @@ def _cue(lead: str, slots: Sequence[Slot]) -> Cue:
 def _running_text(passage: Sequence[str | Slot | Cite]) -> str:
     """The passage with a numbered mark for each formula. The blank lines round a display do not end its sentence."""
     pieces: list[str] = []
-    count, cited, after_display = 0, 0, False
+    number, cited, after_display = 0, 0, False
     for part in passage:
         if isinstance(part, Cite):
             pieces.append(f"\ue003{cited}\ue004")
@@ -178,8 +186,8 @@ def _running_text(passage: Sequence[str | Slot | Cite]) -> str:
             continue
         if part.display and pieces:
             pieces[-1] = pieces[-1].rstrip() + " "
-        pieces.append(f"\ue000{count}\ue001" + "\ue002" * bool(_STOP.search(part.latex[-200:])))
-        count, after_display = count + 1, part.display
+        pieces.append(f"\ue000{number}\ue001" + "\ue002" * bool(_STOP.search(part.latex[-200:])))
+        number, after_display = number + 1, part.display
     return "".join(pieces)
 
 

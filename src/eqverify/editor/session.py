@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import field, replace
-from itertools import compress, count
-from operator import ne
 from pathlib import Path
 
 from ..document.extract.shelf import Unsaved
@@ -19,6 +18,7 @@ from ..runs.documents import answers
 from ..runs.outcomes import unfinished
 from ..steps import Answer, Step
 from ..workers import Pool, Task
+from .retyping import first_difference, retyped
 
 _FINDER = "eqverify.document.parts"
 _FEW = 8
@@ -79,7 +79,7 @@ class Session:
 
     def _views(self, wanted: View) -> Iterator[View]:
         """Fuller and fuller, until all is checked or there is another edit."""
-        found = self._find(wanted.texts)
+        found = self._find_and_foresee(wanted.texts)
         if self._edited.is_set():
             return
         sites = [(path, one) for path, ones in found.items() for one in ones if isinstance(one, Site)]
@@ -94,8 +94,10 @@ class Session:
         earlier = {step.latex: answer for step, answer in self._last.answers.items()}
         meanwhile = {step: _without_premises(earlier[step.latex]) for step in steps if step.latex in earlier}
         view = replace(wanted, found=found, complete=False)
+        if steps and waiting[0][0] > 0 and any(_distance(site, places[path]) == 0 for path, site in sites):
+            yield replace(view, answers=meanwhile | self._answers)  # the step that was typed in is known already
         for left, (step, answer) in enumerate(
-            zip(steps, answers(steps, self._options, self._deciders, self._edited), strict=False), 1 - len(steps)
+            zip(steps, answers(steps, self._options, self._deciders, self._edited.is_set), strict=False), 1 - len(steps)
         ):
             self._answers[step] = answer
             typed_in = step is steps[0] and waiting[0][0] == 0
@@ -103,6 +105,24 @@ class Session:
                 yield replace(view, answers=meanwhile | self._answers)
         if not self._edited.is_set():
             yield replace(view, answers=dict(self._answers), complete=True)
+
+    def _find_and_foresee(self, texts: Mapping[Path, str]) -> dict[Path, list[Site | Result]]:
+        """While the steps are found, the one that was typed in is checked with the premises that it had before."""
+        guesses = [
+            step
+            for path, text in texts.items()
+            if path in self._last.texts and (step := retyped(self._last.found[path], self._last.texts[path], text))
+        ]
+        with ThreadPoolExecutor(1) as beside:
+            finding = beside.submit(self._find, texts)
+
+            def is_vain() -> bool:
+                found = (one for ones in finding.result().values() for one in ones) if finding.done() else None
+                wrong = found is not None and not any(isinstance(one, Site) and one.step in guesses for one in found)
+                return wrong or self._edited.is_set()
+
+            self._answers.update(zip(guesses, answers(guesses, self._options, self._deciders, is_vain), strict=False))
+            return finding.result()
 
     def _find(self, texts: Mapping[Path, str]) -> dict[Path, list[Site | Result]]:
         task = Task(f"{_FINDER}:find_steps_of_parts", (list(texts), Unsaved(texts)))
@@ -115,7 +135,7 @@ class Session:
 def _edited_at(old: str | None, new: str) -> int | None:
     if old is None or old == new:
         return None
-    return next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
+    return first_difference(old, new)
 
 
 def _distance(site: Site, offset: int | None) -> float:

@@ -77,7 +77,7 @@ class Macros:
     def used_by(self, latex: str) -> Macros:
         """Only the definitions that this text can reach, so that a change to any other is no change to it."""
         names = [name for found in _NAMED.findall(latex) for name in _spellings(*found)]
-        kept = {name: macro for name, macro in self._defined.items() if name[0] != "\\"}
+        kept = dict(self._characters)
         names += [str(token) for macro in kept.values() for token in macro.body]
         for name in names:
             if _INDIRECT.match(name) and name not in self._defined:
@@ -89,7 +89,19 @@ class Macros:
                 names += [token for part in macro.parameters for token in part.default or ()]
             elif name not in kept and (macro := self._shared.get(name)):
                 names += [token for token in macro.body if isinstance(token, str) and token not in names]
-        return Macros(dict(sorted(kept.items())), self._notations)
+        chosen = tuple(sorted(kept))
+        if chosen not in self._parts:
+            self._parts[chosen] = Macros({name: kept[name] for name in chosen}, self._notations)
+        return self._parts[chosen]
+
+    @cached_property
+    def _parts(self) -> dict[tuple[str, ...], Macros]:
+        """Formulas that use the same definitions share one object, and what is worked out about it."""
+        return {}
+
+    @cached_property
+    def _characters(self) -> dict[str, Macro]:
+        return {name: macro for name, macro in self._defined.items() if name[0] != "\\"}
 
     @cached_property
     def _shared(self) -> Table:
@@ -119,8 +131,12 @@ class Macros:
         other._defined = self._defined  # so that comparing them again costs nothing
         return True
 
-    def __repr__(self) -> str:
+    @cached_property
+    def _text(self) -> str:
         return f"Macros({dict(sorted(self._defined.items()))!r}, {self._notations!r})"
+
+    def __repr__(self) -> str:
+        return self._text
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Macros, (self._defined, self._notations)

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from operator import attrgetter
 from typing import NamedTuple, TypedDict
 
 from .limits import Spanned
+
+_START, _END = attrgetter("start"), attrgetter("end")
 
 
 class Span(TypedDict):
@@ -35,8 +38,8 @@ class Spans:
 
     def __call__(self, *parts: Spanned) -> Span:
         r"""The span of all the parts, widened over each group that they fill: `\mathbf{Ax} + b`, not `Ax} + b`."""
-        low = start = min(part.start for part in parts)
-        high = end = max(part.end for part in parts)
+        low = start = min(map(_START, parts))
+        high = end = max(map(_END, parts))
         for group in (*self._starting.get(low, ()), *self._ending.get(high, ())):
             if low <= group.first and group.last <= high:
                 start, end = min(start, group.start), max(end, group.end)

@@ -13,7 +13,7 @@ Sizes (`\left`, `\big`), styles, colours, labels, tags, `\limits` and `\underbra
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import field, fields
+from dataclasses import field
 from operator import is_
 from typing import Any, Literal
 
@@ -316,7 +316,13 @@ class Formula(Node):
 @remembered
 def children(node: Node) -> tuple[Node, ...]:
     """The nodes directly inside, operators included."""
-    return _nodes_in([getattr(node, part.name) for part in fields(node)])
+    return _nodes_in([getattr(node, name) for name in _parts(node)])
+
+
+def _parts(node: Any) -> tuple[str, ...]:
+    """The names of its fields, but for its span."""
+    names: tuple[str, ...] = node.__match_args__
+    return names
 
 
 def _nodes_in(values: Iterable[object]) -> tuple[Node, ...]:
@@ -349,7 +355,7 @@ def transform(node: Node, change: Callable[[Node], Node | None]) -> Node:
     if all(map(is_, old, new)):
         return node
     nodes = iter(new)
-    return replace(node, **{part.name: _filled(getattr(node, part.name), nodes) for part in fields(node)})
+    return replace(node, **{name: _filled(getattr(node, name), nodes) for name in _parts(node)})
 
 
 def _filled(value: Any, nodes: Iterator[Node]) -> Any:

@@ -41,7 +41,7 @@ def tokenize(source: str, internals: bool = False) -> list[Token]:
         start, end = match.span()
         match match.lastgroup:
             case None | "command":
-                tokens.append(Token(match[0], start, end))
+                tokens.append(tuple.__new__(Token, (match[0], start, end, 0)))  # a third of the constructor's time
             case "space":
                 tokens.append(Token(" ", start, end))
             case "blank":

@@ -75,7 +75,7 @@ class Atom(int):
     poly: Poly
 
     @kept
-    def anchors(self) -> dict[Poly, Any]:
+    def anchors(self) -> dict[Poly, list[tuple[Atom, fmpq, Poly]]]:
         """Of an index: where it stands in each pattern that has been matched."""
         return {}
 

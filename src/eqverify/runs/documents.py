@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cache
 from pathlib import Path
-from threading import Event
 
 from ..document.discovery import unread_files
 from ..document.extract.shelf import DISK, Files
@@ -50,7 +49,7 @@ def gathered(found: Iterable[Site | Result]) -> list[Formula]:
 
 
 def answers(
-    steps: Iterable[Step], options: Options, pool: Pool, until: Event | None = None
+    steps: Iterable[Step], options: Options, pool: Pool, until: Callable[[], bool] | None = None
 ) -> Generator[Answer, None, None]:
     """One for each step, in order, as soon as it is there."""
     deciding = options.deciding

@@ -160,19 +160,19 @@ class Pool:
         if self._cache:
             self._cache.trim()
 
-    def prepare(self, module: str) -> None:
-        """Have a worker import what its tasks will need, while the caller is still making them."""
-        if not self._idle:
-            self._idle.append(_Worker(self._inbox, module))
+    def prepare(self, *modules: str) -> None:
+        """Have workers import what their tasks will need, while the caller is still making them. One for each."""
+        for module in modules[len(self._idle) : _cores()]:
+            self._idle.insert(0, _Worker(self._inbox, module))
 
-    def run(self, tasks: Iterable[Task], options: Options, until: threading.Event | None = None) -> Iterator[Any]:
-        """Each task's result, in order; or `Lost`, or the `InputError` that it raised. It ends once `until` is set."""
+    def run(self, tasks: Iterable[Task], options: Options, until: Callable[[], bool] | None = None) -> Iterator[Any]:
+        """Each task's result, in order; or `Lost`, or the `InputError` that it raised. It ends once `until` holds."""
         waiting = _Waiting(tasks)
         finished: dict[int, Any] = {}
         wanted = 0
         width = options.jobs or _cores()
         try:
-            while not (until and until.is_set()):
+            while not (until and until()):
                 room = width if len(finished) < _BACKLOG else 1
                 while len(self._busy) < room and (job := waiting.take(self._busy.values())):
                     if (kept := self._recalled(job.task)) is None:

@@ -103,7 +103,7 @@ class Numbering:
             if sign[0] == "\\\\" and by_row and level <= 0:
                 yield start, sign.end(), marks
                 start, marks = sign.end(), []
-            for inner in _MARK.finditer(self._spelt(sign[0])) if self._spelt(sign[0]) else [sign]:
+            for inner in _MARK.finditer(meant) if len(sign[0]) > 1 and (meant := self._spelt(sign[0])) else [sign]:
                 if inner["mark"] and "#" not in inner["text"]:
                     marks.append((inner["mark"], inner["text"]))
                 elif inner[0] in (r"\nonumber", r"\notag", r"\IEEEnonumber"):
