@@ -37,11 +37,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _run(request: Namespace) -> int:
     from ..runs import FIRST_TASKS
+    from ..starting import cores, start_worker
+
+    # A worker takes longer to import the engine than this process takes to do all else.
+    started = list(map(start_worker, FIRST_TASKS.get(request.command, ())[: request.jobs or cores()]))
     from ..workers import Pool, usual_cache
 
-    with Pool(None if request.no_cache else usual_cache()) as pool:
-        # A worker takes longer to import the engine than this process takes to do all else.
-        pool.prepare(*FIRST_TASKS.get(request.command, ())[: request.jobs])
+    with Pool(None if request.no_cache else usual_cache(), started) as pool:
         from .commands import complain, execute
 
         try:

@@ -28,6 +28,7 @@ def serve(first: str) -> None:
     with suppress(Exception):  # the task that needs it will meet the same fault, and report it
         importlib.import_module(first)
     gc.freeze()
+    gc.enable()
     # CPython maps memory for its frames in small chunks, and unmaps each as soon as a recursion leaves it. A frame of
     # just over half a megabyte gets a whole one, and all the calls below it fit into the rest.
     _work.__code__ = _work.__code__.replace(co_stacksize=2**16)

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-import os
 import pickle
 import queue
-import subprocess
-import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from subprocess import Popen
 from typing import Any
 
 from ..options import Options
 from ..record import record
+from ..starting import cores, start_worker
 from .cache import Cache
 from .stages import GREETING, Cause, Stopped
 
@@ -27,8 +26,6 @@ _UNSTAGED = 120.0
 _ATTEMPTS = 12
 _BACKLOG = 256
 """Finished results that may wait for an earlier, slower one. This bounds memory."""
-
-_START = "import sys; sys.path[:] = sys.argv[2:]; from eqverify.workers.child import serve; serve(sys.argv[1])"
 
 
 @record
@@ -91,14 +88,8 @@ class _Waiting:
 
 
 class _Worker:
-    def __init__(self, inbox: queue.SimpleQueue[tuple[_Worker, tuple[Any, ...]]], module: str) -> None:
-        self.process = subprocess.Popen(
-            [sys.executable, "-c", _START, module, *filter(None, sys.path)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=None if os.environ.get("EQVERIFY_DEBUG") else subprocess.DEVNULL,
-            env={**os.environ, "PYTHONHASHSEED": "0"},
-        )
+    def __init__(self, inbox: queue.SimpleQueue[tuple[_Worker, tuple[Any, ...]]], process: Popen[bytes]) -> None:
+        self.process = process
         self.shared: tuple[Any, ...] = ()
         threading.Thread(target=self._listen, args=(inbox,), daemon=True).start()
 
@@ -130,17 +121,14 @@ class _Worker:
             self.process.stdin.close()
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class Pool:
     """Worker processes, started when first needed and kept between runs."""
 
-    def __init__(self, cache: Cache | None = None) -> None:
+    def __init__(self, cache: Cache | None = None, started: Sequence[Popen[bytes]] = ()) -> None:
+        """Of the workers that have been `started` already, the first gets the first task."""
         self._cache = cache
         self._inbox: queue.SimpleQueue[tuple[_Worker, tuple[Any, ...]]] = queue.SimpleQueue()
-        self._idle: list[_Worker] = []
+        self._idle = [_Worker(self._inbox, process) for process in reversed(started)]
         self._busy: dict[_Worker, _Job] = {}
 
     def __enter__(self) -> Pool:
@@ -160,17 +148,17 @@ class Pool:
         if self._cache:
             self._cache.trim()
 
-    def prepare(self, *modules: str) -> None:
-        """Have workers import what their tasks will need, while the caller is still making them. One for each."""
-        for module in modules[len(self._idle) : _cores()]:
-            self._idle.insert(0, _Worker(self._inbox, module))
+    def prepare(self, module: str) -> None:
+        """Have a worker import what its tasks will need, while the caller is still making them."""
+        if not self._idle:
+            self._idle.append(_Worker(self._inbox, start_worker(module)))
 
     def run(self, tasks: Iterable[Task], options: Options, until: Callable[[], bool] | None = None) -> Iterator[Any]:
         """Each task's result, in order; or `Lost`, or the `InputError` that it raised. It ends once `until` holds."""
         waiting = _Waiting(tasks)
         finished: dict[int, Any] = {}
         wanted = 0
-        width = options.jobs or _cores()
+        width = options.jobs or cores()
         try:
             while not (until and until()):
                 room = width if len(finished) < _BACKLOG else 1
@@ -198,7 +186,8 @@ class Pool:
         return next((kept for kept in map(self._cache.get, task.memo.keys) if kept is not None), None)
 
     def _start(self, job: _Job, options: Options) -> None:
-        worker = self._idle.pop() if self._idle else _Worker(self._inbox, job.task.function.partition(":")[0])
+        self.prepare(job.task.function.partition(":")[0])
+        worker = self._idle.pop()
         self._busy[worker] = job
         worker.start(job, options.timeout, self._cache if job.task.memo and job.task.memo.notes else None)
 
