@@ -1,9 +1,10 @@
 import pickle
-from dataclasses import field, replace
+from dataclasses import field
 
 from eqverify.latex.syntax import Letter
 from eqverify.notation.names import Name
-from eqverify.record import record
+from eqverify.notation.scope import Scope
+from eqverify.record import record, replace
 
 
 @record
@@ -34,3 +35,12 @@ def test_a_name_is_told_by_each_field_but_its_base():
     assert len({name, Name("x"), *(replace(name, **{key: value}) for key, value in changes.items())}) == 7
     again = pickle.loads(pickle.dumps(name))
     assert (again, again.base) == (name, name.base)
+
+
+def test_replace_keeps_the_other_fields_and_the_span():
+    node = replace(Letter("x", "bf", start=3, end=4), name="y", end=5)
+    assert (node, node.start, node.end) == (Letter("y", "bf"), 3, 5)
+
+
+def test_each_record_gets_its_own_default_from_a_factory():
+    assert Scope().givens == {} and Scope().givens is not Scope().givens

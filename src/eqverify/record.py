@@ -1,13 +1,14 @@
 """Immutable dataclasses that are quick to define and quick to build.
 
 A frozen dataclass compiles six methods when it is imported, and sets each field through a call. A record compiles one,
-and leaves it to the type checker to see that no field is assigned. What users get to hold is frozen in earnest.
+when it is first built, and leaves it to the type checker to see that no field is assigned.
+What users get to hold is frozen in earnest.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from dataclasses import MISSING, dataclass, field, fields
 from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar, dataclass_transform, overload
@@ -25,11 +26,34 @@ def record(cls: Any = None, /, *, eq: bool = True) -> Any:
     if cls is None:
         return partial(record, eq=eq)
     cls.__doc__ = cls.__doc__ or cls.__name__  # or else `dataclass` writes one, slowly
-    dataclass(eq=False, repr=False)(cls)
-    for name, method in {"__repr__": _shown, **(_comparing(cls) if eq else {})}.items():
+    dataclass(init=False, eq=False, repr=False)(cls)
+
+    def first(self: Any, /, *parts: Any, **named: Any) -> None:
+        cls.__init__ = _constructor(cls)
+        cls.__init__(self, *parts, **named)
+
+    for name, method in {"__init__": first, "__repr__": _shown, **(_comparing(cls) if eq else {})}.items():
         if name not in vars(cls):
             setattr(cls, name, method)
     return cls
+
+
+def _constructor(cls: type) -> Any:
+    """The `__init__` that `dataclass` would write."""
+    scope: dict[str, Any] = {"_MISSING": MISSING}
+    placed, named, lines = ["self"], ["*"], ["pass"]
+    for one in fields(cls):
+        name, made = one.name, one.default_factory is not MISSING
+        scope[f"_{name}"] = one.default_factory if made else one.default
+        if one.init:
+            default = "=_MISSING" if made else f"=_{name}" * (one.default is not MISSING)
+            (named if one.kw_only else placed).append(name + default)
+            lines.append(f"self.{name} = " + f"_{name}() if {name} is _MISSING else " * made + name)
+        elif made:
+            lines.append(f"self.{name} = _{name}()")
+    lines += ["self.__post_init__()"] * hasattr(cls, "__post_init__")
+    exec(f"def __init__({', '.join(placed + named * (len(named) > 1))}): {'; '.join(lines)}", scope)
+    return scope["__init__"]
 
 
 def _shown(self: Any) -> str:
