@@ -31,6 +31,7 @@ from .terms import (
     Term,
     Transpose,
     Var,
+    minus,
 )
 from .tree import free_symbols, fresh
 
@@ -90,10 +91,6 @@ def _softmax(scores: Term) -> Term:
     return Div(powers, MatMul((powers, Filled("ones", (width, width)))))
 
 
-def _minus(left: Term, right: Term) -> Term:
-    return Add((left, Neg(right)))
-
-
 _ROWS = (
     Function("exp", r"\exp", ("exp",)),
     Function("log", r"\log", ("log", "ln"), domain=_positive),
@@ -104,7 +101,7 @@ _ROWS = (
     Function("sign", r"\operatorname{sign}", ("sign", "sgn")),
     Function("floor", "", ("floor",)),
     Function("ceil", "", ("ceil",)),
-    Function("mod", "", arity=2, meaning=lambda a, b: _minus(a, Mul((b, apply("floor", Div(a, b)))))),
+    Function("mod", "", arity=2, meaning=lambda a, b: minus(a, Mul((b, apply("floor", Div(a, b)))))),
     Function("max", r"\max", ("max",), arity=None),
     Function("min", r"\min", ("min",), arity=None),
     Function("sin", r"\sin", ("sin",)),
@@ -116,7 +113,7 @@ _ROWS = (
     Function("arcsin", r"\arcsin", ("arcsin", "asin"), domain=_between("<=", Neg(ONE), ONE)),
     Function("arccos", r"\arccos", ("arccos", "acos"), domain=_between("<=", Neg(ONE), ONE)),
     Function("arctan", r"\arctan", ("arctan", "atan")),
-    Function("sinh", r"\sinh", ("sinh",), meaning=lambda x: Div(_minus(apply("exp", x), apply("exp", Neg(x))), TWO)),
+    Function("sinh", r"\sinh", ("sinh",), meaning=lambda x: Div(minus(apply("exp", x), apply("exp", Neg(x))), TWO)),
     Function("cosh", r"\cosh", ("cosh",), meaning=lambda x: Div(Add((apply("exp", x), apply("exp", Neg(x)))), TWO)),
     Function("tanh", r"\tanh", ("tanh",), meaning=lambda x: Div(apply("sinh", x), apply("cosh", x))),
     _ratio("coth", r"\coth", "cosh", "sinh"),
@@ -133,17 +130,17 @@ _ROWS = (
         r"\operatorname{arcosh}",
         ("arcosh", "arccosh", "acosh"),
         domain=lambda x: Rel(">=", x, ONE),
-        meaning=lambda x: apply("log", Add((x, apply("sqrt", _minus(Mul((x, x)), ONE))))),
+        meaning=lambda x: apply("log", Add((x, apply("sqrt", minus(Mul((x, x)), ONE))))),
     ),
     Function(
         "artanh",
         r"\operatorname{artanh}",
         ("artanh", "arctanh", "atanh"),
         domain=_between("<", Neg(ONE), ONE),
-        meaning=lambda x: Div(apply("log", Div(Add((ONE, x)), _minus(ONE, x))), TWO),
+        meaning=lambda x: Div(apply("log", Div(Add((ONE, x)), minus(ONE, x))), TWO),
     ),
     Function("erf", r"\operatorname{erf}", ("erf",)),
-    Function("erfc", r"\operatorname{erfc}", ("erfc",), meaning=lambda x: _minus(ONE, apply("erf", x))),
+    Function("erfc", r"\operatorname{erfc}", ("erfc",), meaning=lambda x: minus(ONE, apply("erf", x))),
     Function("gamma", r"\Gamma"),
     Function("polygamma", "", arity=2),  # polygamma(n, x), the derivative of order n + 1 of log Γ
     Function("factorial", "", meaning=lambda n: apply("gamma", Add((n, ONE)))),
@@ -173,7 +170,7 @@ _ROWS = (
         r"\operatorname{logit}",
         ("logit",),
         domain=_between("<", ZERO, ONE),
-        meaning=lambda p: apply("log", Div(p, _minus(ONE, p))),
+        meaning=lambda p: apply("log", Div(p, minus(ONE, p))),
     ),
     # Of a matrix, softmax is taken along each row.
     Function("softmax", r"\operatorname{softmax}", ("softmax",), result="same", meaning=_softmax),

@@ -10,7 +10,7 @@ from . import terms as t
 from .chance import Mean, Pdf
 from .functions import apply
 from .shapes import dimensions, shape_of
-from .terms import ONE, TWO, ZERO, Symbol, Term
+from .terms import ONE, TWO, ZERO, Symbol, Term, minus
 from .tree import bare, free_symbols, fresh
 
 Ends = tuple[Term | None, Term | None]
@@ -39,10 +39,6 @@ class Law:
     """Its values are integers."""
     located: bool = False
     """Its first parameter only shifts it."""
-
-
-def _minus(left: Term, right: Term) -> Term:
-    return t.Add((left, t.Neg(right)))
 
 
 def _power(base: Term, order: int) -> Term:
@@ -90,7 +86,7 @@ def _outer(vector: Term) -> Term:
 
 
 def _normal(x: Term, mean: Term, spread: Term) -> Term:
-    centred = _minus(x, mean)
+    centred = minus(x, mean)
     if not shape_of(spread):
         return t.Div(_decay(t.Div(t.Pow(centred, TWO), t.Mul((TWO, spread)))), apply("sqrt", t.Mul((CIRCLE, spread))))
     form = t.MatMul((t.Transpose(centred), t.Inverse(spread), centred))
@@ -115,7 +111,7 @@ def _from_falling(order: int, falling: Callable[[int], Term]) -> Term:
 
 def _dirichlet(x: Term, alpha: Term) -> Term:
     scale = t.Div(_gamma(_total(alpha)), _along("prod", _gamma, alpha))
-    return t.Mul((scale, _along("prod", lambda entry, power: t.Pow(entry, _minus(power, ONE)), x, alpha)))
+    return t.Mul((scale, _along("prod", lambda entry, power: t.Pow(entry, minus(power, ONE)), x, alpha)))
 
 
 def _dirichlet_moments(alpha: Term) -> tuple[Term, Term]:
@@ -143,7 +139,7 @@ _ROWS = (
         2,
         lambda _, b: _positive(b),
         lambda *_: (None, None),
-        lambda x, a, b: t.Div(_decay(t.Div(apply("abs", _minus(x, a)), b)), t.Mul((TWO, b))),
+        lambda x, a, b: t.Div(_decay(t.Div(apply("abs", minus(x, a)), b)), t.Mul((TWO, b))),
         lambda k, a, b: _about(a, k, lambda j: t.Mul((t.number(factorial(2 * j)), _power(b, 2 * j)))),
         located=True,
     ),
@@ -154,7 +150,7 @@ _ROWS = (
         2,
         lambda a, b: (t.Rel("<", a, b),),
         lambda a, b: (a, b),
-        lambda _, a, b: t.Div(ONE, _minus(b, a)),
+        lambda _, a, b: t.Div(ONE, minus(b, a)),
         lambda k, a, b: t.Div(
             t.Add(tuple(t.Mul((_power(a, j), _power(b, k - j))) for j in range(k + 1))), t.number(k + 1)
         ),
@@ -176,7 +172,7 @@ _ROWS = (
         2,
         _positive,
         lambda *_: (ZERO, None),
-        lambda x, a, b: t.Mul((t.Div(t.Pow(b, a), _gamma(a)), t.Pow(x, _minus(a, ONE)), _decay(t.Mul((b, x))))),
+        lambda x, a, b: t.Mul((t.Div(t.Pow(b, a), _gamma(a)), t.Pow(x, minus(a, ONE)), _decay(t.Mul((b, x))))),
         lambda k, a, b: t.Div(_steps(a, k), _power(b, k)),
     ),
     Law(
@@ -189,8 +185,8 @@ _ROWS = (
         lambda x, a, b: t.Mul(
             (
                 t.Div(_gamma(t.Add((a, b))), t.Mul((_gamma(a), _gamma(b)))),
-                t.Pow(x, _minus(a, ONE)),
-                t.Pow(_minus(ONE, x), _minus(b, ONE)),
+                t.Pow(x, minus(a, ONE)),
+                t.Pow(minus(ONE, x), minus(b, ONE)),
             )
         ),
         lambda k, a, b: t.Div(_steps(a, k), _steps(t.Add((a, b)), k)),
@@ -212,7 +208,7 @@ _ROWS = (
         1,
         _chance,
         lambda _: (ZERO, ONE),
-        lambda x, p: t.Mul((t.Pow(p, x), t.Pow(_minus(ONE, p), _minus(ONE, x)))),
+        lambda x, p: t.Mul((t.Pow(p, x), t.Pow(minus(ONE, p), minus(ONE, x)))),
         lambda k, p: p if k else ONE,
         counted=True,
     ),
@@ -223,7 +219,7 @@ _ROWS = (
         2,
         lambda n, p: (t.Rel(">=", n, ZERO), *_chance(p)),
         lambda n, _: (ZERO, n),
-        lambda x, n, p: t.Mul((apply("binom", n, x), t.Pow(p, x), t.Pow(_minus(ONE, p), _minus(n, x)))),
+        lambda x, n, p: t.Mul((apply("binom", n, x), t.Pow(p, x), t.Pow(minus(ONE, p), minus(n, x)))),
         lambda k, n, p: _from_falling(k, lambda j: t.Mul((_steps(n, j, -1), _power(p, j)))),
         counted=True,
     ),

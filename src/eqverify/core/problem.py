@@ -48,8 +48,8 @@ class Reading:
     """A convention that was not followed, to be mentioned if the claim is refuted."""
     vacuous: bool = False
     """Whether it says 0 = 0, only because undeclared names under derivatives were taken for constants."""
-    strangers: tuple[str, ...] = ()
-    """The LaTeX of names on one side only that may be notation for something, and so no free symbols."""
+    strangers: Callable[[], tuple[str, ...]] = field(default=tuple, compare=False, repr=False)
+    """The LaTeX of names that may be notation for something, and so no free symbols. Only a refutation asks."""
 
     @property
     def remark(self) -> str:

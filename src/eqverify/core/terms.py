@@ -409,3 +409,7 @@ def number(value: int | Fraction) -> Num:
 
 ZERO, ONE, TWO = number(0), number(1), number(2)
 TRUE, FALSE = And(()), Or(())
+
+
+def minus(left: Term, right: Term) -> Term:
+    return Add((left, Neg(right)))

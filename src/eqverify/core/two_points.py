@@ -10,12 +10,8 @@ from . import terms as t
 from .functions import apply
 from .problem import Problem
 from .shapes import shape_of
-from .terms import ONE, TWO, ZERO, Symbol, Term
+from .terms import ONE, TWO, ZERO, Symbol, Term, minus
 from .tree import bound_symbols, for_all, free_symbols, fresh, opened, reference, rewrite, substitute, unfold, unknowns
-
-
-def minus(left: Term, right: Term) -> Term:
-    return t.Add((left, t.Neg(right)))
 
 
 def inner(left: Term, right: Term) -> Term:

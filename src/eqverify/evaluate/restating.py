@@ -12,9 +12,9 @@ from ..core.functions import apply
 from ..core.laws import CIRCLE, law_of
 from ..core.problem import Problem
 from ..core.shapes import dimensions, shape_of
-from ..core.terms import ONE, TWO, Symbol, Term
+from ..core.terms import ONE, TWO, Symbol, Term, minus
 from ..core.tree import bare, flat_factors, for_all, free_symbols, fresh, opened, rewrite, substitute, walk
-from ..core.two_points import by_chords, inner, minus, without_freedom
+from ..core.two_points import by_chords, inner, without_freedom
 from .structure import degree
 
 MOMENTS = ("mean", "variance", "third moment", "fourth moment")

@@ -11,9 +11,9 @@ from ..core.functions import apply
 from ..core.minimisers import with_minimisers
 from ..core.printing import to_latex
 from ..core.problem import Problem
-from ..core.terms import ONE, TWO, ZERO, Symbol, Term
+from ..core.terms import ONE, TWO, ZERO, Symbol, Term, minus
 from ..core.tree import bare, for_all, fresh, opened, substitute, unknowns
-from ..core.two_points import inner, minus
+from ..core.two_points import inner
 from ..record import record
 from .ledger import Unsupported
 

@@ -126,7 +126,7 @@ def _links(readings: Readings, steps: Sequence[_Step]) -> list[Link]:
     return [readings.link(place, step.start, step.right, step.end) for place, step in enumerate(steps)]
 
 
-def _fail(message: str, part: Part, code: str = "unreadable") -> InputError:
+def error_in(message: str, part: Part, code: str = "unreadable") -> InputError:
     return InputError(message, code, part.source, part.node.start, part.node.end)
 
 
@@ -135,7 +135,7 @@ def with_asides(latex: str, scope: Scope, without: Sequence[Part] = ()) -> tuple
     scope, parts = scope.parse(latex, introducing=False)
     for part in parts:
         if isinstance(part.node, s.Clause) and not phrase(part.node.parts, latex):
-            raise _fail("these words cannot be read as mathematics", part)
+            raise error_in("these words cannot be read as mathematics", part)
         if part.keyword and part not in without:
             definitions = assign_roles(scope, [part], None)[0][0].definitions
             scope = scope.with_definitions(definitions) if definitions else scope.assuming(part)
@@ -151,7 +151,7 @@ def read_links(latex: str, scope: Scope) -> list[Link]:
     links = []
     for part in parts:
         if not isinstance(part.node, s.Chain | s.Logic | s.Not | s.Clause | s.Reference):
-            raise _fail("this claims nothing: a claim needs a relation, such as $=$", part, "no-claim")
+            raise error_in("this claims nothing: a claim needs a relation, such as $=$", part, "no-claim")
         steps = _steps(part.node)
         links += _links(_readings(scope, part, [step.piece for step in steps]), steps)
     return links
@@ -185,7 +185,7 @@ def read_expression(latex: str, scope: Scope) -> Expression:
     scope, parts = with_asides(latex, scope)
     part = parts[-1]
     if len(parts) > 1 or isinstance(part.node, s.Chain | s.Logic | s.Clause):
-        raise _fail("one expression is needed here, with no relation in it", part)
+        raise error_in("one expression is needed here, with no relation in it", part)
     return read_together([part], _side(part.node, latex), scope)
 
 

@@ -80,7 +80,7 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed], def
                 cx.facts.declares_plain_arrays.set()
     for given in run.scope.givens.values():
         _compared(cx, given.node)
-        for name in survey(given.node).names:
+        for name in () if _only_bounds(given.node) else survey(given.node).names:
             cx.facts.in_givens.add(name)
     if any(found.may_count_bits for found, _ in surveys[: len(nodes)]):
         cx.facts.may_count_bits.set()
@@ -127,6 +127,7 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed], def
     if not cx.prose:
         _acting(cx, surveys)
         _wholes(cx, surveys)
+        _possible_arrays(cx, surveys)
         if scalars:
             _beside_identity(cx, surveys, certain=inverts)
     if run.facts.has_plain_arrays and cx.departs(conventions.PLAIN_CAPITALS):
@@ -134,7 +135,7 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed], def
         for mention in (Mention(name) for name in names if name.letter not in (*SIZE_LETTERS, "T")):
             if _may_be_array(cx, mention) and mention.name not in cx.scope.definitions:
                 _take_for_array(cx, mention.key)
-    if any(name.letter.lower() in ("e", "var", "cov", "v") for found, _ in surveys for name in found.names):
+    if any(name.letter.lower() in ("e", "var", "cov", "v", "p", "pr") for found, _ in surveys for name in found.names):
         for name in (name for node in nodes for name in outside_means(node)):
             cx.facts.outside_means.add(name)
 
@@ -228,6 +229,20 @@ def _wholes(cx: Context, surveys: Sequence[Surveyed]) -> None:
         _take_for_array(cx, Mention(name).key)
 
 
+def _possible_arrays(cx: Context, surveys: Sequence[Surveyed]) -> None:
+    """u × v, |A| and Aᵗ make sense of numbers, and another sense of arrays."""
+    for found, parameters in surveys:
+        for convention, written in (
+            (conventions.CROSSED_VECTORS, found.crossed),
+            (conventions.BARRED_CAPITAL, found.barred),
+            (conventions.LETTER_TRANSPOSE, () if cx.facts.small_t_is_number else found.lettered),
+        ):
+            free = (one for one in written if one.name not in parameters and one.name not in cx.scope.definitions)
+            for one in free:
+                if _may_be_array(cx, one) and not is_array(cx, one) and cx.departs(convention):
+                    _take_for_array(cx, one.key)
+
+
 def _beside_identity(cx: Context, surveys: Sequence[Surveyed], *, certain: bool) -> None:
     """Beside a plain I, capitals may be matrices. If one of them is inverted, they are."""
     if not any(_I in found.alone for found, _ in surveys):
@@ -245,6 +260,14 @@ def _may_be_array(cx: Context, mention: Mention) -> bool:
     wholes += [Mention(name, (), mention.members) for name in mention.name.arrays(1)] if len(mention.below) == 1 else []
     entry = any(is_array(cx, whole) for whole in wholes)
     return not constant and not fixed and not entry and not mention.name.bold
+
+
+def _only_bounds(node: s.Node) -> bool:
+    """σ > 0 does not say what σ is."""
+    if not isinstance(node, s.Chain) or any(sign.name not in ("<", "<=", ">", ">=", "!=") for sign in node.relations):
+        return False
+    named = [side for side in node.sides if any(one.name != Name(r"\pi") for one in mentions(side))]
+    return len(named) == 1 and all(map(mention_of, items_of(named[0])))
 
 
 def _compared(cx: Context, node: s.Node) -> None:

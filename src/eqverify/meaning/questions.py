@@ -19,7 +19,7 @@ from ..notation.outline import Part, objective_of
 from ..notation.rows import extremum
 from ..notation.scope import Scope
 from ..record import record
-from .formulas import Expression, read_expression, read_together, with_asides
+from .formulas import Expression, error_in, read_expression, read_together, with_asides
 from .state import shapes
 from .state.closing import close_statement
 from .state.context import Context
@@ -49,10 +49,10 @@ def read_question(latex: str, unknowns: Sequence[str], scope: Scope) -> tuple[Qu
     elif named or any(isinstance(part.node, s.Chain | s.Logic) for part in main):
         equations = [replace(part, node=node) for part in (*main, *constraints) for node in _equations(part)]
         if not named:
-            raise _error("this is an equation: say what to solve it for, with --for", main[0], "no-unknown")
+            raise error_in("this is an equation: say what to solve it for, with --for", main[0], "no-unknown")
         if asked := _read(_Outline("solution", equations, named), inner):
             return asked
-        raise _error("only a real symbol, or an entry of one, can be solved for", named[0], "no-unknown")
+        raise error_in("only a real symbol, or an entry of one, can be solved for", named[0], "no-unknown")
     expression = read_expression(latex, scope)
     names = _names(expression, main[0], inner)
     return Question("value", expression.term, expression.givens, expression.indices, names=names), expression
@@ -69,10 +69,6 @@ def _names(expression: Expression, part: Part, scope: Scope) -> tuple[t.Named, .
     except InputError:
         return ()
     return again.names if again.term == expression.term else ()
-
-
-def _error(message: str, part: Part, code: str) -> InputError:
-    return InputError(message, code, part.source, part.node.start, part.node.end)
 
 
 def _listed(node: s.Node) -> list[s.Node]:
@@ -99,7 +95,7 @@ def _equations(part: Part) -> Iterator[s.Node]:
             replace(node, sides=(side, node.sides[-1]), relations=node.relations[:1]) for side in node.sides[:-1]
         )
     else:
-        raise _error("only an equation can be solved: this needs an $=$", part, "no-equation")
+        raise error_in("only an equation can be solved: this needs an $=$", part, "no-equation")
 
 
 def _operator(node: s.Node) -> s.Node:
@@ -165,12 +161,12 @@ def _read(outline: _Outline, scope: Scope) -> tuple[Question, Expression] | None
     question = Question(outline.goal, term, expression.givens, expression.indices, (), tests)
     for unknown, part in zip(unknowns, outline.unknowns, strict=True):
         if isinstance(unknown, t.Named) and isinstance(unknown.label, t.Var):
-            raise _error(f"${to_latex(unknown)}$ is defined, so it is no unknown", part, "no-unknown")
+            raise error_in(f"${to_latex(unknown)}$ is defined, so it is no unknown", part, "no-unknown")
         if (found := _with_unknown(question, unknown)) is None:
             return None
         question = found
         if symbol_of(question.unknowns[-1]) not in free_symbols(t.And((question.term, *question.constraints))):
-            raise _error(f"${to_latex(unknown)}$ does not occur in the formula", part, "no-unknown")
+            raise error_in(f"${to_latex(unknown)}$ does not occur in the formula", part, "no-unknown")
     return question, expression
 
 

@@ -11,6 +11,7 @@ from ..core import terms as t
 from ..core.problem import Departure, Link, Mismatch, Problem, Reading
 from ..core.tree import free_symbols, walk
 from ..errors import InputError
+from ..notation.letters import MAP_LETTERS, MATRIX_LETTERS
 from .passes import Outcome, Read, Task, solve
 from .state.context import Choice, Clash, Lint
 from .state.conventions import CAPITAL, LONG_SUM, Mode
@@ -145,15 +146,19 @@ class Readings:
         return self._described(place, self._distinct(place, fitting))
 
     def _objection(self, place: int, challenge: Departure) -> Reading | None:
-        """The reading under a challenge in which the left side makes sense, and the right side does not fit it."""
+        """The reading under a challenge whose clash is the claim's fault, and no sign that a capital is a number.
+
+        It is so if the left side makes sense, and if the capital is a usual name for a matrix."""
         usual = self._variants_of(place)[0]
         capitals = [one for one in self.solve(usual).choices if one in challenge and one.convention is CAPITAL]
         if not capitals or place in self._misfits(usual) or self._departed(usual, challenge) != usual:
             return None
         clash = self.solve(taken := usual.union(capitals)).results[place]
-        if not isinstance(clash, Clash) or clash.left is None:
+        if not isinstance(clash, Clash):
             return None
-        posed = set(map(self.solve(taken).context.run.key_of, free_symbols(clash.left)))
+        run = self.solve(taken).context.run
+        usual_matrices = {key for key in run.symbols if key[0].letter in MATRIX_LETTERS | MAP_LETTERS and not key[1]}
+        posed = usual_matrices if clash.left is None else set(map(run.key_of, free_symbols(clash.left)))
         return self._reading(place, taken, capitals) if any(one.key in posed for one in capitals) else None
 
     def _departed(self, taken: Choices, departure: Departure) -> Choices:
@@ -199,7 +204,7 @@ class Readings:
         if isinstance(result, Clash):
             # Where another way fits this piece and not the others, it is not known which piece is at fault.
             certain = result.certain and all(place in self._misfits(other) for other in self._variants)
-            names = strangers_in_clash(cx, self.task.nodes)
+            names = partial(strangers_in_clash, cx, self.task.nodes)
             clash = Mismatch(str(result), certain)
             return Reading(None, clash, symbols_met(cx), distinctions, distinctions, strangers=names)
         guesses = {guess.message: guess for guess in (*guesses_at_kinds(cx, result.open, result.givens), *distinctions)}
@@ -211,7 +216,7 @@ class Readings:
             rescued=any(choice in taken and not self._mode(choice) & Mode.AMBIGUOUS for choice in told),
             caveat=_unsummed(result),
             vacuous=says_nothing(cx, result.open),
-            strangers=strangers(cx, result.open),
+            strangers=partial(strangers, cx, result.open, self.task.nodes),
         )
 
 

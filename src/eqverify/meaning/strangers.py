@@ -16,15 +16,17 @@ from ..core.printing import to_latex
 from ..core.shapes import is_matrix
 from ..core.spaces import has_variables
 from ..core.terms import Symbol, Term
-from ..core.tree import bare, free_symbols, unknowns, walk
+from ..core.tree import bare, free_symbols, root_variable, unknowns, walk
 from ..latex import syntax as s
+from ..notation.letters import DISTRIBUTION_LETTERS, NEUTRAL_MATRICES, STANDARDISED_LETTERS
 from ..notation.names import Name, mentions
 from ..notation.survey import survey
 from .state.context import Context
+from .subjects import described, doubtful_distributions, is_called, is_decorated, may_operate
 
 
-def strangers(cx: Context, claim: Term) -> tuple[str, ...]:
-    """The unexplained symbols that stand on one side of a claim only, and look like notation."""
+def strangers(cx: Context, claim: Term, nodes: Sequence[s.Node]) -> tuple[str, ...]:
+    """The unexplained symbols that stand on one side only and look like notation, or that the claim describes."""
     if cx.prose or not isinstance(claim, t.Rel):
         return ()
     if isinstance(left := bare(claim.left), c.Density) and _is_set_to_formula(cx, left, claim.right):
@@ -33,13 +35,14 @@ def strangers(cx: Context, claim: Term) -> tuple[str, ...]:
     entry = is_matrix(claim.left) and unit in free_symbols(claim)
     if unit and entry and not unit.shape and not _is_explained(cx, unit):
         return ("I",)  # among the entries of a matrix, it may be a block
-    return tuple(
-        cx.run.written[symbol].shown()
+    tied = (
+        symbol
         for side, other in ((claim.left, claim.right), (claim.right, claim.left))
         for symbol in free_symbols(side)
-        if symbol in cx.run.written and symbol not in free_symbols(other)
-        if _looks_tied(cx, symbol, side, claim) and not _is_explained(cx, symbol)
+        if symbol in cx.run.written and symbol not in free_symbols(other) and _looks_tied(cx, symbol, side, claim)
     )
+    found = (one for one in (*tied, *described(cx, claim, nodes)) if not _is_explained(cx, one))
+    return (*dict.fromkeys(cx.run.written[one].shown() for one in found), *doubtful_distributions(cx))
 
 
 def _is_set_to_formula(cx: Context, density: c.Density, formula: Term) -> bool:
@@ -55,8 +58,9 @@ def _looks_tied(cx: Context, symbol: Symbol, side: Term, claim: t.Rel) -> bool:
     return (
         _is_marked(cx, symbol)
         or _is_title(cx, symbol, side, claim)
-        or _has_accented_twin(cx, symbol, claim)
+        or _has_namesake(cx, symbol, claim)
         or _has_own_index(symbol, claim)
+        or _is_customary(cx, symbol, claim)
         or _may_describe(cx, symbol, side, claim)
     )
 
@@ -68,7 +72,8 @@ def strangers_in_clash(cx: Context, nodes: Sequence[s.Node]) -> tuple[str, ...]:
     count = Counter(one.name for node in nodes for one in mentions(node))
     once = [symbol for symbol, written in cx.run.written.items() if count[written.name] == 1 and not symbol.shape]
     labels = {name for node in nodes for name in survey(node).subscripts if name.capital}  # the B of [v]_B
-    marked = (one for one in once if _is_marked(cx, one) or cx.run.written[one].name in labels)
+    marked = [one for one in once if _is_marked(cx, one) or cx.run.written[one].name in labels]
+    marked += [one for one in cx.run.written if not one.shape and may_operate(cx, one, nodes)]
     return tuple(cx.run.written[one].shown() for one in marked if not _is_explained(cx, one))
 
 
@@ -82,11 +87,7 @@ def _is_explained(cx: Context, symbol: Symbol) -> bool:
 
 
 def _is_marked(cx: Context, symbol: Symbol) -> bool:
-    """Whether it is applied to something, or has an accent, a prime, a label or a script font."""
-    name = cx.run.written[symbol].name
-    label = symbol.sub and not symbol.sub.isdigit()
-    decorated = label or symbol.sup or name.accents or name.primes or name.font in ("cal", "bb", "scr", "frak")
-    return bool("(" in symbol.slots or decorated)
+    return is_called(cx, symbol) or is_decorated(cx, symbol)
 
 
 def _is_title(cx: Context, symbol: Symbol, side: Term, claim: Term) -> bool:
@@ -96,17 +97,23 @@ def _is_title(cx: Context, symbol: Symbol, side: Term, claim: Term) -> bool:
     if not isinstance(side, t.Var):
         return name.word and not all(one.word for one in others)
     numbered = symbol.sub or (side.indices and not any(map(free_symbols, side.indices)))
-    return name.word or (bool(numbered) and name not in others)
+    constant = name.letter.startswith("\\") and not others  # τ = 2π
+    return name.word or constant or (bool(numbered) and name not in others)
 
 
-def _has_own_index(symbol: Symbol, claim: Term) -> bool:
-    """The n of Sₙ or Iₙ is free, and picks a member of nothing else."""
+def _has_own_index(symbol: Symbol, claim: t.Rel) -> bool:
+    """The n of Sₙ or Iₙ is free, and picks a member of nothing that both sides have."""
     own: set[Symbol] = set()
     others: set[Symbol] = set()
+    shared = free_symbols(claim.left).keys() & free_symbols(claim.right).keys()
     for part in walk(claim) if symbol.family else ():
-        if isinstance(part, t.Var | t.Call | t.Entry):
-            mine = not isinstance(part, t.Entry) and part.symbol == symbol
-            (own if mine else others).update(one for index in part.indices for one in free_symbols(index))
+        indexed = root_variable(part.variable) if isinstance(part, t.Derivative) else part
+        if isinstance(indexed, t.Var | t.Call | t.Entry):
+            letters = [one for index in indexed.indices for one in free_symbols(index)]
+            if isinstance(indexed, t.Entry) or indexed is not part or indexed.symbol in shared:
+                others.update(letters)
+            elif indexed.symbol == symbol:
+                own.update(letters)
     return any(one in free_symbols(claim) for one in own - others)
 
 
@@ -130,9 +137,26 @@ def _may_describe(cx: Context, symbol: Symbol, side: Term, claim: t.Rel) -> bool
     return bool(greek or symbol.family) and not posed and any(one.shape or one.random for one in others)
 
 
-def _has_accented_twin(cx: Context, symbol: Symbol, claim: Term) -> bool:
-    """An unexplained x̄ₙ is made of the xₙ beside it."""
+def _has_namesake(cx: Context, symbol: Symbol, claim: Term) -> bool:
+    """An x̄ₙ is made of the xₙ beside it, an aⱼ or an Aᵢ of A, and a plain v of v₁ and v₂."""
     name = cx.run.written[symbol].name
-    names = {one: cx.run.written[one].name for one in free_symbols(claim) if one in cx.run.written}
-    twins = (one for one, other in names.items() if other.accents and replace(other, accents=()) == name)
-    return any(not _is_explained(cx, one) for one in twins)
+    names = {one: cx.run.written[one].name for one in free_symbols(claim) if one in cx.run.written and one != symbol}
+    if any(
+        two.accents and replace(two, accents=()) == name and not _is_explained(cx, one) for one, two in names.items()
+    ):
+        return True
+    namesakes = [one for one, other in names.items() if other.letter.lower() == name.letter.lower()]
+    if symbol.family:
+        return any(not one.family and names[one].capital for one in namesakes)
+    return not symbol.sub and sum(one.sub.isdigit() for one in namesakes) > 1
+
+
+def _is_customary(cx: Context, symbol: Symbol, claim: Term) -> bool:
+    """E and O may be the unit and the zero matrix, q is 1 − p, the pᵢ add up to 1, and Z and ε are standardised."""
+    letter = cx.run.written[symbol].name.letter
+    others = [cx.run.written[one].name for one in free_symbols(claim) if one in cx.run.written and one != symbol]
+    if symbol.random:
+        return letter in STANDARDISED_LETTERS and not others
+    if letter in DISTRIBUTION_LETTERS and symbol.family:
+        return True
+    return any(one.capital for one in others) if letter in NEUTRAL_MATRICES else letter == "q" and Name("p") in others

@@ -30,6 +30,8 @@ MATRIX_LETTERS = frozenset("ABM")
 """Capitals that are never vectors, as X and Y often are."""
 CONSTANT_CAPITALS = SIZE_LETTERS | frozenset("CILT")
 """Capitals that stand before vectors as counts and as constants of bounds."""
+NEUTRAL_MATRICES = frozenset("EO")
+"""Beside other capitals, these may be the identity and the zero matrix."""
 COEFFICIENT_LETTERS = frozenset({r"\lambda", r"\eta", r"\gamma", "c"})
 """Numbers, even in the middle of xᵀλx."""
 SMALL_NUMBERS = frozenset("cdeiknm")
@@ -41,6 +43,8 @@ CONSTANT_LETTERS = frozenset("bc")
 """The db/dx of d(ax + b)/dx is meant to be 0. Any other letter that is differentiated by itself is a function."""
 COMPLEX_LETTERS = frozenset("zw")
 """A bar or a star on one of these may conjugate it."""
+GOLDEN_LETTERS = frozenset({r"\phi", r"\varphi"})
+"""All alone in an equation, one of these may be the golden ratio."""
 DEVIATION_LETTERS = frozenset({r"\sigma", r"\tau", "s", "S"})
 """Their squares are defined as wholes."""
 
@@ -56,6 +60,8 @@ IMPLICIT_FUNCTIONS = frozenset("fguvy")
 """In primed brackets, as in (uv)′, these are functions of x."""
 VALUE_FUNCTIONS = frozenset("VQAvqJd")
 """A policy above one of these, as in V^π, is a parameter and no power."""
+OPERATOR_LETTERS = frozenset({"D", "E", r"\delta", r"\Sigma", r"\Pi"})
+"""Before another factor, these may be a derivative or a variance, a mean, a variation, a sum and a product."""
 SPECIAL_FUNCTIONS = frozenset({r"\delta", r"\zeta"})
 """Called, these are Dirac's and Riemann's, which a counterexample may not choose."""
 SPECTRAL_FUNCTIONS = frozenset({r"\lambda", r"\sigma", r"\rho", r"\kappa"})
@@ -81,3 +87,5 @@ PARAMETER_LETTERS = frozenset({r"\theta", r"\phi", r"\mu", r"\lambda", r"\beta",
 """What a likelihood is a function of."""
 WHOLE_SET_LETTERS = frozenset({r"\Omega", "V"})
 """A sample space and a vocabulary: a sum over one of these is over all values."""
+STANDARDISED_LETTERS = frozenset({"Z", r"\epsilon", r"\varepsilon"})
+"""Random variables whose mean is 0 by custom."""

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence, Set
 from dataclasses import field, replace
+from string import ascii_lowercase
 from typing import Any
 
 from ..core.terms import Slot, Term
@@ -254,16 +256,40 @@ def subscripts(sub: s.Node) -> list[s.Node]:
     if isinstance(sub, s.Product) and not any(sign.name.strip() for sign in sub.operators):
         factors = sub.factors
         letters = [factor.name for factor in factors if isinstance(factor, s.Letter)]
-        wordlike = len(letters) == len(factors) > 2 and not _are_indices(letters)
+        wordlike = len(letters) == len(factors) > 2 and not are_indices(letters)
         doubled = factors[0] == s.Number("2") and len(factors) == 2 and letters in (["k"], ["n"], ["i"], ["m"])
         if not (wordlike or doubled) and all(isinstance(f, s.Letter | s.Number | s.Scripts | s.Mark) for f in factors):
             return list(factors)
     return [sub]
 
 
-def _are_indices(letters: list[str]) -> bool:
-    """The i of `int`, `lin` and `inj` is a vowel, and that of `ijn` is not."""
-    return INDEX_LETTERS.issuperset(letters) and "in" not in "".join(letters)
+def are_indices(letters: Sequence[str], summed: Set[str] = frozenset(), used: Set[str] = frozenset()) -> bool:
+    """Whether three or more letters of a subscript are indices, and no word.
+
+    The i of `int`, `lin` and `inj` is a vowel, and that of `ijn` is not. `summed` are the letters that the formula sums
+    over, and `used` those that are indices elsewhere in it."""
+    own = set(letters)
+    if own <= INDEX_LETTERS and "in" not in "".join(letters):
+        return True
+    alike = own <= INDEX_LETTERS or own >= {"i", "j"} or "".join(sorted(own)) in ascii_lowercase
+    needed = not own.isdisjoint(summed - used) and own.isdisjoint("aeiou")
+    return len(own) == len(letters) and (own <= summed or (alike and not own.isdisjoint(summed)) or needed)
+
+
+def letters_of_word(sub: s.Node | None) -> list[str]:
+    """Those of a subscript that is taken for a word, though it is not set as one."""
+    if not isinstance(sub, s.Product) or any(sign.name.strip() for sign in sub.operators) or subscripts(sub) != [sub]:
+        return []
+    letters = [one.name for one in sub.factors if isinstance(one, s.Letter) and one.font != "rm"]
+    return letters if len(letters) == len(sub.factors) else []
+
+
+def with_letters_apart(node: s.Scripts) -> s.Scripts:
+    """x_{abc} as x_{a,b,c}."""
+    word = node.sub
+    assert isinstance(word, s.Product)
+    commas = (s.Operator(","),) * len(word.operators)
+    return replace(node, sub=s.Listing(word.factors, commas, start=word.start, end=word.end))
 
 
 def _with_superscript(mention: Mention, sup: s.Node) -> Mention:

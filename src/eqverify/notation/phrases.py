@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import combinations
 
 from ..latex import syntax as s
 from ..memory import remembered
@@ -144,6 +145,9 @@ def _of_chance(
         letters = [one.name.letter.lower() if one else "f" for one in map(mention_of, subjects)]
         if "random" in text or "discrete" in text or set(letters) <= set("xyz"):
             return [Property(tuple(subjects), "discrete" if "discrete" in text else "continuous", start=start, end=end)]
+    if re.fullmatch(r"are (pairwise |mutually )?(disjoint|exclusive)( events)?", text) and not formulas:
+        both = (s.Sum((s.Operator(""), s.Operator("cap")), pair) for pair in combinations(subjects, 2))
+        return [s.Chain((one, s.Mark("emptyset")), (s.Operator("="),), start=start, end=end) for one in both]
     if re.fullmatch(r"(is|are) (conditionally )?independent( of)?( given| conditioned on)?", text):
         sides = [*subjects, *formulas]
         if formulas and len(sides) == 2 + text.endswith(("given", "on")) and ("of" in text) == (len(subjects) == 1):

@@ -5,13 +5,22 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 from itertools import pairwise
-from string import ascii_lowercase
 
 from ..latex import syntax as s
 from ..latex.vocabulary import SMALL_GREEK
 from .chance import with_points
 from .letters import INDEX_LETTERS, SIZE_LETTERS
-from .names import is_index, items_of, mention_of, mentions, product, subscripts
+from .names import (
+    are_indices,
+    is_index,
+    items_of,
+    letters_of_word,
+    mention_of,
+    mentions,
+    product,
+    subscripts,
+    with_letters_apart,
+)
 
 _DIFFERENTIALS = (s.Mark("partial"), s.Letter("d"), s.Letter("d", "rm"))
 _TYPED = re.compile(r"\d x \d|(?<!\\)log(2|10)\(")
@@ -194,17 +203,9 @@ def _with_summed_letters_apart(node: s.Node) -> s.Node:
     used = {index.name for sub in below for index in subscripts(sub) if isinstance(index, s.Letter)}
 
     def change(part: s.Node) -> s.Node | None:
-        if not (isinstance(part, s.Scripts) and isinstance(word := part.sub, s.Product) and subscripts(word) == [word]):
+        if not isinstance(part, s.Scripts) or not (letters := letters_of_word(part.sub)):
             return None
-        letters = {one.name for one in word.factors if isinstance(one, s.Letter) and one.font != "rm"}
-        if len(letters) < len(word.factors) or any(sign.name.strip() for sign in word.operators):
-            return None
-        alike = letters <= INDEX_LETTERS or letters >= {"i", "j"} or "".join(sorted(letters)) in ascii_lowercase
-        needed = letters & (summed - used) and letters.isdisjoint("aeiou")
-        if not (letters <= summed or (letters & summed and alike) or needed):
-            return None
-        commas = (s.Operator(","),) * len(word.operators)
-        return replace(part, sub=s.Listing(word.factors, commas, start=word.start, end=word.end))
+        return with_letters_apart(part) if are_indices(letters, summed, used) else None
 
     return s.transform(node, change) if summed else node
 

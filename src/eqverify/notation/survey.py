@@ -14,6 +14,7 @@ from .letters import (
     ENTRY_INDICES,
     IMPLICIT_FUNCTIONS,
     MAP_LETTERS,
+    RANDOM_CAPITALS,
     SIZE_LETTERS,
     SMALL_NUMBERS,
     VECTOR_LETTERS,
@@ -34,6 +35,7 @@ from .names import (
 
 _T = Name("T")
 _RANGING = tuple(map(s.Mark, ("sum", "prod", "int")))
+_LETTER_TRANSPOSES = (s.Letter("t"), s.Letter("H"), s.Letter("H", "rm"), s.Mark("dagger"))
 _COEFFICIENTS = tuple(map(s.Letter, COEFFICIENT_LETTERS))
 _MATRIX_FUNCTIONS = ("det", "tr", "trace", "rank")
 
@@ -57,6 +59,12 @@ class Survey:
     """Those of the arrays that are none if the name before their brackets is a function: the θ of R(θ)ᵀ."""
     squares: list[Mention] = field(default_factory=list)
     """Small letters that are all that a determinant or a trace is taken of."""
+    crossed: list[Mention] = field(default_factory=list)
+    """Small letters on both sides of a ×."""
+    lettered: list[Mention] = field(default_factory=list)
+    """Plain letters under a superscript t or H, where one of them is a capital."""
+    barred: list[Mention] = field(default_factory=list)
+    """Capitals between single bars."""
     acting: list[Mention] = field(default_factory=list)
     """Plain capitals before a bold letter."""
     alone: dict[Name, None] = field(default_factory=dict)
@@ -116,6 +124,9 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
         found.linear = True
         _promote(node, found.arrays, sign == s.Letter("T"), True)
         found.endings += _ending(node)
+    elif isinstance(node, s.Scripts) and node.sup in _LETTER_TRANSPOSES and node.base not in _RANGING:
+        operands = _operands(node.base)
+        found.lettered += operands if any(one.name.capital for one in operands) else ()
     if isinstance(node, s.Scripts) and node.sub and getattr(node.base, "name", "") == "E":
         found.variables += [(None, stem) for stem in drawn_stems(node.sub)]
     found.may_count_bits |= _may_count_bits(node)
@@ -166,6 +177,10 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
             found.references.append(node)
         case s.Matrix() | s.Mark("nabla"):
             found.linear = True
+        case s.Brackets("|", body):
+            found.barred += (
+                one for one in _operands(body) if one.name.capital and one.name.letter not in RANDOM_CAPITALS
+            )
         case s.Brackets("‖" | "⟨", body):
             found.linear = True
             for item in items_of(body):
@@ -223,6 +238,8 @@ def _neighbours(factors: tuple[s.Node, ...], operators: tuple[s.Operator, ...], 
         if gap.name in ("odot", "otimes") and after:
             for operand in (factor, after):
                 _promote(operand, found.neighbours, False, True)
+        if gap.name == "times" and after and all(sides := (_operands(factor), _operands(after))):
+            found.crossed += (one for side in sides for one in side if not one.name.capital)
         if sign := _transpose_sign(factor):
             plain = not any(mention.name.bold for mention in _operands(factor))
             reaching, between = sign == s.Letter("T") if plain else None, []

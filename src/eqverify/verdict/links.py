@@ -121,7 +121,7 @@ def written_check(
         repair = None
         if source is not None and read is not None and (names or options.repairs):
             repair = find_repair(source, link, reading, read, clock, options, whole=whole)
-        if names and not (repair and _shows_slip(repair, problem)):
+        if names and not (repair and len(link.readings) == 1 and _shows_slip(repair, problem)):
             check = _unexplained(check, names)
         elif options.repairs:
             check = _cured(check, problem, source, cure, repair)

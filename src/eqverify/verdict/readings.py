@@ -8,6 +8,7 @@ from functools import partial
 
 from ..core.problem import Departure, Evidence, Link, Problem, Reading
 from ..core.terms import Rel
+from ..core.tree import opened
 from ..options import Options
 from ..record import record
 from .clock import Clock
@@ -128,12 +129,21 @@ def _doubted(ruling: Ruling, code: str, doubt: str, declarations: Iterable[str |
     return replace(ruling, decision=Decision("undecided", doubt, code, hint=hint))
 
 
+def _is_tautology(reading: Reading) -> bool:
+    """An author who sets two spellings equal does not take them for one."""
+    claim = reading.problem and opened(reading.problem.claim)[1]
+    return isinstance(claim, Rel) and claim.left == claim.right
+
+
 def _challenged(judge: _Judge, ruling: Ruling, chosen: Departure, options: Options) -> Ruling:
     """A pass must not need a guess that could as well have gone the other way."""
     if ruling.reading.vacuous:
         doubt = "with the undeclared names under its derivatives taken for constants, this says only 0 = 0"
         constants = (guess.declaration for guess in ruling.reading.guesses if guess.code == "constant")
         return _doubted(ruling, "vacuous", doubt, constants, lenient=options.lenient)
+    if chosen and _is_tautology(ruling.reading) and judge.usual.decision.verdict == "refuted":
+        doubt = f"it is false as written, and {ruling.reading.remark} its two sides are the same"
+        return _doubted(ruling, "ambiguous", doubt, (), lenient=options.lenient)
     for challenge in judge.link.challenges:
         other = judge.under(chosen | challenge)
         if not chosen and (clash := judge.clock.attempt(partial(judge.link.objection, challenge))):
@@ -161,9 +171,9 @@ def _literally(ruling: Ruling) -> Ruling:
 def strangers(link: Link, ruling: Ruling) -> list[str]:
     """The names whose values a refutation may not choose, unless a convention gives all of them a meaning."""
     readings = link.readings if ruling.reading in link.readings else (ruling.reading,)
-    names = list(dict.fromkeys(name for reading in readings for name in reading.strangers))
+    names = list(dict.fromkeys(name for reading in readings for name in reading.strangers()))
     others = (link.under(departure) for departure in link.fallbacks)
-    return [] if names and any(one and not any(way.strangers for way in one) for one in others) else names
+    return [] if names and any(one and not any(way.strangers() for way in one) for one in others) else names
 
 
 def decide_links(links: Sequence[Link], clocks: Sequence[Clock], options: Options) -> list[Ruling]:

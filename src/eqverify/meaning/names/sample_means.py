@@ -13,6 +13,7 @@ from ...notation.names import Known, Mention
 from ...notation.records import Head
 from ..state import conventions
 from ..state.context import Context
+from .opaque import opaque
 from .ranges import implied_range
 from .symbols import blank_symbol, declaration
 
@@ -27,8 +28,11 @@ def sample_mean(cx: Context, mention: Mention, node: s.Node) -> Term | None:
     spellings = Mention(unbarred, (at,)), Mention(unbarred, (), (("^()", at),))
     member = next((one for one in spellings if one.key in cx.facts.has_members), None)
     convention = conventions.MEAN_IN_TEXT if cx.prose else conventions.SAMPLE_MEAN
-    if member is None or cx.departs(convention, mention.shown(), at=name) != cx.prose:
+    if member is None:
         return None
+    if cx.departs(convention, mention.shown(), at=name) != cx.prose:
+        moves = cx.varying and not cx.prose and unbarred.unbolded in cx.facts.differentiated_by
+        return opaque(cx, node) if moves else None
     start = len(cx.run.uses)
     value = replace(cx, bound=(*cx.bound, index)).named(Head(member), node)
     low, high = implied_range(cx, index, start, node, None)

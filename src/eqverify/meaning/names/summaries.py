@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ...core import terms as t
 from ...core.terms import Term
 from ...latex import syntax as s
 from ...notation.letters import RANDOM_CAPITALS
@@ -38,7 +39,12 @@ def usual_summary(cx: Context, head: Head) -> Term | None:
         return None
     variables = mention.below if is_summary(cx, head) else _understood(cx, mention)
     found = _spelt_out(mention.name.letter, variables, head.arguments) if variables else None
-    return cx.read(found) if found and cx.departs(conventions.USUAL_SUMMARIES) else None
+    if not found or not cx.departs(conventions.USUAL_SUMMARIES):
+        return None
+    value = cx.read(found)
+    if mention.name.letter == r"\sigma" and not variables[1:]:
+        cx.run.implied[t.Rel(">", value, t.ZERO)] = None  # a deviation is a unit to measure by
+    return value
 
 
 def _understood(cx: Context, mention: Mention) -> tuple[s.Node, ...]:

@@ -202,8 +202,9 @@ def notice_unit(cx: Context, number: s.Node, after: s.Node) -> None:
 
 
 def notice_operator(cx: Context, factor: s.Node) -> None:
-    """Before another factor, Δ² and Δₕ are differences or a Laplacian, and no numbers."""
+    """Before another factor, Δ² and Δₕ are differences or a Laplacian, and a word may name an operator."""
     mention = mention_of(factor)
-    if mention and mention.name == _DELTA and _is_free(cx, mention.name):
+    if mention and (mention.name == _DELTA or (mention.name.word and not cx.prose)) and _is_free(cx, mention.name):
+        cx.run.unsure_shapes += 1
         cx.facts.opaque.add(mention.frozen().key)
         cx.facts.opaque.add(mention.key)

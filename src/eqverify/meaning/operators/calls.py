@@ -173,13 +173,17 @@ def _of_chance(cx: Context, mention: Mention, node: s.Node) -> Term | None:
     return found or read_density(cx, name, brackets.body, node)
 
 
+def read_enclosed(cx: Context, function: s.Node, argument: s.Node) -> Term:
+    """The call of a function whose argument is written without brackets."""
+    return cx.read(product([function, s.Brackets("(", argument, ")", start=argument.start, end=argument.end)]))
+
+
 def read_function(cx: Context, row: Row) -> Term:
     name, factor, whole = standard_function(cx, row, 0), row.factors[0], row.part(0)
     assert name is not None
     scripts = factor if isinstance(factor, s.Scripts) else s.Scripts(factor)
-    if is_redefined(cx, scripts.base):  # it still takes its argument without brackets
-        enclosed = s.Brackets("(", row.part(1), ")", start=row.factors[1].start, end=whole.end)
-        return cx.read(s.Product((factor, enclosed), (s.Operator(""),), start=whole.start, end=whole.end))
+    if is_redefined(cx, scripts.base):
+        return read_enclosed(cx, factor, row.part(1))
     brackets, wrap = peel(row.factors[1]) if len(row) == 2 else (None, lambda core: core)
     if brackets and brackets is not row.factors[1] and _takes_scripts(cx, name, brackets, row.factors[1]):
         brackets = None
@@ -251,7 +255,7 @@ def _applied(cx: Context, name: str, arguments: list[Term], node: s.Node) -> Ter
     if not shape_of(first):
         if name in ("softmax", "logsumexp", "rank", "diag", "vec", "expm", "logm"):
             return _of_entry(cx, name, first, node)
-        return first
+        return opaque(cx, node) if isinstance(first, t.Entry) and first.indices[1:] else first  # a minor, or a block
     if name in _OF_SQUARES:
         shapes.square(cx, first, _OF_SQUARES[name])
     if name == "diag" and is_matrix(first):

@@ -31,6 +31,7 @@ from .binders import membership
 from .calculus import antiderivative
 from .chance import statements
 from .chance.distributions import make_vague
+from .chance.events import excludes
 from .chance.freedom import read_up_to
 from .chance.variables import Unmodelled
 from .ellipses import progression
@@ -117,6 +118,8 @@ def _connected(left: Term, sign: s.Operator, right: Term) -> Term:
 def read_relation(cx: Context, left: s.Node, sign: s.Operator, right: s.Node) -> Term:
     name = sign.name
     whole = s.Chain((left, right), (sign,), start=left.start, end=right.end)
+    if excludes(cx, left, name, right):
+        return TRUE
     if name == "ni":
         return read_relation(cx, right, s.Operator("in"), left)
     if name in ("in", "notin") or (name == "=" and isinstance(right, s.Listing | s.Product) and _is_range(right)):

@@ -21,12 +21,14 @@ from ...notation.names import (
     is_index,
     is_usual_index,
     items_of,
+    letters_of_word,
     literal_of,
     mention_of,
     mentions,
     spot,
     subscripts,
     unbracketed,
+    with_letters_apart,
 )
 from ...notation.records import SQUARED, Head
 from ...notation.rows import Row, base_of, is_derivative
@@ -183,8 +185,13 @@ def _name(cx: Context, mention: Mention, node: s.Node) -> Term:
 
 
 def _otherwise_scripted(cx: Context, mention: Mention, node: s.Node) -> Term | None:
-    """Other ways to take a name's scripts: **x**ᵗ as a transpose, and A⁻¹ᵢⱼ as an entry of the inverse."""
+    """Other ways to take a name's scripts: a word as indices, **x**ᵗ as a transpose, A⁻¹ᵢⱼ as an entry of A⁻¹."""
     name = mention.name
+    if name.sub and isinstance(node, s.Scripts) and (letters := letters_of_word(node.sub)):
+        if any(spot(Mention(Name(letter))) in cx.names for letter in letters):
+            cx.facts.summed_in_word.add(name)
+        if name in cx.facts.summed_in_word and cx.departs(conventions.LONG_SUBSCRIPT, name.shown(), at=name):
+            return cx.read(with_letters_apart(node))
     stepped = mention.members and mention.members[-1] == ("^", s.Letter("t"))
     turns = (conventions.STEP_TRANSPOSE, conventions.LETTER_TRANSPOSE)
     if stepped and not cx.facts.small_t_is_number and any(map(cx.departs, turns)):
@@ -388,7 +395,10 @@ def _bracketed(cx: Context, node: s.Brackets) -> Term:
         return opaque(cx, node)
     match pair:
         case "()" | "[]" | "{}":
-            return cx.read(body)
+            value, lone = cx.read(body), isinstance(body, s.Letter | s.Number)
+            if pair == "()" or not lone or shape_of(value) or cx.varying or not cx.departs(conventions.INTEGER_PART):
+                return value
+            return apply("floor", value) if pair == "[]" else t.Add((value, t.Neg(apply("floor", value))))
         case "⌊⌋" | "⌈⌉":
             return apply("floor" if pair == "⌊⌋" else "ceil", cx.read(body))
         case "‖‖":

@@ -11,7 +11,7 @@ from ...core.shapes import dimensions, is_column, is_matrix, shape, shape_of
 from ...core.terms import ZERO, Term
 from ...latex import syntax as s
 from ...notation.letters import INDEX_LETTERS
-from ...notation.names import is_dots, is_index, mention_of, mentions
+from ...notation.names import is_dots, is_index, mentions
 from ..state import conventions, shapes
 from ..state.context import Context
 from ..state.sizes import Firmness
@@ -123,9 +123,29 @@ def read_tuple(cx: Context, node: s.Brackets, *, transposed: bool = False) -> Te
     """(a, b, c) is a column, and so is (a, b, c)ᵀ. Columns in square brackets stand side by side."""
     assert isinstance(node.body, s.Listing)
     items, across = node.body.items, transposed
+    pair = len(items) == 2 and node.body.separators[0].name == "," and not transposed and not any(map(is_dots, items))
+    if pair and (found := _of_pair(cx, node.left, items)):
+        return found
     if node.left == "[" and node.body.separators[0].name == "," and not is_dots(items[0]):
-        if len(items) == 2 and all((one := mention_of(item)) and one.name.capital for item in items):
-            cx.run.unsure_shapes += 1  # [A, B] may be a commutator
         across |= is_column(first := cx.read(items[0])) or is_matrix(first)
     direction: Literal["down", "across"] = "across" if across and node.body.separators[0].name == "," else "down"
     return stacked(cx, dotted_items(cx, items, direction), direction, node)
+
+
+def _of_pair(cx: Context, bracket: str, items: Sequence[s.Node]) -> Term | None:
+    """By one convention, (u, v) is an inner product and [A, B] a commutator."""
+    if bracket == "(":
+        left, right = map(cx.read, items)
+        return (
+            shapes.dot(cx, left, right)
+            if is_column(left) and is_column(right) and cx.departs(conventions.PAIR)
+            else None
+        )
+    capitals = [[one for one in mentions(item) if one.name.capital] for item in items]
+    if not all(capitals) or not cx.departs(conventions.PAIR):
+        cx.run.unsure_shapes += all(capitals)
+        return None
+    for one in (*capitals[0], *capitals[1]):
+        cx.facts.array.add(one.key)
+    left, right = map(cx.read, items)
+    return shapes.add(cx, (shapes.multiply(cx, (left, right)), t.Neg(shapes.multiply(cx, (right, left)))))

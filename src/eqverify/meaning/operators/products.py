@@ -23,13 +23,13 @@ from ..state import conventions, shapes
 from ..state.context import Context
 from .binders import read_big
 from .calculus import read_integral, read_limit
-from .calls import read_call, read_combination, read_composition, read_function
+from .calls import read_call, read_combination, read_composition, read_enclosed, read_function
 from .chance.means import read_statistic
 from .chance.sums import read_across, read_marginal_integral
 from .chance.variables import modelled
 from .derivatives import read_at_point, read_operator
 from .ellipses import dotted_product
-from .reach import end_of, is_call, kind_of
+from .reach import end_of, is_call, is_unknown_operator, kind_of
 
 _LOOKALIKES: dict[s.Node, str] = {s.Letter(r"\Sigma"): "sum", s.Letter(r"\Pi"): "prod"}
 _D = Name("d")
@@ -94,7 +94,8 @@ def _differential(cx: Context, row: Row, place: int) -> tuple[Term, int] | None:
         return None
     if not cx.departs(conventions.DIFFERENTIAL):
         return cx.named(Head(mention), row.factors[place]), place + 1
-    return opaque(cx, row.part(place, place + 2)), place + 2
+    shape = shape_of(cx.read(after)) if mention_of(after) else ()
+    return opaque(cx, row.part(place, place + 2), shape=shape), place + 2
 
 
 def _composed(cx: Context, row: Row) -> Row:
@@ -123,7 +124,9 @@ def _composed(cx: Context, row: Row) -> Row:
 
 def _item(cx: Context, row: Row, place: int) -> tuple[Term, int]:
     kind, factor = kind_of(cx, row, place), row.factors[place]
-    if kind == "operand":
+    if kind == "operand" and _draws(factor):
+        return opaque(cx, row.part(place)), len(row)
+    if kind == "operand" and not is_unknown_operator(cx, row, place):
         if is_call(cx, row, place):
             return read_call(cx, row, place), place + 2
         if entry := _bracketed_entry(cx, row, place):
@@ -150,7 +153,15 @@ def _item(cx: Context, row: Row, place: int) -> tuple[Term, int]:
             return read_operator(cx, factor, operand, whole), end
         case "statistic":
             return read_statistic(cx, Row.of(whole)), end
+        case "operand":
+            return read_enclosed(cx, factor, operand), end
     return read_function(cx, Row.of(whole)), end
+
+
+def _draws(factor: s.Node) -> bool:
+    """Whatever has x ∼ p below it is some kind of mean, of all that follows."""
+    sub = factor.sub if isinstance(factor, s.Scripts) else None
+    return isinstance(sub, s.Chain) and sub.relations[0].name == "sim"
 
 
 def _bracketed_entry(cx: Context, row: Row, place: int) -> Term | None:
@@ -193,6 +204,7 @@ def _joined(cx: Context, sign: s.Operator, left: Term, right: Term, node: s.Node
         case "cdot" | "bullet":
             if not arrays:
                 _notice_vectors(cx, (left, right))
+            cx.run.unsure_shapes += is_matrix(left) and shape_of(left) == shape_of(right)  # it may be tr AᵀB
             return shapes.dot(cx, left, right)
         case "/" | "oslash":
             return shapes.divide(cx, left, right)
@@ -208,7 +220,7 @@ def _joined(cx: Context, sign: s.Operator, left: Term, right: Term, node: s.Node
         case "*" if not arrays:
             return shapes.multiply(cx, (left, right))
         case "otimes" if arrays and not cx.run.declared(ENTRYWISE, "entrywise"):
-            cx.run.unsure_shapes += cx.prose
+            cx.run.unsure_shapes += cx.prose or (is_column(left) and is_column(right))  # it may be the outer product
             return opaque(cx, node) if cx.prose and is_column(left) else apply("kron", left, right)
         case "odot" | "otimes":
             return shapes.entrywise(cx, left, right)

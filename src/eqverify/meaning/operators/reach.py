@@ -47,6 +47,8 @@ def standard_function(cx: Context, row: Row, place: int) -> str | None:
         name = Name(base.text)
         if is_redefined(cx, base) and (brackets or not (base.operator and row.beside(place + 1))):
             return None
+        if len(base.text) == 2 and base.text.isupper():
+            return None  # initials, as LN is for a layer norm
         if base.text.lower() in ("lg", "argmax", "argmin", "sum"):
             return base.text.lower() if base.text != "sum" or brackets else None
         if base.text in ("Re", "Im") and row.beside(place + 1) and not _is_taken(cx, name):
@@ -66,6 +68,14 @@ def standard_function(cx: Context, row: Row, place: int) -> str | None:
         if base.name == r"\psi" and not alone and Name(r"\Gamma") in cx.facts.mentioned:
             return "polygamma"
     return None
+
+
+def is_unknown_operator(cx: Context, row: Row, place: int) -> bool:
+    """Whether this is a word that is set as an operator, and acts on what follows it without brackets: rk A."""
+    base = base_of(row.factors[place])
+    if not isinstance(base, s.Word) or not base.operator or not row.beside(place + 1) or row.brackets(place + 1):
+        return False
+    return not _is_taken(cx, Name(base.text))
 
 
 def statistic(cx: Context, row: Row, place: int) -> str | None:
@@ -89,7 +99,7 @@ def statistic(cx: Context, row: Row, place: int) -> str | None:
             return word
         if brackets.left != "(" and capital:
             return word
-    plain = base.font in ("", "rm") and (word == "E" or row.factors[place] is base)
+    plain = base.font in ("", "rm", "sf") and (word == "E" or row.factors[place] is base)
     random = capital and (brackets or (word == "E" and getattr(operand, "name", "") in ("X", "Y", "Z")))
     usual = word == "E" or Name("E") in cx.facts.mentioned or Name("E", "bb") in cx.facts.mentioned
     if word == "E" and Name("E", "bb") in cx.facts.mentioned:
@@ -268,10 +278,10 @@ def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.
         return usual and bare
     factor = (conventions.MATRIX if name.capital else conventions.VECTOR) if name.bold else conventions.NUMBER
     subjects = plain.shown(), factor.declaration.replace("#1", plain.shown())
+    if bare or isinstance(body, s.Number):
+        cx.facts.lone_argument.add(plain.key)
     if not usual and not name.word:
         # η(y − p) is a product. It is u(x), whose brackets a product would not need, that leaves room for doubt.
-        if bare or isinstance(body, s.Number):
-            cx.facts.lone_argument.add(plain.key)
         return plain.key in cx.facts.lone_argument and cx.departs(conventions.LONE_ARGUMENT, *subjects, at=plain.key)
     return not cx.departs(conventions.USUAL_FUNCTION, *subjects, at=plain.key)
 
@@ -288,7 +298,7 @@ def _wider(cx: Context, row: Row, start: int, narrow: int, wide: int) -> int:
 def end_of(cx: Context, row: Row, place: int) -> int:
     """Where the item that starts here ends."""
     kind = kind_of(cx, row, place)
-    if kind == "operand":
+    if kind == "operand" and not is_unknown_operator(cx, row, place):
         return place + 1 + is_call(cx, row, place)
     if kind == "indicator":
         return place + 1 + (getattr(row.factors[place], "sub", None) is None)

@@ -93,7 +93,7 @@ PLAIN_CAPITALS = _row(
 PLAIN_IDENTITY = _row(
     "plain-identity",
     r"(A + I)(A - I) = A^2 - I",
-    Mode.FALLBACK,
+    Mode.RIVAL,
     "taking $I$ and the other capitals for numbers",
     "taking $I$ for the identity, and capitals for matrices",
 )
@@ -145,6 +145,20 @@ DOTTED_VECTORS = _row(
     Mode.FALLBACK,
     r"taking the letters beside $\cdot$ for numbers",
     r"taking the letters beside $\cdot$ for vectors",
+)
+CROSSED_VECTORS = _row(
+    "crossed-vectors",
+    r"u \times v = -v \times u",
+    Mode.FALLBACK,
+    r"taking the letters beside $\times$ for numbers",
+    r"taking the letters beside $\times$ for vectors",
+)
+BARRED_CAPITAL = _row(
+    "barred-capital",
+    r"|kA| = k^n |A|",
+    Mode.FALLBACK,
+    "taking a capital between bars for a number",
+    "taking a capital between bars for a matrix",
 )
 BOLD_ENTRY = _row(
     "bold-entry",
@@ -415,6 +429,13 @@ PRIME = _row(
     "taking $#1$ for a name",
     "taking $#1$ for a transpose",
 )
+LONG_SUBSCRIPT = _row(
+    "long-subscript",
+    r"\sum_{b=1}^n x_{bad} y_b = x_{bad} \sum_{b=1}^n y_b",
+    Mode.FALLBACK | Mode.ANNOUNCED,
+    "taking the subscript of $#1$ for a word",
+    "taking the letters below $#1$ for indices",
+)
 BRACKETED_POWER = _row(
     "bracketed-power",
     r"\beta \beta^{(t - 1)} = \beta^t",
@@ -449,6 +470,20 @@ SPECTRAL_NORM = _row(
     Mode.FALLBACK,
     "taking the norm of a matrix for Frobenius's",
     "taking the norm of a matrix for its largest singular value",
+)
+PAIR = _row(
+    "pair",
+    r"(\mathbf{u}, \mathbf{v}) = \mathbf{v}^T \mathbf{u}",
+    Mode.FALLBACK | Mode.RESCUE,
+    "taking a pair in brackets for an array",
+    "taking $(u, v)$ for an inner product, and $[A, B]$ for a commutator",
+)
+INTEGER_PART = _row(
+    "integer-part",
+    r"x = [x] + \{x\}",
+    Mode.FALLBACK,
+    "taking square brackets and braces round one symbol for nothing",
+    "taking $[x]$ and $\\{x\\}$ for the integer and the fractional part",
 )
 BINOMIAL_COLUMN = _row(
     "binomial-column",

@@ -124,6 +124,7 @@ class Facts:
         self.variable: Marks[Name] = Marks(asked)
         """An e, i or π that is a variable, and not the constant."""
         self.in_givens: Marks[Name] = Marks(asked)
+        """A given says more of it than that it lies between numbers."""
         self.parameter: Marks[Key] = Marks(asked)
         """Of a definition that is used."""
         self.free_index: Marks[Name] = Marks(asked)
@@ -179,6 +180,8 @@ class Facts:
         """Its bracketed superscript is somewhere a lone index, and so never a power."""
         self.label: Marks[Spot] = Marks(asked)
         """Its subscript is part of its name."""
+        self.summed_in_word: Marks[Name] = Marks(asked)
+        """Its subscript is a word, and a letter of that is bound where it stands."""
         self.counts_from_zero: Marks[tuple[Key, int]] = Marks(asked)
         """A sequence, and one of its axes."""
         self.index_set: Marks[Spot] = Marks(asked)
@@ -262,6 +265,7 @@ class Facts:
         self.listed: Marks[str] = Marks(asked)
         """Its values are listed, as the 1 and 0 of an event are."""
         self.event: Marks[str] = Marks(asked)
+        self.impossible_events: Lists[None, s.Node] = Lists(asked)
         self.has_values: Marks[str] = Marks(asked)
         """A value is written for it, or something runs over its values."""
         self.literal_values: Lists[str, int] = Lists(asked)

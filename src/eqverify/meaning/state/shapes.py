@@ -134,7 +134,12 @@ def _stretched(cx: Context, operand: Term, model: Term) -> Term:
     if not is_matrix(model) or is_matrix(operand):
         return operand
     if isinstance(operand, t.Filled) and operand.kind == "ones":
-        return t.Filled("ones", shape_of(model))
+        unit = cx.departs(conventions.USUAL_MEANING, r"\mathbf{1}", "the identity", at="ones")
+        return (
+            t.Filled("identity", shape_of(square(cx, model, "an identity")))
+            if unit
+            else t.Filled("ones", shape_of(model))
+        )
     names = [key[0] for key, symbol in cx.run.symbols.items() if symbol in free_symbols(operand)]
     loose = cx.prose and is_row(operand) and cx.run.sizes.is_settled(dimensions(model)[0])
     if not (loose and cx.departs(conventions.LOOSE_SHAPES)) and not any(

@@ -11,9 +11,9 @@ from ...core.affine import is_affine
 from ...core.problem import Problem
 from ...core.shapes import shape_of
 from ...core.sizes import whole
-from ...core.terms import ZERO, Symbol, Term
+from ...core.terms import ZERO, Symbol, Term, minus
 from ...core.tree import for_all, free_symbols, opened, rewrite, substitute, unfold, walk
-from ...core.two_points import by_chords, inner, minus, without_freedom
+from ...core.two_points import by_chords, inner, without_freedom
 from ..laws import HIGHEST_MOMENT
 from ..problems import conjuncts
 from .means import Names

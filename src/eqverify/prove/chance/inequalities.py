@@ -12,9 +12,8 @@ from ...core.minimisers import with_minimisers
 from ...core.problem import Problem, Proof
 from ...core.shapes import shape_of
 from ...core.spaces import spaces
-from ...core.terms import ZERO, Term
+from ...core.terms import ZERO, Term, minus
 from ...core.tree import children, free_symbols, substitute, unfold, walk
-from ...core.two_points import minus
 from .. import hypotheses
 from ..algebra import GiveUp, Poly, Table, add
 from ..context import Context

@@ -13,9 +13,9 @@ from ...core.functions import apply
 from ...core.shapes import is_matrix, shape_of
 from ...core.sizes import whole
 from ...core.spaces import Space, bounds_of
-from ...core.terms import ONE, TWO, ZERO, Symbol, Term
+from ...core.terms import ONE, TWO, ZERO, Symbol, Term, minus
 from ...core.tree import children, free_symbols, opened, substitute, walk
-from ...core.two_points import gradient_at, inner, length, minus, value_at
+from ...core.two_points import gradient_at, inner, length, value_at
 from ...record import record
 
 JENSEN, GIBBS, SCHWARZ = "Jensen's inequality", "Gibbs' inequality", "the Cauchy–Schwarz inequality"

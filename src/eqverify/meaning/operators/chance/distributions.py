@@ -83,6 +83,8 @@ def notice_use(cx: Context, name: s.Node, arguments: Arguments) -> None:
     assert mention is not None
     if arguments.given or len(arguments.own) > 1:
         cx.facts.conditioned.add(mention.name)
+    if mention.name.letter == r"\pi" and arguments.own[1:] and not arguments.given:
+        make_vague(cx, mention.name)  # π(s, a) is as often π(a | s)
     if not any(one in PLACEHOLDERS for one in arguments.own):
         cx.facts.signatures.add(_kin(mention.name), Signature(name, mention, arguments))
         cx.facts.distributions.add(None, family_of(mention.name))

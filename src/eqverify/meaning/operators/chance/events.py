@@ -10,18 +10,20 @@ from ....core import chance as c
 from ....core import terms as t
 from ....core.terms import ONE, ZERO, Term
 from ....latex import syntax as s
-from ....notation.chance import Arguments, Variable, complemented, stem_of, variables_of
+from ....notation.chance import Arguments, Variable, call_of, complemented, stem_of, variables_of
 from ....notation.letters import EVENT_LETTERS
-from ....notation.names import Mention, Name, literal_of, mention_of, spot
+from ....notation.names import Mention, Name, is_usual_index, literal_of, mention_of, spot
+from ....notation.rows import Row
 from ...names.opaque import shown_as
 from ...state import conventions
 from ...state.context import Context
-from .distributions import family_of, joint, notice_use
+from .distributions import family_of, joint, make_vague, notice_use
 from .randomness import averaging
 from .variables import Unmodelled, named, notice, outcomes
 
 _TESTS = frozenset({"<", "<=", ">", ">=", "!=", "=", "in"})
 _MOST_EVENTS = 5
+_PROBABILITIES = (Name("P"), Name("Pr"), Name("P", "bb"))
 
 
 def _parts(node: s.Node) -> tuple[str, Sequence[s.Node]] | None:
@@ -29,6 +31,8 @@ def _parts(node: s.Node) -> tuple[str, Sequence[s.Node]] | None:
     if inner := complemented(node):
         return "not", (inner,)
     match node:
+        case s.Mark("emptyset"):
+            return "or", ()
         case s.Brackets("(", body, ")") if not isinstance(body, s.Listing):
             return "and", (body,)
         case s.Logic(operands, (s.Operator("and" | "or" as word), *_)):
@@ -73,8 +77,11 @@ def _is_test(node: s.Node) -> bool:
 
 
 def _is_certain(cx: Context, event: Mention) -> bool:
-    """By one convention, S is the sample space."""
-    return event == Mention(Name("S")) and cx.departs(conventions.USUAL_MEANING, "S", "the sample space", at=event.name)
+    """Ω is the sample space, and by one convention so are S and U."""
+    name = event.name
+    if not event.simple or not name.bare or name.letter not in (r"\Omega", "S", "U"):
+        return False
+    return name.letter == r"\Omega" or cx.departs(conventions.USUAL_MEANING, name.shown(), "the sample space", at=name)
 
 
 def _is_named_event(cx: Context, node: s.Node) -> bool:
@@ -87,6 +94,27 @@ def _is_named_event(cx: Context, node: s.Node) -> bool:
     usual = mention.name.letter in EVENT_LETTERS and stem not in cx.facts.has_values and spot(mention) not in cx.names
     numbered = all(literal_of(index) is not None for index in mention.indices)
     return stem in cx.facts.event or (usual and numbered and not cx.facts.lists_values)
+
+
+def excludes(cx: Context, left: s.Node, sign: str, right: s.Node) -> bool:
+    """Whether a given says that some event cannot happen, as A ∩ B = ∅ and A ⊆ B do. If so, that is learnt."""
+    if cx.claiming or cx.averaging or not any(name in cx.facts.mentioned for name in _PROBABILITIES):
+        return False
+    call = call_of(left) if sign == "=" and right == s.Number("0") else None
+    if call and (name := mention_of(call[0])) and name.simple and name.name.letter in ("P", "Pr"):
+        event = getattr(Row.of(left).factors[-1], "body", left)
+    elif sign == "=" and right == s.Mark("emptyset"):
+        event = left
+    elif sign in ("subset", "subseteq"):
+        event = s.Logic((left, s.Not(right)), (s.Operator("and"),))
+    else:
+        return False
+    atoms = list(_atoms(event))
+    if len(atoms) < 2 or not all(_is_named_event(cx, atom) for atom in atoms):
+        return False
+    cx.facts.impossible_events.add(None, event)
+    make_vague(cx, Name("P"))  # a counterexample would show the distribution before it is conditioned
+    return True
 
 
 def with_complements(cx: Context, mention: Mention, arguments: Arguments) -> Arguments:
@@ -143,6 +171,8 @@ def read_events(cx: Context, name: s.Node, arguments: Arguments, whole: s.Node) 
         raise Unmodelled
     notice_use(cx, name, arguments)
     own, given = ([item for item in part if item in named_events] for part in (arguments.own, arguments.given))
+    # A distribution in which an event is impossible is any distribution, given that it does not happen.
+    given += map(s.Not, cx.facts.impossible_events.of(None))
     probability = _Cells(cx, mention.plain, arguments.parameters)
     both, conditions = probability.of([*own, *given], [*others[0], *others[1]]), probability.of(given, others[1])
     if isinstance(both, c.Density) and (isinstance(conditions, c.Density) or conditions == ONE):
@@ -175,6 +205,9 @@ class _Cells:
             return ONE if all(_holds(event, certain) for event in events) else ZERO
         if len(atoms) > _MOST_EVENTS or any(one.name in cx.scope.definitions for one in atoms):
             raise Unmodelled
+        # Ã may be the complement, the Aᵢ a partition, and P_B conditional.
+        if any(one.name.accents or any(map(is_usual_index, one.indices)) for one in atoms) or self.mention.below:
+            make_vague(cx, family)
         notice(cx, family, [*(Variable(one, one.name.base) for one in atoms if one.simple and one.name.bare), *others])
         variables = []
         for atom in atoms:

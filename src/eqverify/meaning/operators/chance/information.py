@@ -158,6 +158,9 @@ def _of_numbers(cx: Context, items: Sequence[s.Node]) -> tuple[list[Term], Avera
         called = named_law(cx, node) is not None or bool((call := call_of(node)) and call[1])
         return not called and all(_is_number(cx, one) for one in mentions(node))
 
+    for item in (item for item in items if isinstance(item, s.Sum) and s.Number("1") in item.terms):
+        for one in (one for one in mentions(item) if one.simple and not one.name.bold):
+            cx.facts.scalar.add(one.name)  # 1 − p is no distribution
     if not all(map(is_number, items)):
         return None
     side = Symbol("side", tag=-1)

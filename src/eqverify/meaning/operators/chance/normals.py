@@ -8,9 +8,8 @@ from dataclasses import replace
 from ....core import terms as t
 from ....core.affine import is_affine
 from ....core.shapes import is_matrix, shape_of
-from ....core.terms import Symbol, Term
+from ....core.terms import Symbol, Term, minus
 from ....core.tree import bare, free_symbols
-from ....core.two_points import minus
 from ....latex import syntax as s
 from ....notation.chance import Arguments
 from ....notation.names import mentions

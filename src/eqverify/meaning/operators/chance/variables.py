@@ -12,7 +12,7 @@ from ....core.terms import ONE, ZERO, Symbol, Term
 from ....core.tree import bare, free_symbols, fresh, reference, rewrite
 from ....latex import syntax as s
 from ....notation.chance import Variable, distance, stem_of, with_index
-from ....notation.letters import INDEX_LETTERS, SIZE_LETTERS
+from ....notation.letters import INDEX_LETTERS, RANDOM_CAPITALS, SIZE_LETTERS
 from ....notation.names import Known, Mention, Name, literal_of, mention_of, mentions, offset_of, spot
 from ....notation.records import Head
 from ...names.indices import may_be_index, read_index, read_size, use_members
@@ -69,11 +69,14 @@ def is_one_variable(cx: Context, family: Name, stem: str) -> bool:
         return False
     if cx.facts.lists_values:
         return True
-    spellings = {
-        (one.mention.name.accents, one.mention.name.sub, one.mention.name.sup, one.mention.indices)
-        for one in cx.facts.spellings.of((family, stem))
-    }
-    return len(spellings) > 1 and cx.departs(conventions.ONE_VARIABLE)
+    written = [one.mention for one in cx.facts.spellings.of((family, stem))]
+    spellings = {(one.name.accents, one.name.sub, one.name.sup, one.indices) for one in written}
+    return len(spellings) > 1 and not all(map(_is_random_capital, written)) and cx.departs(conventions.ONE_VARIABLE)
+
+
+def _is_random_capital(mention: Mention) -> bool:
+    """X₁ and X₂ are two variables, and never two values of one."""
+    return mention.name.letter in RANDOM_CAPITALS and not mention.name.bold
 
 
 def outcomes(cx: Context, family: Name, variables: Iterable[Variable]) -> tuple[c.Outcome, ...]:
@@ -93,9 +96,10 @@ def named(cx: Context, mention: Mention, *, apart: bool = True) -> tuple[str, tu
 def _common_stem(cx: Context, family: Name) -> str | None:
     """That of the one variable, if p(x) and p(y) are one function, which they may be if p is never a joint density."""
     stems = cx.facts.stems.of(family)
-    if len(stems) < 2 or family in cx.facts.joint or not cx.departs(conventions.ONE_LAW, family.shown(), at=family):
+    if len(stems) < 2 or family in cx.facts.joint:
         return None
-    return stems[0]
+    capitals = all(_is_random_capital(one.mention) for stem in stems for one in cx.facts.spellings.of((family, stem)))
+    return stems[0] if not capitals and cx.departs(conventions.ONE_LAW, family.shown(), at=family) else None
 
 
 def _single(cx: Context, family: Name, variable: Variable) -> c.Outcome:
