@@ -14,6 +14,7 @@ from ..core.tree import free_symbols
 from ..errors import InputError
 from ..latex import syntax as s
 from ..notation.chance import is_one_statement
+from ..notation.letters import VARIABLE_LETTERS
 from ..notation.names import mention_of
 from ..notation.outline import Part
 from ..notation.phrases import phrase
@@ -152,9 +153,21 @@ def read_links(latex: str, scope: Scope) -> list[Link]:
     for part in parts:
         if not isinstance(part.node, s.Chain | s.Logic | s.Not | s.Clause | s.Reference):
             raise error_in("this claims nothing: a claim needs a relation, such as $=$", part, "no-claim")
+        inner, part = _with_premise_defined(scope, part)
         steps = _steps(part.node)
-        links += _links(_readings(scope, part, [step.piece for step in steps]), steps)
+        links += _links(_readings(inner, part, [step.piece for step in steps]), steps)
     return links
+
+
+def _with_premise_defined(scope: Scope, part: Part) -> tuple[Scope, Part]:
+    """In f(x) = x² ⟹ f′(x) = 2x the premise says what f is, and not only what it is at x."""
+    match part.node:
+        case s.Logic((premise, conclusion), (s.Operator("implies"),)):
+            found = assign_roles(scope, [replace(part, node=premise)], None)[0][0]
+            arguments = found.definitions[0].head.arguments if found.basis == "new-name" else None
+            if arguments and all(getattr(one, "name", "") in VARIABLE_LETTERS for one in arguments):
+                return scope.with_definitions(found.definitions), replace(part, node=conclusion)
+    return scope, part
 
 
 def read_part(part: Part, scope: Scope, beside: Sequence[s.Node] = ()) -> list[Link]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..latex import syntax as s
 from ..notation.chance import law_of
-from ..notation.letters import COST_LETTERS, SIZE_LETTERS
+from ..notation.letters import COST_LETTERS, DESCRIBING_LETTERS, SIZE_LETTERS
 from ..notation.names import Key, Mention, Name, items_of, mention_of, mentions, simple_name, spot
 from ..notation.records import Definition, Head
 from ..notation.scope import Entry, Scope
@@ -80,8 +80,9 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed], def
                 cx.facts.declares_plain_arrays.set()
     for given in run.scope.givens.values():
         _compared(cx, given.node)
-        for name in () if _only_bounds(given.node) else survey(given.node).names:
-            cx.facts.in_givens.add(name)
+        for name in survey(given.node).names:
+            if (name.bare and name.letter not in DESCRIBING_LETTERS) or not _only_bounds(given.node):
+                cx.facts.in_givens.add(name)
     if any(found.may_count_bits for found, _ in surveys[: len(nodes)]):
         cx.facts.may_count_bits.set()
     for head in (one.head for one in definitions if one.head.mention.indices and not one.literal()):
@@ -230,11 +231,15 @@ def _wholes(cx: Context, surveys: Sequence[Surveyed]) -> None:
 
 
 def _possible_arrays(cx: Context, surveys: Sequence[Surveyed]) -> None:
-    """u × v, |A| and Aᵗ make sense of numbers, and another sense of arrays."""
+    """u × v, |A|, ∇ₓ f(Ax) and Aᵗ make sense of numbers, and another sense of arrays."""
     for found, parameters in surveys:
         for convention, written in (
             (conventions.CROSSED_VECTORS, found.crossed),
             (conventions.BARRED_CAPITAL, found.barred),
+            (
+                conventions.PLAIN_GRADIENT,
+                [one for pair in found.mapped if pair[1].name in found.by_nabla for one in pair],
+            ),
             (conventions.LETTER_TRANSPOSE, () if cx.facts.small_t_is_number else found.lettered),
         ):
             free = (one for one in written if one.name not in parameters and one.name not in cx.scope.definitions)
@@ -263,7 +268,7 @@ def _may_be_array(cx: Context, mention: Mention) -> bool:
 
 
 def _only_bounds(node: s.Node) -> bool:
-    """σ > 0 does not say what σ is."""
+    """σ > 0 and x̄ > 0 do not say what these describe."""
     if not isinstance(node, s.Chain) or any(sign.name not in ("<", "<=", ">", ">=", "!=") for sign in node.relations):
         return False
     named = [side for side in node.sides if any(one.name != Name(r"\pi") for one in mentions(side))]

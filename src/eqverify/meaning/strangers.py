@@ -14,23 +14,33 @@ from ..core import chance as c
 from ..core import terms as t
 from ..core.printing import to_latex
 from ..core.shapes import is_matrix
-from ..core.spaces import has_variables
+from ..core.spaces import has_variables, stems_of
 from ..core.terms import Symbol, Term
 from ..core.tree import bare, free_symbols, root_variable, unknowns, walk
 from ..latex import syntax as s
-from ..notation.letters import DISTRIBUTION_LETTERS, NEUTRAL_MATRICES, STANDARDISED_LETTERS
+from ..notation.letters import (
+    DESCRIBING_LETTERS,
+    DISTRIBUTION_LETTERS,
+    NEUTRAL_MATRICES,
+    VECTOR_LETTERS,
+)
 from ..notation.names import Name, mentions
 from ..notation.survey import survey
 from .state.context import Context
-from .subjects import described, doubtful_distributions, is_called, is_decorated, may_operate
+from .subjects import described, doubtful_distributions, is_called, is_decorated, may_operate, unused_summaries
 
 
-def strangers(cx: Context, claim: Term, nodes: Sequence[s.Node]) -> tuple[str, ...]:
+def strangers(cx: Context, statement: Term, nodes: Sequence[s.Node]) -> tuple[str, ...]:
     """The unexplained symbols that stand on one side only and look like notation, or that the claim describes."""
-    if cx.prose or not isinstance(claim, t.Rel):
+    if cx.prose or isinstance(statement, c.Regular):
         return ()
+    claim = _with_sides(statement)
     if isinstance(left := bare(claim.left), c.Density) and _is_set_to_formula(cx, left, claim.right):
         return (to_latex(left),)
+    if words := sorted(
+        stem for stem in {*stems_of(claim.left)} ^ {*stems_of(claim.right)} if stem.startswith(r"\text")
+    ):
+        return tuple(words)  # an event in words says what it is
     unit = cx.run.symbols.get((Name("I"), ()))
     entry = is_matrix(claim.left) and unit in free_symbols(claim)
     if unit and entry and not unit.shape and not _is_explained(cx, unit):
@@ -42,15 +52,26 @@ def strangers(cx: Context, claim: Term, nodes: Sequence[s.Node]) -> tuple[str, .
         if symbol in cx.run.written and symbol not in free_symbols(other) and _looks_tied(cx, symbol, side, claim)
     )
     found = (one for one in (*tied, *described(cx, claim, nodes)) if not _is_explained(cx, one))
-    return (*dict.fromkeys(cx.run.written[one].shown() for one in found), *doubtful_distributions(cx))
+    shown = (cx.run.written[one].shown() for one in found)
+    return tuple(dict.fromkeys((*shown, *doubtful_distributions(cx, claim), *unused_summaries(cx, claim, nodes))))
+
+
+def _with_sides(statement: Term) -> t.Rel:
+    """What an implication or a proportion joins; or all of a statement such as Σ ≻ 0, against nothing."""
+    match statement:
+        case t.Rel():
+            return statement
+        case t.Implies(left, right) | t.Iff(left, right) | c.SameLaw(left, right) | c.UpTo(_, left, right):
+            return t.Rel("=", left, right)
+    return t.Rel("=", statement, t.ZERO)
 
 
 def _is_set_to_formula(cx: Context, density: c.Density, formula: Term) -> bool:
     """With nothing given, a formula says which density is meant: one in plain letters, or one for a labelled P_B."""
     symbols = free_symbols(formula)
     plain = not has_variables(formula) and not any(one.random for one in symbols)
-    labels = (one for part in density.parameters for one in free_symbols(part))
-    labelled = any(one.name.isupper() and one not in symbols for one in labels)
+    own = density.symbol
+    labelled = bool(own.slots or own.sub or own.sup) and own not in symbols
     return (plain or labelled) and bool(symbols) and not cx.run.scope.givens
 
 
@@ -138,7 +159,7 @@ def _may_describe(cx: Context, symbol: Symbol, side: Term, claim: t.Rel) -> bool
 
 
 def _has_namesake(cx: Context, symbol: Symbol, claim: Term) -> bool:
-    """An x̄ₙ is made of the xₙ beside it, an aⱼ or an Aᵢ of A, and a plain v of v₁ and v₂."""
+    """An x̄ₙ is made of the xₙ beside it, an aⱼ or an Aᵢ of A, a plain v of v₁ and v₂; X is any of the Xᵢ."""
     name = cx.run.written[symbol].name
     names = {one: cx.run.written[one].name for one in free_symbols(claim) if one in cx.run.written and one != symbol}
     if any(
@@ -148,15 +169,19 @@ def _has_namesake(cx: Context, symbol: Symbol, claim: Term) -> bool:
     namesakes = [one for one, other in names.items() if other.letter.lower() == name.letter.lower()]
     if symbol.family:
         return any(not one.family and names[one].capital for one in namesakes)
+    if symbol.random and not symbol.sub:
+        return any(one.random and (one.family or one.sub) for one in namesakes)
     return not symbol.sub and sum(one.sub.isdigit() for one in namesakes) > 1
 
 
 def _is_customary(cx: Context, symbol: Symbol, claim: Term) -> bool:
-    """E and O may be the unit and the zero matrix, q is 1 − p, the pᵢ add up to 1, and Z and ε are standardised."""
+    """E and O may be the unit and the zero matrix, q is 1 − p, the pᵢ add up to 1, and the k of Var(k) is fixed."""
     letter = cx.run.written[symbol].name.letter
     others = [cx.run.written[one].name for one in free_symbols(claim) if one in cx.run.written and one != symbol]
     if symbol.random:
-        return letter in STANDARDISED_LETTERS and not others
+        return not others and not letter.isupper() and letter not in VECTOR_LETTERS
+    if letter in DESCRIBING_LETTERS and not others:
+        return True  # Σ ≻ 0 and |ρ| ≤ 1
     if letter in DISTRIBUTION_LETTERS and symbol.family:
         return True
     return any(one.capital for one in others) if letter in NEUTRAL_MATRICES else letter == "q" and Name("p") in others

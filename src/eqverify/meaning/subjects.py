@@ -14,10 +14,19 @@ from ..core import terms as t
 from ..core.terms import Symbol, Term
 from ..core.tree import children, free_symbols, walk
 from ..latex import syntax as s
-from ..notation.chance import variables_of
-from ..notation.letters import GOLDEN_LETTERS, INDEX_LETTERS, OPERATOR_LETTERS, RANDOM_CAPITALS, SIZE_LETTERS
+from ..notation.chance import is_usual_distribution, variables_of
+from ..notation.letters import (
+    DESCRIBING_LETTERS,
+    GOLDEN_LETTERS,
+    INDEX_LETTERS,
+    OPERATOR_LETTERS,
+    RANDOM_CAPITALS,
+    SIZE_LETTERS,
+    STANDARDISED_LETTERS,
+)
 from ..notation.names import Name, mention_of, mentions
 from ..notation.outline import INCREMENT
+from ..notation.survey import survey
 from .operators.chance.distributions import signatures
 from .state.context import Context
 from .state.facts import Signature
@@ -61,6 +70,8 @@ def described(cx: Context, claim: t.Rel, nodes: Sequence[s.Node]) -> Iterator[Sy
         name, operand = cx.run.written[symbol].name, symbol in operands
         if is_called(cx, symbol):
             found = not operand and not _is_arbitrary(cx, name)
+        elif symbol.random and name.letter in STANDARDISED_LETTERS:
+            found = not any(one.random for one in symbols if one != symbol)
         elif symbol.family:
             found = _relates_members(cx, symbol, claim, operand=operand)
         else:
@@ -83,8 +94,8 @@ def _has_function(claim: Term) -> bool:
 
 
 def _is_arbitrary(cx: Context, name: Name) -> bool:
-    """f is any function, and so are the g and h beside it."""
-    return name.letter in ("f", "g", "h") and name.bare and Name("f") in cx.facts.mentioned
+    """f is any function, and so are the g and h beside it, and a p that is no density."""
+    return name.bare and (name.letter == "p" or (name.letter in ("f", "g", "h") and Name("f") in cx.facts.mentioned))
 
 
 def _relates_members(cx: Context, symbol: Symbol, claim: t.Rel, *, operand: bool) -> bool:
@@ -117,16 +128,34 @@ def _may_be_mean(name: Name, symbol: Symbol, claim: Term) -> bool:
     return any(isinstance(part, t.Big) and symbol in free_symbols(part) for part in walk(claim))
 
 
-def doubtful_distributions(cx: Context) -> Iterator[str]:
+def unused_summaries(cx: Context, claim: Term, nodes: Sequence[s.Node]) -> Iterator[str]:
+    """A σ or an f that is given, and that nothing ties to a claim about chance, describes its random variable."""
+    if not any(isinstance(part, t.Expect | c.Density) for part in walk(claim)):
+        return
+    defined = (one for group in cx.scope.definitions.values() for one in group)
+    stated = [{*survey(one.node).names} for one in cx.run.scope.givens.values()]
+    stated += [{one.head.mention.name, *survey(one.body).names} for one in defined]
+    reached = {name for node in nodes for name in survey(node).names} - {Name("e"), Name(r"\pi")}
+    for _ in stated:
+        reached.update(*(names for names in stated if not names.isdisjoint(reached)))
+    unused = {name for names in stated for name in names - reached}
+    yield from sorted(name.shown() for name in unused if name.letter in {*DESCRIBING_LETTERS, "f", "F", "M"})
+
+
+def doubtful_distributions(cx: Context, claim: t.Rel) -> Iterator[str]:
     """The letters whose uses may be tied to each other, or to another letter's, in a way that is not modelled."""
     families = cx.facts.distributions.of(None)
     for name in families:
-        uses = signatures(cx, name)
-        places = [_stems(use) for use in uses]
-        greek = any(stem.startswith("\\") for stems in places for stem in stems)
-        prior = name.letter == r"\pi" and greek and len(families) > 1  # π(θ | x) = p(x | θ) π(θ) / p(x)
-        if prior or any(_is_renamed(cx, *pair, places) for pair in combinations(places, 2)):
+        places = [_stems(use) for use in signatures(cx, name)]
+        factor = name.letter == r"\pi" and any(one.letter in "pP" for one in families)  # a prior, or a policy
+        factor = factor and not cx.facts.differentiates
+        if factor or any(_is_renamed(cx, *pair, places) for pair in combinations(places, 2)):
             yield name.shown()
+    sides = free_symbols(claim.left), free_symbols(claim.right)
+    for symbol, written in cx.run.distributions.items():
+        titled = symbol.sub or symbol.sup or not is_usual_distribution(written.name)
+        if titled and (symbol in sides[0]) != (symbol in sides[1]):
+            yield written.shown()
 
 
 def _stems(use: Signature) -> list[str]:

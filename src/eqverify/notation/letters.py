@@ -58,7 +58,7 @@ PRIMED_FUNCTIONS = frozenset({*"fghFG", r"\sigma", r"\phi", r"\varphi", r"\psi",
 """Their primes are derivatives, even where other primes transpose."""
 IMPLICIT_FUNCTIONS = frozenset("fguvy")
 """In primed brackets, as in (uv)′, these are functions of x."""
-VALUE_FUNCTIONS = frozenset("VQAvqJd")
+VALUE_FUNCTIONS = frozenset({*"VQAJPRTGvqdpr", r"\rho", r"\mu"})
 """A policy above one of these, as in V^π, is a parameter and no power."""
 OPERATOR_LETTERS = frozenset({"D", "E", r"\delta", r"\Sigma", r"\Pi"})
 """Before another factor, these may be a derivative or a variance, a mean, a variation, a sum and a product."""
@@ -89,3 +89,5 @@ WHOLE_SET_LETTERS = frozenset({r"\Omega", "V"})
 """A sample space and a vocabulary: a sum over one of these is over all values."""
 STANDARDISED_LETTERS = frozenset({"Z", r"\epsilon", r"\varepsilon"})
 """Random variables whose mean is 0 by custom."""
+DESCRIBING_LETTERS = frozenset({r"\mu", r"\sigma", r"\rho", r"\Sigma"})
+"""A mean, a deviation, a correlation and a covariance."""

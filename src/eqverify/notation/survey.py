@@ -65,6 +65,10 @@ class Survey:
     """Plain letters under a superscript t or H, where one of them is a capital."""
     barred: list[Mention] = field(default_factory=list)
     """Capitals between single bars."""
+    mapped: list[tuple[Mention, Mention]] = field(default_factory=list)
+    """Each usual matrix that stands just before a small letter, with that letter."""
+    by_nabla: set[Name] = field(default_factory=set)
+    """The subscripts of ∇."""
     acting: list[Mention] = field(default_factory=list)
     """Plain capitals before a bold letter."""
     alone: dict[Name, None] = field(default_factory=dict)
@@ -170,6 +174,7 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
         case s.Scripts(s.Brackets(_, body), None, power) if power and literal_of(power) == -1:
             found.inverts |= any(one.name == Name("I") for one in mentions(body))
         case s.Scripts(s.Mark("nabla"), by) | s.Frac(_, s.Product((s.Mark("partial"), by))) if by:
+            found.by_nabla.update(one.name for one in mentions(by) if isinstance(node, s.Scripts))
             found.varied.update(
                 one.name for one in mentions(by) if one.name.capital and one.simple and not one.name.bold
             )
@@ -189,6 +194,11 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
         case s.Product(factors, operators):
             _neighbours(factors, operators, found)
             found.acting += _acting(factors)
+            found.mapped += [
+                (one, other)
+                for one, other in pairwise(map(mention_of, factors))
+                if one and other and one.name.letter in MAP_LETTERS and not other.name.capital and other.simple
+            ]
             found.variables += called_stems(factors)
             for first, second in pairwise(factors):
                 if (callee := mention_of(first)) and transposing(_power(second)) and not mention_of(second):

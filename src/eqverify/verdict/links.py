@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from ..core import chance as c
+from ..core import terms as t
 from ..core.printing import to_latex
 from ..core.problem import Link, Problem, Reading
-from ..core.terms import Rel
-from ..core.tree import opened
+from ..core.tree import opened, walk
 from ..errors import InputError
 from ..options import Options
 from ..results import Check, Excerpt, Kind
@@ -21,6 +22,8 @@ from .hypotheses import Hypothesis, missing_hypothesis, new_symbols
 from .plots import sides_plot
 from .readings import Ruling, decide_links, strangers
 from .repairs import Reader, Repair, find_repair
+
+_WORKED = (t.Named, t.Derivative, t.Big, t.Optimum, t.Integral, t.Limit, t.Expect, c.Density)
 
 
 def _placed(check: Check, source: str, start: int, end: int) -> Check:
@@ -121,7 +124,7 @@ def written_check(
         repair = None
         if source is not None and read is not None and (names or options.repairs):
             repair = find_repair(source, link, reading, read, clock, options, whole=whole)
-        if names and not (repair and len(link.readings) == 1 and _shows_slip(repair, problem)):
+        if names and not (repair and _shows_slip(repair, problem)):
             check = _unexplained(check, names)
         elif options.repairs:
             check = _cured(check, problem, source, cure, repair)
@@ -135,9 +138,13 @@ def written_check(
 
 
 def _shows_slip(repair: Repair, problem: Problem | None) -> bool:
-    """One name for another makes any claim about a stranger true, and so does slack in an inequality."""
-    claim = problem and opened(problem.claim)[1]
-    return repair.edit.kind != "symbol" and (not isinstance(claim, Rel) or claim.operator == "=")
+    """A slip is made in a calculation. Where nothing is worked out, some edit makes any claim about a stranger true.
+
+    So does one name for another, and slack in an inequality."""
+    if problem is None or repair.edit.kind == "symbol":
+        return repair.edit.kind != "symbol"
+    claim = opened(problem.claim)[1]
+    return isinstance(claim, t.Rel) and claim.operator == "=" and any(isinstance(one, _WORKED) for one in walk(claim))
 
 
 def _unexplained(check: Check, names: Sequence[str]) -> Check:

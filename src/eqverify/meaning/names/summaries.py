@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...core import terms as t
 from ...core.terms import Term
 from ...latex import syntax as s
-from ...notation.letters import RANDOM_CAPITALS
+from ...notation.letters import DESCRIBING_LETTERS, RANDOM_CAPITALS
 from ...notation.names import Mention, Name, mentions, product
 from ...notation.records import Head
 from ..state import conventions
@@ -19,7 +19,6 @@ _STATISTICS: dict[tuple[str, int], s.Node] = {
     (r"\rho", 2): s.Word("Corr", operator=True),
 }
 _LETTERS = frozenset({*(letter for letter, _ in _STATISTICS), "f", "F", "M"})
-_DESCRIBING = frozenset({r"\mu", r"\sigma", r"\rho", r"\Sigma"})
 
 
 def is_summary(cx: Context, head: Head) -> bool:
@@ -29,7 +28,11 @@ def is_summary(cx: Context, head: Head) -> bool:
         return False
     if not all(one.name.letter in RANDOM_CAPITALS and not one.name.bold for one in inside):
         return False
-    return name.letter in _DESCRIBING or head.arguments is not None or all(one.key in cx.facts.random for one in inside)
+    return (
+        name.letter in DESCRIBING_LETTERS
+        or head.arguments is not None
+        or all(one.key in cx.facts.random for one in inside)
+    )
 
 
 def usual_summary(cx: Context, head: Head) -> Term | None:
@@ -42,7 +45,8 @@ def usual_summary(cx: Context, head: Head) -> Term | None:
     if not found or not cx.departs(conventions.USUAL_SUMMARIES):
         return None
     value = cx.read(found)
-    if mention.name.letter == r"\sigma" and not variables[1:]:
+    lawful = any(one.key in cx.facts.lawful for one in mentions(variables[0]))
+    if mention.name.letter == r"\sigma" and not variables[1:] and not lawful:
         cx.run.implied[t.Rel(">", value, t.ZERO)] = None  # a deviation is a unit to measure by
     return value
 

@@ -11,7 +11,18 @@ from ...core.terms import Term
 from ...core.tree import free_symbols
 from ...latex import syntax as s
 from ...notation.chance import is_probability
-from ...notation.names import Known, Mention, Name, is_dots, items_of, literal_of, mention_of, product
+from ...notation.names import (
+    Known,
+    Mention,
+    Name,
+    is_dots,
+    is_index,
+    items_of,
+    literal_of,
+    mention_of,
+    mentions,
+    product,
+)
 from ...notation.records import Head
 from ...notation.rows import Row, peel
 from ...notation.survey import transposing
@@ -25,6 +36,7 @@ from ..names.usual_meanings import usual_call
 from ..state import conventions, shapes
 from ..state.context import Context
 from .chance.densities import read_density
+from .chance.distributions import make_vague
 from .chance.information import read_information
 from .chance.laws import read_named_density
 from .chance.variables import modelled
@@ -56,6 +68,9 @@ def read_call(cx: Context, row: Row, place: int) -> Term:
     if mention.power and literal_of(mention.power) == -1 and not mention.name.bold:
         term = opaque(cx, bare)
     else:
+        if mention.power and not transposed and not all(is_index(one.name.base) for one in mentions(mention.power)):
+            cx.facts.particular.add(mention.key)  # the μ of Q^μ(s, a) may be a label
+            make_vague(cx, mention.name)
         term = _called(cx, head, bare)
         term = cx.read(s.Scripts(_known(term, bare), None, mention.power)) if mention.power else term
     return term if outer is brackets else cx.read(wrap(_known(term, bare)))
@@ -259,7 +274,8 @@ def _applied(cx: Context, name: str, arguments: list[Term], node: s.Node) -> Ter
     if name in _OF_SQUARES:
         shapes.square(cx, first, _OF_SQUARES[name])
     if name == "diag" and is_matrix(first):
-        return apply("diagonal", shapes.square(cx, first, "a diagonal"))
+        diagonal = apply("diagonal", shapes.square(cx, first, "a diagonal"))
+        return apply("diag", diagonal) if cx.departs(conventions.DIAGONAL_PART) else diagonal
     return opaque(cx, node) if name == "logsumexp" and is_matrix(first) else apply(name, first)
 
 

@@ -13,7 +13,7 @@ from ...core.tree import free_symbols, substitute, walk
 from ...latex import syntax as s
 from ...latex.spelling import spell
 from ...notation.chance import is_one_statement, stem_of, variables_of
-from ...notation.names import Known, is_dots, items_of, mention_of, mentions
+from ...notation.names import Known, Name, is_dots, items_of, mention_of, mentions
 from ...notation.phrases import phrase, sizes_in, space
 from ...notation.records import Head, Property, Quality, head_of, listed
 from ...notation.respelling import split_modulus
@@ -175,6 +175,8 @@ def _perpendicular(cx: Context, left: s.Node, right: s.Node) -> Term:
     """Vectors that are not random are orthogonal, and anything else is independent."""
     several = not all(map(mention_of, (left, right))) and variables_of([left, right]) is not None
     if several or (statements.are_variables(cx, [left, right]) and not (cx.claiming and survey(left).linear)):
+        if cx.claiming and not several and any(one.name.letter in "uvwab" for one in mentions(left)):
+            make_vague(cx, Name("P"))  # they are as often orthogonal vectors
         return statements.separate(cx, left, right)
     ours, theirs = cx.read(left), cx.read(right)
     if shape_of(ours) and not any(symbol.random for symbol in free_symbols(ours)):

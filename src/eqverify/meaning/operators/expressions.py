@@ -417,6 +417,7 @@ def _bars(cx: Context, node: s.Brackets) -> Term:
         cx.run.needed.append(size)
         with cx.run.uses_apart():
             over = t.Over(index, ONE, size, membership(cx, t.Var(index), node.body))
+        cx.run.implied[t.Rel(">", t.Big("sum", over, ONE), ZERO)] = None  # a set that is counted has members
         return t.Big("sum", over, ONE)
     if mention and mention.name.font == "cal" and mention.name.letter.lower() in cx.facts.chance_variable:
         return opaque(cx, node)  # how many values a variable has

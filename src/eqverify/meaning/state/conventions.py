@@ -160,6 +160,13 @@ BARRED_CAPITAL = _row(
     "taking a capital between bars for a number",
     "taking a capital between bars for a matrix",
 )
+PLAIN_GRADIENT = _row(
+    "plain-gradient",
+    r"\nabla_x f(Ax) = A \nabla f(Ax)",
+    Mode.CHALLENGE,
+    "taking a gradient's variable, and the capital before it, for numbers",
+    "taking a gradient's variable for a vector, and the capital before it for a matrix",
+)
 BOLD_ENTRY = _row(
     "bold-entry",
     r"\|\mathbf{x}\|^2 = \sum_i \mathbf{x}_i^2",
@@ -297,6 +304,13 @@ WIDE_ZERO = _row(
     Mode.RESCUE,
     "taking a plain 0 among blocks of zeros for a number",
     "taking a plain 0 for a block of zeros",
+)
+DIAGONAL_PART = _row(
+    "diagonal-part",
+    r"\operatorname{tr}(\mathbf{A} - \operatorname{diag}(\mathbf{A})) = 0",
+    Mode.RESCUE,
+    "taking the diagonal of a matrix for a vector",
+    "taking the diagonal of a matrix for a diagonal matrix",
 )
 ENTRYWISE_FUNCTION = _row(
     "entrywise-function",

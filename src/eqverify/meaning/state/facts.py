@@ -124,7 +124,7 @@ class Facts:
         self.variable: Marks[Name] = Marks(asked)
         """An e, i or π that is a variable, and not the constant."""
         self.in_givens: Marks[Name] = Marks(asked)
-        """A given says more of it than that it lies between numbers."""
+        """A given speaks of it. If it looks like notation, the given does more than bound it."""
         self.parameter: Marks[Key] = Marks(asked)
         """Of a definition that is used."""
         self.free_index: Marks[Name] = Marks(asked)
@@ -256,6 +256,8 @@ class Facts:
         # Variables, by their stems
         self.chance_variable: Marks[str] = Marks(asked)
         self.continuous_variable: Marks[str] = Marks(asked)
+        self.identical: Marks[str] = Marks(asked)
+        """Its members have one law."""
         self.vague_variable: Marks[str] = Marks(asked)
         """A given that was not understood speaks of it."""
         self.numbered_members: Lists[str, int] = Lists(asked)

@@ -12,7 +12,7 @@ from ....core.tree import bound_symbols, children, free_symbols, substitute, wal
 from ....latex import syntax as s
 from ....memory import remembered
 from ....notation.chance import Variable, complemented, stem_of, variables_of
-from ....notation.letters import FIXED_LETTERS, NOISE_LETTERS, RANDOM_CAPITALS
+from ....notation.letters import FIXED_LETTERS, NOISE_LETTERS, PARAMETER_LETTERS, RANDOM_CAPITALS
 from ....notation.names import Key, Mention, Name, mention_of
 from ....notation.rows import base_of
 from ....notation.survey import survey
@@ -53,7 +53,8 @@ def _guess_random(cx: Context, value: Term) -> bool:
     """Undeclared, a letter is random if it is all that is averaged, or is a capital or a usual name for data that
     never stands outside a mean. False if it stays unclear what varies."""
     run = cx.run
-    keys = [key for symbol in free_symbols(value) if symbol.domain == "real" and (key := run.key_of(symbol))]
+    varying = (one for one in free_symbols(value) if one.domain == "real" or one.name in RANDOM_CAPITALS)
+    keys = [key for symbol in varying if (key := run.key_of(symbol))]
     letters = {key[0].letter for key in run.symbols if not key[0].bold}
     for key in keys:
         name = key[0]
@@ -99,7 +100,8 @@ def _may_be_design(cx: Context, key: Key, keys: Sequence[Key]) -> bool:
     noise = [name.letter for name, _ in keys if name.letter in NOISE_LETTERS and name != key[0]]
     if key[0].capital:
         return key in cx.facts.array and bool(noise)
-    return key[0].letter == "x" and bool(key[1]) and any(letter.startswith("\\") for letter in noise)
+    modelled = bool(key[1]) or any(name.letter in PARAMETER_LETTERS for name, _ in keys)
+    return key[0].letter == "x" and modelled and any(letter.startswith("\\") for letter in noise)
 
 
 def _random_members(cx: Context, term: Term) -> list[t.Var]:

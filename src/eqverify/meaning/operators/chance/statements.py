@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from ....core import chance as c
 from ....core import terms as t
-from ....core.spaces import spaces
+from ....core.spaces import outcomes_of, spaces
 from ....core.terms import ONE, TRUE, Symbol, Term
 from ....core.tree import bare, for_all, free_symbols, opened, walk
 from ....latex import syntax as s
@@ -130,6 +130,8 @@ def _independent_variables(cx: Context, subjects: Sequence[s.Node], *, identical
     variables = variables_of(subjects)
     if not variables:
         raise Unmodelled
+    for one in variables * identical:
+        cx.facts.identical.add(one.stem)
     sequences = [one for one in variables if one.last or any(map(is_usual_index, one.mention.indices))]
     grouped = len(subjects) == 1 or len(variables) == 1
     if sequences == variables and grouped and not cx.claiming:
@@ -199,6 +201,8 @@ def with_values(cx: Context, subject: s.Node, test: Term, limits: tuple[Term | N
         return c.Values(stem, test.values)
     if limits and limits[0] and limits[1]:
         cx.facts.counted.learn(stem, (limits[0], limits[1]))
+    elif limits:
+        cx.facts.vague_variable.add(stem)  # a table of its values would not keep to the limit
     return test
 
 
@@ -221,6 +225,8 @@ def at_all_values(cx: Context, given: Term) -> Term:
             cx.facts.vague_variable.add(stem)  # no positive joint density keeps variables equal
     match stated:
         case t.Rel("=", left, right) if isinstance(bare(left), c.Density) and not free_symbols(right):
+            for one in (one for one in outcomes_of(bare(left)) if free_symbols(one.value)):
+                cx.facts.vague_variable.add(one.stem)  # P(X = k) = 1/6 may be meant of every k
             return given
     free, parts = free_symbols(given), list(walk(stated))
     values = [one.value for part in parts if isinstance(part, c.Density) for one in (*part.outcomes, *part.given)]

@@ -71,11 +71,12 @@ def is_one_variable(cx: Context, family: Name, stem: str) -> bool:
         return True
     written = [one.mention for one in cx.facts.spellings.of((family, stem))]
     spellings = {(one.name.accents, one.name.sub, one.name.sup, one.indices) for one in written}
-    return len(spellings) > 1 and not all(map(_is_random_capital, written)) and cx.departs(conventions.ONE_VARIABLE)
+    apart = all(map(_is_random_capital, written)) and stem not in cx.facts.identical
+    return len(spellings) > 1 and not apart and cx.departs(conventions.ONE_VARIABLE)
 
 
 def _is_random_capital(mention: Mention) -> bool:
-    """X₁ and X₂ are two variables, and never two values of one."""
+    """X₁ and X₂ are two variables, and no two values of one."""
     return mention.name.letter in RANDOM_CAPITALS and not mention.name.bold
 
 
