@@ -140,7 +140,7 @@ class Reader:
 
 
 def _read(latex: str, scope: Scope, role: Role | None) -> tuple[Role | None, Formula]:
-    formula = read_formula(latex, scope, role)
+    formula = read_formula(latex, scope, role, by_sides=True)
     main = [statement for statement in formula.statements if not statement.part.keyword]
     if role is None and main and all(map(_is_guessed, main)):
         return "claim", read_formula(latex, scope, "claim")

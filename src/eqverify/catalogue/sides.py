@@ -24,7 +24,7 @@ class Sides:
     sides: list[Side] = field(init=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "sides", self._read(""))
+        object.__setattr__(self, "sides", self.version.formula.sides())
 
     def _read(self, more: str) -> list[Side]:
         return read_sides(self.version.text.text + more, self.version.before, self.version.role)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import field, replace
+from functools import cache
 
 from ..core import terms as t
 from ..core.densities import with_formulas
 from ..core.printing import to_latex
 from ..core.problem import Link
+from ..core.shapes import shape_of
 from ..core.terms import Term
 from ..core.tree import free_symbols
 from ..errors import InputError
@@ -86,6 +88,8 @@ class Formula:
     scope: Scope
     """With the formula's definitions and declarations."""
     warnings: tuple[Lint, ...]
+    sides: Callable[[], list[Side]] = field(repr=False, compare=False)
+    """As `read_sides` gives them."""
 
     @property
     def links(self) -> list[Link]:
@@ -224,7 +228,11 @@ def _is_filled(node: s.Node) -> bool:
 def read_sides(latex: str, scope: Scope, role: Role | None = None) -> list[Side]:
     """Every side of every statement in reading order, read together so that they agree on their symbols."""
     scope, parts = scope.parse(latex)
-    judged, after = assign_roles(scope, parts, role)
+    return _sides(latex, *assign_roles(scope, parts, role))[0]
+
+
+def _sides(latex: str, judged: Sequence[Judged], after: Scope) -> tuple[list[Side], tuple[Lint, ...]]:
+    parts = [one.part for one in judged]
     places = [
         (number, one, place, side)
         for number, one in enumerate(judged, 1)
@@ -246,20 +254,27 @@ def read_sides(latex: str, scope: Scope, role: Role | None = None) -> list[Side]
         relation = one.part.node.relations[place - 1].name if place and isinstance(one.part.node, s.Chain) else None
         expression, error = (None, found) if isinstance(found, InputError) else (found, None)
         sides.append(Side(expression, error, side.start, side.end, number, relation))
-    return sides
+    return sides, readings.lints
 
 
-def read_formula(latex: str, scope: Scope, role: Role | None = None) -> Formula:
-    """A formula of a catalogue or a document. `role`, if given, is that of each main statement."""
+def read_formula(latex: str, scope: Scope, role: Role | None = None, *, by_sides: bool = False) -> Formula:
+    """A formula of a catalogue or a document. `role`, if given, is that of each main statement.
+
+    `by_sides` is for a caller that needs the sides anyway, and no warning of a one-sided index. A statement that only
+    names a value is then not read again, if its sides show that it is sound."""
     scope, parts = scope.parse(latex)
     judged, after = assign_roles(scope, parts, role)
+    together = cache(lambda: _sides(latex, judged, after))
     statements: list[Statement] = []
     warnings: list[Lint] = []
-    for one in judged:
+    for number, one in enumerate(judged, 1):
         node, error = one.part.node, None
         links: list[Link] = []
         try:
-            links, lints = _examine(after.with_definitions(one.definitions) if one.definitions else after, one)
+            if by_sides and _only_names(one) and _are_sound(together, number):
+                lints = [lint for lint in together()[1] if node.start <= lint.start < node.end]
+            else:
+                links, lints = _examine(after.with_definitions(one.definitions) if one.definitions else after, one)
             warnings += lints
         except InputError as problem:
             error = problem
@@ -272,7 +287,26 @@ def read_formula(latex: str, scope: Scope, role: Role | None = None) -> Formula:
                 one.role, one.basis, node.start, node.end, tuple(links), spans, name, error, one.part, scope.words
             )
         )
-    return Formula(tuple(statements), after, tuple(dict.fromkeys(warnings)))
+    return Formula(tuple(statements), after, tuple(dict.fromkeys(warnings)), lambda: together()[0])
+
+
+def _only_names(one: Judged) -> bool:
+    """Whether it claims nothing, and gives its last side to the names before it."""
+    node = one.part.node
+    if not isinstance(node, s.Chain) or one.part.guards or one.role not in ("definition", "update"):
+        return False
+    if one.role == "update":
+        return len(node.sides) == 2
+    return len(one.definitions) == len(node.sides) - 1 and one.definitions[0].body is node.sides[-1]
+
+
+def _are_sound(together: Callable[[], tuple[list[Side], tuple[Lint, ...]]], statement: int) -> bool:
+    try:
+        sides = together()[0]
+    except InputError:  # it may be another statement's
+        return False
+    own = [side.expression for side in sides if side.statement == statement]
+    return not any(side.error for side in sides) and len({shape_of(one.term) for one in own if one}) == 1
 
 
 def _examine(scope: Scope, one: Judged) -> tuple[list[Link], list[Lint]]:
