@@ -8,21 +8,22 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import chain, count, zip_longest
+from itertools import count
 
 from ..notation.names import Name, mentions
 from ..record import record, replace
 from ..results import Source
 from ..steps import Bearing, Premise
 from ..verdict.steps.facts import MEANINGS, Fact
-from ..verdict.steps.likeness import labels, look
+from ..verdict.steps.likeness import labels, look, size
 from .passages import Passage
 
 _REMEMBERED = 16
+_MOST_DECLARATIONS = 12
 _MOST_DEFINITIONS = 24
-_MOST_CONDITIONS = 8
-_MOST_EQUATIONS = 8
-_MOST_RECENT = 5
+_MOST_OF_A_KIND = 7
+_LONGEST_SIGN = 3
+"""As in w₀ > 0."""
 
 
 @record(eq=False)
@@ -85,20 +86,26 @@ class Context:
         return not self._forgotten or all(self._forgotten.get(name, 0) < stated.order for name in names)
 
     def meanings(self, letters: Iterable[str]) -> list[Stated]:
-        """The declarations, definitions and directives that these letters lead to, nearest first."""
+        """The directives that these letters lead to, and the latest such declarations and definitions."""
         found: dict[Stated, None] = {}
-        seen = set(letters)
-        fresh = sorted(seen)
-        while fresh:
-            ordered = (one for letter in fresh for one in self._ordered.get(letter, ()))
-            # Each letter's latest comes before any letter's older ones.
-            stacks = (self._meanings.get(letter, ())[::-1] for letter in fresh)
-            inferred = (one for rank in zip_longest(*stacks) for one in rank if one and len(found) < _MOST_DEFINITIONS)
-            for one in chain(ordered, inferred):
-                if one not in found and _is_about(one.fact, seen) and self.remembers(one):
-                    found[one] = None
-            fresh = sorted({letter for one in found for letter in one.fact.letters} - seen)
-            seen.update(fresh)
+        room = {True: _MOST_DECLARATIONS, False: _MOST_DEFINITIONS}
+        seen: set[str] = set()
+        waiting: dict[int, Stated] = {}
+
+        def reach(more: Iterable[str]) -> None:
+            for letter in set(more) - seen:
+                seen.add(letter)
+                filed = (*self._ordered.get(letter, ()), *self._meanings.get(letter, ()))
+                waiting.update((one.order, one) for one in filed if one not in found)
+
+        reach(letters)
+        while waiting:
+            one = waiting.pop(max(waiting))
+            describes = one.fact.is_descriptive
+            if (room[describes] > 0 or not one.passage) and _is_about(one.fact, seen) and self.remembers(one):
+                found[one] = None
+                room[describes] -= bool(one.passage)
+                reach(one.fact.letters)
         return list(found)
 
     def others(self, passage: Passage, letters: frozenset[str], names: frozenset[str]) -> list[Stated]:
@@ -112,8 +119,11 @@ class Context:
             for one in latest
             if any(labels(side) and labels(side) <= names for sides in one.fact.equalities for side in sides)
         ]
+        worded = [one for one in conditions if one.premise.part is None]
+        signs = {look(one.fact.node): one for one in conditions[::-1] if size(one.fact.node) <= _LONGEST_SIGN}
         recent = [one for one in latest if one.bearing(passage) != "far" and labels(one.fact.node) & names]
-        return [*conditions[:_MOST_CONDITIONS], *equations[:_MOST_EQUATIONS], *recent[:_MOST_RECENT]]
+        groups = conditions, worded, sorted(signs.values(), key=lambda one: -one.order), equations, recent
+        return [one for group in groups for one in group[:_MOST_OF_A_KIND]]
 
 
 def _is_current(stated: Stated, passage: Passage) -> bool:
@@ -143,4 +153,5 @@ def _supersedes(later: Stated, earlier: Stated) -> bool:
     moved = later.passage.section != earlier.passage.section
     if moved and new.kind == old.kind == "abbreviation" and new.equalities and old.equalities:
         return look(new.equalities[0][0]) == look(old.equalities[0][0])
-    return moved and "declaration" in (new.kind, old.kind) and old.kind != "function"
+    shaped = old.kind == "declaration" and all(name.bold for name in old.subjects)  # a bold name keeps its shape
+    return moved and "declaration" in (new.kind, old.kind) and old.kind != "function" and not shaped

@@ -45,6 +45,7 @@ class Abstraction:
         return not self._symbols
 
     def symbol(self, node: s.Node) -> s.Node:
+        node = unbracketed(node)
         if (key := look(node)) not in self._symbols:
             closed = isinstance(base_of(node), s.Brackets) or mention_of(node)
             variable = t.Var(t.Symbol(f"{{{spell(node)}}}" if closed else rf"\left[{spell(node)}\right]"))

@@ -81,16 +81,20 @@ def _outlined(trial: Trial) -> tuple[list[Fact], list[Judged], Scope] | InputErr
 def _facts_for(
     place: int, own: Sequence[Fact | None], premises: list[Fact], statements: list[Judged]
 ) -> tuple[Fact, ...]:
-    """The step's premises, the rows above a statement, and the asides and declarations below it."""
+    """The step's premises, the rows above a statement, and the asides and new names below it."""
     above = [fact for fact in own[:place] if fact]
     below = [
         replace(fact, bearing="afterword")
         for fact, statement in zip(own[place + 1 :], statements[place + 1 :], strict=True)
-        if fact and (statement.part.keyword == "where" or statement.role == "condition" or fact.kind == "declaration")
+        if fact and (statement.part.keyword == "where" or statement.role == "condition" or _names_anew(fact, statement))
     ]
     if above:
         above[-1] = replace(above[-1], bearing="previous")
     return (*premises, *above, *below)
+
+
+def _names_anew(fact: Fact, statement: Judged) -> bool:
+    return fact.kind == "declaration" or (fact.kind == "abbreviation" and statement.basis == "new-name")
 
 
 def _whole_claims(trial: Trial, statement: Judged, scope: Scope) -> Iterator[Finding]:

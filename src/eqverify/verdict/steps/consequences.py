@@ -12,13 +12,12 @@ from itertools import chain, islice, product
 
 from ...core.functions import SPELLINGS
 from ...latex import syntax as s
-from ...notation.names import Known, items_of, mention_of
-from ...notation.rows import is_derivative
+from ...notation.names import Known, items_of, mention_of, unbracketed
 from ...record import record
 from .abstracting import Abstraction
 from .facts import Fact
 from .likeness import BESIDE, EQUALS, ZERO, look, row_of, size
-from .operands import every_operand, word_of
+from .operands import Operand, every_operand, word_of
 from .rewriting import Rewriter, Rule
 from .signs import is_nonnegative
 from .trial import Question, Route
@@ -194,23 +193,26 @@ def _closed(own: frozenset[str], bridge: _Relation, known: Sequence[_Relation]) 
 
 
 def _at_arguments(question: Question, relations: Sequence[_Relation]) -> Iterator[_Relation]:
-    """What is said of x, or of x(t), holds of the x(0) that the link has."""
-    calls = (one for side in question.sides for one in every_operand(side, frozenset()) if one.kind == "call")
-    values = {look(row_of([one.head, one.body], [BESIDE] * 2)): one for one in calls if mention_of(one.head)}
-    for call in values.values():
-        if word_of(call.head).lower() in SPELLINGS or size(call.body) > 2 or isinstance(call.body, s.Listing):
-            continue
+    """A bound on x, or on x(t), holds of the x(0) that the link has."""
+    bounds = [one for one in relations if one.sign != EQUALS and not any(map(_binds, (one.left, one.right)))]
+    for call in _calls(*question.sides).values():
         general, special = (row_of([call.head, s.Brackets("(", at, ")")], [BESIDE] * 2) for at in (_TIME, call.body))
-        timed, bare = (Rewriter([Rule(old, special)]) for old in (general, call.head))
-        for one in relations:
-            sides = one.left, one.right
-            is_general = any(look(general) in look(side) for side in sides)
-            if one.sign != EQUALS and not any(map(is_derivative, (node for side in sides for node in s.walk(side)))):
-                left, right = map(timed if is_general else bare, sides)
-                if is_general:
-                    left, right = map(Rewriter([Rule(_TIME, call.body)]), (left, right))
-                if (left, right) != sides:
-                    yield replace(one, left=left, right=right)
+        for one in bounds if size(call.body) <= 2 and not isinstance(call.body, s.Listing) else ():
+            at = [other.body for other in _calls(one.left, one.right).values() if other.head == call.head]
+            rules = [Rule(general, special), Rule(_TIME, call.body)] if at else [Rule(call.head, special)]
+            left, right = (unbracketed(Rewriter(rules)(side)) for side in (one.left, one.right))
+            if at in ([], [_TIME]) and (left, right) != (one.left, one.right):
+                yield replace(one, left=left, right=right)
+
+
+def _calls(*sides: s.Node) -> dict[tuple[str, str], Operand]:
+    found = (one for side in sides for one in every_operand(side, frozenset()) if one.kind == "call")
+    own = (one for one in found if mention_of(one.head) and word_of(one.head).lower() not in SPELLINGS)
+    return {(look(one.head), look(one.body)): one for one in own}
+
+
+def _binds(side: s.Node) -> bool:
+    return any(one.kind in ("derivative", "integral", "extremum") for one in every_operand(side, frozenset()))
 
 
 def _about(names: frozenset[str], own: frozenset[str], known: Sequence[_Relation]) -> tuple[_Relation, ...]:
@@ -219,6 +221,8 @@ def _about(names: frozenset[str], own: frozenset[str], known: Sequence[_Relation
     useful = [
         one for one in within if all(sum(name in other.names for other in within) > 1 for name in one.names - own)
     ]
-    long = [one for one in useful if not one.is_range][:_MOST_HYPOTHESES]
+    # Rearranged forms of one statement have the same names, and the nearest of them is enough.
+    distinct = {one.names: one for one in reversed(useful) if not one.is_range}
+    long = [one for one in useful if distinct.get(one.names) is one][:_MOST_HYPOTHESES]
     used = own.union(*(one.names for one in long))
     return (*long, *(one for one in useful if one.is_range and one.names <= used))

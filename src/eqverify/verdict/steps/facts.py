@@ -13,7 +13,7 @@ from ...latex import syntax as s
 from ...latex.macros import Macros
 from ...memory import remembered
 from ...notation.letters import INDEX_LETTERS
-from ...notation.names import Name, items_of, mention_of, mentions, unbracketed
+from ...notation.names import Name, is_dots, items_of, literal_of, mention_of, mentions, simple_name, unbracketed
 from ...notation.outline import Part
 from ...notation.phrases import declarations
 from ...notation.records import head_of, mentions_itself
@@ -63,6 +63,11 @@ class Fact:
     def topics(self) -> frozenset[str]:
         """The letters that it is about."""
         return frozenset(map(_topic, self.subjects)) or self.letters
+
+    @property
+    def is_descriptive(self) -> bool:
+        """Whether it says what kind of thing a name is, or in words which well-known function."""
+        return self.kind == "declaration" or (self.kind == "function" and isinstance(self.content, Scope))
 
     @property
     def is_stale(self) -> bool:
@@ -152,6 +157,8 @@ def kind_of(one: Judged) -> Kind | None:
         return "function" if general else "value" if numeric else "abbreviation"
     if one.role == "update":
         return None
+    if _lists_values(node):
+        return "value"
     bounds = isinstance(node, s.Chain) and node.relations[0].name not in ("in", ":", "sim")
     if isinstance(node, s.Chain) and node.relations[0].name == "in":  # a set that has only a name declares nothing
         bounds = not declarations(node, one.part.source) and any(mentions(node.sides[1]))
@@ -161,6 +168,15 @@ def kind_of(one: Judged) -> Kind | None:
         return "declaration"
     derived = one.role == "notation" or one.basis in ("chain", "derivative", "arithmetic")
     return "equation" if derived or (isinstance(node, s.Chain) and len(node.sides) > 3) else "condition"
+
+
+def _lists_values(node: s.Node) -> bool:
+    """k ∈ {8, 16} gives the values of one experiment, where y ∈ {0, 1} says what y is."""
+    match node:
+        case s.Chain((name, s.Brackets("{", s.Listing(items))), (s.Operator("in"),)) if simple_name(name):
+            numbers = not any(mentions(item) or is_dots(item) for item in items)
+            return numbers and any(literal_of(item) not in (-1, 0, 1) for item in items)
+    return False
 
 
 def _is_step(node: s.Node) -> bool:

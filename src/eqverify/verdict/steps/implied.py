@@ -9,8 +9,9 @@ from ...latex import syntax as s
 from ...latex.macros import Macros
 from ...latex.spelling import spell
 from ...memory import remembered
-from ...notation.names import Name, mention_of, mentions
+from ...notation.names import Name, items_of, mention_of, mentions
 from .facts import Fact, stated_fact
+from .likeness import ZERO
 
 
 def sample_means(formula: s.Node) -> Iterator[str]:
@@ -50,9 +51,12 @@ def spelt_out_vectors(formula: s.Node) -> Iterator[str]:
 
 @remembered
 def zero_origins(formula: s.Node) -> list[str]:
-    """A text that speaks of β₀ may count the entries of the bold β from 0."""
+    """A text that speaks of β₀, or sums βⱼ from j = 0, may count the entries of the bold β from 0."""
+    limits = (node.sub for node in s.walk(formula) if isinstance(node, s.Scripts) and node.base == s.Mark("sum"))
+    starts = [limit.sides[0] for limit in limits if isinstance(limit, s.Chain) and limit.sides[-1] == ZERO]
+    firsts = [(ZERO,), *((index,) for start in starts for index in items_of(start))]
     givens = []
-    for name in dict.fromkeys(found.name for found in mentions(formula) if found.below == (s.Number("0"),)):
+    for name in dict.fromkeys(found.name for found in mentions(formula) if found.below in firsts):
         if isinstance(name.base, s.Letter) and not name.font:
             vector: s.Node = replace(name.base, font="bm")
             for accent in name.accents:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ...latex import syntax as s
 from ...notation.letters import FUNCTION_LETTERS
-from ...notation.names import is_index, is_usual_index, mention_of, mentions, simple_name, unbracketed
+from ...notation.names import is_index, is_usual_index, mention_of, mentions, simple_name, spot, unbracketed
 from ...notation.records import Head, definable, head_of
 from ...notation.rows import Row, base_of, is_derivative, peel
 from ...notation.survey import transposing
@@ -31,7 +31,7 @@ from .miniature import Miniature
 from .neighbours import unpowered
 from .operands import Alone, bound_by, free_letters, has_names, operands, standing_alone
 
-_DEEPEST = 4
+DEEPEST = 4
 _SPARE_INDICES = (r"\iota", r"\varsigma", r"\upsilon")
 
 
@@ -168,7 +168,7 @@ class Rewriter:
             for rule in self._rules:
                 if (new := rule.instance(node)) is not None:
                     self.used.add(rule)
-                    others = [other for other in self._rules if other is not rule and self._depth < _DEEPEST]
+                    others = [other for other in self._rules if other is not rule and self._depth < DEEPEST]
                     self._results[key] = _as_factor(Rewriter(others, self.used, self._depth + 1)(new))
                     break
         return self._results[key]
@@ -228,12 +228,20 @@ def rules_of(fact: Fact) -> Iterator[Rule]:
         pairs += [(sides[0], side) for side in (sides[1], sides[-1]) if side is not last]
         pairs += [(last, sides[0])] * (definable(last) is not None)
         for old, new in pairs:
-            if has_names(old) and not isinstance(old, s.Sum) and look(old) not in looks_in(new):
+            if has_names(old) and not isinstance(old, s.Sum) and not _recurs(old, new):
                 yield Rule(old, new, fact, backward=new is sides[0])
                 # A function that is named without its arguments has the ones that it was defined with.
                 if fact.kind == "function" and old is sides[0] and len(row := Row.of(old)) == 2:
                     head = row.factors[0]
                     yield from [Rule(head, new, fact)] * (not getattr(base_of(head), "operator", False))
+
+
+def _recurs(old: s.Node, new: s.Node) -> bool:
+    """The σ of σ₀ is not σ."""
+    name = mention_of(old)
+    if name is None or name.power:
+        return look(old) in looks_in(new)
+    return any(spot(one.plain) == spot(name) for one in mentions(new))
 
 
 def unknowns_of(left: s.Node, right: s.Node) -> list[s.Node]:

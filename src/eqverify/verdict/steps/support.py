@@ -23,17 +23,18 @@ from ..readings import Ruling
 from .abstracting import abstracted
 from .consequences import as_repetition, by_estimates, by_form
 from .facts import MEANINGS, Fact, letters_in
-from .likeness import ZERO, grouped, labels, look, signed_terms, size, total
+from .likeness import ZERO, grouped, labels, look, looks_in, signed_terms, size, total
 from .miniature import holds_in_miniature
 from .neighbours import unpowered
 from .operands import cores, every_operand, has_names, operands, without_shared_terms, word_of
 from .paraphrases import Motion, with_named_gradients
-from .rewriting import Rewriter, Rule, derivative_of, rules_of, solved_for, unknowns_of, variables_in
+from .rewriting import DEEPEST, Rewriter, Rule, derivative_of, rules_of, solved_for, unknowns_of, variables_in
 from .trial import Question, Route, Sides, Trial, bearing_on
 
 _MOST_RULES = 5
 _MOST_ROUTES = 14
 _MOST_SOLVED = 3
+_DEEPEST_UNFOLDING = 3
 _MOST_CONDITIONS = 6
 _LONGEST_BOUND = 10
 _LONGEST_LONE = 30
@@ -66,9 +67,9 @@ class Inquiry:
         )
         self.trusted = tuple(fact for fact in self.meanings if not fact.is_stale)
         # A letter that another section has defined may mean something else here.
-        self.local = tuple(f for f in self.trusted if f.bearing != "far" or f.kind == "declaration")
+        self.local = tuple(f for f in self.trusted if f.bearing != "far" or f.is_descriptive)
         # A model such as y = Xβ + ε looks like a definition, so each link is also tried with its names left alone.
-        self.declared = tuple(f for f in self.trusted if f.kind == "declaration" or f.bearing == "directive")
+        self.declared = tuple(f for f in self.trusted if f.is_descriptive or f.bearing == "directive")
 
     @cached_property
     def conditions(self) -> list[Fact]:
@@ -100,7 +101,10 @@ class Inquiry:
         defining = self._used([rule for rule in together if rule.fact and rule.fact.kind in MEANINGS])
         every = self._used(together)
         local = self._used([rule for rule in together if rule.fact and rule.fact.bearing != "far"])
+        general = self._used([rule for rule in local if rule.fact and rule.fact.kind != "value"])
         choices = [
+            *self._unfoldings(together),
+            general,
             every,
             local,
             defining,
@@ -122,6 +126,19 @@ class Inquiry:
             if _is_small(sides := route.posed(*question.sides))
         }
         return [route for route in routes if any(route is one for one in posed.values())][:_MOST_ROUTES]
+
+    def _unfoldings(self, rules: list[Rule]) -> Iterator[tuple[Rule, ...]]:
+        """What only one side has is replaced, round after round. What both have is left as it is."""
+        chosen: tuple[Rule, ...] = ()
+        for _ in range(_DEEPEST_UNFOLDING):
+            sides = Route((), chosen).posed(*self.question.sides)
+            ours, theirs = (_applied(rules, [side]) for side in sides)
+            shared = labels(sides[0]) & labels(sides[1])
+            new = [rule for rule in rules if (rule in ours) != (rule in theirs) and rule not in chosen]
+            new = [rule for rule in new if not (mention_of(rule.old) and labels(rule.old) <= shared)]
+            if not new:
+                return
+            yield (chosen := (*chosen, *new))
 
     def _used(self, rules: list[Rule]) -> tuple[Rule, ...]:
         rewriter = Rewriter(rules)
@@ -231,14 +248,15 @@ class Inquiry:
             if len(costly) > self.trial.step.effort // 3 + self.is_plausible or self.trial.clock.is_low:
                 break
             link = self.trial.read(question, route)
-            if link and not (question.claimed or self.is_plausible or route.spent) and not self.trial.is_computed(link):
+            sure = question.claimed or self.is_plausible or route.spent or is_analytic(question.sides)
+            if link and not sure and not self.trial.is_computed(link):
                 continue
             ruling = self.trial.passing(
                 link, hopeful=not route.hypotheses and (self.is_plausible or (question.claimed and self._is_unknown))
             )
             if link and ruling and not (how and ruling.decision.code == "rounded"):
                 return Support(link, ruling, route, how)
-            costly |= {link} if link and self.trial.was_costly(link) else set()
+            costly |= {link} if link and how != BY_FORM and self.trial.was_costly(link) else set()
         return None
 
     def _attempts(self) -> Iterator[tuple[Question, Route, str]]:
@@ -267,6 +285,11 @@ class Inquiry:
             yield question, Route(()), ""
         if self.is_plausible or question.claimed or (question.standing in ("lone", "restated") and self._is_small):
             yield question, Route(self.trusted), ""
+        if question.standing != "aside" and is_analytic(question.sides) and not self.is_plausible:
+            # A limit is often worked out case by case.
+            cases = [fact for fact in self.conditions if fact.bearing != "far" and size(fact.node) < _LONGEST_BOUND]
+            for case in ((), *((fact,) for fact in cases[:2])):
+                yield question, self.without_laws(Route((*self.local, *case))), ""
         if not (question.claimed or self.is_plausible):
             return
         yield question, self.without_laws(Route(self.local)), ""
@@ -330,6 +353,20 @@ class Inquiry:
         for chosen in dict.fromkeys(map(tuple, choices)):
             if chosen:
                 yield question, Route((*self.trusted, *chosen)), ""
+
+
+def is_analytic(sides: Sides) -> bool:
+    """Whether it works out a limit, of which the miniature knows nothing."""
+    limits = [look(s.Word("lim")) in looks_in(side) for side in sides]
+    return limits[0] and not limits[1]
+
+
+def _applied(rules: list[Rule], sides: list[s.Node]) -> set[Rule]:
+    """The rules that fit the sides as they stand."""
+    rewriter = Rewriter(rules, depth=DEEPEST)
+    for side in sides:
+        rewriter(side)
+    return rewriter.used
 
 
 def _may_substitute(fact: Fact) -> bool:
