@@ -19,7 +19,7 @@ from ..verdict.steps.likeness import labels, look, size
 from .passages import Passage
 
 _REMEMBERED = 16
-_MOST_DECLARATIONS = 12
+_MOST_DECLARATIONS = 8
 _MOST_DEFINITIONS = 24
 _MOST_OF_A_KIND = 7
 _LONGEST_SIGN = 3
@@ -60,6 +60,7 @@ class Context:
         self._count = count(1)
         self._meanings: defaultdict[str, list[Stated]] = defaultdict(list)
         self._others: defaultdict[str, list[Stated]] = defaultdict(list)
+        self._declarations: defaultdict[str, list[Stated]] = defaultdict(list)
         self._ordered: defaultdict[str, list[Stated]] = defaultdict(list)
         """What the author's directives say. It lasts."""
         self._forgotten: dict[Name, int] = {}
@@ -74,8 +75,9 @@ class Context:
                 self._ordered[letter] = [*self._ordered[letter][-4 * _REMEMBERED :], stated]
                 continue
             lasting = fact.kind in MEANINGS and not (fact.kind == "abbreviation" and stated.is_hypothesis)
-            table = self._meanings if lasting else self._others
-            table[letter] = [old for old in table[letter] if not _supersedes(stated, old)]
+            for table in (self._declarations, self._meanings) if lasting else (self._others,):
+                table[letter] = [old for old in table[letter] if not _supersedes(stated, old)]
+            table = self._others if not lasting else self._declarations if fact.is_descriptive else self._meanings
             table[letter] = [*table[letter][1 - _REMEMBERED :], stated]
 
     def forget(self, names: Iterable[Name]) -> None:
@@ -95,22 +97,25 @@ class Context:
         def reach(more: Iterable[str]) -> None:
             for letter in set(more) - seen:
                 seen.add(letter)
-                filed = (*self._ordered.get(letter, ()), *self._meanings.get(letter, ()))
+                tables = self._ordered, self._declarations, self._meanings
+                filed = (one for table in tables for one in table.get(letter, ()))
                 waiting.update((one.order, one) for one in filed if one not in found)
 
         reach(letters)
+        own = set(waiting)
         while waiting:
             one = waiting.pop(max(waiting))
             describes = one.fact.is_descriptive
-            if (room[describes] > 0 or not one.passage) and _is_about(one.fact, seen) and self.remembers(one):
+            free = not one.passage or (describes and one.order in own)
+            if (free or room[describes] > 0) and _is_about(one.fact, seen) and self.remembers(one):
                 found[one] = None
-                room[describes] -= bool(one.passage)
+                room[describes] -= not free
                 reach(one.fact.letters)
         return list(found)
 
     def others(self, passage: Passage, letters: frozenset[str], names: frozenset[str]) -> list[Stated]:
-        """The latest hypotheses about just these letters, the latest equations with a side in just these names, and
-        the last few statements of the section that have any of them."""
+        """The latest hypotheses about just these letters, the latest equations with a side in just these names, the
+        section's last few statements with any of them, and the displays of other sections that may be shown again."""
         filed = {one for letter in letters for one in self._others.get(letter, ()) if self.remembers(one)}
         latest = sorted((one for one in filed if _is_current(one, passage)), key=lambda one: -one.order)
         conditions = [one for one in latest if one.fact.kind != "equation" and one.fact.within(letters)]
@@ -122,8 +127,14 @@ class Context:
         worded = [one for one in conditions if one.premise.part is None]
         signs = {look(one.fact.node): one for one in conditions[::-1] if size(one.fact.node) <= _LONGEST_SIGN}
         recent = [one for one in latest if one.bearing(passage) != "far" and labels(one.fact.node) & names]
-        groups = conditions, worded, sorted(signs.values(), key=lambda one: -one.order), equations, recent
+        shown = (one for one in filed if one.passage and one.passage.formula.display and one.bearing(passage) == "far")
+        again = sorted((one for one in shown if labels(one.fact.node) <= names), key=_fullest)
+        groups = conditions, worded, sorted(signs.values(), key=lambda one: -one.order), equations, recent, again[:2]
         return [one for group in groups for one in group[:_MOST_OF_A_KIND]]
+
+
+def _fullest(stated: Stated) -> tuple[int, int]:
+    return -len(labels(stated.fact.node)), -stated.order
 
 
 def _is_current(stated: Stated, passage: Passage) -> bool:
@@ -148,10 +159,11 @@ def _supersedes(later: Stated, earlier: Stated) -> bool:
     if new.kind == "value":
         same = look(new.equalities[0][0]) == look(old.equalities[0][0]) if new.equalities and old.equalities else False
         return same and later.passage.number > earlier.passage.number
+    shaped = old.kind == "declaration" and all(name.bold for name in old.subjects)  # a bold name keeps its shape
     if new.kind == old.kind == "declaration":
-        return later.passage.number > earlier.passage.number + 1
+        vaguer = shaped and later.premise.part is None and earlier.premise.part is not None
+        return later.passage.number > earlier.passage.number + 1 and not vaguer
     moved = later.passage.section != earlier.passage.section
     if moved and new.kind == old.kind == "abbreviation" and new.equalities and old.equalities:
         return look(new.equalities[0][0]) == look(old.equalities[0][0])
-    shaped = old.kind == "declaration" and all(name.bold for name in old.subjects)  # a bold name keeps its shape
     return moved and "declaration" in (new.kind, old.kind) and old.kind != "function" and not shaped

@@ -51,6 +51,7 @@ class Structure:
                     self._theorems[name] = self._stated
             case p.Citation(labels=labels) if self._just_opened and self.setting == "proof":
                 self.theorem = next((self._theorems[one] for one in labels if one in self._theorems), self.theorem)
+                self._just_opened = False
             case p.Prose(text=text):
                 for found in _RUN_IN.finditer(text):
                     self._open(found[1], "") if found[1][0].isupper() or not found[1].isascii() else None
@@ -64,11 +65,9 @@ class Structure:
             return
         self.section += bool(_FRESH_STARTS.search(name)) and setting != "proof"
         self._stated += setting == "statement"
-        named = (self._theorems[one] for one in re.findall(r"\{([^{}]*)\}", title) if one in self._theorems)
-        self.theorem = (
-            next(named, self._stated) if setting == "proof" else self._stated if setting == "statement" else None
-        )
-        self.setting, self.labels, self._block, self._just_opened = setting, (), name, True
+        named = [self._theorems[one] for one in re.findall(r"\{([^{}]*)\}", title) if one in self._theorems]
+        self.theorem = {"proof": (*named, self._stated)[0], "statement": self._stated}.get(setting)
+        self.setting, self.labels, self._block, self._just_opened = setting, (), name, not named
 
     def _close(self) -> None:
         self.setting, self.theorem, self.labels, self._block = "", None, (), ""

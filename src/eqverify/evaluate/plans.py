@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import count, cycle
+from collections.abc import Iterator, Sequence
+from itertools import count, cycle, product
+
+from flint import fmpq
 
 from ..core import terms as t
 from ..core.terms import Term
 from ..core.tree import bare, for_all, free_symbols, walk
+from ..record import replace
+from .arrays import cells, like
 from .conditions import negation
 from .construction import Aim, Plan
 from .draws import Style
+from .points import Point
 from .setting import Setting
 from .structure import PIECEWISE, edges, switches
 
@@ -36,6 +41,8 @@ EXTREME: tuple[Style, ...] = ("wide", "narrow", "constants", "far", "mixed")
 _AIM_STYLES: tuple[Style, ...] = ("small", "generic", "positive", "narrow")
 _TURNING_STYLES: tuple[Style, ...] = ("wide", "narrow", "constants", "wide", "narrow", "wide")
 _MOST_AIMS = 18
+_STRETCHES = tuple(fmpq(*pair) for pair in ((200, 1), (1, 200), (-1, 1), (0, 1), (3, 1), (1, 3)))
+_MOST_STRETCHED = 4
 
 
 def _logical_aims(claim: Term) -> Iterator[Term]:
@@ -146,6 +153,18 @@ def long(setting: Setting) -> list[Plan]:
     if not (_is_bound(setting.claim) and grows) or matrices or setting.analytic or setting.windowed or setting.random:
         return []
     return [Plan(size, style) for size in (32, 200) for style in ("ones", "positive")]
+
+
+def stretched(setting: Setting, points: Sequence[Point]) -> Iterator[Point]:
+    """For a bound: each point with one real symbol made large, small, negative or zero."""
+    if not _is_bound(setting.claim) or setting.analytic or setting.windowed or setting.random:
+        return
+    for point in points[:_MOST_STRETCHED]:
+        real = dict.fromkeys(key.symbol for key in point.values if key.symbol.domain == "real")
+        for factor, symbol in product(_STRETCHES, (one for one in real if one.arguments is None)):
+            own = {key: value for key, value in point.values.items() if key.symbol == symbol}
+            scaled = {key: like(value, [factor * cell for cell in cells(value)]) for key, value in own.items()}
+            yield replace(point, values=point.values | scaled, certified=set())
 
 
 def is_piecewise(setting: Setting) -> bool:

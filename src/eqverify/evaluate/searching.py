@@ -228,7 +228,20 @@ class Search:
                 return found
             if self.appeals >= 10 or self._is_hopeless():
                 return self.conclusion()
-        return self._at_length() or self._beyond_size_one() or self.conclusion()
+        return self._stretched() or self._at_length() or self._beyond_size_one() or self.conclusion()
+
+    def _stretched(self) -> Refutation | None:
+        """Points that meet many hypotheses are dear and few. Scaling one symbol of such a point is cheap."""
+        budget = self.steps + self.budget // 4
+        for point in plans.stretched(self.setting, [one for one, _ in self.held]) if not self.quick else ():
+            outcome = examine(self.setting, point, self.budget // 8)
+            self.steps += self.share * (outcome.steps + 30)
+            failing = outcome.truth == "false" and outcome.is_certain and meets(self.setting, point, self.budget // 8)
+            if failing and (found := self.pursue(Plan(2, "wide"), point, outcome)):
+                return found
+            if self.steps > budget:
+                break
+        return None
 
     def _stuck_at_one(self) -> bool:
         """Whether the claim held only with some size at 1, and was undefined elsewhere."""

@@ -131,7 +131,7 @@ def by_form(question: Question, route: Route) -> Attempt | None:
 def by_estimates(question: Question, declared: tuple[Fact, ...]) -> Iterator[Attempt]:
     """An inequality with the statements about its own operands, and then with each that leads from them to others."""
     facts = [fact for bearing in _NEAREST for fact in reversed(question.facts) if fact.bearing == bearing]
-    every = [one for fact in facts if fact.kind != "declaration" for one in _relations(fact)]
+    every = [one for fact in facts if fact.kind not in ("declaration", "value") for one in _relations(fact)]
     every = [one for one in every if size(one.left) + size(one.right) < _LONGEST and not _is_same(question, one)]
     current = [one for one in every if _is_current(one)]
     current += list(_at_arguments(question, current))
@@ -145,9 +145,22 @@ def by_estimates(question: Question, declared: tuple[Fact, ...]) -> Iterator[Att
     bridges = [one for one in known if one.names & own and one.names - own and not one.is_range]
     bridges.sort(key=lambda one: -len(one.names & own) / len(one.names))
     choices = (_about(names, own, known) for names in chain([own], (_closed(own, one, known) for one in bridges)))
-    for chosen in islice(dict.fromkeys(choices), 1 + _MOST_BRIDGES):
+    for chosen in dict.fromkeys(_one_first(islice(dict.fromkeys(choices), 1 + _MOST_BRIDGES), own)):
         if chosen or not abstraction.is_idle:
-            yield goal, Route(declared, hypotheses=tuple(one.hypothesis() for one in chosen), spent=True)
+            long = [one for one in chosen if not one.is_range]
+            tight = len(long) > 1 or any(one.sign == EQUALS for one in long)
+            yield (
+                goal,
+                Route(declared, hypotheses=tuple(one.hypothesis() for one in chosen), spent=True, needs_proof=tight),
+            )
+
+
+def _one_first(choices: Iterable[tuple[_Relation, ...]], own: frozenset[str]) -> Iterator[tuple[_Relation, ...]]:
+    """The few points that meet several hypotheses at once show little, so the nearest is also tried alone."""
+    for place, chosen in enumerate(choices):
+        if not place and chosen:
+            yield tuple(one for one in chosen if one is chosen[0] or (one.is_range and one.names <= own))
+        yield chosen
 
 
 def _is_current(relation: _Relation) -> bool:
@@ -173,9 +186,11 @@ def _signs_by_definition(relations: Sequence[_Relation]) -> Iterator[_Relation]:
 
 
 def _consistent(relations: Iterable[_Relation]) -> list[_Relation]:
-    """Of the statements that compare the same two sides, as the cases of a proof do, the nearest."""
+    """Of the statements that compare the same two sides, as the cases of a proof do, the nearest.
+
+    Where other sections have taken a name for positive and for negative, it is positive."""
     found: dict[frozenset[str], _Relation] = {}
-    for one in relations:
+    for one in sorted(relations, key=lambda one: one.fact.bearing == "far" and one.right == ZERO):
         found.setdefault(frozenset(map(look, (one.left, one.right))), one)
     return [one for sides, one in found.items() if len(sides) == 2 and one.names]
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from ...core.tree import unknowns
 from ...latex import syntax as s
 from ...meaning.operators.reach import is_order_of_growth
+from ...notation.letters import INDEX_LETTERS
 from ...notation.names import mention_of, mentions
 from ...notation.records import definable
 from ...notation.survey import survey
 from .likeness import ONE, labels, look, looks_in, size
 from .miniature import Miniature, agree, holds_in_miniature, is_density
-from .operands import Operand, every_operand, has_names, standing_alone, unshared_names, word_of
+from .operands import Operand, every_operand, free_letters, has_names, standing_alone, unshared_names, word_of
 from .slips import Slip
 from .suspicion import relation
 from .trial import Question
@@ -67,6 +68,8 @@ def _was_meant(question: Question, slip: Slip) -> bool:
         return change.kind not in ("sign", "number")  # among small numbers, some edit or other always works
     if sum(map(_idle_binders, (left, right))) > sum(map(_idle_binders, question.sides)):
         return True  # a maximum or a sum of one repeated term is too easily made to fit
+    if _free_indices(left, right) - _free_indices(*question.sides):
+        return True  # an index that has left its sum
     if _RANKINGS & (looks_in(left) | looks_in(right)) and change.kind not in ("sign", "index", "symbol"):
         return True  # any increasing function keeps the best point
     calls = (mention_of(one.head) for side in question.sides for one in every_operand(side, frozenset()))
@@ -98,6 +101,11 @@ def _was_meant(question: Question, slip: Slip) -> bool:
                 and survey(question.part.node).linear
             )
     return False
+
+
+def _free_indices(*sides: s.Node) -> set[str]:
+    alone = standing_alone(sides)
+    return {name for side in sides for name in free_letters(side, alone) if name in INDEX_LETTERS}
 
 
 def _idle_binders(side: s.Node) -> int:

@@ -9,7 +9,7 @@ from ...latex import syntax as s
 from ...latex.macros import Macros
 from ...latex.spelling import spell
 from ...memory import remembered
-from ...notation.names import Name, items_of, mention_of, mentions
+from ...notation.names import Name, is_usual_index, items_of, mention_of, mentions, simple_name
 from .facts import Fact, stated_fact
 from .likeness import ZERO
 
@@ -65,12 +65,22 @@ def zero_origins(formula: s.Node) -> list[str]:
     return givens
 
 
+def counted_powers(formula: s.Node) -> Iterator[str]:
+    """The i of Aⁱ counts factors, though the sum over it may stand in another formula."""
+    powers = (one.power for one in mentions(formula) if one.name.bold and one.name.capital)
+    for letter in dict.fromkeys(one for one in powers if one and is_usual_index(one) and simple_name(one)):
+        yield rf"{spell(letter)} \in \mathbb{{N}}"
+
+
 def implied_facts(formula: s.Node, macros: Macros, facts: list[Fact]) -> list[Fact]:
     """The facts, with what the formula's own notation adds to them."""
     defined = {name for fact in facts if fact.kind in ("function", "abbreviation") for name in fact.subjects}
     means = (stated_fact(definition, macros, "abbreviation") for definition in sample_means(formula))
     facts = [*facts, *(mean for mean in means if not mean.subjects & defined)]
+    declared = {name for fact in facts if fact.kind == "declaration" for name in fact.subjects}
+    counts = (stated_fact(declaration, macros, "declaration") for declaration in counted_powers(formula))
+    facts += (count for count in counts if not count.subjects & declared)
     for declaration in spelt_out_vectors(formula):
-        vector = stated_fact(declaration, macros, "declaration")
-        facts = [*(fact for fact in facts if not fact.subjects & vector.subjects), vector]
+        new = stated_fact(declaration, macros, "declaration")
+        facts = [*(fact for fact in facts if not fact.subjects & new.subjects), new]
     return facts

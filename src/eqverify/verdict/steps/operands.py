@@ -156,7 +156,7 @@ def _is_call(row: Row, place: int, alone: Alone) -> bool:
     if mention is None or brackets is None:
         return False
     body, inner = brackets.body, mention_of(brackets.body)
-    if isinstance(body, s.Listing | s.Chain | s.Logic) or mention.name.word:
+    if isinstance(body, s.Listing | s.Chain | s.Logic) or mention.name.word or body == ZERO:
         return True
     usual = (mention.name.letter in _USUAL_FUNCTIONS or mention.name.font == "rm") and not mention.name.bold
     if mention.power and literal_of(mention.power) != -1:

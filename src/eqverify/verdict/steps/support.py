@@ -29,6 +29,7 @@ from .neighbours import unpowered
 from .operands import cores, every_operand, has_names, operands, without_shared_terms, word_of
 from .paraphrases import Motion, with_named_gradients
 from .rewriting import DEEPEST, Rewriter, Rule, derivative_of, rules_of, solved_for, unknowns_of, variables_in
+from .suspicion import is_untied
 from .trial import Question, Route, Sides, Trial, bearing_on
 
 _MOST_RULES = 5
@@ -254,6 +255,8 @@ class Inquiry:
             ruling = self.trial.passing(
                 link, hopeful=not route.hypotheses and (self.is_plausible or (question.claimed and self._is_unknown))
             )
+            if link and ruling and ruling.decision.verdict != "proved" and (route.needs_proof or is_untied(link)):
+                continue
             if link and ruling and not (how and ruling.decision.code == "rounded"):
                 return Support(link, ruling, route, how)
             costly |= {link} if link and how != BY_FORM and self.trial.was_costly(link) else set()
@@ -278,7 +281,8 @@ class Inquiry:
                 yield question.with_sides(*sides), replace(route, spent=True), IN_PART
             if formal := by_form(question, route):
                 yield *formal, BY_FORM
-        if question.is_order and question.standing != "aside":
+        asserted = question.claimed or self.trial.step.display or self.trial.step.cue == "follows"
+        if question.is_order and question.standing != "aside" and asserted:
             yield from ((*estimate, BY_FORM) for estimate in by_estimates(question, self.declared))
         yield from self._paraphrased() if question.standing != "aside" else ()
         if letters_in(question.part.node) <= _CONSTANTS:
@@ -372,7 +376,7 @@ def _applied(rules: list[Rule], sides: list[s.Node]) -> set[Rule]:
 def _may_substitute(fact: Fact) -> bool:
     if fact.kind == "declaration" or fact.is_stale:
         return False
-    return fact.bearing != "far" or fact.kind in MEANINGS
+    return fact.bearing != "far" or fact.kind in MEANINGS or any(_is_derivative(one[0]) for one in fact.equalities)
 
 
 def _replaces(later: Fact, earlier: Fact) -> bool:

@@ -88,6 +88,15 @@ def may_be_identity(claim: t.Rel) -> bool:
     return claim.operator == "=" and (left <= right or right <= left)
 
 
+def is_untied(link: Link) -> bool:
+    """Whether it compares names that nothing relates. Then a few points at which it holds only show their scales."""
+    claim, problem = relation(link), link.readings[0].problem
+    if claim is None or problem is None or problem.givens or claim.operator == "=":
+        return False
+    left, right = vocabulary(claim.left), vocabulary(claim.right)
+    return not (left <= right or right <= left)
+
+
 def hidden_dependence(claim: t.Term) -> t.Derivative | None:
     """A derivative of a bare name by another. Nobody writes that for 0, so the first depends on the second."""
     for part in walk(claim):

@@ -112,6 +112,8 @@ class Route:
     """Whether undeclared names mean what they usually do, as they would outside a text."""
     hypotheses: tuple[Fact, ...] = ()
     """Statements that have the same symbols for their operands as the link has."""
+    needs_proof: bool = False
+    """Whether points at which it holds say too little."""
 
     @cached_property
     def _rewriter(self) -> Rewriter:
