@@ -316,6 +316,8 @@ class Formula(Node):
 @remembered
 def children(node: Node) -> tuple[Node, ...]:
     """The nodes directly inside, operators included."""
+    if isinstance(node, (Letter, Operator, Number, Mark)):
+        return ()
     return _nodes_in([getattr(node, name) for name in _parts(node)])
 
 

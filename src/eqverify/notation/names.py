@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence, Set
-from dataclasses import field, replace
+from dataclasses import field
+from functools import lru_cache
 from string import ascii_lowercase
 from typing import Any
 
@@ -11,7 +12,7 @@ from ..core.terms import Slot, Term
 from ..latex import syntax as s
 from ..latex.spelling import spell
 from ..memory import kept, remembered
-from ..record import record
+from ..record import record, replace
 from .letters import INDEX_LETTERS, STEP_LETTERS, VALUE_FUNCTIONS
 
 _BOLD = {"bf": "bold", "bm": "bold", "bsf": "bold"}
@@ -39,7 +40,7 @@ class Name(bytes):
     sub: str = ""
     sup: str = ""
     base: s.Node = field(default=s.Blank(), repr=False)
-    """The letter or word, as first written."""
+    """The letter or word, as first written. A letter has no span."""
 
     def __new__(
         cls,
@@ -57,15 +58,15 @@ class Name(bytes):
     def __getnewargs__(self) -> tuple[Any, ...]:
         return self.letter, self.font, self.accents, self.primes, self.sub, self.sup
 
-    @property
+    @kept
     def bold(self) -> bool:
         return self.font in ("bold", "vec", "random bold")
 
-    @property
+    @kept
     def word(self) -> bool:
         return len(self.letter) > 1 and not self.letter.startswith("\\")
 
-    @property
+    @kept
     def capital(self) -> bool:
         return not self.word and self.letter.lstrip("\\").removeprefix("var")[:1].isupper()
 
@@ -73,7 +74,7 @@ class Name(bytes):
     def hint(self) -> str:
         return self.base.hint if isinstance(self.base, s.Letter) else ""
 
-    @property
+    @kept
     def bare(self) -> bool:
         """Whether this is a plain letter or word, with no decoration."""
         return not (self.font or self.accents or self.primes or self.sub or self.sup)
@@ -147,19 +148,19 @@ class Mention:
 
     @kept
     def indices(self) -> tuple[s.Node, ...]:
-        return (*self.below, *(node for _, node in self.members))
+        return (*self.below, *[node for _, node in self.members]) if self.members else self.below
 
     @kept
     def key(self) -> Key:
         lower: list[Slot] = ["_"] * len(self.below)
-        return self.name, (*lower, *(slot for slot, _ in self.members))
+        return self.name, (*lower, *[slot for slot, _ in self.members])
 
     @kept
     def twins(self) -> list[Mention]:
         """The same in each font of a vector."""
         return [Mention(name, self.below, self.members, self.power) for name in self.name.arrays(1)]
 
-    @property
+    @kept
     def simple(self) -> bool:
         return not (self.below or self.members or self.power)
 
@@ -185,10 +186,7 @@ def mention_of(node: s.Node) -> Mention | None:
     """The name that this node writes, if it writes one."""
     match node:
         case s.Letter(letter, font, hint):
-            kind = _BOLD.get(font, "" if font in ("rm", "sf", "tt") else font)
-            if hint.startswith("random"):
-                kind = "random bold" if kind == "bold" else "random"
-            return Mention(Name(letter, kind, base=node))
+            return _letter(letter, font, hint)
         case s.Word(text):
             return Mention(Name(text, base=node))
         case s.Accent(accent, body):
@@ -206,6 +204,15 @@ def mention_of(node: s.Node) -> Mention | None:
             inner = _with_subscript(inner, sub) if sub else inner
             return _with_superscript(inner, sup) if sup else inner
     return None
+
+
+@lru_cache(maxsize=1024)
+def _letter(letter: str, font: s.Font, hint: s.Hint) -> Mention:
+    """One object for all places where it stands, so that what is worked out about it serves them all."""
+    kind = _BOLD.get(font, "" if font in ("rm", "sf", "tt") else font)
+    if hint.startswith("random"):
+        kind = "random bold" if kind == "bold" else "random"
+    return Mention(Name(letter, kind, base=s.Letter(letter, font, hint)))
 
 
 def _with_subscript(mention: Mention, sub: s.Node) -> Mention:

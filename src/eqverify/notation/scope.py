@@ -57,6 +57,11 @@ class Scope:
                 found.setdefault(one.head.mention.name, []).append(one)
         return found
 
+    @kept
+    def has_batches(self) -> bool:
+        """Whether some array is declared with more than two axes."""
+        return any(len(one.sizes) > 2 for group in self.declarations.values() for one in group)
+
     def given(self, latex: str) -> Scope:
         scope, parts = self.parse(latex)
         for part in parts:

@@ -33,7 +33,7 @@ from .names import (
     unbracketed,
 )
 
-_T = Name("T")
+_T, _SMALL_T = Name("T"), Name("t")
 _RANGING = tuple(map(s.Mark, ("sum", "prod", "int")))
 _LETTER_TRANSPOSES = (s.Letter("t"), s.Letter("H"), s.Letter("H", "rm"), s.Mark("dagger"))
 _COEFFICIENTS = tuple(map(s.Letter, COEFFICIENT_LETTERS))
@@ -123,7 +123,10 @@ def _transpose_sign(node: s.Node) -> s.Node | None:
 
 
 def _visit(node: s.Node, found: Survey, outside: bool) -> None:
-    sign = _transpose_sign(node)
+    if isinstance(node, s.Operator | s.Number):
+        return
+    power = _power(node)
+    sign = power and _transpose_sign(node)
     if sign:
         found.linear = True
         _promote(node, found.arrays, sign == s.Letter("T"), True)
@@ -137,7 +140,7 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
     if mention := mention_of(node):
         found.names[mention.name] = None
         found.number_t |= mention.name == _T and mention.simple
-        found.number_small_t |= mention.name == Name("t")
+        found.number_small_t |= mention.name == _SMALL_T
         found.inverts |= mention.name.capital and mention.power is not None and literal_of(mention.power) == -1
         if not outside:
             found.subscripts[mention.name] = None
@@ -171,7 +174,7 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
                 found.primed |= dict.fromkeys(
                     name for name in inside if name.bare and name.letter in IMPLICIT_FUNCTIONS
                 )
-        case s.Scripts(s.Brackets(_, body), None, power) if power and literal_of(power) == -1:
+        case s.Scripts(s.Brackets(_, body), None) if power and literal_of(power) == -1:
             found.inverts |= any(one.name == Name("I") for one in mentions(body))
         case s.Scripts(s.Mark("nabla"), by) | s.Frac(_, s.Product((s.Mark("partial"), by))) if by:
             found.by_nabla.update(one.name for one in mentions(by) if isinstance(node, s.Scripts))
@@ -206,7 +209,7 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
     for child in s.children(node):
         if isinstance(node, s.Product) and _is_statistic(node, child):
             found.names[_T] = found.letters["t"] = None
-        elif child is not _power(node):
+        elif child is not power:
             _visit(child, found, outside and child is not getattr(node, "sub", None))
         elif not transposing(child):
             (_visit if isinstance(getattr(node, "base", None), s.Mark) else _visit_superscript)(child, found, outside)
@@ -214,7 +217,7 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
 
 def _may_count_bits(node: s.Node) -> bool:
     if isinstance(node, s.Chain):
-        return any(not mentions(side) and side != s.Number("0") for side in node.sides)
+        return any(not any(map(mention_of, s.walk(side))) and side != s.Number("0") for side in node.sides)
     return isinstance(node, s.Scripts) and getattr(node.base, "text", "") == "log" and node.sub == s.Number("2")
 
 

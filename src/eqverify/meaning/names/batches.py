@@ -23,6 +23,8 @@ def _declared(cx: Context, mention: Mention) -> Declaration | None:
 
 def part_of_batch(cx: Context, mention: Mention, node: s.Node) -> Term | None:
     """An entry, or with fewer indices a vector or a matrix. None if the name is no such array, or has no indices."""
+    if not cx.run.scope.has_batches:
+        return None
     letters = mention.name.sub.split()  # Xᵦₜⱼ looks like a word
     indices = mention.below or tuple(s.Letter(one, start=node.start, end=node.end) for one in letters)
     found = _declared(cx, mention) if indices and not mention.members and spot(mention) not in cx.names else None

@@ -9,6 +9,7 @@ from ...core.shapes import dimensions, is_matrix, shape, shape_of
 from ...core.terms import Term
 from ...core.tree import walk
 from ...latex import syntax as s
+from ...memory import remembered
 from ...notation.names import (
     Known,
     Mention,
@@ -269,11 +270,12 @@ def filled_constant(cx: Context, kind: str, size: s.Node | None, node: s.Node) -
 
 def _candidates(head: Head) -> list[tuple[Head, tuple[s.Node, ...]]]:
     """Each way to take a name's last subscripts as picking an entry of an array."""
-    memo = head.mention.__dict__ if head.arguments is None else {}
-    if "_candidates" not in memo:
-        memo["_candidates"] = list(_ways(head))
-    found: list[tuple[Head, tuple[s.Node, ...]]] = memo["_candidates"]
-    return found
+    return _ways_of_name(head.mention) if head.arguments is None else list(_ways(head))
+
+
+@remembered
+def _ways_of_name(mention: Mention) -> list[tuple[Head, tuple[s.Node, ...]]]:
+    return list(_ways(Head(mention)))
 
 
 def _ways(head: Head) -> Iterator[tuple[Head, tuple[s.Node, ...]]]:

@@ -189,7 +189,8 @@ class Run:
         return self.keys.get(symbol)
 
     def declared(self, name: Name, kind: str) -> list[Declaration]:
-        return [one for one in self.scope.declarations.get(name, ()) if one.kind == kind]
+        found = self.scope.declarations.get(name)
+        return [one for one in found if one.kind == kind] if found else []
 
 
 @record(eq=False)
@@ -274,6 +275,8 @@ class Context:
 
     def definitions(self, head: Head) -> list[Definition]:
         """The definitions with this head's name, index places and number of arguments."""
+        if head.mention.name not in self.scope.definitions:
+            return []
         return [
             one
             for one in self.scope.definitions.get(head.mention.name, ())
