@@ -65,6 +65,8 @@ class Step:
     """Where its form disagrees with that of the document's other formulas."""
     effort: int = FULL_EFFORT
     """Its share of the document's budget for the search for premises and slips."""
+    topics: tuple[str, ...] = ()
+    """The names of well-known formulas in the words round it."""
 
     @cached_property
     def digest(self) -> str:

@@ -24,7 +24,7 @@ from ..steps import FULL_EFFORT, Answer, Bearing, Doubt, Kind, Premise, Step
 from ..verdict.steps.facts import Fact, fact_of, kind_of, letters_in, role_of, scope_of, stated_fact
 from ..verdict.steps.implied import zero_origins
 from ..verdict.steps.likeness import labels, size
-from ..verdict.steps.lints import discords
+from ..verdict.steps.lints import discords, topics_in
 from .context import Context, Stated
 from .directives import Directive
 from .extract import extract
@@ -257,6 +257,7 @@ class _Walk:
             tuple(replace(one.premise, bearing=bearing[one]) for one in chosen),  # type: ignore[arg-type]
             visit.discords,
             effort,
+            topics_in(passage.about) if visit.settled is None else (),
         )
         site = site_of(passage, step, tuple(one.source for one in chosen))
         return site if visit.settled is None else site.result(visit.settled)

@@ -24,6 +24,8 @@ _LABEL = re.compile(r"\\(?:label|tag\*?)\s*\{([^{}]*)\}")
 _CONTINUES = re.compile(r"(?:[\s&]|\\begin\{\w+\*?\})*=")
 _NEAR = 16
 """Characters between two formulas that leave room for delimiters, but not for words that change the subject."""
+_ABOUT = 300
+"""Characters of prose before a formula that may name it."""
 _REFERENCE = re.compile(r"\\(?:eq|c|C|auto)?ref\s*\{([^{}]*)\}")
 
 
@@ -50,6 +52,8 @@ class Passage:
     """Codes."""
     lead: str = ""
     """For a display that begins with `=`: the last side of the display before, which it goes on from."""
+    about: str = ""
+    """Its heading, and the last words before it."""
 
     @property
     def latex(self) -> str:
@@ -83,16 +87,24 @@ def passages(pieces: Sequence[p.Piece], settings: Settings) -> list[Passage | Or
     waiting: list[Order] = []
     last: Passage | None = None
     structure, count, off = Structure(), 0, False
+    heading = words = ""
     for piece in pieces:
         structure.meet(piece)
         section = structure.section
         match piece:
             case p.Fault() if not off and piece.code not in settings.ignore:
                 found.append(Trouble(piece.error(), piece.place()))
+            case p.Heading():
+                heading, words = piece.text[:_ABOUT], ""
+            case p.Prose():
+                words = f"{words} {piece.text}"[-_ABOUT:]
+            case p.Block():
+                words = f"{words} {piece.title}"[-_ABOUT:]
             case p.Formula():
                 lead = _lead(last.formula, piece) if last and last.section == section else ""
                 last = Passage(piece, section, *spoken[count], skipped=off, ignored=set(settings.ignore), lead=lead)
                 last.setting, last.theorem, last.labels = structure.setting, structure.theorem, structure.labels
+                last.about = f"{heading} . {words}"
                 last.cites = (*last.sentence.cites, *_REFERENCE.findall(piece.latex))
                 for label in _LABEL.findall(piece.latex):
                     last.role = settings.roles.get(label, last.role)

@@ -32,6 +32,10 @@ _CODES = {
     "misplaced-derivative": ("A derivative is taken by the wrong variable.", "Compare it with the left side."),
     "mixed-units": ("Quantities of different kinds are added or equated.", "Look for a lost log, square or root."),
     "miscopied": ("A piece differs from what the lines before and after have.", "Copy it again."),
+    "known-formula": (
+        "It is one small edit from a well-known formula.",
+        "Compare it with the one in the message.",
+    ),
     "odd-form": ("A piece has a form that is seldom meant, such as x − x.", "Look for a lost or mistyped symbol."),
     "unclosed-bracket": ("A bracket has no partner, so the formula was not read.", "Add or remove a bracket."),
     "unknown-command": ("A command has no definition, so its row was not read.", "Define it in the settings' macros."),

@@ -45,7 +45,9 @@ def digest(*parts: object) -> str:
 def _engine() -> str:
     """What tells this engine from any other, a checkout with one line edited included."""
     folders = os.walk(Path(__file__).parent.parent)
-    files = sorted(os.path.join(folder, name) for folder, _, names in folders for name in names if name.endswith(".py"))
+    files = sorted(
+        os.path.join(folder, name) for folder, _, names in folders for name in names if name.endswith((".py", ".toml"))
+    )
     files += [spec.origin for name in _LIBRARIES if (spec := PathFinder.find_spec(name)) and spec.origin]
     return digest(sys.version, [(file, (found := os.stat(file)).st_size, found.st_mtime_ns) for file in files])
 

@@ -16,6 +16,7 @@ from .copies import miscopies
 from .densities import unnormalised_densities
 from .derivatives import misplaced_derivatives
 from .forms import odd_forms
+from .known import misquoted, topics_in
 from .laws import misused_laws
 from .parallels import broken_parallels
 from .patterns import broken_patterns
@@ -23,7 +24,7 @@ from .repeats import repeats
 from .strangers import strangers
 from .units import mixed_units
 
-__all__ = ["discords", "lints"]
+__all__ = ["discords", "lints", "topics_in"]
 
 _MOST_NODES = 1500
 
@@ -32,6 +33,7 @@ def lints(step: Step, parts: Sequence[Part], premises: Sequence[Fact]) -> Iterat
     if step.stance == "denied":
         return
     for part in parts:
+        yield from misquoted(step, part)
         yield from misused_binders(part, parts)
         yield from misused_laws(part)
         yield from unbalanced_sides(part, parts, premises)

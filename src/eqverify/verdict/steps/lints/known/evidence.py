@@ -1,0 +1,78 @@
+"""How much it tells that a text has the shape of a known formula. The unit is about one bit."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import lru_cache
+
+from .....memory import remembered
+from .aligning import State
+from .trees import Tree
+
+ENOUGH = 16.5
+"""What leaves no doubt which formula was meant."""
+NAMED = 7.0
+"""What it counts that the prose names the formula."""
+_HEADS = {"list": 0.0, "call": 0.5, "given": 1.0, "abs": 1.0, "power": 1.5, "sum": 1.5}
+"""Any other function counts 2."""
+_DOUBTS = {
+    "lost": 3.0,
+    "term": 3.0,
+    "extra": 2.0,
+    "symbol": 2.5,
+    "index": 1.0,
+    "factor": 1.0,
+    "limit": 2.0,
+    "turned": 1.0,
+}
+"""These edits more often give another right formula."""
+_MISFIT = 1.5
+
+
+@remembered
+def _weight(tree: Tree) -> float:
+    if tree.head == "name":
+        return 0.5 + sum(mark.isalpha() for mark in tree.marks) if tree.free else 2.5
+    own = len(tree.parts) - 1.0 if tree.head == "add" else _HEADS.get(tree.head, 2.0)
+    if tree.head == "mul":
+        own = (abs(tree.scale) != 1 or not tree.parts) + sum(0.5 if one == -1 else one != 1 for one in tree.powers)
+    return own + sum(map(_weight, tree.parts[:1] if tree.head in ("sum", "prod") else tree.parts))
+
+
+def of_structure(*sides: Tree) -> float:
+    """That of the operators, and of each letter that recurs."""
+    letters = [one for side in sides for one in side.operands if one.free]
+    keys, labels = {one.key for one in letters}, {one.label for one in letters}
+    return sum(map(_weight, sides)) + 1.5 * (len(letters) - len(keys)) + len(keys) - len(labels) + 2 * (len(sides) - 1)
+
+
+@lru_cache(maxsize=4096)
+def of_letters(labels: frozenset[str]) -> float:
+    """That of a text which has these very letters of the formula."""
+    return sum(1.5 if label.startswith("\\") else 0.75 for label in labels)
+
+
+def of_alignment(state: State, *, paired: bool) -> float:
+    """An expression that is not `paired` with what it equals may well have other symbols."""
+    same = frozenset(ours.label for ours, theirs in state.uses if theirs.stem == ours.label.lower())
+    twins = len(state.uses) - len({theirs.key for _, theirs in state.uses})
+    misfits = len(state.spare) + state.omitted + twins / 2
+    kind = state.edit.kind if state.edit else ""
+    return of_letters(same) - _MISFIT * misfits - _DOUBTS.get(kind, 0) * (1 if paired else 2)
+
+
+_BITS: dict[tuple[str, int], int] = {}
+
+
+@remembered
+def _operators(tree: Tree) -> int:
+    """A bit for its first logarithm, one for its second, and so on for each head."""
+    counts = Counter(one.head for one in tree.nodes if one.head not in ("mul", "list", "name"))
+    counts[r"\pi"] = r"\pi" in tree.letters
+    return sum(1 << _BITS.setdefault((head, n), len(_BITS)) for head, count in counts.items() for n in range(count))
+
+
+def may_be_near(ours: Tree, theirs: Tree) -> bool:
+    """A quick test that the text has all operators of the formula but one, and is not far larger."""
+    fits = len(ours.nodes) * 0.6 <= len(theirs.nodes) <= len(ours.nodes) * 4 + 4
+    return fits and (_operators(ours) & ~_operators(theirs)).bit_count() < 2
