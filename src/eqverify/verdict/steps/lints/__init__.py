@@ -13,7 +13,6 @@ from ..facts import Fact
 from .balance import unbalanced_sides
 from .binding import misused_binders
 from .copies import miscopies
-from .densities import unnormalised_densities
 from .derivatives import misplaced_derivatives
 from .forms import odd_forms
 from .known import misquoted, topics_in
@@ -33,16 +32,14 @@ def lints(step: Step, parts: Sequence[Part], premises: Sequence[Fact]) -> Iterat
     if step.stance == "denied":
         return
     for part in parts:
-        yield from misquoted(step, part)
+        yield from list(misquoted(step, part)) or mixed_units(part)  # both may see one lost root
         yield from misused_binders(part, parts)
         yield from misused_laws(part)
         yield from unbalanced_sides(part, parts, premises)
         yield from odd_forms(part)
         yield from repeats(part)
-        yield from mixed_units(part)
         yield from misplaced_derivatives(part)
         yield from miscopies(part)
-        yield from unnormalised_densities(step, part)
     yield from broken_patterns(parts)
     yield from step.discords
 

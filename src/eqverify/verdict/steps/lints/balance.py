@@ -98,18 +98,25 @@ def _escaped(chain: s.Chain, stated: set[str]) -> Iterator[Doubt]:
         orphans = (_indices(sides[0]).keys() | _own_indices(sides[0]) & INDEX_LETTERS) - letters(side)
         unpaired = orphans and place == 1 and not mention_of(side)
         for name, use in _indices(side, INDEX_LETTERS).items():
-            if name in known or not use.owner:
+            if name in known or not use.owner or name in _in_limits(side):
                 continue
             # What is being defined may depend on an index without showing it.
             worked = name in _RUNNING and (place > 1 or not definable(sides[0]))
-            if worked and name in _summed(side) | _summed(before) and (_summed(side) or not _indices(sides[0])):
+            if worked and name in _summed(side):
                 yield doubt("one-sided-index", f"the index ${name}$ is free here, outside its sum", use.owner)
             elif unpaired and (name in _RUNNING or _is_member(use, before, side)):
                 message = f"the index ${name}$ is free on this side only, and ${min(orphans)}$ on the other only"
                 yield doubt("one-sided-index", message, use.owner)
-            elif name in _RUNNING and (usual := _usual_index(use, before, side)):
+            elif name in _RUNNING and not has_dots(before) and (usual := _usual_index(use, before, side)):
                 message = f"the index ${name}$ comes from nowhere; is it ${spell(usual)}$?"
                 yield doubt("one-sided-index", message, use.node, usual)
+
+
+def _in_limits(side: s.Node) -> set[str]:
+    """The k of a sum over Cₖ, and the j of one over i ≠ j, are given by the context or bound there."""
+    subscripts = (one.head.sub for one in usage(side).binders if isinstance(one.head, s.Scripts))
+    ranges = [(one, one.relations[0].name) for one in subscripts if isinstance(one, s.Chain)]
+    return set().union(*(letters(one if sign == "sim" else one.sides[-1]) for one, sign in ranges if sign != "="))
 
 
 def _is_member(use: Use, named: s.Node, side: s.Node) -> bool:

@@ -62,7 +62,8 @@ def _idle(binder: Binder, variable: Mention, side: s.Node, part: Part) -> Iterat
         rivals = twins if all(one.mention.name.accents or one.mention.name.sup for one in twins) else []
     else:
         rivals = _other_indices(binder, side, part) or _without_index(binder, inside, part) if binder.counts else []
-        plain = (one for one in inside if one.is_variable and one.free and not (binder.counts and one.owner))
+        timed = binder.counts and letter == "t"  # any term may depend on the time without showing it
+        plain = (one for one in inside if one.is_variable and one.free and not (timed or (binder.counts and one.owner)))
         rivals = rivals or [one for one in plain if akin(letter, one.name) and one.name not in letters(binder.head)]
     if rivals:
         message = f"the {binder.noun} over ${spell(binder.variables[0])}$ never uses it"
@@ -72,10 +73,14 @@ def _idle(binder: Binder, variable: Mention, side: s.Node, part: Part) -> Iterat
 def _other_indices(binder: Binder, side: s.Node, part: Part) -> list[Use]:
     inside = usage(side).inside(binder)
     fair = {name for use in inside for inner in use.under[len(binder.outer) + 1 :] for name in inner.names}
+    # A sum over the members of Cₖ may count them, with a term that depends on k alone.
+    if isinstance(binder.head, s.Scripts) and isinstance(among := binder.head.sub, s.Chain):
+        fair |= letters(among) if among.relations[0].name == "in" else set()
     # Σᵢ Σⱼ may well have only i, and so may a sum whose limit depends on i.
     for outer in binder.outer:
         if outer.counts and (_just_before(binder) or outer.names & labels(binder.head)):
             fair |= outer.names
+        fair |= outer.names if outer.kind == "extremum" else set()
         fair |= outer.names - ENTRY_INDICES  # Σₙ log Σₖ p(xₙ, zₙ) lets k run over the values of zₙ
     # Where a sum was split into several, one of them may be left with only the indices of the whole equation.
     split = (one for one in usage(side).binders if look(one.head) == look(binder.head))
@@ -88,7 +93,7 @@ def _without_index(binder: Binder, inside: list[Use], part: Part) -> list[Use]:
     """The y of Σᵢ log y, beside yᵢ."""
     owners = (mention_of(use.owner) for use in usage(part.node).uses if use.owner and use.name in binder.names)
     families = {label(one) for one in owners if one}
-    return [use for use in inside if use.name in families and not use.mention.indices]
+    return [use for use in inside if use.under[-1] is binder and use.name in families and use.is_variable]
 
 
 def _miscounted(side: s.Node) -> Iterator[Doubt]:
@@ -137,7 +142,7 @@ def _idle_members(part: Part) -> Iterator[Doubt]:
     for node in s.walk(part.node):
         match node:
             case s.Brackets("{", s.Listing((first, *rest), (s.Operator(":" | "|"), *_))):
-                member = first.sides[0] if isinstance(first, s.Chain) else first
+                member = first.sides[0] if isinstance(first, s.Chain) and first.relations[0].name != "=" else first
                 name, written = simple_name(member), frozenset().union(*map(letters, rest))
                 if name is None or name.letter.lower() in {one.lower() for one in written}:
                     continue

@@ -7,13 +7,12 @@ from itertools import pairwise
 
 from ....latex import syntax as s
 from ....latex.spelling import spell
-from ....notation.letters import DISTRIBUTION_LETTERS
 from ....notation.names import is_transpose, mention_of, mentions, unbracketed
 from ....notation.outline import Part, letters_of
 from ....notation.rows import Row, base_of, differential_at, is_derivative
 from ....steps import Doubt, Mend
 from ..likeness import EQUALS, ONE, ZERO, label, labels, look, signed_terms, size
-from ..operands import every_operand, has_names, operands, word_of
+from ..operands import every_operand, has_names, word_of
 from .uses import doubt
 
 _PARTIAL = s.Mark("partial")
@@ -36,7 +35,6 @@ def odd_forms(part: Part) -> Iterator[Doubt]:
             yield from _cancelling(side)
     yield from _loose_differential(part)
     yield from _untransposed(part.node)
-    yield from _negative_entropy(sides)
     yield from _doubled_logarithm(sides)
     if isinstance(part.node, s.Chain) and part.node.relations[0].name == "=":
         yield from _own_complement(*sides[:2])
@@ -140,23 +138,6 @@ def _own_complement(left: s.Node, right: s.Node) -> Iterator[Doubt]:
         case s.Sum((s.Operator(""), s.Operator("-")), (s.Number("1"), other)) if look(other) == look(left):
             if mention and any(isinstance(index, s.Number) for index in mention.indices):
                 yield doubt("odd-form", f"${spell(left)}$ is said to be its own complement", other)
-
-
-def _negative_entropy(sides: tuple[s.Node, ...]) -> Iterator[Doubt]:
-    """H = Σ p log q is never positive."""
-    left = Row.of(sides[0])
-    for side in sides[1:] if word_of(left.factors[0]) == "H" and len(left) <= 2 else ():
-        first, *rest = inner = list(operands(Row.of(side), frozenset()))
-        while len(inner) == 1 and inner[0].kind in ("sum", "integral"):
-            inner = list(operands(Row.of(inner[0].body), frozenset()))
-        if rest or len(inner) != 2 or word_of(inner[1].head) not in _LOGARITHMS:
-            continue
-        argument = Row.of(unbracketed(inner[1].body))
-        chances = {word_of(inner[0].head), word_of(argument.factors[0])} <= DISTRIBUTION_LETTERS
-        if chances and len(argument) <= 2 and all(map(argument.beside, range(len(argument)))):
-            message = "this entropy has no minus sign, so it is never positive"
-            mend = Mend(first.head.start, first.head.start, "-", "with a minus sign here")
-            yield Doubt("odd-form", message, first.head.start, first.head.end, mend=mend)
 
 
 def _untransposed(whole: s.Node) -> Iterator[Doubt]:

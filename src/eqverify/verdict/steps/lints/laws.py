@@ -18,12 +18,13 @@ from .uses import Use, akin, doubt, letters, usage
 
 
 def misused_laws(part: Part) -> Iterator[Doubt]:
+    table = any(isinstance(node, s.Matrix) for node in s.walk(part.node))  # a chain may stay in its state
     for node in s.walk(part.node):
         yield from _drawn_from_another(node)
         yield from _borrowed_parameter(node)
         row = Row.of(node)
         for head in filter(None, (head_of(row.part(at, at + 2)) for at in range(len(row) - 1))):
-            yield from _on_itself(head)
+            yield from () if table else _on_itself(head)
     chain = part.node
     if isinstance(chain, s.Chain) and chain.relations[0].name in ("=", ":="):
         left, right = map(head_of, chain.sides[:2])
@@ -57,7 +58,7 @@ def _on_itself(head: Head) -> Iterator[Doubt]:
     for one in given if head.mention.name.letter in DISTRIBUTION_LETTERS and head.mention.indices else ():
         if mention_of(one) == head.mention:
             yield doubt("odd-form", f"${spell(one)}$ is conditioned on itself", one)
-    for variable in filter(mention_of, variables):
+    for variable in (one for one in variables if (name := mention_of(one)) and not name.name.word):
         if _is_law(head) and len(variables) == 1 and not _is_counted(head):
             again = [use.node for one in given for use in _operands(one) if look(use.node) == look(variable)]
         else:

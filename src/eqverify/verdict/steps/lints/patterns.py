@@ -115,7 +115,7 @@ def _counts(column: Sequence[s.Node]) -> bool:
 
 def _in_series(items: Sequence[s.Node], place: int) -> Iterator[Doubt]:
     """In w₁x₁ + w₂x₂ + ⋯ + wₙxₙ each index stays as it is, or changes from each term to the next."""
-    if any(map(is_dots, (*items[max(place - 2, 0) : place], *items[place + 1 : place + 2]))):
+    if any(map(is_dots, (*items[max(place - 2, 0) : place], *items[place + 1 : place + 3]))):
         return
     members = _alike([*items[max(place - 3, 0) : place], *items[place + 1 : place + 2]])
     columns = list(zip(*(one.indices for one in members), strict=True)) if len(members) > 2 else []
@@ -216,7 +216,10 @@ def _same_names(ours: Sequence[str], theirs: Sequence[str]) -> bool:
 def _repeated(items: Sequence[s.Node]) -> Iterator[Doubt]:
     """The same numbered member twice, as in p(x₁, x₂, x₂)."""
     members = [_member(item) for item in items]
+    # The states that a chain visits, and the entries of a vector, may well repeat; a list that is numbered does not.
+    if {"0", "1"}.isdisjoint((*members[0].indices, *members[1].indices)):
+        return
     for first, second in pairwise(members):
         numbered = any(index.isdigit() for index in first.indices)
-        if numbered and look(first.node) == look(second.node):
+        if numbered and look(first.node) == look(second.node) and list(map(look, items)).count(look(first.node)) == 2:
             yield _odd(second, "its list")

@@ -18,6 +18,11 @@ from .trees import NOTHING, UNORDERED, Factor, Span, Tree, added, multiplied, sc
 Kind = Literal["sign", "factor", "power", "lost", "term", "extra", "function", "turned", "symbol", "index", "limit"]
 _MOST_STEPS = 2000
 _WRAPPERS = {"log": "a logarithm", "exp": "an exponential", "transpose": "a transpose"}
+_OPENED: dict[tuple[str, float], tuple[Kind, str]] = {
+    ("log", 1): ("lost", "a logarithm is lost"),
+    ("group", -1): ("power", "an inverse is lost"),
+}
+"""What may be lost round a product, whose factors then mingle with those beside it."""
 _OPPOSITES = ({"max", "min"}, {"argmax", "argmin"}, {"sin", "cos"}, {"sum", "prod"}, {"log", "exp"})
 _NO_QUANTITY = frozenset({"add", "mul", "log", "exp", "other", "group", "transpose", "sum", "prod"})
 
@@ -187,7 +192,9 @@ class Aligner:
     def _bind(self, ours: Tree, theirs: Tree, state: State) -> Found:
         named = theirs.parts[0] if theirs.head in ("call", "power") else theirs
         if not {mark for mark in ours.marks if mark.isalpha()} <= set(named.marks):
-            return
+            if not (state.intact and "bar" in ours.marks and "hat" in named.marks and not named.parts):
+                return
+            state = state.edited(Edit("symbol", "this has a hat for a bar", theirs.span))
         first = state.value(ours)
         clash = first is not None and not is_same(first, theirs)
         if first and clash:
@@ -282,9 +289,9 @@ class Aligner:
             for found, inner in self.align(base, other, now):
                 if inner > 0 or times % 1 == 0:
                     yield from self._factors(rest, left, whole, found, ratio * inner**times, top)
-        if base.head == "log" and base.parts[0].head == "mul" and state.intact and power == 1:
+        if state.intact and (lost := _OPENED.get((base.head, power))) and base.parts[0].head == "mul":
             bare = multiplied([*base.parts[0].factors, *rest], base.span)
-            now = state.edited(Edit("lost", "a logarithm is lost", whole.span, top))
+            now = state.edited(Edit(*lost, whole.span, top))
             yield from self._factors(bare.factors, theirs, whole, now, ratio / base.parts[0].scale, False)
         if base.free and base.label in self._optional:
             yield from self._factors(rest, theirs, whole, replace(state, omitted=state.omitted + 1), ratio, top)

@@ -9,30 +9,23 @@ from .....memory import remembered
 from .aligning import State
 from .trees import Tree
 
-ENOUGH = 16.5
+ENOUGH = 14.5
 """What leaves no doubt which formula was meant."""
 NAMED = 7.0
 """What it counts that the prose names the formula."""
 _HEADS = {"list": 0.0, "call": 0.5, "given": 1.0, "abs": 1.0, "power": 1.5, "sum": 1.5}
 """Any other function counts 2."""
-_DOUBTS = {
-    "lost": 3.0,
-    "term": 3.0,
-    "extra": 2.0,
-    "symbol": 2.5,
-    "index": 1.0,
-    "factor": 1.0,
-    "limit": 2.0,
-    "turned": 1.0,
-}
+_DOUBTS = {"lost": 4, "term": 4, "symbol": 3.5, "extra": 3, "limit": 3, "index": 2, "factor": 2, "turned": 1.5}
 """These edits more often give another right formula."""
+_FIXED = {r"\pi": 5.0, "H": 5.5}
+"""Fixed letters that seldom mean anything else beside the functions of their formulas."""
 _MISFIT = 1.5
 
 
 @remembered
 def _weight(tree: Tree) -> float:
     if tree.head == "name":
-        return 0.5 + sum(mark.isalpha() for mark in tree.marks) if tree.free else 2.5
+        return 0.5 + sum(mark.isalpha() for mark in tree.marks) if tree.free else _FIXED.get(tree.label, 2.5)
     own = len(tree.parts) - 1.0 if tree.head == "add" else _HEADS.get(tree.head, 2.0)
     if tree.head == "mul":
         own = (abs(tree.scale) != 1 or not tree.parts) + sum(0.5 if one == -1 else one != 1 for one in tree.powers)
@@ -57,8 +50,9 @@ def of_alignment(state: State, *, paired: bool) -> float:
     same = frozenset(ours.label for ours, theirs in state.uses if theirs.stem == ours.label.lower())
     twins = len(state.uses) - len({theirs.key for _, theirs in state.uses})
     misfits = len(state.spare) + state.omitted + twins / 2
-    kind = state.edit.kind if state.edit else ""
-    return of_letters(same) - _MISFIT * misfits - _DOUBTS.get(kind, 0) * (1 if paired else 2)
+    doubt = _DOUBTS.get(state.edit.kind, 0) if state.edit else 0
+    doubt = doubt if paired or not state.edit else 1.5 * doubt + 2
+    return of_letters(same) - _MISFIT * misfits - doubt
 
 
 _BITS: dict[tuple[str, int], int] = {}
@@ -67,12 +61,12 @@ _BITS: dict[tuple[str, int], int] = {}
 @remembered
 def _operators(tree: Tree) -> int:
     """A bit for its first logarithm, one for its second, and so on for each head."""
-    counts = Counter(one.head for one in tree.nodes if one.head not in ("mul", "list", "name"))
+    counts = Counter(one.head for one in tree.nodes if one.head not in ("mul", "group", "list", "name"))
     counts[r"\pi"] = r"\pi" in tree.letters
     return sum(1 << _BITS.setdefault((head, n), len(_BITS)) for head, count in counts.items() for n in range(count))
 
 
 def may_be_near(ours: Tree, theirs: Tree) -> bool:
     """A quick test that the text has all operators of the formula but one, and is not far larger."""
-    fits = len(ours.nodes) * 0.6 <= len(theirs.nodes) <= len(ours.nodes) * 4 + 4
+    fits = len(ours.nodes) / 2 <= len(theirs.nodes) <= len(ours.nodes) * 4 + 4
     return fits and (_operators(ours) & ~_operators(theirs)).bit_count() < 2

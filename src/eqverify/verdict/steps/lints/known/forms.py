@@ -186,6 +186,9 @@ class _Reader:
             return Tree("other", (body,), span, look(one.head))
         if isinstance(one.closing, s.Scripts) and one.kind == "mean" and body.head == "add":
             return Tree("mean", (self._scripted(body, one.closing, span),), span)  # E(X − μ)²
+        if _only_multiplies(one, body):
+            factor = self._scripted(body, one.closing, span) if isinstance(one.closing, s.Scripts) else body
+            return multiplied([(self.read(one.head), 1.0), (factor, 1.0)], span)
         tree = self._applied(one, body, span)
         return self._scripted(tree, one.closing, span) if isinstance(one.closing, s.Scripts) else tree
 
@@ -236,6 +239,15 @@ def _with_nested_calls(row: Row) -> Row:
         return factor
 
     return Row(tuple(map(marked, row.factors)), row.signs)
+
+
+def _only_multiplies(one: Operand, body: Tree) -> bool:
+    """σ² (XᵀX)⁻¹ and π (1 + x²) are no calls."""
+    mention = mention_of(one.head)
+    if mention is None or mention.name.letter not in (r"\sigma", r"\pi", "p", "q"):
+        return False
+    summed = body.head == "add" and (body.parts[0].is_number or mention.name.letter == r"\pi")
+    return summed or bool(mention.power and one.closing)
 
 
 def _function(one: Operand, mention: Mention) -> str:

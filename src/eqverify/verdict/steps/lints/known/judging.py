@@ -22,9 +22,11 @@ from .letters import settled
 from .library import SIGNS, Form, library, named_by, topics_in
 from .trees import Tree, multiplied, unaveraged
 
-_SHORTEST_UNNAMED, _LONGEST_FORM = 9, 80
+_SHORTEST_UNNAMED, _LONGEST_FORM = 8, 80
 _MOST_STEPS, _MOST_MISSES = 30_000, 20
 _SMALLEST, _LARGEST, _MOST_SIDES = 4, 600, 12
+_TELLING_SIDE = 7
+"""A left side with fewer nodes is only a name, and with an edit it is another name."""
 _POWERS = {0.5: "a square root is lost", 2.0: "a square root is extra", -1.0: "it is upside down"}
 
 
@@ -57,9 +59,14 @@ def misquoted(step: Step, part: Part) -> Iterator[Doubt]:
     node = joined_names(part.node, frozenset(word for word in WORDS if word in step.latex))
     words = " ".join(one.text for one in s.walk(node) if isinstance(one, s.Word) and not one.operator)
     search = _Search(list(_pieces(node)), (*step.topics, *topics_in(words)))
-    misses = sorted(search.near_misses(), key=lambda one: -one.evidence)
+    misses = sorted(search.near_misses(), key=_rank)
     with suppress(Exhausted):
         yield from islice((_doubt(one) for one in misses[:_MOST_MISSES] if not search.is_explained(one)), 1)
+
+
+def _rank(miss: _Match) -> float:
+    """Of two accounts that fit about as well, a lost sign is the simpler."""
+    return -miss.evidence - bool(miss.state.edit and miss.state.edit.kind == "sign")
 
 
 def _doubt(match: _Match) -> Doubt:
@@ -84,7 +91,8 @@ def _pieces(node: s.Node) -> Iterator[_Piece]:
                 yield _Piece(right, left, whole.head, rough, update)
                 yield _Piece(left, right, whole.head, rough, update)
     inner = {one.key: one for side in reversed(sides) for one in side.nodes if len(one.nodes) > _SMALLEST}
-    yield from map(_Piece, inner.values())
+    for one in inner.values():
+        yield _Piece(one.parts[1], one.parts[0], "=", update=True) if one.head == "=" else _Piece(one)
 
 
 @lru_cache(maxsize=1024)
@@ -176,7 +184,9 @@ def _equations(aligner: Aligner, form: Form, piece: _Piece) -> Iterator[State]:
     turned = Edit("turned", "the inequality is turned", piece.tree.span) if piece.relation != form.relation else None
     theirs = unaveraged(piece.tree) if loss else piece.tree
     for state, outside in aligner.align(left, piece.left, State(edit=turned)):
-        if outside != 1 or (state.edit and state.edit.kind not in ("power", "turned")):
+        if outside != 1 or (
+            state.edit and state.edit.kind not in ("power", "turned") and len(left.nodes) < _TELLING_SIDE
+        ):
             continue
         for found, ratio in aligner.align(right, theirs, state, top=True):
             ratio = math.copysign(1, ratio) if loss else ratio

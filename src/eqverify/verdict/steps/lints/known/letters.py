@@ -57,7 +57,8 @@ def _is_fixed(piece: Tree, uses: Uses) -> bool:
         piece = piece.parts[0]
     values = [theirs for ours, theirs in uses if ours.label == piece.label]
     named = (one.parts[0] if one.head == "call" else one for one in values)
-    return not piece.free or len(values) > 1 or any(one.label == piece.label for one in named)
+    usual = (piece.label, piece.label.upper())  # N for n, but not Σ for σ
+    return not piece.free or len(values) > 1 or any(one.label in usual for one in named)
 
 
 def _families(letters: Uses, update: bool) -> Iterator[Edit | None]:
@@ -66,18 +67,27 @@ def _families(letters: Uses, update: bool) -> Iterator[Edit | None]:
         members = [pair for pair in letters if pair[0].label == label]
         stems = [theirs.stem for _, theirs in members]
         stem = max(stems, key=stems.count)
-        for ours, theirs in members:
+        for _, theirs in members:
             if theirs.stem != stem:
-                told = stems.count(stem) > 1 or "bar" in ours.marks or "bar" in members[0][0].marks
+                told = stems.count(stem) > 1 or any(mark.isalpha() for one, _ in members for mark in one.marks)
                 plain = theirs.head == "name" and (theirs.parts or theirs.marks)
                 yield Edit("symbol", "a letter that must recur differs", theirs.span) if told and plain else None
         for (a, first), (b, second) in combinations(members, 2):
             ours_apart, theirs_apart = _steps_apart(a, b), _steps_apart(first, second)
             if first.key == second.key:
                 if not (update and ours_apart):
-                    yield Edit("index", "this is not the same as the other of its letter", second.span)
+                    yield Edit("index", "this index or argument must differ from the other", second.span)
             elif ours_apart and theirs_apart and ours_apart != theirs_apart:
                 yield None
+            elif ours_apart and _has_other_counter(first, second):
+                yield Edit("index", "this index has another letter than that of the step beside it", second.span)
+
+
+def _has_other_counter(first: Tree, second: Tree) -> bool:
+    """xₜ beside xₖ₋₁."""
+    indices = [one.parts[0] for one in (first, second) if one.head == "name" and len(one.parts) == 1]
+    counters = [one.letters for one in indices if len(one.letters) == 1]
+    return len(set(counters)) == 2 and any(one.head == "add" for one in indices)
 
 
 def _steps_apart(first: Tree, second: Tree) -> float | None:

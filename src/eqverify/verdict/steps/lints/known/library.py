@@ -11,8 +11,8 @@ r"""The known formulas. Each table of `formulas/*.toml` is one, under the name t
 | `allows` | The kinds of edit that give other right formulas. |
 | `given` | Present if the forms are claims that the engine can check, and then their hypotheses. |
 
-A text may have any symbol for a letter, unless that is upright, as `\mathrm{H}` is. For `x_i`, `x_j` and `\bar{x}` it must
-have one letter. A sum's lower limit counts only if the form has one.
+A text may have any symbol for a letter, unless that is upright, as `\mathrm{H}` is. For `x_i`, `x_j` and `\bar{x}`
+it must have one letter. A sum's lower limit counts only if the form has one.
 
 A form is parsed only when a text may be near it, since parsing them all takes a second.
 """

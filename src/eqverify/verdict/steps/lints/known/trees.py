@@ -23,6 +23,7 @@ class Tree:
     | `name` | its indices |
     | `mul` | the bases, raised to `powers` and multiplied by `scale`; a number has none |
     | `add`, `list` | the terms or members |
+    | `group` | a product whose factors cannot take a power each by itself |
     | `power` | a base, and an exponent that is no number |
     | `call` | a name and its argument |
     | `given` | what stands before a bar, and after it |
