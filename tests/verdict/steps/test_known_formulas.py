@@ -46,6 +46,7 @@ MEANT = [
     ("normal", r"g(u) = \frac{1}{\sqrt{4 \pi t}} \exp(-\frac{u^2}{4 t})"),
     ("normal", r"g(u) = \sqrt{\frac{b}{2 \pi}} \exp(-\frac{b}{2} (m - u)^2)"),
     ("the variance", r"v = E[U^2] - 2 E[U] E[U] + E[U]^2"),
+    ("Newton", r"x_{k+1} = x_k - J^\dagger r"),
     ("the hazard", r"h(t) = \frac{f(t)}{S(t)}"),
     ("value iteration", r"V_{k+1}(s) = \max_a \mathbb{E}[r + \gamma V_k(s')]"),
     ("a beta prior", r"c = \int_0^1 u^a (1 - u)^{b - 1} du"),

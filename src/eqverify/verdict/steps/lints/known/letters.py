@@ -48,7 +48,8 @@ def _is_telling(edit: Edit, uses: Uses, known: Known) -> bool:
     """A letter that the text has nowhere may be 1 in its case."""
     met = known.needed.union(ours.label for ours, _ in uses)
     lost = edit.lost.operands if edit.lost else ()
-    return all(one.label in met for one in lost if one.free) and all(_is_fixed(one, uses) for one in edit.relies_on)
+    missed = all(one.label in met or one.label == r"\pi" for one in lost)
+    return missed and all(_is_fixed(one, uses) for one in edit.relies_on)
 
 
 def _is_fixed(piece: Tree, uses: Uses) -> bool:
