@@ -128,6 +128,8 @@ class _Reading(NamedTuple):
 
 def _with_bars(items: list[Item]) -> list[Item]:
     """Pair the bars of one level. No pair reaches across a relation or a comma."""
+    if not [item for item in items if item.kind == "bar" or item.text == "<"]:
+        return items.copy()
     items = [_as_placeholder(items, at) for at in range(len(items))]
     items = _with_angles(items)
     found: list[Item] = []

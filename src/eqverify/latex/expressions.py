@@ -50,6 +50,11 @@ def _between_limits(term: s.Node) -> bool:
     return False
 
 
+def _is_lone(items: list[Item]) -> bool:
+    """Most scripts and many arguments are one letter or number, which no rule changes."""
+    return len(items) == 1 and items[0].kind in ("letter", "number")
+
+
 class Expressions:
     def __init__(self, source: str, spans: Spans, rows: Callable[[Item], s.Cases]) -> None:
         self._source = source
@@ -62,6 +67,8 @@ class Expressions:
 
     def inside(self, items: list[Item], place: Spanned) -> s.Node:
         """What stands in brackets, a script or an argument."""
+        if _is_lone(items):
+            return self._deeper(self._atom, items)
         items = trimmed([_inner(items, at) for at in range(len(items))])
         if not items:
             return s.Blank(start=place.end, end=place.end)
@@ -89,9 +96,11 @@ class Expressions:
     def _argument(self, items: list[Item], place: Item) -> s.Node:
         if not solid(items):
             raise fault(f"a part of {self.quoted(place)} is empty", place)
-        return self.inside(with_plain_thousands(grouped(items)), place)
+        return self.inside(items if _is_lone(items) else with_plain_thousands(grouped(items)), place)
 
     def _script(self, items: list[Item], place: Item) -> s.Node | None:
+        if _is_lone(items):
+            return self.inside(items, place)
         if not solid(items):
             return None
         line = [replace(item, kind="separator", text="\\\\") if item.kind == "row" else item for item in trimmed(items)]
@@ -169,14 +178,15 @@ class Expressions:
         return s.Chain(sides, tuple(map(operator, signs)), **self._span(*sides))
 
     def _side(self, items: list[Item]) -> s.Node:
-        runs, commas = split(items, lambda item: is_sign(item, "separator", ","))
+        runs, commas = split(items, lambda item: item.kind == "separator" and item.text == ",")
         if not commas:
             return self._sum(items)
         members = self._operands(runs, commas, self._sum, leading=False)
         return s.Listing(members, tuple(map(operator, commas)), **self._span(*members))
 
     def _sum(self, items: list[Item]) -> s.Node:
-        if all(is_sign(item, "sum", "-") for item in items) or (len(items) == 1 and items[0].kind in _MARKS):
+        dashes = items[0].kind == "sum" and all(is_sign(item, "sum", "-") for item in items)
+        if dashes or (len(items) == 1 and items[0].kind in _MARKS):
             return s.Mark(items[0].text.replace(".", "cdot"), **self._span(*items))
         signs: list[s.Operator] = []
         terms: list[s.Node] = []
@@ -210,14 +220,14 @@ class Expressions:
                 continue
             if item.kind == "sum" and factors and not pending and not needs_operand(factors[-1]):
                 break
-            if item.kind == "product" or is_sign(item, "separator", "."):
+            if item.kind == "product" or (item.kind == "separator" and item.text == "."):
                 # A product that is broken across rows often repeats its sign.
                 if not factors or (pending and not (pending.text == item.text and items[at - 1].kind in GAPS)):
                     raise fault(f"nothing comes before this {self.quoted(item)}", item)
                 item, at = self._subscripted(items, at)
                 pending = previous = item
                 continue
-            if is_sign(item, "postfix", "|") and factors and not pending:
+            if item.kind == "postfix" and item.text == "|" and factors and not pending:
                 body = self._joined(factors, signs)
                 factor, at = self._decorated(s.Brackets("", body, "|", **self._span(body, item)), items, at + 1)
                 factors, signs = [factor], []

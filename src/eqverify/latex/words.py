@@ -23,7 +23,8 @@ def join(items: list[Item]) -> list[Item]:
     at = 0
     while at < len(items):
         item = items[at]
-        if item.kind == "digit" or (_is_point(items, at) and not (joined and joined[-1].kind in ENDINGS)):
+        point = item.text == "." and _is_point(items, at)
+        if item.kind == "digit" or (point and not (joined and joined[-1].kind in ENDINGS)):
             found, at = _number(items, at)
         elif item.text == "s" and "".join(part.text for part in items[at : at + 4]) == "s.t.":
             found, at = [Item("text", "s.t.", item.start, items[at + 3].end)], at + 4
@@ -61,7 +62,7 @@ def _append(items: list[Item], item: Item) -> None:
         item = Item("word", items.pop().text + item.text, before.start, item.end, note="operator")
     elif item.kind == "text" and item.text.strip() == "mod":
         item = Item("product", "mod", item.start, item.end)
-    if is_sign(item, "product", "mod") and items and is_sign(items[-1], "open", "("):
+    if item.text == "mod" and item.kind == "product" and items and is_sign(items[-1], "open", "("):
         items.insert(-1, item)  # a (mod n) is a mod (n)
         return
     items.append(item)
