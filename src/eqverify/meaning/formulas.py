@@ -305,8 +305,9 @@ def _are_sound(together: Callable[[], tuple[list[Side], tuple[Lint, ...]]], stat
         sides = together()[0]
     except InputError:  # it may be another statement's
         return False
-    own = [side.expression for side in sides if side.statement == statement]
-    return not any(side.error for side in sides) and len({shape_of(one.term) for one in own if one}) == 1
+    own = [side.expression.term for side in sides if side.expression and side.statement == statement]
+    understood = not any(symbol.opaque for term in own for symbol in free_symbols(term))
+    return understood and not any(side.error for side in sides) and len(set(map(shape_of, own))) == 1
 
 
 def _examine(scope: Scope, one: Judged) -> tuple[list[Link], list[Lint]]:
