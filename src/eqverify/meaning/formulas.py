@@ -19,7 +19,7 @@ from ..notation.chance import is_one_statement
 from ..notation.letters import VARIABLE_LETTERS
 from ..notation.names import mention_of
 from ..notation.outline import Part
-from ..notation.phrases import phrase
+from ..notation.phrases import phrase, space
 from ..notation.records import Definition, head_of
 from ..notation.roles import Basis, Judged, assign_roles, sides_of
 from ..notation.rows import base_of, bound_letters
@@ -294,6 +294,8 @@ def _only_names(one: Judged) -> bool:
     """Whether it claims nothing, and gives its last side to the names before it."""
     node = one.part.node
     if not isinstance(node, s.Chain) or one.part.guards or one.role not in ("definition", "update"):
+        return False
+    if space(node.sides[-1]):  # only the relation shows that a set is no value
         return False
     if one.role == "update":
         return len(node.sides) == 2
