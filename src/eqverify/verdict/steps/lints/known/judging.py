@@ -19,14 +19,15 @@ from .aligning import Aligner, Edit, Exhausted, State, rescaling
 from .evidence import ENOUGH, NAMED, may_be_near, of_alignment, of_letters
 from .forms import WORDS, related, trees_of
 from .letters import settled
-from .library import SIGNS, Form, library, named_by, topics_in
+from .library import Form, library, named_by, signs_in, topics_in
 from .trees import Tree, multiplied, unaveraged
 
-_SHORTEST_UNNAMED, _LONGEST_FORM = 8, 80
+_LONGEST_FORM = 80
 _MOST_STEPS, _MOST_MISSES = 30_000, 20
 _SMALLEST, _LARGEST, _MOST_SIDES = 4, 600, 12
 _TELLING_SIDE = 7
 """A left side with fewer nodes is only a name, and with an edit it is another name."""
+_OFTEN_LOST = ({"log"}, {"exp"}, {"root"})
 _POWERS = {0.5: "a square root is lost", 2.0: "a square root is extra", -1.0: "it is upside down"}
 
 
@@ -98,8 +99,8 @@ def _pieces(node: s.Node) -> Iterator[_Piece]:
 @lru_cache(maxsize=1024)
 def _telling_forms(signs: frozenset[str], length: int) -> tuple[Form, ...]:
     """Those that a formula with these functions and of this length could be known for without being named."""
-    forms = (form for known in library() for form in known.forms if _SHORTEST_UNNAMED <= form.length <= length)
-    fitting = (form for form in forms if form.signs <= signs or form.signs - signs in ({"log"}, {"exp"}))
+    forms = (form for known in library() for form in known.forms if form.length <= length and form.may_tell)
+    fitting = (one for one in forms if one.signs <= signs or (one.signs - signs in _OFTEN_LOST and one.signs & signs))
     return tuple(form for form in fitting if form.evidence[1] + of_letters(form.letters) >= ENOUGH - NAMED / 2)
 
 
@@ -108,10 +109,11 @@ class _Search:
         self._pieces, self._steps = pieces, 0
         self._named = named_by(topics)
         self._letters = frozenset().union(*(piece.letters for piece in pieces))
-        signs = SIGNS.intersection(node.head for piece in pieces for node in piece.tree.nodes)
+        sides = (piece.tree for piece in pieces)
+        signs = frozenset(["bound"] * any(piece.relation == "<" for piece in pieces)).union(*map(signs_in, sides))
         length = max((len(one.tree.nodes) + len(one.left.nodes if one.left else ()) for one in pieces), default=0)
         called = (form for known in self._named for form in known.forms if len(form.signs - signs) < 2)
-        self._forms = dict.fromkeys((*called, *_telling_forms(signs, min(2 * length, _LONGEST_FORM) // 4 * 4)))
+        self._forms = dict.fromkeys((*called, *_telling_forms(signs, min(length * 3 // 2 + 3, _LONGEST_FORM) // 4 * 4)))
 
     def near_misses(self) -> Iterator[_Match]:
         for form in takewhile(lambda _: self._steps < _MOST_STEPS, self._forms):

@@ -27,6 +27,8 @@ def settled(state: State, known: Known, *, update: bool) -> State | None:
         edits.append(Edit("symbol", "two symbols have changed places", odd[0][0].span))
     else:
         edits += (Edit("symbol", "a symbol that must recur differs", one.span) for one, _ in odd)
+    if odd and state.omitted:
+        return None  # an argument that was passed over may be the one that recurs
     letters = tuple({ours.key: (ours, usual[ours.key]) for ours, _ in state.uses}.values())
     for found in _families(letters, update):
         if found is None:

@@ -43,18 +43,27 @@ _SIGNS = {
     "sum": r"\\sum|\\int",
     "prod": r"\\prod",
     "max": r"\\max",
-    "min": r"\\min",
+    "min": r"(?<!arg)\\min",
     "mean": r"\\mathbb\{E\}",
     "slope": r"\\nabla(?!\^)",
     "gamma": r"\\Gamma",
     "factorial": "!",
     "binomial": r"\\binom",
+    "given": r"\\mid",
+    "bound": r"\\[lg]e\b",
+    "bar": r"\\bar",
+    "hat": r"\\hat",
+    "pi": r"\\pi(?![(}])",
+    "transpose": r"[A-Z]\^\\top",
+    "call": r"(?<![a-zA-Z])[a-zA-Z]'*\(",
+    "power": r"(?<!\})[a-z)]\^(?:[a-z]|\{[a-z])(?! [a-zA-Z(\\])",
+    "root": r"\\sqrt",
     **{name: name for name in ("sin", "cos", "tanh", "softmax")},
     **{name.lower(): name for name in ("Var", "Cov", "KL")},
 }
 _HAS_SIGN = {head: re.compile(pattern) for head, pattern in _SIGNS.items()}
-SIGNS = frozenset(_SIGNS)
-_LONGEST_PHRASE = 3
+_FIXED = re.compile(r"\\(?:mathrm|text|operatorname)")
+_SHORTEST_TELLING, _LONGEST_PHRASE = 15, 3
 
 
 @record(eq=False)
@@ -83,9 +92,14 @@ class Form:
     def length(self) -> int:
         return len(_TOKEN.findall(self.latex))
 
+    @property
+    def may_tell(self) -> bool:
+        """Whether it is long enough, or has names enough, that a text might be known for it by its shape alone."""
+        return self.length + 2 * len(self.signs) + 4 * len(_FIXED.findall(self.latex)) >= _SHORTEST_TELLING
+
     @kept
     def signs(self) -> frozenset[str]:
-        """The heads of its functions and operators, as far as they show without parsing."""
+        """Its functions, operators and accents, as far as they show without parsing."""
         return frozenset(head for head, pattern in _HAS_SIGN.items() if pattern.search(self.latex))
 
     @kept
@@ -114,6 +128,14 @@ class Form:
         left, sign, right = self.statement
         whole = related(left, sign, right) if left else None
         return "" if whole is None else whole.head if whole.parts[0] is left else ">"
+
+
+def signs_in(tree: Tree) -> set[str]:
+    """Those that a text has, of all that a form may show."""
+    found = {sign for node in tree.nodes for sign in (node.head, *node.marks)}
+    found |= {"pi"} if r"\pi" in tree.letters else set()
+    found |= {"root"} if any(power % 1 for node in tree.nodes for power in node.powers) else set()
+    return found & _SIGNS.keys()
 
 
 @cache
