@@ -105,8 +105,9 @@ class Dice:
                 return side * centre + self.random.choice((ZERO, self.number("generic"), self.number("narrow")))
         denominator = (7, 11, 13)[self.below(3)]
         value = fmpq(1 + self.below(3 * denominator), denominator)
-        factor: dict[Style, Scalar] = {"positive": 1, "negative": -1, "wide": side * 25, "narrow": fmpq(side, 200)}
-        return fmpq(value * factor.get(style, side))
+        if style == "narrow":
+            return value * fmpq(side, 200)
+        return value * {"positive": 1, "negative": -1, "wide": side * 25}.get(style, side)
 
     def between(self, low: fmpq | None, high: fmpq | None, style: Style) -> fmpq:
         """A number strictly inside an interval that has at least one end."""

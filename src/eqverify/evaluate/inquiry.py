@@ -27,21 +27,22 @@ _PARTLY_DEPENDENT = "it held in models with more independence than is stated"
 
 
 @recalling
-def search(problem: Problem, *, quick: bool = False, repair: Problem | None = None) -> Evidence:
+def search(problem: Problem, *, quick: bool = False, repair: Problem | None = None, enough: int = 0) -> Evidence:
     """Look for a point that meets the givens and falsifies the claim.
 
     A `quick` search tries a handful of points, and neither shrinks a counterexample nor encloses an integral.
-    With a `repair`, only points count at which that is defined and true.
+    With a `repair`, only points count at which that is defined and true. If some number of points is `enough`,
+    the search ends when the claim has held at so many, and failed to compute at none.
     """
     if moves_an_event(problem.claim, *problem.givens):
         return Inconclusive("unsupported", "the slope of a probability cannot be computed without its density")
-    small = at_small_sizes(problem, repair, partial(_as_declared, quick=quick))
+    small = at_small_sizes(problem, repair, partial(_as_declared, quick=quick, enough=enough))
     if small is None and quick and most_entries(problem) > _QUICK_ENTRIES:
         return Inconclusive("unsupported", "its arrays are too large to compute with")
-    return small or _as_declared(problem, repair, quick=quick)
+    return small or _as_declared(problem, repair, quick=quick, enough=enough)
 
 
-def _as_declared(problem: Problem, repair: Problem | None, *, quick: bool) -> Evidence:
+def _as_declared(problem: Problem, repair: Problem | None, *, quick: bool, enough: int) -> Evidence:
     try:
         choices = with_stand_ins(problem)
         repairs = [one.problem for one in with_stand_ins(repair)] if repair else []
@@ -50,7 +51,7 @@ def _as_declared(problem: Problem, repair: Problem | None, *, quick: bool) -> Ev
     found: list[Agreement | Inconclusive] = []
     for place, choice in enumerate(choices):
         mended = concrete(repairs[place % len(repairs)])[0] if repairs else None
-        evidence = _search(choice.problem, quick, mended, min(len(choices), 3))
+        evidence = _search(choice.problem, quick, mended, min(len(choices), 3), enough)
         if isinstance(evidence, Refutation):
             return replace(evidence, values=(*choice.rows, *evidence.values))
         found.append(
@@ -85,9 +86,9 @@ def concrete(problem: Problem, *, narrow: bool = False) -> tuple[Setting, Model 
     return prepare(model.problem), model
 
 
-def _search(problem: Problem, quick: bool, repair: Setting | None, share: int) -> Evidence:
+def _search(problem: Problem, quick: bool, repair: Setting | None, share: int, enough: int) -> Evidence:
     setting, model = concrete(problem)
-    run = Search(setting, quick, repair, share)
+    run = Search(setting, quick, repair, share, enough)
     evidence = run.run()
     if isinstance(evidence, Agreement) and model and not all(one.graph.exact for one in model.networks.values()):
         return Inconclusive("too-few", _PARTLY_DEPENDENT)

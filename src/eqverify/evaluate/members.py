@@ -18,7 +18,7 @@ from .arrays import Array, Value, array, build, cells, each, leafwise, pairwise,
 from .frames import Frame, Member
 from .ledger import Undefined, Unsupported
 from .points import FLOOR, Key, monomials
-from .scalars import ONE, ZERO, Dual, divide, elementary, integer, is_whole, order, tame
+from .scalars import ONE, SMALL_VALUES, ZERO, Dual, divide, elementary, integer, is_whole, order, tame
 
 _DEEP = 24
 """A recurrence that reaches further back than this is filled in from the start, to keep the stack short."""
@@ -58,9 +58,11 @@ def read(frame: Frame, symbol: Symbol, actual: tuple[Value, ...]) -> Value:
     found = frame.bound.get(symbol)
     if found is not None:
         return found(actual) if callable(found) else found
-    if symbol.arguments is not None or not all(map(is_whole, actual)):
-        return _unknown(frame, symbol, actual)
-    name = (symbol, *map(integer, actual))
+    name = (symbol, *map(SMALL_VALUES.get, map(id, actual)))
+    if symbol.arguments is not None or None in name:
+        if symbol.arguments is not None or not all(map(is_whole, actual)):
+            return _unknown(frame, symbol, actual)
+        name = (symbol, *map(integer, actual))
     found = frame.run.recent.get(name)
     if found is None:
         found = _unknown(frame, symbol, actual)

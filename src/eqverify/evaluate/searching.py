@@ -59,6 +59,8 @@ class Search:
     """A claim that must be defined and true at the counterexample."""
     share: int = 1
     """How many times less effort it gets, as one of several searches."""
+    enough: int = 0
+    """If not 0, so many points at which the claim holds end the search."""
     random: Random = field(default_factory=lambda: Random(0))
     steps: int = 0
     reach: int = 0
@@ -226,7 +228,8 @@ class Search:
         for plan in self.schedule():
             if found := self.visit(plan):
                 return found
-            if self.appeals >= 10 or self._is_hopeless():
+            content = 0 < self.enough <= len(self.held) and not self.failures
+            if content or self.appeals >= 10 or self._is_hopeless():
                 return self.conclusion()
         return self._stretched() or self._at_length() or self._beyond_size_one() or self.conclusion()
 

@@ -38,6 +38,7 @@ class Record:
     """Those that other provers supplied."""
     assumptions: list[t.Term] = field(default_factory=list)
     steps: int = 2 * _STEPS
+    search_steps: int = _SEARCH_STEPS
 
 
 @record
@@ -215,8 +216,8 @@ def _relation(goal: Goal, table: Table, claim: t.Rel) -> bool:
         if len(context.facts) == known and not table.angles:
             break
         context.forget()
-    goal.record.steps += max(0, table.budget - _SEARCH_STEPS)
-    table.budget = min(table.budget, _SEARCH_STEPS)
+    goal.record.steps += max(0, table.budget - goal.record.search_steps)
+    table.budget = min(table.budget, goal.record.search_steps)
     if more := lemmas.helpful(context, findings, gaps, signs):
         search = replace(search, context=context.assuming(more))
     return all(search.holds(search.context.rebuild(gap), signs) for gap in gaps)

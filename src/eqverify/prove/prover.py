@@ -27,6 +27,8 @@ from .recurrences import unrolled
 _Prover = Callable[[Problem, Callable[[Problem], Proof | None]], Proof | None]
 _UNUSED_TAGS = 1000
 """Room left for the bound symbols that substitution renames."""
+_SEARCH_AGAIN = 3000
+"""Merging powers helps by what it cancels. The search of the rest has failed once already."""
 _WHOLE_ARRAY_FUNCTIONS = ("det", "kron", "vec", "pinv", "rank", "spectral", "expm", "logm")
 
 
@@ -69,7 +71,7 @@ def _prove_plain(problem: Problem) -> Proof | None:
     # SymPy is slow to fail, and was either asked already or would be asked about a density that nobody wrote.
     own_rules = partial(_by_any_method, proposals=False)
     if (claim := merged(problem.claim)) != problem.claim and (
-        proof := _prove(replace(problem, claim=claim), own_rules)
+        proof := _prove(replace(problem, claim=claim), own_rules, search_steps=_SEARCH_AGAIN)
     ):
         return proof
     means = written_out(problem)
@@ -78,9 +80,9 @@ def _prove_plain(problem: Problem) -> Proof | None:
     return None
 
 
-def _prove(problem: Problem, leaf: Leaf) -> Proof | None:
+def _prove(problem: Problem, leaf: Leaf, search_steps: int = Record.search_steps) -> Proof | None:
     tags = [part.symbol.tag for part in walk(problem.claim, *problem.givens) if isinstance(part, t.Var | t.Call)]
-    goal = Goal(problem.givens, leaf, Record(max(tags, default=0) + _UNUSED_TAGS))
+    goal = Goal(problem.givens, leaf, Record(max(tags, default=0) + _UNUSED_TAGS, search_steps=search_steps))
     if not goal.prove(problem.claim):
         return None
     proofs = goal.record.proofs

@@ -19,6 +19,7 @@ from . import rounding
 from .clock import Clock
 
 _PIECEWISE = ("abs", "sign", "max", "min", "relu", "floor", "ceil")
+_WITNESSES = 3
 _CROSS_CHECK = 60_000
 """In units of work."""
 
@@ -59,8 +60,10 @@ def _exactly(problem: Problem, clock: Clock) -> Decision:
         return _refuted(problem, found)
     proof = clock.attempt(lambda: (_brief_proof if isinstance(evidence, Refutation) else prove)(problem), 0.4)
     # A few points are enough to cross-check a proof; without one, everything rests on the search.
-    if not isinstance(evidence, Agreement) or proof is None or proof.proposed or _has_kinks(problem.claim):
-        thorough = clock.attempt(lambda: search(problem), 0.9)
+    proved = proof is not None and not proof.proposed and not _has_kinks(problem.claim)
+    if not (proved and isinstance(evidence, Agreement)):
+        unmet = proved and isinstance(evidence, Inconclusive) and evidence.cause == "no-point"
+        thorough = clock.attempt(lambda: search(problem, enough=_WITNESSES) if unmet else search(problem), 0.9)
         if isinstance(thorough, Refutation) or not isinstance(evidence, Refutation):
             evidence = thorough or (evidence if isinstance(evidence, Inconclusive) else None)
     decision = weigh(problem, evidence, proof, clock)

@@ -66,8 +66,6 @@ class _Job:
     task: Task
     doomed: dict[int, Cause] = field(default_factory=dict)
     attempts: int = 0
-    stage: int | None = None
-    deadline: float = 0.0
 
 
 class _Waiting:
@@ -91,6 +89,8 @@ class _Worker:
     def __init__(self, inbox: queue.SimpleQueue[tuple[_Worker, tuple[Any, ...]]], process: Popen[bytes]) -> None:
         self.process = process
         self.shared: tuple[Any, ...] = ()
+        self.stage: int | None = None
+        self.deadline = 0.0
         threading.Thread(target=self._listen, args=(inbox,), daemon=True).start()
 
     def _listen(self, inbox: queue.SimpleQueue[tuple[_Worker, tuple[Any, ...]]]) -> None:
@@ -99,7 +99,12 @@ class _Worker:
             while stream.readline() not in (GREETING, b""):
                 pass
             while True:
-                inbox.put((self, pickle.load(stream)))
+                match pickle.load(stream):
+                    case ("stage", number, seconds):  # there are many, so they wake no other thread
+                        self.stage = number
+                        self.deadline = time.monotonic() + (_UNSTAGED if number is None else seconds + _GRACE)
+                    case message:
+                        inbox.put((self, message))
         inbox.put((self, ("died",)))
 
     def start(self, job: _Job, seconds: float, cache: Cache | None) -> None:
@@ -107,7 +112,7 @@ class _Worker:
         task = job.task
         known = len(task.shared) == len(self.shared) and all(map(lambda a, b: a is b, task.shared, self.shared))
         self.shared = task.shared
-        job.stage, job.deadline = None, time.monotonic() + _UNSTAGED
+        self.stage, self.deadline = None, time.monotonic() + _UNSTAGED
         with suppress(OSError):  # if the worker is dead, its listener says so
             order = (task.function, task.arguments, None if known else task.shared, seconds, job.doomed, cache)
             self.process.stdin.write(pickle.dumps(order))
@@ -138,6 +143,8 @@ class Pool:
         self.close()
 
     def close(self) -> None:
+        for worker in self._idle:  # they take a moment to end, and can do so side by side
+            worker.process.kill()
         self._abandon()
         while self._idle:
             self._idle.pop().kill()
@@ -173,8 +180,8 @@ class Pool:
                     yield finished.pop(wanted)
                     wanted += 1
                 elif self._busy:
-                    # Waking every second lets Ctrl-C through on platforms where it does not interrupt a wait.
-                    self._attend(finished, options, 0.02 if until else 1)
+                    # Waking shows a new deadline, and lets Ctrl-C through where it does not interrupt a wait.
+                    self._attend(finished, options, 0.02 if until else 0.2)
                 else:
                     return
         finally:
@@ -193,12 +200,12 @@ class Pool:
 
     def _attend(self, finished: dict[int, Any], options: Options, patience: float) -> None:
         """Deal with one message, or with the worker that is overdue."""
-        first = min(self._busy, key=lambda worker: self._busy[worker].deadline)
+        first = min(self._busy, key=lambda worker: worker.deadline)
         try:
-            left = max(self._busy[first].deadline - time.monotonic(), 0)
+            left = max(first.deadline - time.monotonic(), 0)
             worker, message = self._inbox.get(timeout=min(left, patience))
         except queue.Empty:
-            if time.monotonic() >= self._busy[first].deadline:
+            if time.monotonic() >= first.deadline:
                 self._replace(first, "timeout", finished, options)
             return
         job = self._busy.get(worker)
@@ -208,9 +215,6 @@ class Pool:
                 worker.kill()
             return
         match message:
-            case ("stage", number, seconds):
-                job.stage = number
-                job.deadline = time.monotonic() + (_UNSTAGED if number is None else seconds + _GRACE)
             case ("note", key, text) if self._cache:
                 self._cache.put(key, text)
             case ("died",):
@@ -226,8 +230,8 @@ class Pool:
         job = self._busy.pop(worker)
         worker.kill()
         job.attempts += 1
-        if job.stage is not None:
-            job.doomed[job.stage] = cause
+        if worker.stage is not None:
+            job.doomed[worker.stage] = cause
         unexplained = job.attempts - len(job.doomed)
         if job.attempts >= _ATTEMPTS or unexplained > (cause == "worker-died"):
             finished[job.number] = Lost(cause, Stopped(cause).message)
