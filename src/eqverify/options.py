@@ -22,6 +22,8 @@ class Options:
     repairs: bool = True
     """Look for the edit or the hypothesis that would make a refuted claim true."""
     second_reading: bool = True
+    brief: bool = False
+    """Only what does not hold will be shown, so nothing else need be written out."""
     plots: bool = False
     keep_terms: bool = False
 

@@ -31,7 +31,9 @@ _T = TypeVar("_T")
 def verify_entry(catalogue: Catalogue, name: str, options: Options) -> Result:
     """A task for a worker."""
     entry = catalogue[name]
-    result = _Run(reader_of(catalogue), entry, replace(options, lenient=not options.literal)).result()
+    # A test is at fault where a proof is required, and so is a misprint that holds.
+    brief = options.brief and not (options.require_proof or entry.erratum)
+    result = _Run(reader_of(catalogue), entry, replace(options, lenient=not options.literal, brief=brief)).result()
     status = status_of(result.checks, strict=options.strict, require_proof=options.require_proof)
     return replace(result, status=status)
 
@@ -72,7 +74,7 @@ class _Run:
         result = replace(entry.describe(), checks=(*checks, *second), warnings=tuple(warnings))
         result = replace(result, role=entry.role or (roles[0] if roles else None))
         with suppress(InputError, Stopped), stage():
-            unused = idle(entry, printed)
+            unused = set() if self.options.brief else idle(entry, printed)
             result = replace(result, supplied=tuple(self.unquoted(one) for one in result.supplied if one not in unused))
             result = replace(result, checks=tuple(self.spelt_out(check) for check in result.checks))
             expand = printed.before.macros.expand

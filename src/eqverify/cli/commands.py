@@ -38,6 +38,7 @@ def _options(request: Namespace) -> Options:
         require_proof=request.require == "proved",
         steps=illustrated or (request.command in ("eq", "check", "derive") and not request.batch),
         second_reading=request.command == "all",
+        brief=request.command == "all" and request.format == "text",
         plots=request.format == "html",
         keep_terms=request.format in LIBRARIES,
     )

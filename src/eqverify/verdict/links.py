@@ -110,7 +110,7 @@ def written_check(
         symbols=reading.symbols,
         guesses=reading.guesses,
     )
-    if problem is not None:
+    if problem is not None and not (options.brief and decision.holds):
         listed = partial(assumptions, problem, decision.assumptions, refuted=decision.verdict == "refuted")
         shown = clock.attempt(lambda: (to_latex(problem.claim), listed()), floor=1)
         check = replace(check, read_as=shown[0], assumptions=shown[1]) if shown else check
