@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
 
-from ..notation.names import Name, mentions
+from ..notation.names import Name, mentions, simple_name
 from ..record import record, replace
 from ..results import Source
 from ..steps import Bearing, Premise
@@ -41,6 +41,15 @@ class Stated:
         """In a theorem or a proof, "suppose that B = Cᵀ" does not say what B is anywhere else."""
         own = self.passage
         return own is not None and own.stance == "posed" and own.setting in ("statement", "proof")
+
+    def has_ended(self, passage: Passage | None) -> bool:
+        """What a theorem or its proof says of a plain small letter, or of a variable's law, is for that theorem."""
+        own, fact = self.passage, self.fact
+        if not (own and passage and own.setting in ("statement", "proof") and self.bearing(passage) == "far"):
+            return False
+        plain = all(name.bare and not name.capital and not name.word for name in fact.subjects)
+        lone = any(simple_name(sides[0]) for sides in fact.equalities)
+        return fact.is_drawn or (plain and lone and fact.kind == "abbreviation")
 
     def bearing(self, passage: Passage) -> Bearing:
         own = self.passage
@@ -87,7 +96,7 @@ class Context:
         names = stated.fact.subjects or (one.name for one in mentions(stated.fact.node))
         return not self._forgotten or all(self._forgotten.get(name, 0) < stated.order for name in names)
 
-    def meanings(self, letters: Iterable[str]) -> list[Stated]:
+    def meanings(self, letters: Iterable[str], passage: Passage | None = None) -> list[Stated]:
         """The directives that these letters lead to, and the latest such declarations and definitions."""
         found: dict[Stated, None] = {}
         room = {True: _MOST_DECLARATIONS, False: _MOST_DEFINITIONS}
@@ -99,7 +108,7 @@ class Context:
                 seen.add(letter)
                 tables = self._ordered, self._declarations, self._meanings
                 filed = (one for table in tables for one in table.get(letter, ()))
-                waiting.update((one.order, one) for one in filed if one not in found)
+                waiting.update((one.order, one) for one in filed if one not in found and not one.has_ended(passage))
 
         reach(letters)
         own = set(waiting)
@@ -114,8 +123,8 @@ class Context:
         return list(found)
 
     def others(self, passage: Passage, letters: frozenset[str], names: frozenset[str]) -> list[Stated]:
-        """The latest hypotheses about just these letters, the latest equations with a side in just these names, the
-        section's last few statements with any of them, and the displays of other sections that may be shown again."""
+        """The latest hypotheses about just these letters, the latest equations with a side in just these names, and
+        the section's last few statements with any of them."""
         filed = {one for letter in letters for one in self._others.get(letter, ()) if self.remembers(one)}
         latest = sorted((one for one in filed if _is_current(one, passage)), key=lambda one: -one.order)
         conditions = [one for one in latest if one.fact.kind != "equation" and one.fact.within(letters)]
@@ -125,16 +134,10 @@ class Context:
             if any(labels(side) and labels(side) <= names for sides in one.fact.equalities for side in sides)
         ]
         worded = [one for one in conditions if one.premise.part is None]
-        signs = {look(one.fact.node): one for one in conditions[::-1] if size(one.fact.node) <= _LONGEST_SIGN}
+        signs = [one for one in conditions if size(one.fact.node) <= _LONGEST_SIGN]
         recent = [one for one in latest if one.bearing(passage) != "far" and labels(one.fact.node) & names]
-        shown = (one for one in filed if one.passage and one.passage.formula.display and one.bearing(passage) == "far")
-        again = sorted((one for one in shown if labels(one.fact.node) <= names), key=_fullest)
-        groups = conditions, worded, sorted(signs.values(), key=lambda one: -one.order), equations, recent, again[:2]
-        return [one for group in groups for one in group[:_MOST_OF_A_KIND]]
-
-
-def _fullest(stated: Stated) -> tuple[int, int]:
-    return -len(labels(stated.fact.node)), -stated.order
+        groups = conditions, worded, equations, recent
+        return [*(one for group in groups for one in group[:_MOST_OF_A_KIND]), *signs[: 2 * _MOST_OF_A_KIND]]
 
 
 def _is_current(stated: Stated, passage: Passage) -> bool:

@@ -124,9 +124,8 @@ def _of_normal(names: list[re.Match[str] | None], words: str) -> Iterator[tuple[
     kinds = list(_LAW_FUNCTIONS.finditer(words))
     if _NORMAL.search(words) and len(kinds) == len(names) and not re.search("inverse|quantile|multivariate|log", words):
         for name, kind in zip(names, kinds, strict=True):
-            yield from (
-                [(f"{name[1]}(t) = {_NORMAL_CDF if kind['cumulative'] else _NORMAL_PDF}", "function")] if name else ()
-            )
+            if name:
+                yield f"{name[1]}(t) = {_NORMAL_CDF if kind['cumulative'] else _NORMAL_PDF}", "function"
 
 
 def _derivative(word: str, name: str, function: str, variable: str) -> Iterator[tuple[str, Kind]]:

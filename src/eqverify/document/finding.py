@@ -23,7 +23,7 @@ from ..results import Result, Role, Source
 from ..steps import FULL_EFFORT, Answer, Bearing, Doubt, Kind, Premise, Step
 from ..verdict.steps.facts import Fact, fact_of, kind_of, letters_in, role_of, scope_of, stated_fact
 from ..verdict.steps.implied import zero_origins
-from ..verdict.steps.likeness import labels, size
+from ..verdict.steps.likeness import labels, look, size
 from ..verdict.steps.lints import discords, topics_in
 from .context import Context, Stated
 from .directives import Directive
@@ -135,6 +135,8 @@ class _Walk:
         self._visits: list[_Visit] = []
         self._by_label: defaultdict[str, list[Stated]] = defaultdict(list)
         self._proofs: defaultdict[int, list[Stated]] = defaultdict(list)
+        self._shown: defaultdict[str, list[Stated]] = defaultdict(list)
+        """The statements of displays, by the look of their first side."""
         self._display: _Visit | None = None
         self._latest: _Visit | None = None
 
@@ -190,7 +192,7 @@ class _Walk:
         if not _has_relation(tree) and not passage.formula.display and passage.role is None:
             visit.settled = Answer(*role_of("notation", "expression", checked=False)) if size(tree) <= _SMALL else None
             return
-        meanings = context.meanings(letters_in(tree))
+        meanings = context.meanings(letters_in(tree), passage)
         judged, words = _judged(passage.latex, visit.macros, passage.role, tuple(_facts(meanings)))
         if all(one.role == "condition" for one in judged) and size(tree) <= 2 * _SMALL:
             visit.settled = Answer(*role_of("condition", judged[0].basis if judged else "expression", checked=False))
@@ -209,7 +211,10 @@ class _Walk:
         names = frozenset().union(*map(labels, (tree, *near)))
         letters = frozenset().union(*map(letters_in, (tree, *near)))
         others = [*context.others(passage, letters, names), *previous, *cited]
-        meanings = [*meanings, *context.meanings(frozenset().union(*(one.fact.letters for one in (*previous, *cited))))]
+        meanings = [
+            *meanings,
+            *context.meanings(frozenset().union(*(one.fact.letters for one in (*previous, *cited))), passage),
+        ]
         found = {one: one.bearing(passage) for one in (*meanings, *others)}
         found |= dict.fromkeys(previous, "previous")
         found |= dict.fromkeys((one for one in cited if not _is_to_be_proved(one, passage)), "cited")
@@ -232,6 +237,8 @@ class _Walk:
                 self._by_label[label].append(stated)
             if passage.setting == "proof" and passage.theorem is not None and stated.fact.equalities:
                 self._proofs[passage.theorem].append(stated)
+            if passage.formula.display and isinstance(stated.fact.node, s.Chain):
+                self._shown[look(stated.fact.node.sides[0])].append(stated)
         if any(one.fact.kind != "declaration" and size(one.fact.node) > _SMALL for one in visit.stated):
             self._latest = visit
             self._display = visit if passage.formula.display else self._display
@@ -243,6 +250,7 @@ class _Walk:
             if visit.bearing is not None
             else {}
         )
+        bearing = {**dict(self._shown_elsewhere(visit)), **bearing} if visit.bearing is not None else bearing
         if passage.concludes and passage.theorem is not None:
             bearing = {**dict.fromkeys(self._proofs[passage.theorem][-_MOST_OF_PROOF:], "proof"), **bearing}
         chosen = sorted(bearing, key=lambda one: one.order)
@@ -261,6 +269,17 @@ class _Walk:
         )
         site = site_of(passage, step, tuple(one.source for one in chosen))
         return site if visit.settled is None else site.result(visit.settled)
+
+    def _shown_elsewhere(self, visit: _Visit) -> Iterator[tuple[Stated, Bearing]]:
+        """The last displays before it that begin as it does, and in a theorem the last such lines of the proof."""
+        passage = visit.passage
+        for own in visit.stated if passage.formula.display else ():
+            first = own.fact.node.sides[0] if isinstance(own.fact.node, s.Chain) else None
+            alike = [one for one in self._shown.get(look(first), ()) if one.passage is not passage] if first else []
+            earlier = [one for one in alike if one.order < own.order and not _is_to_be_proved(one, passage)]
+            yield from ((one, one.bearing(passage)) for one in earlier[-2:] if self._context.remembers(one))
+            proving = [one for one in alike if one.passage and _proves(one.passage, passage)]
+            yield from ((one, "proof") for one in proving[-2:])
 
     def _afterwords(self, visit: _Visit) -> Iterator[Stated]:
         """What the rest of the sentence says, and the next one if it explains this one: "Here we used..."."""
@@ -302,6 +321,10 @@ def _facts(statements: Iterable[Stated]) -> list[Fact]:
     return [one.fact for one in sorted(statements, key=lambda one: one.order)]
 
 
+def _proves(line: Passage, statement: Passage) -> bool:
+    return (line.setting, statement.setting) == ("proof", "statement") and line.theorem == statement.theorem
+
+
 def _is_to_be_proved(stated: Stated, passage: Passage) -> bool:
     own = stated.passage
-    return own is not None and own.concludes and own.theorem == passage.theorem and passage.setting == "proof"
+    return own is not None and own.concludes and _proves(passage, own)

@@ -36,6 +36,8 @@ class Abstraction:
         self._alone, self._ordered, self._names = standing_alone(nodes), ordered, names
         self._symbols: dict[str, Known] = {}
         self.hides_arrays = False
+        self.nonnegative: list[s.Node] = []
+        """In an ordered link, the symbols that must be given as such. An equation has their moduli instead."""
 
     def __call__(self, side: s.Node) -> s.Node:
         return self._visit(bracketed(side))
@@ -49,7 +51,9 @@ class Abstraction:
         if (key := look(node)) not in self._symbols:
             closed = isinstance(base_of(node), s.Brackets) or mention_of(node)
             variable = t.Var(t.Symbol(f"{{{spell(node)}}}" if closed else rf"\left[{spell(node)}\right]"))
-            self._symbols[key] = Known(apply("abs", variable) if is_nonnegative(node) else variable)
+            signed = is_nonnegative(node)
+            self._symbols[key] = Known(apply("abs", variable) if signed and not self._ordered else variable)
+            self.nonnegative += [self._symbols[key]] * (signed and self._ordered)
         return self._symbols[key]
 
     def _array(self, node: s.Node) -> s.Node:

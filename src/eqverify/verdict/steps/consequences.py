@@ -13,11 +13,12 @@ from itertools import chain, islice, product
 from ...core.functions import SPELLINGS
 from ...latex import syntax as s
 from ...notation.names import Known, items_of, mention_of, unbracketed
+from ...notation.outline import Part
 from ...record import record
 from .abstracting import Abstraction
 from .facts import Fact
-from .likeness import BESIDE, EQUALS, ZERO, look, row_of, size
-from .operands import Operand, every_operand, word_of
+from .likeness import BESIDE, EQUALS, ZERO, labels, look, row_of, size
+from .operands import Operand, every_operand, standing_alone, word_of
 from .rewriting import Rewriter, Rule
 from .signs import is_nonnegative
 from .trial import Question, Route
@@ -31,7 +32,9 @@ _MOST_BRIDGES = 3
 _LONGEST_DETOUR = 2
 _TIME = s.Letter("t")
 _LONGEST = 90
-_LONGEST_RANGE = 5
+
+_EVIDENT = Fact("condition", ZERO, frozenset(), Part(ZERO, ""))
+"""Stands for what no text need state."""
 
 Attempt = tuple[Question, Route]
 
@@ -110,7 +113,7 @@ def as_repetition(question: Question) -> Attempt | None:
     said = _said_before(question)
     if said is None:
         return None
-    symbol = Abstraction(()).symbol
+    symbol = Abstraction((), ordered=True).symbol
     given = replace(said, left=symbol(said.left), right=symbol(said.right)).hypothesis()
     return question.with_sides(*map(symbol, question.sides)), Route((), hypotheses=(given,), spent=True)
 
@@ -124,7 +127,7 @@ def by_form(question: Question, route: Route) -> Attempt | None:
     formal = question.with_sides(*map(abstraction, sides))
     if route.equation or abstraction.is_idle:
         return None
-    given = tuple(fact.as_hypothesis(*map(abstraction, pair)) for fact, pair in stated)
+    given = tuple(fact.as_hypothesis(abstraction(left), abstraction(right)) for fact, (left, right) in stated)
     return formal, replace(direct, hypotheses=given, spent=True)
 
 
@@ -134,7 +137,7 @@ def by_estimates(question: Question, declared: tuple[Fact, ...]) -> Iterator[Att
     every = [one for fact in facts if fact.kind not in ("declaration", "value") for one in _relations(fact)]
     every = [one for one in every if size(one.left) + size(one.right) < _LONGEST and not _is_same(question, one)]
     current = [one for one in every if _is_current(one)]
-    current += list(_at_arguments(question, current))
+    current += [*_at_arguments(question, current), *_at_any_time(question, current)]
     nodes = [*question.sides, *(side for one in current for side in (one.left, one.right))]
     abstraction = Abstraction(nodes, ordered=True, names=True)
     goal = question.with_sides(*map(abstraction, question.sides))
@@ -142,7 +145,9 @@ def by_estimates(question: Question, declared: tuple[Fact, ...]) -> Iterator[Att
     known = _consistent(one.under(abstraction) for one in (*current, *_signs_by_definition(every)))
     # What comes later in the sentence may explain the step, but may not be the step's own consequence.
     known = [one for one in known if one.fact.bearing != "afterword" or not own <= one.names]
-    bridges = [one for one in known if one.names & own and one.names - own and not one.is_range]
+    known += (_Relation(_EVIDENT, ZERO, s.Operator("<="), symbol) for symbol in abstraction.nonnegative)
+    near = (one for one in known if one.fact.bearing != "far" and not one.is_range)
+    bridges = [one for one in near if one.names & own and one.names - own]
     bridges.sort(key=lambda one: -len(one.names & own) / len(one.names))
     choices = (_about(names, own, known) for names in chain([own], (_closed(own, one, known) for one in bridges)))
     for chosen in dict.fromkeys(_one_first(islice(dict.fromkeys(choices), 1 + _MOST_BRIDGES), own)):
@@ -164,10 +169,8 @@ def _one_first(choices: Iterable[tuple[_Relation, ...]], own: frozenset[str]) ->
 
 
 def _is_current(relation: _Relation) -> bool:
-    """Of another section, only the range of a name still holds."""
-    if relation.fact.bearing != "far":
-        return True
-    return relation.sign != EQUALS and size(relation.left) + size(relation.right) < _LONGEST_RANGE
+    """Of another section, only a bound still holds."""
+    return relation.fact.bearing != "far" or relation.sign != EQUALS
 
 
 def _signs_by_definition(relations: Sequence[_Relation]) -> Iterator[_Relation]:
@@ -218,6 +221,16 @@ def _at_arguments(question: Question, relations: Sequence[_Relation]) -> Iterato
             left, right = (unbracketed(Rewriter(rules)(side)) for side in (one.left, one.right))
             if at in ([], [_TIME]) and (left, right) != (one.left, one.right):
                 yield replace(one, left=left, right=right)
+
+
+def _at_any_time(question: Question, relations: Sequence[_Relation]) -> Iterator[_Relation]:
+    """A bound on x(t) holds of the x that the link has."""
+    ours = standing_alone(question.sides)
+    for one in relations:
+        timed = [call.head for call in _calls(one.left, one.right).values() if call.body == _TIME]
+        rules = [Rule(row_of([head, s.Brackets("(", _TIME, ")")], [BESIDE] * 2), head) for head in timed]
+        if one.sign != EQUALS and timed and all(labels(head) <= ours for head in timed):
+            yield replace(one, left=Rewriter(rules)(one.left), right=Rewriter(rules)(one.right))
 
 
 def _calls(*sides: s.Node) -> dict[tuple[str, str], Operand]:

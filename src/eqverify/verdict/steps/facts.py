@@ -75,10 +75,13 @@ class Fact:
         return throwaway and self.kind != "declaration" and self.bearing == "far"
 
     @property
+    def is_drawn(self) -> bool:
+        return isinstance(self.node, s.Chain) and self.node.relations[0].name == "sim"
+
+    @property
     def is_law(self) -> bool:
         """Whether it gives a variable a law with more than two values."""
-        drawn = isinstance(self.node, s.Chain) and self.node.relations[0].name == "sim"
-        return drawn and not any(word.lower().startswith(("ber", "rad")) for word in self.letters)
+        return self.is_drawn and not any(word.lower().startswith(("ber", "rad")) for word in self.letters)
 
     def within(self, letters: frozenset[str]) -> bool:
         """Whether it says something of just these letters. One with a name of its own is met by choosing that name."""
@@ -173,8 +176,8 @@ def kind_of(one: Judged) -> Kind | None:
 def _lists_values(node: s.Node) -> bool:
     """k ∈ {8, 16} gives the values of one experiment, where y ∈ {0, 1} says what y is."""
     match node:
-        case s.Chain((name, s.Brackets("{", s.Listing(items))), (s.Operator("in"),)) if simple_name(name):
-            numbers = not any(mentions(item) or is_dots(item) for item in items)
+        case s.Chain((name, s.Brackets("{", s.Listing(items)) | s.Listing(items)), (sign,)) if simple_name(name):
+            numbers = sign.name in ("in", "=") and not any(mentions(item) or is_dots(item) for item in items)
             return numbers and any(literal_of(item) not in (-1, 0, 1) for item in items)
     return False
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -10,11 +10,12 @@ from ...latex import syntax as s
 from ...notation.names import Name, mention_of, mentions
 from ...notation.rows import Row, is_derivative
 from .facts import Fact
-from .likeness import BESIDE, PLUS, ZERO, look, mapped, row_of, total
+from .likeness import BESIDE, PLUS, ZERO, look, mapped, row_of, size, total
 from .operands import operands, spliced
 from .rewriting import derivative_of, evaluated
 
 _TIME, _INSTANT, _NABLA = s.Letter("t"), s.Letter(r"\varsigma"), s.Mark("nabla")
+_LONGEST_BOUND = 5
 
 
 class Motion:
@@ -91,3 +92,11 @@ def with_named_gradients(node: s.Node) -> s.Node:
             closed = s.Brackets("[", named, "]") if brackets else named
             return with_named_gradients(spliced(row, place, place + 2, closed))
     return mapped(node, with_named_gradients)
+
+
+def bounds_on_named_gradients(facts: Iterable[Fact]) -> Iterator[Fact]:
+    for fact in facts:
+        named = with_named_gradients(fact.node)
+        short = named is not fact.node and size(named) <= _LONGEST_BOUND and not fact.equalities
+        if short and isinstance(named, s.Chain) and len(named.sides) == 2:
+            yield fact.as_hypothesis(named.sides[0], named.sides[1], named.relations[0])

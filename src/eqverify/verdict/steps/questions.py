@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...latex import syntax as s
-from ...notation.names import mention_of
+from ...notation.names import items_of, mention_of
 from ...notation.records import definable, head_of, is_standard
 from ...notation.roles import Judged
 from ...notation.rows import Row
@@ -46,7 +46,7 @@ def _consequences(step: Step, statement: Judged, node: s.Logic, facts: tuple[Fac
 def _links(step: Step, statement: Judged, chain: s.Chain, facts: tuple[Fact, ...]) -> Iterator[Question]:
     signs = [sign.name for sign in chain.relations]
     at_zero = (ZERO, "=") in ((chain.sides[0], signs[0]), (chain.sides[-1], signs[-1]))
-    for place, (left, sign, right) in enumerate(zip(chain.sides, chain.relations, chain.sides[1:], strict=False)):
+    for place, left, sign, right in _pairs(chain):
         if s.Blank() in (left, right):
             continue
         asked = Question(left, sign, right, statement.part, "step", facts)
@@ -63,6 +63,13 @@ def _links(step: Step, statement: Judged, chain: s.Chain, facts: tuple[Fact, ...
             yield replace(asked, claimed=sure, loose=not sure)
         elif question := _opening(step, statement, asked, first=not place):
             yield question
+
+
+def _pairs(chain: s.Chain) -> Iterator[tuple[int, s.Node, s.Operator, s.Node]]:
+    """Each link with its place. In ‖u‖, ‖v‖ ≤ c there are two at one place."""
+    for place, (left, sign, right) in enumerate(zip(chain.sides, chain.relations, chain.sides[1:], strict=False)):
+        several = sign.name in ("<", "<=", ">", ">=") and not any(map(mention_of, items_of(left)))
+        yield from ((place, one, sign, right) for one in (items_of(left) if several else (left,)))
 
 
 def _is_name(side: s.Node) -> bool:
@@ -102,7 +109,7 @@ def _opening(step: Step, statement: Judged, asked: Question, *, first: bool) -> 
     if statement.part.keyword or (statement.role == "update" and statement.basis != "marked"):
         return None
     if is_repeated(asked):  # a sentence only recalls it, but a display that is shown again must stay the same
-        shown = step.display and step.stance != "posed" and step.cue != "changes"
+        shown = step.display and step.cue != "changes"
         return replace(asked, standing="restated", claimed=True) if shown else None
     told = step.cue in ("follows", "stationary") and step.stance != "posed"
     sources = _sources(step, asked) if first and (step.display or step.stance != "posed") else ()

@@ -214,9 +214,10 @@ def _is_called(row: Row, place: int) -> bool:
     brackets, name = row.brackets(place + 1), mention_of(row.factors[place])
     if not (brackets and name and brackets.left == "("):
         return False
-    return (
-        isinstance(brackets.body, s.Listing) or bool(mention_of(brackets.body)) or name.name.letter in FUNCTION_LETTERS
-    )
+    inner = mention_of(brackets.body)
+    if inner and all(one.name.bold and one.name.capital for one in (name, inner)):
+        return False
+    return isinstance(brackets.body, s.Listing) or bool(inner) or name.name.letter in FUNCTION_LETTERS
 
 
 def rules_of(fact: Fact) -> Iterator[Rule]:

@@ -27,7 +27,7 @@ from .likeness import ZERO, grouped, labels, look, looks_in, signed_terms, size,
 from .miniature import holds_in_miniature
 from .neighbours import unpowered
 from .operands import cores, every_operand, has_names, operands, without_shared_terms, word_of
-from .paraphrases import Motion, with_named_gradients
+from .paraphrases import Motion, bounds_on_named_gradients, with_named_gradients
 from .rewriting import DEEPEST, Rewriter, Rule, derivative_of, rules_of, solved_for, unknowns_of, variables_in
 from .suspicion import is_untied
 from .trial import Question, Route, Sides, Trial, bearing_on
@@ -313,14 +313,19 @@ class Inquiry:
             left, right = map(with_named_gradients, posed if moved == posed else route.posed(*moved))
             if (left, right) == posed and not route.substitutes:
                 return
-            if route.is_general and (not question.is_equation or holds_in_miniature((left, right))):
+            if route.is_general and question.is_equation and holds_in_miniature((left, right)):
                 yield question.with_sides(left, right), replace(route, spent=True), ""
+            elif route.is_general and question.is_order:
+                given = tuple(bounds_on_named_gradients(self.conditions))
+                for way in (route, replace(route, facts=self.local)):
+                    yield question.with_sides(left, right), replace(way, spent=True, hypotheses=given), ""
 
     @property
     def _is_small(self) -> bool:
         """A long equation that the miniature cannot confirm is seldom an identity, and is dear to read."""
         left, right = self.question.sides
         related = not labels(right) or bool(labels(left) & labels(right)) or self.question.standing == "restated"
+        related |= self.question.is_order and self.trial.step.display and len(self.substitutions) > 1
         return related and size(left) + size(right) < _LONGEST_LONE
 
     def cores(self, sides: Sides) -> list[Sides]:
