@@ -209,12 +209,10 @@ class _Walk:
         previous = [stated for one in before for stated in one.stated[-3:] if not one.passage.concludes]
         near = [one.fact.node for one in meanings if one.bearing(passage) != "far"]
         names = frozenset().union(*map(labels, (tree, *near)))
-        letters = frozenset().union(*map(letters_in, (tree, *near)))
+        drawn_on = frozenset().union(*(one.fact.letters for one in (*previous, *cited)))
+        letters = drawn_on.union(*map(letters_in, (tree, *near)))
         others = [*context.others(passage, letters, names), *previous, *cited]
-        meanings = [
-            *meanings,
-            *context.meanings(frozenset().union(*(one.fact.letters for one in (*previous, *cited))), passage),
-        ]
+        meanings = [*meanings, *context.meanings(drawn_on, passage)]
         found = {one: one.bearing(passage) for one in (*meanings, *others)}
         found |= dict.fromkeys(previous, "previous")
         found |= dict.fromkeys((one for one in cited if not _is_to_be_proved(one, passage)), "cited")

@@ -5,7 +5,6 @@ from __future__ import annotations
 from ...core.tree import unknowns
 from ...latex import syntax as s
 from ...meaning.operators.reach import is_order_of_growth
-from ...notation.letters import INDEX_LETTERS
 from ...notation.names import mention_of, mentions
 from ...notation.records import definable
 from ...notation.survey import survey
@@ -46,6 +45,8 @@ def is_worth_a_warning(question: Question, slip: Slip) -> bool:
         return False
     if change.kind == "symbol":
         return not slip.route.substitutes
+    if change.kind == "index" and not slip.route.is_general:
+        return False  # an equation that was solved for a piece fits too many of them
     if change.kind in ("index", "exponent") and slip.route.substitutes:
         return _letters(change.old) == _letters(change.new) and not isinstance(change.new, s.Root)
     if change.kind == "function":
@@ -68,7 +69,7 @@ def _was_meant(question: Question, slip: Slip) -> bool:
         return change.kind not in ("sign", "number")  # among small numbers, some edit or other always works
     if sum(map(_idle_binders, (left, right))) > sum(map(_idle_binders, question.sides)):
         return True  # a maximum or a sum of one repeated term is too easily made to fit
-    if _free_indices(left, right) - _free_indices(*question.sides):
+    if (_free_names(left, right) - _free_names(*question.sides)) & _bound_names(*question.sides):
         return True  # an index that has left its sum
     if _RANKINGS & (looks_in(left) | looks_in(right)) and change.kind not in ("sign", "index", "symbol"):
         return True  # any increasing function keeps the best point
@@ -103,9 +104,14 @@ def _was_meant(question: Question, slip: Slip) -> bool:
     return False
 
 
-def _free_indices(*sides: s.Node) -> set[str]:
+def _free_names(*sides: s.Node) -> set[str]:
     alone = standing_alone(sides)
-    return {name for side in sides for name in free_letters(side, alone) if name in INDEX_LETTERS}
+    return {name for side in sides for name in free_letters(side, alone)}
+
+
+def _bound_names(*sides: s.Node) -> set[str]:
+    sums = (one for side in sides for one in every_operand(side, frozenset()) if one.kind in ("sum", "prod"))
+    return {name for one in sums for variable in one.variables for name in labels(variable)}
 
 
 def _idle_binders(side: s.Node) -> int:

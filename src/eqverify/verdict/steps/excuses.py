@@ -36,10 +36,10 @@ def excused(inquiry: Inquiry, false: Outcome) -> Outcome | None:
     claim = relation(false.link)
     if not (claim and may_be_identity(claim) and (false.slip is None or false.slip.change.kind in _BY_HYPOTHESIS)):
         return None
-    bounded = trial.read(question, replace(false.route, facts=(*false.route.facts, *inquiry.bounds)))
-    narrowed = (
-        (bounded and bounded.readings[0].problem) or problem if inquiry.bounds and not false.route.spent else problem
-    )
+    # A name that the text defines or bounds cannot be supposed to be anything else.
+    known = tuple(dict.fromkeys((*false.route.facts, *inquiry.local, *inquiry.bounds)))
+    bounded = None if false.route.spent else trial.read(question, replace(false.route, facts=known))
+    narrowed = (bounded and bounded.readings[0].problem) or problem
     if usual := trial.clock.attempt(lambda: missing_hypothesis(narrowed), 0.3):
         return false.undecided("needs-hypothesis", str(usual), f"assume {', '.join(usual.givens)}")
     return None

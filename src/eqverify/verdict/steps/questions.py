@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ...latex import syntax as s
 from ...notation.names import items_of, mention_of
+from ...notation.outline import Part
 from ...notation.records import definable, head_of, is_standard
 from ...notation.roles import Judged
 from ...notation.rows import Row
@@ -162,5 +163,6 @@ def _sources(step: Step, asked: Question) -> tuple[Fact, ...]:
         return len(shared) >= 2 and 2 * len(shared) >= len(ours) if step.cue != "stationary" else bool(shared)
 
     bearings: Sequence[str] = ("previous", "cited", "near") if step.cue == "stationary" else ("previous", "cited")
-    found = [fact for fact in reversed(asked.facts) if fact.bearing in bearings and fact.kind != "declaration"]
+    stated = (fact for fact in reversed(asked.facts) if fact.kind != "declaration" and isinstance(fact.content, Part))
+    found = [fact for fact in stated if fact.bearing in bearings]
     return tuple(filter(is_akin, found))[:3]

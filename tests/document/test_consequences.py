@@ -1,0 +1,100 @@
+"""Steps that follow from what a text has stated, in notation that the engine does not interpret."""
+
+import pytest
+
+from eqverify.document.verify import verify_document
+from eqverify.options import Options
+
+
+@pytest.fixture
+def last(tmp_path):
+    """The verdicts on the last formula that has a relation."""
+
+    def last(text, place=-1):
+        (tmp_path / "notes.tex").write_text(text, encoding="utf-8")
+        results = verify_document(str(tmp_path / "notes.tex"), Options(timeout=60))
+        assert not any(check.verdict == "refuted" for result in results for check in result.checks)
+        return [check.verdict for check in [one for one in results if one.display][place].checks]
+
+    return last
+
+
+def holds(verdicts):
+    return bool(verdicts) and set(verdicts) <= {"proved", "tested"}
+
+
+GROWTH = r"Let $c > 0$. We know that \[ \frac{1}{c} \ln \frac{R(s)}{R(0)} < -s. \] Hence \[ %s \]"
+BOUNDS = r"We know $\|\mathbf{u}\| < K$ and $\|\mathbf{v}\| < L$. Thus \[ %s \]"
+TIMED = r"For all times we have \[ \|\mathbf{g}(t)\| \le G. \] In particular, we get \[ %s \]"
+RATES = r"The weights move: $\dot{\bm W} = -\bm G$. So \[ \frac{d}{dt} \mathrm{tr}({\bm W}^\top \bm W) = %s \]"
+VOLUMES = r"Therefore \[ \det \frac{\partial \mathbf{y}}{\partial \mathbf{x}} = %s \]"
+JACOBIAN = r"\det \frac{\partial \mathbf{%s}}{\partial \mathbf{%s}}"
+NORMAL = (
+    r"Here $\varphi$ and $F$ are the density and the distribution function of the standard normal law. "
+    r"So \[ \frac{d}{dx} \left( x F(x) + \varphi(x) \right) = %s \]"
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "true", "false"),
+    [
+        (GROWTH, r"\ln \frac{R(s)}{R(0)} < -c s", r"\ln \frac{R(s)}{R(0)} < -2 c s"),
+        (GROWTH, r"\frac{R(s)}{R(0)} < e^{-c s}", r"\frac{R(s)}{R(0)} > e^{-c s}"),
+        (BOUNDS, r"\|\mathbf{u}\| \|\mathbf{v}\| \le K L", r"\|\mathbf{u}\| \|\mathbf{w}\| \le K L"),
+        (BOUNDS, r"\|\mathbf{u}^\top\| + 2 \|\mathbf{v}\| < K + 2 L", r"\|\mathbf{u}\| + 2 \|\mathbf{v}\| < K + L"),
+        (TIMED, r"2 \|\mathbf{g}(0)\| \le G + \|\mathbf{g}(0)\|", r"2 \|\mathbf{g}(0)\| \le G"),
+        (
+            RATES,
+            r"2 \, \mathrm{tr}({\bm W}^\top \dot{{\bm W}})",
+            r"\mathrm{tr}(\dot{{\bm W}^\top} \dot{{\bm W}})",
+        ),
+        (RATES, r"2 \, \mathrm{tr}(\dot{{\bm W}^\top} {\bm W})", r"0"),
+        (VOLUMES, JACOBIAN % ("y", "h") + JACOBIAN % ("h", "x"), JACOBIAN % ("y", "h") + JACOBIAN % ("x", "h")),
+    ],
+)
+def test_a_consequence_holds_and_its_false_twin_does_not(last, text, true, false):
+    assert holds(last(text % true))
+    assert not holds(last(text % false))
+
+
+def test_words_name_the_normal_law_s_functions(last):
+    assert last(NORMAL % "F(x)") == ["proved"]
+
+
+def test_dividing_needs_the_sign_that_the_nearest_case_gives(last):
+    text = r"If $c > 0$ all is well. Now take $c < 0$. We know that \[ c R(s) < c R(0). \] Hence \[ R(s) %s R(0) \]"
+    assert holds(last(text % ">"))
+    assert not holds(last(text % "<"))
+
+
+def test_names_that_may_be_matrices_keep_their_order(last):
+    text = r"Let $W_1$ and $W_2$ be given. So \[ \|x\| W_1^\top W_2 = \|x\| W_2 W_1^\top = \|x\| f(W) \]"
+    assert "proved" not in last(text)
+
+
+def test_a_theorem_is_held_to_the_end_of_its_proof(last):
+    text = r"\begin{lemma} Then \[ R(T) \le %s \] \end{lemma} \begin{proof} So \[ R(T) \le 3 \sqrt{T} \] \end{proof}"
+    assert last(text % r"3 \sqrt{T}", 0) == ["proved"]
+    assert not holds(last(text % r"2 \sqrt{T}", 0))
+
+
+def test_a_display_that_another_section_shows_again_must_be_the_same(last):
+    text = r"\[ \mathcal{D}(P \| Q) + R = \inf_S \mathcal{D}(S \| Q) \] \section{Proofs} Recall \[ %s \]"
+    assert last(text % r"\mathcal{D}(P \| Q) + R = \inf_S \mathcal{D}(S \| Q)") == ["proved"]
+    assert not holds(last(text % r"\mathcal{D}(P \| Q) + R = \inf_S \mathcal{D}(Q \| S)"))
+
+
+@pytest.mark.parametrize("values", [r"$k \in \{2, 3\}$", "$k = 2, 3$"])
+def test_the_values_of_an_experiment_end_with_its_section(last, values):
+    text = rf"We try {values}. \section{{Theory}} So \[ z = k^2 - 5 k + 6 + y = y \cdot 1 \]"
+    assert not holds(last(text))
+
+
+def test_a_lemma_keeps_its_letters_to_itself(last):
+    text = r"\begin{lemma} Let $q = 2 r$. \end{lemma} \section{Later} So \[ z = q + y + y = 2 r + 2 y \]"
+    assert not holds(last(text))
+
+
+def test_only_what_one_side_has_is_unfolded(last):
+    text = r"Let $s = \lambda / 2$. \section{Next} Let $d = s + 1$ and $e_1 = d^2$. So \[ \frac{e_1}{d} = s + 1 \]"
+    assert holds(last(text))
