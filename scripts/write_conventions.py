@@ -16,7 +16,7 @@ SECTIONS = (
     (
         Mode.CHALLENGE,
         "A pass must hold both ways",
-        "A claim that holds only the usual way is undecided. One that holds only the other way passes, and says so.",
+        "A claim that holds only the usual way is undecided. Most that hold only the other way pass, and say so.",
     ),
     (
         Mode.FALLBACK,

@@ -77,6 +77,8 @@ class Link:
     """The readings under a departure: none if its shapes do not fit. Few are ever needed, so they are read late."""
     objection: Callable[[Departure], Reading | None] = field(default=lambda _: None, compare=False, repr=False)
     """The clash under a challenge that fits the left side, so that only the right side stands in its way."""
+    explanations: tuple[Departure, ...] = ()
+    """The fallbacks that give names their usual meanings."""
 
     def every_reading(self) -> Iterator[Reading]:
         """The usual readings, then those of the fallbacks."""

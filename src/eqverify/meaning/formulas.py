@@ -16,14 +16,15 @@ from ..core.tree import free_symbols
 from ..errors import InputError
 from ..latex import syntax as s
 from ..notation.chance import is_one_statement
-from ..notation.letters import VARIABLE_LETTERS
-from ..notation.names import mention_of
+from ..notation.letters import IMPLICIT_FUNCTIONS, VARIABLE_LETTERS
+from ..notation.names import Name, mention_of
 from ..notation.outline import Part
 from ..notation.phrases import phrase, space
 from ..notation.records import Definition, head_of
 from ..notation.roles import Basis, Judged, assign_roles, sides_of
 from ..notation.rows import base_of, bound_letters
 from ..notation.scope import Scope
+from ..notation.survey import survey
 from ..record import record
 from ..results import Guess, Role, SymbolUse
 from .operators.conditions import read_relation
@@ -168,10 +169,16 @@ def _with_premise_defined(scope: Scope, part: Part) -> tuple[Scope, Part]:
     match part.node:
         case s.Logic((premise, conclusion), (s.Operator("implies"),)):
             found = assign_roles(scope, [replace(part, node=premise)], None)[0][0]
-            arguments = found.definitions[0].head.arguments if found.basis == "new-name" else None
-            if arguments and all(getattr(one, "name", "") in VARIABLE_LETTERS for one in arguments):
+            if found.basis == "new-name" and _is_of_function(found.definitions[0]):
                 return scope.with_definitions(found.definitions), replace(part, node=conclusion)
     return scope, part
+
+
+def _is_of_function(definition: Definition) -> bool:
+    head = definition.head
+    if head.arguments is None:
+        return head.mention.name.letter in IMPLICIT_FUNCTIONS and Name("x") in survey(definition.body).names
+    return all(getattr(one, "name", "") in VARIABLE_LETTERS for one in head.arguments)
 
 
 def read_part(part: Part, scope: Scope, beside: Sequence[s.Node] = ()) -> list[Link]:

@@ -134,7 +134,10 @@ class Readings:
         fallbacks = [*singles, *(first | second for first, second in combinations(singles, 2))][:_MOST_FALLBACKS]
         under = cache(partial(self._under, place))
         objection = partial(self._objection, place)
-        return Link(self.of(place), start, right, end, tuple(fallbacks), tuple(challenges), under, objection)
+        explaining = tuple(one for one in fallbacks if all(self._mode(cast(Choice, c)) & Mode.EXPLAINING for c in one))
+        return Link(
+            self.of(place), start, right, end, tuple(fallbacks), tuple(challenges), under, objection, explaining
+        )
 
     def _under(self, place: int, departure: Departure) -> tuple[Reading, ...]:
         """A convention may presuppose a reading, as Φ the distribution function does that Φ(x) is a call."""

@@ -7,7 +7,7 @@ gives it the look of notation, more likely means it to be tied to the other side
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..core import chance as c
@@ -26,34 +26,48 @@ from ..notation.letters import (
 )
 from ..notation.names import Name, mentions
 from ..notation.survey import survey
+from .capitals import undeclared_capitals
 from .state.context import Context
-from .subjects import described, doubtful_distributions, is_called, is_decorated, may_operate, unused_summaries
+from .subjects import (
+    described,
+    doubtful_distributions,
+    is_called,
+    is_decorated,
+    may_operate,
+    unused_names,
+    unused_summaries,
+)
 
 
 def strangers(cx: Context, statement: Term, nodes: Sequence[s.Node]) -> tuple[str, ...]:
     """The unexplained symbols that stand on one side only and look like notation, or that the claim describes."""
     if cx.prose or isinstance(statement, c.Regular):
         return ()
-    claim = _with_sides(statement)
-    if isinstance(left := bare(claim.left), c.Density) and _is_set_to_formula(cx, left, claim.right):
-        return (to_latex(left),)
-    if words := sorted(
-        stem for stem in {*stems_of(claim.left)} ^ {*stems_of(claim.right)} if stem.startswith(r"\text")
-    ):
-        return tuple(words)  # an event in words says what it is
+    claim, unused = _with_sides(statement), unused_names(cx, nodes)
+    symbols = (*_one_sided(cx, claim, unused), *described(cx, claim, nodes))
+    names = (cx.run.written[one].shown() for one in symbols if not _is_explained(cx, one))
+    of_chance = (*_densities(cx, claim), *doubtful_distributions(cx, claim), *unused_summaries(claim, unused))
+    return tuple(dict.fromkeys((*names, *of_chance)))
+
+
+def _one_sided(cx: Context, claim: t.Rel, unused: set[Name]) -> Iterator[Symbol]:
+    for side, other in ((claim.left, claim.right), (claim.right, claim.left)):
+        for symbol in (one for one in free_symbols(side) if one in cx.run.written and one not in free_symbols(other)):
+            # Beside a definition that is not used, a name that is a whole side is the J or the v made from that.
+            made = side == t.Var(symbol) and not unused.isdisjoint(cx.scope.definitions)
+            if made or _looks_tied(cx, symbol, side, claim):
+                yield symbol
     unit = cx.run.symbols.get((Name("I"), ()))
-    entry = is_matrix(claim.left) and unit in free_symbols(claim)
-    if unit and entry and not unit.shape and not _is_explained(cx, unit):
-        return ("I",)  # among the entries of a matrix, it may be a block
-    tied = (
-        symbol
-        for side, other in ((claim.left, claim.right), (claim.right, claim.left))
-        for symbol in free_symbols(side)
-        if symbol in cx.run.written and symbol not in free_symbols(other) and _looks_tied(cx, symbol, side, claim)
-    )
-    found = (one for one in (*tied, *described(cx, claim, nodes)) if not _is_explained(cx, one))
-    shown = (cx.run.written[one].shown() for one in found)
-    return tuple(dict.fromkeys((*shown, *doubtful_distributions(cx, claim), *unused_summaries(cx, claim, nodes))))
+    if unit and not unit.shape and is_matrix(claim.left) and unit in free_symbols(claim):
+        yield unit  # among the entries of a matrix, it may be a block
+
+
+def _densities(cx: Context, claim: t.Rel) -> Iterator[str]:
+    """One that is set to a formula, and the events in words, which say what they are."""
+    if isinstance(left := bare(claim.left), c.Density) and _is_set_to_formula(cx, left, claim.right):
+        yield to_latex(left)
+    stems = {*stems_of(claim.left)} ^ {*stems_of(claim.right)}
+    yield from sorted(stem for stem in stems if stem.startswith(r"\text"))
 
 
 def _with_sides(statement: Term) -> t.Rel:
@@ -94,8 +108,15 @@ def strangers_in_clash(cx: Context, nodes: Sequence[s.Node]) -> tuple[str, ...]:
     once = [symbol for symbol, written in cx.run.written.items() if count[written.name] == 1 and not symbol.shape]
     labels = {name for node in nodes for name in survey(node).subscripts if name.capital}  # the B of [v]_B
     marked = [one for one in once if _is_marked(cx, one) or cx.run.written[one].name in labels]
-    marked += [one for one in cx.run.written if not one.shape and may_operate(cx, one, nodes)]
+    marked += [one for one in cx.run.written if may_operate(cx, one, nodes)]
+    if any(map(_may_have_blocks, (part for node in nodes for part in s.walk(node)))):
+        marked += undeclared_capitals(cx, t.Add(tuple(map(t.Var, cx.run.written))), ())
     return tuple(cx.run.written[one].shown() for one in marked if not _is_explained(cx, one))
+
+
+def _may_have_blocks(node: s.Node) -> bool:
+    listed = isinstance(node, s.Brackets) and node.left == "[" and isinstance(node.body, s.Listing)
+    return (listed or isinstance(node, s.Matrix)) and bool(mentions(node))
 
 
 def _is_explained(cx: Context, symbol: Symbol) -> bool:
@@ -111,15 +132,20 @@ def _is_marked(cx: Context, symbol: Symbol) -> bool:
     return is_called(cx, symbol) or is_decorated(cx, symbol)
 
 
-def _is_title(cx: Context, symbol: Symbol, side: Term, claim: Term) -> bool:
-    """A word among letters, as MSE is; or a word or a numbered name, as F₁₀ is, that is a whole side."""
+def _is_title(cx: Context, symbol: Symbol, side: Term, claim: t.Rel) -> bool:
+    """A word, as MSE is; or a whole side that is a numbered name, as F₁₀ is, or a constant's, as in τ = 2π."""
     name = cx.run.written[symbol].name
-    others = [cx.run.written[one].name for one in free_symbols(claim) if one != symbol and one in cx.run.written]
-    if not isinstance(side, t.Var):
-        return name.word and not all(one.word for one in others)
+    others = _other_names(cx, symbol, claim).values()
+    if name.word or not isinstance(side, t.Var):
+        # Words that stand for letters on both sides are algebra like any other.
+        algebra = all(one.word for one in others) and all(map(free_symbols, (claim.left, claim.right)))
+        return name.word and (isinstance(side, t.Var) or not algebra)
     numbered = symbol.sub or (side.indices and not any(map(free_symbols, side.indices)))
-    constant = name.letter.startswith("\\") and not others  # τ = 2π
-    return name.word or constant or (bool(numbered) and name not in others)
+    return name not in others if numbered else name.letter.startswith("\\") and not others
+
+
+def _other_names(cx: Context, symbol: Symbol, claim: Term) -> dict[Symbol, Name]:
+    return {one: cx.run.written[one].name for one in free_symbols(claim) if one in cx.run.written and one != symbol}
 
 
 def _has_own_index(symbol: Symbol, claim: t.Rel) -> bool:
@@ -161,14 +187,14 @@ def _may_describe(cx: Context, symbol: Symbol, side: Term, claim: t.Rel) -> bool
 def _has_namesake(cx: Context, symbol: Symbol, claim: Term) -> bool:
     """An x̄ₙ is made of the xₙ beside it, an aⱼ or an Aᵢ of A, a plain v of v₁ and v₂; X is any of the Xᵢ."""
     name = cx.run.written[symbol].name
-    names = {one: cx.run.written[one].name for one in free_symbols(claim) if one in cx.run.written and one != symbol}
+    names = _other_names(cx, symbol, claim)
     if any(
         two.accents and replace(two, accents=()) == name and not _is_explained(cx, one) for one, two in names.items()
     ):
         return True
     namesakes = [one for one, other in names.items() if other.letter.lower() == name.letter.lower()]
     if symbol.family:
-        return any(not one.family and names[one].capital for one in namesakes)
+        return any(names[one] == name if one.family else names[one].capital for one in namesakes)
     if symbol.random and not symbol.sub:
         return any(one.random and (one.family or one.sub) for one in namesakes)
     return not symbol.sub and sum(one.sub.isdigit() for one in namesakes) > 1
@@ -177,11 +203,11 @@ def _has_namesake(cx: Context, symbol: Symbol, claim: Term) -> bool:
 def _is_customary(cx: Context, symbol: Symbol, claim: Term) -> bool:
     """E and O may be the unit and the zero matrix, q is 1 − p, the pᵢ add up to 1, and the k of Var(k) is fixed."""
     letter = cx.run.written[symbol].name.letter
-    others = [cx.run.written[one].name for one in free_symbols(claim) if one in cx.run.written and one != symbol]
+    others = _other_names(cx, symbol, claim).values()
     if symbol.random:
         return not others and not letter.isupper() and letter not in VECTOR_LETTERS
-    if letter in DESCRIBING_LETTERS and not others:
-        return True  # Σ ≻ 0 and |ρ| ≤ 1
+    if (letter in DESCRIBING_LETTERS and not others) or (letter in ("D", r"\Delta") and not symbol.shape):
+        return True  # Σ ≻ 0, |ρ| ≤ 1 and (D² + 1) sin x = 0
     if letter in DISTRIBUTION_LETTERS and symbol.family:
         return True
     return any(one.capital for one in others) if letter in NEUTRAL_MATRICES else letter == "q" and Name("p") in others

@@ -48,9 +48,9 @@ def is_decorated(cx: Context, symbol: Symbol) -> bool:
 
 
 def may_operate(cx: Context, symbol: Symbol, nodes: Sequence[s.Node]) -> bool:
-    """D, E, δ, Σ and a script capital may be operators, where something always follows them."""
+    """d, D, E, δ, Σ and a script capital may be operators, where something always follows them."""
     name = cx.run.written[symbol].name
-    if not (name.letter in OPERATOR_LETTERS or name.font in _SCRIPT_FONTS) or name.bold or symbol.shape:
+    if not (name.letter in OPERATOR_LETTERS or name.font in _SCRIPT_FONTS) or symbol.shape or symbol.domain != "real":
         return False
     rows = [part for node in nodes for part in s.walk(node) if isinstance(part, s.Product)]
     leading = [
@@ -69,7 +69,7 @@ def described(cx: Context, claim: t.Rel, nodes: Sequence[s.Node]) -> Iterator[Sy
     for symbol in symbols:
         name, operand = cx.run.written[symbol].name, symbol in operands
         if is_called(cx, symbol):
-            found = not operand and not _is_arbitrary(cx, name)
+            found = _is_own_equation(cx, symbol, claim) if operand else not _is_arbitrary(cx, name)
         elif symbol.random and name.letter in STANDARDISED_LETTERS:
             found = not any(one.random for one in symbols if one != symbol)
         elif symbol.family:
@@ -87,6 +87,12 @@ def _operates(part: Term) -> bool:
     if isinstance(part, t.Derivative):
         return not isinstance(part.body, t.Call | t.Derivative) or any(map(children, children(part.body)))
     return isinstance(part, _BINDERS)
+
+
+def _is_own_equation(cx: Context, symbol: Symbol, claim: t.Rel) -> bool:
+    """V(s) = Σ p V(s′) says which function the capital is."""
+    sides = (getattr(side, "symbol", None) for side in (claim.left, claim.right))
+    return cx.run.written[symbol].name.capital and symbol in sides and not cx.facts.differentiates
 
 
 def _has_function(claim: Term) -> bool:
@@ -128,18 +134,23 @@ def _may_be_mean(name: Name, symbol: Symbol, claim: Term) -> bool:
     return any(isinstance(part, t.Big) and symbol in free_symbols(part) for part in walk(claim))
 
 
-def unused_summaries(cx: Context, claim: Term, nodes: Sequence[s.Node]) -> Iterator[str]:
-    """A σ or an f that is given, and that nothing ties to a claim about chance, describes its random variable."""
-    if not any(isinstance(part, t.Expect | c.Density) for part in walk(claim)):
-        return
+def unused_names(cx: Context, nodes: Sequence[s.Node]) -> set[Name]:
+    """Those of the givens and definitions that no name ties to the claim."""
+    givens = ({*survey(one.node).names} for one in cx.run.scope.givens.values())
     defined = (one for group in cx.scope.definitions.values() for one in group)
-    stated = [{*survey(one.node).names} for one in cx.run.scope.givens.values()]
-    stated += [{one.head.mention.name, *survey(one.body).names} for one in defined]
-    reached = {name for node in nodes for name in survey(node).names} - {Name("e"), Name(r"\pi")}
+    # Each with the names that lead to it, and the names that it leads to.
+    stated = [(names, names) for names in givens]
+    stated += [({one.head.mention.name}, {*survey(one.body).names}) for one in defined]
+    reached = {name for node in nodes for name in survey(node).names}
     for _ in stated:
-        reached.update(*(names for names in stated if not names.isdisjoint(reached)))
-    unused = {name for names in stated for name in names - reached}
-    yield from sorted(name.shown() for name in unused if name.letter in {*DESCRIBING_LETTERS, "f", "F", "M"})
+        reached.update(*(heads | names for heads, names in stated if not heads.isdisjoint(reached)))
+    return {name for heads, _ in stated for name in heads - reached}
+
+
+def unused_summaries(claim: Term, unused: set[Name]) -> list[str]:
+    """A σ or an f that is given for a claim about chance, and is not used, describes its random variable."""
+    chance = any(isinstance(part, t.Expect | c.Density) for part in walk(claim))
+    return sorted(name.shown() for name in unused if chance and name.letter in {*DESCRIBING_LETTERS, "f", "F", "M"})
 
 
 def doubtful_distributions(cx: Context, claim: t.Rel) -> Iterator[str]:

@@ -60,8 +60,8 @@ IMPLICIT_FUNCTIONS = frozenset("fguvy")
 """In primed brackets, as in (uv)′, these are functions of x."""
 VALUE_FUNCTIONS = frozenset({*"VQAJPRTGvqdpr", r"\rho", r"\mu"})
 """A policy above one of these, as in V^π, is a parameter and no power."""
-OPERATOR_LETTERS = frozenset({"D", "E", r"\delta", r"\Sigma", r"\Pi"})
-"""Before another factor, these may be a derivative or a variance, a mean, a variation, a sum and a product."""
+OPERATOR_LETTERS = frozenset({"d", "D", "E", r"\delta", r"\Sigma", r"\Pi"})
+"""Before another factor, these may be a differential, a derivative, a mean, a variation, a sum and a product."""
 SPECIAL_FUNCTIONS = frozenset({r"\delta", r"\zeta"})
 """Called, these are Dirac's and Riemann's, which a counterexample may not choose."""
 SPECTRAL_FUNCTIONS = frozenset({r"\lambda", r"\sigma", r"\rho", r"\kappa"})

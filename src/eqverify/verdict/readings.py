@@ -172,7 +172,7 @@ def strangers(link: Link, ruling: Ruling) -> list[str]:
     """The names whose values a refutation may not choose, unless a convention gives all of them a meaning."""
     readings = link.readings if ruling.reading in link.readings else (ruling.reading,)
     names = list(dict.fromkeys(name for reading in readings for name in reading.strangers()))
-    others = (link.under(departure) for departure in link.fallbacks)
+    others = (link.under(departure) for departure in link.explanations)
     return [] if names and any(one and not any(way.strangers() for way in one) for one in others) else names
 
 

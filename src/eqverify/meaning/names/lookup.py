@@ -440,7 +440,7 @@ def _basis_vector(cx: Context, mention: Mention, indices: tuple[Term, ...]) -> T
         return None
     symbol = symbol_for(cx, mention, mention.key)
     length, place = dimensions(t.Var(symbol, indices))[0], shapes.index_symbol(*indices)
-    shapes.use(cx, indices[0], t.ONE, length)
+    shapes.use_axis(cx, indices[0], length)
     return t.Named(t.Var(symbol, indices), t.Stack(t.Over(place, t.ONE, length), t.Delta(t.Var(place), indices[0])))
 
 

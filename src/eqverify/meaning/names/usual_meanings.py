@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -11,7 +12,7 @@ from ...core.shapes import is_matrix, shape_of
 from ...core.terms import ONE, TWO, Term
 from ...latex import syntax as s
 from ...notation.letters import CONSTANT_CAPITALS, COUNT_LETTERS, SPECIAL_FUNCTIONS, SPECTRAL_FUNCTIONS
-from ...notation.names import Mention, Name, is_index, is_usual_index, mention_of, mentions
+from ...notation.names import Mention, Name, is_index, is_usual_index, literal_of, mention_of, mentions
 from ...notation.records import Head
 from ..state import conventions
 from ..state.context import Context
@@ -146,7 +147,9 @@ def usual_pair(cx: Context, mention: Mention) -> Term | None:
         return t.Delta(*(read_index(cx, one) for one in counts)) if kronecker else None
     if not _follows(cx, mention.name, "a binomial coefficient"):
         return None
-    return apply("binom", *(read_whole(cx, one, natural=True) for one in counts))
+    below, above = counts
+    larger = above == s.Letter("n") != below or (literal_of(above) or 0) > (literal_of(below) or math.inf)
+    return apply("binom", *(read_whole(cx, one, natural=True) for one in ((above, below) if larger else counts)))
 
 
 def imaginary_j(cx: Context) -> Term | None:

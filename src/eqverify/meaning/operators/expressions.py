@@ -47,7 +47,7 @@ from .binders import membership
 from .conditions import read_cases
 from .derivatives import read_fraction
 from .matrices import read_matrix, read_tuple
-from .primes import dotted_name, prime_of, primed_name
+from .primes import by_sole_variable, dotted_name, prime_of, primed_name
 from .products import read_product
 from .reach import kind_of
 from .substitutions import read_evaluated
@@ -311,7 +311,16 @@ def _scripted(cx: Context, node: s.Scripts) -> Term:
         term = cx.read(base)
     if node.primes:
         term = prime_of(cx, term, node)
+    elif isinstance(base, s.Brackets) and not sub and not cx.prose and (order := _order_of(sup)):
+        times = literal_of(order)
+        return by_sole_variable(cx, term, base, times, node) if times and times <= 12 else opaque(cx, node)
     return _raised(cx, term, sup, node) if sup else term
+
+
+def _order_of(sup: s.Node | None) -> s.Node | None:
+    """The n of (uv)⁽ⁿ⁾, which counts derivatives: nobody brackets a lone exponent."""
+    lone = isinstance(sup, s.Brackets) and sup.left == "(" and isinstance(sup.body, s.Letter | s.Number)
+    return getattr(sup, "body", None) if lone else None
 
 
 def _is_between(base: s.Brackets, sub: s.Node, sup: s.Node | None) -> bool:
@@ -395,10 +404,7 @@ def _bracketed(cx: Context, node: s.Brackets) -> Term:
         return opaque(cx, node)
     match pair:
         case "()" | "[]" | "{}":
-            value, lone = cx.read(body), isinstance(body, s.Letter | s.Number)
-            if pair == "()" or not lone or shape_of(value) or cx.varying or not cx.departs(conventions.INTEGER_PART):
-                return value
-            return apply("floor", value) if pair == "[]" else t.Add((value, t.Neg(apply("floor", value))))
+            return cx.read(body) if pair == "()" else _grouped(cx, node)
         case "⌊⌋" | "⌈⌉":
             return apply("floor" if pair == "⌊⌋" else "ceil", cx.read(body))
         case "‖‖":
@@ -406,6 +412,22 @@ def _bracketed(cx: Context, node: s.Brackets) -> Term:
         case "||":
             return _bars(cx, node)
     raise cx.error(f"the brackets {node.left} and {node.right} do not make a pair", node, "unclosed-bracket")
+
+
+def _grouped(cx: Context, node: s.Brackets) -> Term:
+    """Square brackets and braces may do more than group, where there is nothing to group: [x], [xⁿ] and [A  B]."""
+    body = node.body
+    spaced = isinstance(body, s.Product) and all(sign.name == " " for sign in body.operators)
+    blocks = Row.of(body).factors
+    if spaced and node.left == "[" and all(map(mention_of, blocks)) and cx.departs(conventions.BLOCK_ROW):
+        return read_matrix(cx, s.Matrix((blocks,), start=node.start, end=node.end))
+    value = cx.read(body)
+    lone = isinstance(body, s.Number) or mention_of(body)
+    if not lone or shape_of(value) or cx.varying or not cx.departs(conventions.INTEGER_PART):
+        return value
+    if isinstance(value, t.Pow):
+        return opaque(cx, node)  # it may take a coefficient of a series
+    return apply("floor", value) if node.left == "[" else t.minus(value, apply("floor", value))
 
 
 def _bars(cx: Context, node: s.Brackets) -> Term:

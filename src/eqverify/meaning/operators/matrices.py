@@ -127,7 +127,8 @@ def read_tuple(cx: Context, node: s.Brackets, *, transposed: bool = False) -> Te
     if pair and (found := _of_pair(cx, node.left, items)):
         return found
     if node.left == "[" and node.body.separators[0].name == "," and not is_dots(items[0]):
-        across |= is_column(first := cx.read(items[0])) or is_matrix(first)
+        first = cx.read(items[0])
+        across |= is_matrix(first) or (is_column(first) and not cx.departs(conventions.CONCATENATION))
     direction: Literal["down", "across"] = "across" if across and node.body.separators[0].name == "," else "down"
     return stacked(cx, dotted_items(cx, items, direction), direction, node)
 

@@ -55,7 +55,7 @@ def primed_name(cx: Context, mention: Mention, node: s.Node) -> Term | None:
     if not isinstance(term, t.Named):
         return None
     operand = base.name.base if mention_of(base.name.base) == base else Known(term)
-    return _by_sole_variable(cx, term, operand, mention.name.primes, _without_power(node))
+    return by_sole_variable(cx, term, operand, mention.name.primes, _without_power(node))
 
 
 def dotted_name(cx: Context, mention: Mention, node: s.Node) -> Term | None:
@@ -91,10 +91,10 @@ def prime_of(cx: Context, term: Term, node: s.Scripts) -> Term:
         if cx.facts.has_primed_array and not cx.departs(conventions.PRIME, spell(bare)):
             return opaque(cx, bare, shape=shape_of(term))
         return t.Transpose(term)
-    return _by_sole_variable(cx, term, node.base, node.primes, bare)
+    return by_sole_variable(cx, term, node.base, node.primes, bare)
 
 
-def _by_sole_variable(cx: Context, term: Term, operand: s.Node, order: int, node: s.Node) -> Term:
+def by_sole_variable(cx: Context, term: Term, operand: s.Node, order: int, node: s.Node) -> Term:
     """(x²)′. In (eᵘ)′ the letter is a function, and in (uv)′ nothing says what varies."""
     # In (Ax + b)′ the prime may transpose, but not in the y′ of y = A cos x.
     small = not isinstance(term, t.Named)

@@ -20,7 +20,7 @@ from ..names.opaque import opaque
 from ..names.symbols import declaration, is_array, is_matrix_name, origin
 from ..names.usual_meanings import notice_operator, notice_unit
 from ..state import conventions, shapes
-from ..state.context import Context
+from ..state.context import Clash, Context
 from .binders import read_big
 from .calculus import read_integral, read_limit
 from .calls import read_call, read_combination, read_composition, read_enclosed, read_function
@@ -222,6 +222,8 @@ def _joined(cx: Context, sign: s.Operator, left: Term, right: Term, node: s.Node
         case "otimes" if arrays and not cx.run.declared(ENTRYWISE, "entrywise"):
             cx.run.unsure_shapes += cx.prose or (is_column(left) and is_column(right))  # it may be the outer product
             return opaque(cx, node) if cx.prose and is_column(left) else apply("kron", left, right)
+        case "odot" if not (shape_of(left) or shape_of(right) or cx.prose) and cx.departs(conventions.NEIGHBOURS):
+            raise Clash(r"nobody writes $\odot$ between numbers", certain=False)
         case "odot" | "otimes":
             return shapes.entrywise(cx, left, right)
         case "circ" if arrays:

@@ -273,13 +273,13 @@ def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.
         cx.facts.surely_called.add(plain.key)  # V(s), where s is a variable
     if plain.key in cx.facts.surely_called:
         return True
+    if bare or isinstance(body, s.Number) or (usual and inverse):
+        cx.facts.lone_argument.add(plain.key)
     additive = isinstance(body, s.Sum)
     if written.power or (additive and (plain.key in cx.facts.parameter or (cx.prose and not usual))):
         return usual and bare
     factor = (conventions.MATRIX if name.capital else conventions.VECTOR) if name.bold else conventions.NUMBER
     subjects = plain.shown(), factor.declaration.replace("#1", plain.shown())
-    if bare or isinstance(body, s.Number):
-        cx.facts.lone_argument.add(plain.key)
     if not usual and not name.word:
         # η(y − p) is a product. It is u(x), whose brackets a product would not need, that leaves room for doubt.
         return plain.key in cx.facts.lone_argument and cx.departs(conventions.LONE_ARGUMENT, *subjects, at=plain.key)

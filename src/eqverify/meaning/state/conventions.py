@@ -29,6 +29,8 @@ class Mode(Flag):
     """A rescue that is tried after all others, and does not overrule a clash that may be a guess's fault."""
     ANNOUNCED = auto()
     """Both ways are so common that a verdict says which it took, even the usual one."""
+    EXPLAINING = auto()
+    """The other way gives a name its usual meaning, so a claim that is false both ways is refuted."""
     RIVAL = FALLBACK | CHALLENGE
 
 
@@ -135,7 +137,7 @@ TRAILING_VECTOR = _row(
 WHOLE_ARRAY = _row(
     "whole-array",
     r"\nabla_w \sum_i w_i x_i = x",
-    Mode.FALLBACK,
+    Mode.FALLBACK | Mode.EXPLAINING,
     "taking a plain letter beside its entries for a number",
     "taking each letter whose entries are written for an array",
 )
@@ -209,21 +211,21 @@ CAPITAL_VECTOR = _row(
 BASIS_VECTOR = _row(
     "basis-vector",
     r"\mathbf{e}_i^T \mathbf{x} = x_i",
-    Mode.FALLBACK,
+    Mode.FALLBACK | Mode.EXPLAINING,
     r"taking $\mathbf{e}_i$ for any vector",
     r"taking $\mathbf{e}_i$ for a standard basis vector",
 )
 ZERO_MATRIX = _row(
     "zero-matrix",
     r"\mathbf{A} - \mathbf{A} = \mathbf{O}",
-    Mode.FALLBACK,
+    Mode.FALLBACK | Mode.EXPLAINING,
     r"taking $\mathbf{O}$ for any matrix",
     r"taking $\mathbf{O}$ for a matrix of zeros",
 )
 OTHER_FONT = _row(
     "other-font",
     r"\nabla_{\mathbf{w}} \mathbf{w}^T \mathbf{w} = 2w",
-    Mode.RIVAL,
+    Mode.RIVAL | Mode.EXPLAINING,
     Way(_OWN, r"#1 \text{ is a name}"),
     "taking $#1$ for $#2$",
 )
@@ -247,11 +249,13 @@ MEAN_IN_TEXT = _row(
 CONJUGATE = _row(
     "conjugate",
     r"z \bar{z} = |z|^2",
-    Mode.FALLBACK,
+    Mode.FALLBACK | Mode.EXPLAINING,
     "taking a barred or starred letter for a symbol of its own",
     "taking a bar or a star for the complex conjugate",
 )
-USUAL_MEANING = _row("usual-meaning", r"\Phi(0) = \frac{1}{2}", Mode.FALLBACK, _OWN, "taking $#1$ for #2")
+USUAL_MEANING = _row(
+    "usual-meaning", r"\Phi(0) = \frac{1}{2}", Mode.FALLBACK | Mode.EXPLAINING, _OWN, "taking $#1$ for #2"
+)
 
 # Sizes and shapes
 
@@ -304,6 +308,13 @@ WIDE_ZERO = _row(
     Mode.RESCUE,
     "taking a plain 0 among blocks of zeros for a number",
     "taking a plain 0 for a block of zeros",
+)
+CONCATENATION = _row(
+    "concatenation",
+    r"\mathbf{w}^T [\mathbf{h}, \mathbf{x}] = 1",
+    Mode.RESCUE,
+    "taking columns in square brackets to stand side by side",
+    "taking columns in square brackets to be joined into one",
 )
 DIAGONAL_PART = _row(
     "diagonal-part",
@@ -492,6 +503,13 @@ PAIR = _row(
     "taking a pair in brackets for an array",
     "taking $(u, v)$ for an inner product, and $[A, B]$ for a commutator",
 )
+BLOCK_ROW = _row(
+    "block-row",
+    r"[\mathbf{a} \; \mathbf{b}]^T \mathbf{x} = \mathbf{y}",
+    Mode.FALLBACK | Mode.RESCUE,
+    "taking spaced letters in square brackets for a product",
+    "taking spaced letters in square brackets for a row of blocks",
+)
 INTEGER_PART = _row(
     "integer-part",
     r"x = [x] + \{x\}",
@@ -545,7 +563,11 @@ LAPLACIAN = _row(
     r"taking $\nabla^2$ for the Laplacian",
 )
 OPERATOR_D = _row(
-    "operator-d", r"D_x (x^2) = 2x", Mode.FALLBACK, "taking $D$ for a symbol", "taking $D$ for a derivative"
+    "operator-d",
+    r"D_x (x^2) = 2x",
+    Mode.FALLBACK | Mode.EXPLAINING,
+    "taking $D$ for a symbol",
+    "taking $D$ for a derivative",
 )
 GRADIENT_LAYOUT = _row(
     "gradient-layout",
@@ -575,7 +597,7 @@ RANDOM_COEFFICIENTS = _row(
 USUAL_SUMMARIES = _row(
     "usual-summaries",
     r"\sigma_X^2 = \mathbb{E}[X^2] - \mu_X^2",
-    Mode.FALLBACK,
+    Mode.FALLBACK | Mode.EXPLAINING,
     r"taking $\mu$, $\sigma$, $\rho$, $f$, $F$ and $M$ for symbols of their own",
     r"taking $\mu$, $\sigma$, $\rho$, $f$, $F$ and $M$ for what they usually say of a random variable",
 )
@@ -589,7 +611,7 @@ PRIMED_EVENT = _row(
 PLAIN_MEAN = _row(
     "plain-mean",
     r"E X + E Y = E(X + Y)",
-    Mode.FALLBACK,
+    Mode.FALLBACK | Mode.EXPLAINING,
     "taking a plain $E$, $V$ or $D$ for a symbol",
     "taking a plain $E$ for a mean, and $V$ or $D$ for a variance",
 )
@@ -666,7 +688,7 @@ BITS = _row(
 MINIMISER = _row(
     "minimiser",
     r"f(x) \ge f(x^*) \text{ where } f \text{ is convex}",
-    Mode.FALLBACK,
+    Mode.FALLBACK | Mode.EXPLAINING,
     "taking a starred letter for a symbol of its own",
     "taking a star to mark the minimum of $#1$",
 )

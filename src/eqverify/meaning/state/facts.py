@@ -196,7 +196,7 @@ class Facts:
         """It is a function of x, and is written without it."""
         self.surely_called: Marks[Key] = Marks(asked)
         self.lone_argument: Marks[Key] = Marks(asked)
-        """Somewhere its brackets hold one letter or number, which a product would not bracket."""
+        """Somewhere its brackets hold one letter or number, which a product would not bracket; or it is an f⁻¹."""
         self.usual_call: Table[Spot, Head] = Table(asked)
         """The arguments that it has where none are written."""
         self.arity: Table[Key, int] = Table(asked)

@@ -388,12 +388,7 @@ def entry(cx: Context, array: Term, indices: Sequence[Term | None], origin: int 
     for index, length, first in zip(indices, lengths, origins, strict=True):
         if index is None:
             continue
-        use(cx, index, t.number(first), shifted(length, first - 1))
-        span = span_of(cx, index)
-        if span and span[1] is not None and is_fixed(span[1]):
-            cx.run.default_sizes.append((length, shifted(span[1], 1 - first)))
-        elif (literal := whole(index)) is not None:
-            cx.run.entries.append((length, literal + 1 - first))
+        use_axis(cx, index, length, first)
     if None not in indices:
         return t.Entry(array, tuple(index for index in indices if index), tuple(origins))
     axis = list(indices).index(None)
@@ -443,3 +438,13 @@ def total(array: Term, operator: str = "sum") -> Term:
     for over in reversed(axes):
         body = t.Big(operator, over, body)  # type: ignore[arg-type]
     return body
+
+
+def use_axis(cx: Context, index: Term, length: Term, first: int = 1) -> None:
+    """Note that an index runs along an axis, whose length is then by default where the index ends."""
+    use(cx, index, t.number(first), shifted(length, first - 1))
+    span = span_of(cx, index)
+    if span and span[1] is not None and is_fixed(span[1]):
+        cx.run.default_sizes.append((length, shifted(span[1], 1 - first)))
+    elif (literal := whole(index)) is not None:
+        cx.run.entries.append((length, literal + 1 - first))

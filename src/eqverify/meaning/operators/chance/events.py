@@ -44,7 +44,8 @@ def _parts(node: s.Node) -> tuple[str, Sequence[s.Node]] | None:
         case s.Product((first, s.Letter(r"\Delta"), second)) if _is_event(first) and _is_event(second):
             return "either", (first, second)
         case s.Product(factors, signs) if not any(sign.name for sign in signs):
-            return ("and", factors) if all(_is_event(one) for one in factors) else None
+            tosses = len(set(factors)) < len(factors) or s.Letter("T") in factors  # HH and HT are sequences
+            return ("and", factors) if not tosses and all(_is_event(one) for one in factors) else None
     return None
 
 
