@@ -110,7 +110,7 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed], def
                 cx.facts.chance_variable.add(stem)
         for name in (name for name in found.names if name.sup in ("*", r"\ast", r"\star")):
             cx.facts.starred.add(None, name)
-        for key in found.indexed:
+        for key in found.general:
             cx.facts.has_members.add(key)
         for size in found.limits:
             cx.facts.label.add(spot(size))

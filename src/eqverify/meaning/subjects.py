@@ -14,7 +14,7 @@ from ..core import terms as t
 from ..core.terms import Symbol, Term
 from ..core.tree import children, free_symbols, walk
 from ..latex import syntax as s
-from ..notation.chance import is_usual_distribution, variables_of
+from ..notation.chance import variables_of
 from ..notation.letters import (
     DESCRIBING_LETTERS,
     GOLDEN_LETTERS,
@@ -164,7 +164,7 @@ def doubtful_distributions(cx: Context, claim: t.Rel) -> Iterator[str]:
             yield name.shown()
     sides = free_symbols(claim.left), free_symbols(claim.right)
     for symbol, written in cx.run.distributions.items():
-        titled = symbol.sub or symbol.sup or not is_usual_distribution(written.name)
+        titled = symbol.sub or symbol.sup or written.name.letter in ("u", "U")  # the uniform one
         if titled and (symbol in sides[0]) != (symbol in sides[1]):
             yield written.shown()
 

@@ -24,6 +24,8 @@ VECTOR_LETTERS = frozenset("xyzuvw")
 """After a row or a matrix, nobody means one of these as a number."""
 VECTORS_IN_TEXT = VECTOR_LETTERS | {"b", "e", r"\beta", r"\theta", r"\mu", r"\epsilon", r"\varepsilon"}
 """A text may have said in words that these are vectors too."""
+TRAILING_VECTORS = VECTORS_IN_TEXT | frozenset("adghpqrs")
+"""In a claim these are no numbers after a plain matrix, as the h of Wh is not."""
 MAP_LETTERS = frozenset("AWX")
 """Capitals that act on a vector inside a norm. Others there are as often constants."""
 MATRIX_LETTERS = frozenset("ABM")

@@ -28,6 +28,8 @@ _GREEK = re.compile(rf"(?<![\\a-zA-Z])(pi|{'|'.join(name for name in SMALL_GREEK
 """Greek letters that are typed by name. Of the shortest, xi and mu are as often products."""
 _PHASE = re.compile(r"[a-z]\d+\s*\\pi")
 _LONG_SUBSCRIPT = re.compile(r"_\s*\{\s*(?:(?:[a-zA-Z]|\\[a-z]+\b)\s*){3,5}\}")
+_WIDE = re.compile(r"\\[;: ]|\\q?quad|~|\\,\s*\\,")
+_INLINE = re.compile(rf"\[[^\]]{{1,200}}?(;|{_WIDE.pattern})")
 _RANGING = (s.Mark("sum"), s.Mark("prod"))
 _STATING = ("=", "!=", "<", "<=", ">", ">=")
 
@@ -39,6 +41,7 @@ def respelt(node: s.Node, source: str) -> s.Node:
     node = s.transform(node, lambda part: _phase(part, source)) if _PHASE.search(source) else node
     node = _with_greek(node, source) if _GREEK.search(source) else node
     node = _with_subscripts(node) if "[" in source else node
+    node = s.transform(node, lambda part: _inline_matrix(part, source)) if _INLINE.search(source) else node
     node = _with_summed_letters_apart(node) if _LONG_SUBSCRIPT.search(source) else node
     return _with_implications(_with_modulus(with_points(node))) if isinstance(node, s.Chain) else node
 
@@ -152,6 +155,23 @@ def _variation(node: s.Node) -> s.Node | None:
                 top = replace(top, factors=(mark, *top.factors[1:])) if isinstance(top, s.Product) else mark
                 return replace(node, numerator=top, denominator=replace(bottom, factors=(mark, variable)))
     return None
+
+
+def _inline_matrix(node: s.Node, source: str) -> s.Node | None:
+    """[a, b; c, d] and, with wide spaces, [A  B]."""
+    if not isinstance(node, s.Brackets) or node.left + node.right != "[]":
+        return None
+    rows: list[list[s.Node]] = [[]]
+    signs = node.body.separators if isinstance(node.body, s.Listing) else ()
+    for item, sign in zip(items_of(node.body), (",", *(sign.name for sign in signs)), strict=True):
+        cells = item.factors if isinstance(item, s.Product) else (item,)
+        spaced = all(_WIDE.search(source, one.end, other.start) for one, other in pairwise(cells))
+        rows += [[]] * (sign == ";")
+        rows[-1] += cells if spaced and all(mention_of(one) or isinstance(one, s.Number) for one in cells) else [item]
+    grid = len({len(row) for row in rows}) == 1 and len(rows[0]) > 1 and {sign.name for sign in signs} <= {",", ";"}
+    if not grid or (signs and not rows[1:]) or any(isinstance(cell, s.Chain) for row in rows for cell in row):
+        return None
+    return s.Matrix(tuple(map(tuple, rows)), "[", start=node.start, end=node.end)
 
 
 def _bracketed_index(factor: s.Node, after: s.Node) -> tuple[s.Letter, s.Brackets] | None:

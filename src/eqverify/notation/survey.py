@@ -76,6 +76,8 @@ class Survey:
     entries: set[tuple[Name, int]] = field(default_factory=set)
     """The plain names whose subscripts are i, j or k, and how many they have."""
     indexed: dict[Key, None] = field(default_factory=dict)
+    general: set[Key] = field(default_factory=set)
+    """Those of them with an index that is no number."""
     limits: list[Mention] = field(default_factory=list)
     """Upper limits that are surely sizes: n, or m_B, whose subscript is no index."""
     varied: set[Name] = field(default_factory=set)
@@ -151,6 +153,8 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
             found.linear = True
         if mention.indices:
             found.indexed[mention.key] = None
+            if any(literal_of(index) is None for index in mention.indices):
+                found.general.add(mention.key)
             if not mention.members and all(getattr(index, "name", "") in ENTRY_INDICES for index in mention.below):
                 found.entries.add((mention.name, len(mention.below)))
         elif outside and not mention.name.bold:

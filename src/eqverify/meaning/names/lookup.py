@@ -261,6 +261,8 @@ def filled_constant(cx: Context, kind: str, size: s.Node | None, node: s.Node) -
         wide = cx.run.sizes.unknown((cx.place(node), "columns"), Firmness.FREE) if kind == "zeros" else t.ONE
         columns = rows if kind == "identity" else wide
         cx.run.needed += (rows, columns)
+        if length := cx.facts.filled_length.get(kind):
+            cx.run.default_sizes.append((rows, read_size(cx, length, dimension=True)))
     if not shape(rows, columns):
         if size is None and kind != "zeros" and not cx.prose:
             raise Clash("an array of ones or an identity matrix is not a number")

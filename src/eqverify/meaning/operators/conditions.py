@@ -162,6 +162,7 @@ def read_relation(cx: Context, left: s.Node, sign: s.Operator, right: s.Node) ->
         statements.notice_order(cx, relation)
         return relation
     if name in _DEFINITE:
+        cx.facts.orders_matrices.set()
         return _definite(cx, cx.read(left), cx.read(right), *_DEFINITE[name])
     if name == "sim":
         law = _of_chance(cx, whole, left, lambda: statements.drawn_from(cx, left, right))
@@ -278,6 +279,8 @@ def _member(cx: Context, node: s.Node, among: s.Node) -> Term:
     entries, sizes = found
     if len(sizes) > 2:
         raise cx.error("arrays of more than two axes are not supported; write their entries", among, "unsupported")
+    if isinstance(term, t.Filled) and sizes and not cx.claiming:
+        cx.facts.filled_length.learn(term.kind, sizes[0])
     if sizes or isinstance(entries, s.Scripts):
         wanted = shape(*(read_size(cx, size, dimension=True) for size in sizes)) if sizes else ()
         if not shapes.same_shape(cx, term, t.Filled("zeros", wanted)):

@@ -379,7 +379,8 @@ def _norm(cx: Context, brackets: s.Brackets, kind: s.Node | None) -> Term:
 
 
 def _is_tuple(node: s.Brackets) -> bool:
-    listed = isinstance(node.body, s.Listing) and len({sign.name for sign in node.body.separators} - {",", ";"}) == 0
+    signs = {sign.name for sign in node.body.separators} if isinstance(node.body, s.Listing) else set()
+    listed = signs in ({","}, {";"})
     return (
         listed
         and node.left + node.right in ("()", "[]")
@@ -393,6 +394,8 @@ def _bracketed(cx: Context, node: s.Brackets) -> Term:
         return read_tuple(cx, node)
     if pair in ("[]", "⟦⟧") and isinstance(body, s.Chain | s.Logic):
         return t.Indicator(cx.condition(body))
+    if pair == "⟨⟩" and isinstance(body, s.Listing) and [sign.name for sign in body.separators] == [",", ","]:
+        return read_tuple(cx, node)
     if pair == "⟨⟩" and len(items := items_of(body)) == 2:
         left, right = map(cx.read, items)
         if is_matrix(left):
@@ -415,12 +418,8 @@ def _bracketed(cx: Context, node: s.Brackets) -> Term:
 
 
 def _grouped(cx: Context, node: s.Brackets) -> Term:
-    """Square brackets and braces may do more than group, where there is nothing to group: [x], [xⁿ] and [A  B]."""
+    """Square brackets and braces may do more than group, where there is nothing to group: [x] and [xⁿ]."""
     body = node.body
-    spaced = isinstance(body, s.Product) and all(sign.name == " " for sign in body.operators)
-    blocks = Row.of(body).factors
-    if spaced and node.left == "[" and all(map(mention_of, blocks)) and cx.departs(conventions.BLOCK_ROW):
-        return read_matrix(cx, s.Matrix((blocks,), start=node.start, end=node.end))
     value = cx.read(body)
     lone = isinstance(body, s.Number) or mention_of(body)
     if not lone or shape_of(value) or cx.varying or not cx.departs(conventions.INTEGER_PART):

@@ -129,6 +129,7 @@ def read_tuple(cx: Context, node: s.Brackets, *, transposed: bool = False) -> Te
     if node.left == "[" and node.body.separators[0].name == "," and not is_dots(items[0]):
         first = cx.read(items[0])
         across |= is_matrix(first) or (is_column(first) and not cx.departs(conventions.CONCATENATION))
+    across = across or (not any(map(is_dots, items)) and cx.departs(conventions.ROW_TUPLE))
     direction: Literal["down", "across"] = "across" if across and node.body.separators[0].name == "," else "down"
     return stacked(cx, dotted_items(cx, items, direction), direction, node)
 

@@ -12,9 +12,8 @@ from ...memory import remembered
 from ...notation.chance import stem_of
 from ...notation.letters import FUNCTION_LETTERS, SPECIAL_FUNCTIONS, VARIABLE_LETTERS
 from ...notation.names import Mention, Name, is_index, items_of, literal_of, mention_of, mentions, spot
-from ...notation.outline import GOALS
 from ...notation.records import Head
-from ...notation.rows import Row, base_of, bound_letters, end_of_integral, extremum, is_derivative
+from ...notation.rows import GOALS, Row, base_of, bound_letters, end_of_integral, extremum, is_derivative
 from ..names.definitions import matching
 from ..names.summaries import is_summary
 from ..names.symbols import declaration, is_array

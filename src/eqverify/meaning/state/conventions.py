@@ -309,6 +309,13 @@ WIDE_ZERO = _row(
     "taking a plain 0 among blocks of zeros for a number",
     "taking a plain 0 for a block of zeros",
 )
+ROW_TUPLE = _row(
+    "row-tuple",
+    r"(a, b) (c, d)^T = ac + bd",
+    Mode.RESCUE,
+    "taking a list in brackets for a column",
+    "taking a list in brackets for a row, unless it is transposed",
+)
 CONCATENATION = _row(
     "concatenation",
     r"\mathbf{w}^T [\mathbf{h}, \mathbf{x}] = 1",
@@ -502,13 +509,6 @@ PAIR = _row(
     Mode.FALLBACK | Mode.RESCUE,
     "taking a pair in brackets for an array",
     "taking $(u, v)$ for an inner product, and $[A, B]$ for a commutator",
-)
-BLOCK_ROW = _row(
-    "block-row",
-    r"[\mathbf{a} \; \mathbf{b}]^T \mathbf{x} = \mathbf{y}",
-    Mode.FALLBACK | Mode.RESCUE,
-    "taking spaced letters in square brackets for a product",
-    "taking spaced letters in square brackets for a row of blocks",
 )
 INTEGER_PART = _row(
     "integer-part",

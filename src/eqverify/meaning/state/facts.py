@@ -163,6 +163,9 @@ class Facts:
         self.declares_plain_arrays = Flag(asked)
         self.has_cross_product = Flag(asked)
         """A column stands before ×, so the capital after it is no matrix."""
+        self.orders_matrices = Flag(asked)
+        self.filled_length: Table[str, s.Node] = Table(asked)
+        """What a given says of the length of **1** or **0**."""
         self.has_primed_array = Flag(asked)
         self.i_is_identity = Flag(asked)
         self.has_entries: Marks[Name] = Marks(asked)
@@ -173,7 +176,7 @@ class Facts:
         # Families and ranges
         self.family: Marks[Key] = Marks(asked)
         self.has_members: Marks[Key] = Marks(asked)
-        """It stands somewhere with indices in these places."""
+        """It stands somewhere with indices in these places, and not only with numbers."""
         self.general_member: Marks[tuple[str, tuple[Slot, ...]]] = Marks(asked)
         """A letter with a bracketed index that is no number, as W⁽ˡ⁾ has."""
         self.plainly_numbered: Marks[Key] = Marks(asked)

@@ -10,8 +10,8 @@ from ...core.printing import to_latex
 from ...core.shapes import dimensions, is_column, is_matrix, is_row, shape_of
 from ...core.sizes import whole
 from ...core.terms import ONE, ZERO, Symbol, Term
-from ...core.tree import free_symbols, fresh, substitute, walk
-from ...notation.letters import MATRIX_LETTERS, RANDOM_CAPITALS, VECTORS_IN_TEXT
+from ...core.tree import bare, free_symbols, fresh, substitute, walk
+from ...notation.letters import MATRIX_LETTERS, RANDOM_CAPITALS, TRAILING_VECTORS, VECTORS_IN_TEXT
 from ...notation.names import Name
 from . import conventions
 from .context import Clash, Context, Restart, Use
@@ -50,7 +50,7 @@ def clash(cx: Context, what: str, *terms: Term) -> Clash:
     loose = [one for one in symbols if one not in declared and not one.shape]
     if cx.facts.has_plain_arrays and any(one.name.isupper() or not all(map(shape_of, terms)) for one in loose):
         certain = False
-    if cx.facts.declares_plain_arrays and any(one.name in VECTORS_IN_TEXT for one in loose):
+    if cx.facts.declares_plain_arrays and any(one.name in VECTORS_IN_TEXT or one.family for one in loose):
         certain = False
     # A random capital is as often a vector as a matrix.
     if cx.averaging and any(one.name in RANDOM_CAPITALS and one not in declared for one in symbols):
@@ -197,11 +197,26 @@ def _is_written_plainly(cx: Context, array: Term) -> bool:
     return not isinstance(array, t.Filled) and (cx.prose or (bool(names) and not any(name.bold for name in names)))
 
 
+def _needs_column(cx: Context, first: Term, last: Term) -> bool:
+    if is_matrix(first):
+        return _is_written_plainly(cx, first)
+    return is_row(first) and not cx.prose and _variable_of_gradient(last) is not None
+
+
+def _variable_of_gradient(term: Term) -> Term | None:
+    match bare(term):
+        case t.Derivative(_, variable, "nabla") | t.At(t.Derivative(_, _, "nabla"), _, variable):
+            return variable
+    return None
+
+
 def notice_vector(cx: Context, term: Term) -> None:
     """Coefficients come first, so the w of Xw is a vector; and the e of Xᵀe is no constant."""
+    term = _variable_of_gradient(term) or term
     key = cx.run.key_of(term.symbol) if isinstance(term, t.Var) and term.symbol.domain == "real" else None
     key = (Name("e"), ()) if term == t.Const("e") else key
-    if key is None or shape_of(term) or key[0].letter not in VECTORS_IN_TEXT or cx.run.declared(key[0], "space"):
+    letters = VECTORS_IN_TEXT if cx.prose else TRAILING_VECTORS
+    if key is None or shape_of(term) or key[0].letter not in letters or cx.run.declared(key[0], "space"):
         return
     if key[0] in cx.facts.scalar:
         return
@@ -259,7 +274,7 @@ def multiply(cx: Context, factors: Sequence[Term]) -> Term:
     position = 0
     if any(map(is_matrix, factors)) or (len(factors) > 1 and is_column(factors[-1])):
         notice_identity(cx, factors)
-    if len(factors) > 1 and is_matrix(factors[-2]) and _is_written_plainly(cx, factors[-2]):
+    if len(factors) > 1 and _needs_column(cx, *factors[-2:]):
         notice_vector(cx, factors[-1])
     for place, factor in enumerate(factors):
         if not shape_of(factor):

@@ -225,7 +225,7 @@ def at_all_values(cx: Context, given: Term) -> Term:
             cx.facts.vague_variable.add(stem)  # no positive joint density keeps variables equal
     match stated:
         case t.Rel("=", left, right) if isinstance(bare(left), c.Density) and not free_symbols(right):
-            for one in (one for one in outcomes_of(bare(left)) if free_symbols(one.value)):
+            for one in (one for one in outcomes_of(bare(left)) if one.spelling and free_symbols(one.value)):
                 cx.facts.vague_variable.add(one.stem)  # P(X = k) = 1/6 may be meant of every k
             return given
     free, parts = free_symbols(given), list(walk(stated))
