@@ -99,8 +99,9 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed], def
     for found, parameters in surveys:
         for name in found.names:
             cx.facts.mentioned.add(name)
-        if (_E, 1) in found.entries and any(one.name == _E for one, _ in (*found.arrays, *found.neighbours)):
-            cx.facts.variable.add(_E)  # ‖e‖² = Σ eᵢ²
+        errors = [one for one, _ in (*found.arrays, *found.neighbours) if one.name == _E]
+        if errors and ((_E, 1) in found.entries or (not cx.prose and any(one.simple for one in errors))):
+            cx.facts.variable.add(_E)  # ‖e‖² and pᵀe
         for name in () if cx.prose or found.linear else found.primed:
             if name not in cx.scope.definitions and not is_declared(cx, Mention(name)):
                 cx.facts.usual_call.learn(spot(Mention(name)), Head(Mention(name), (s.Letter("x"),)))

@@ -10,6 +10,7 @@ from ...core import terms as t
 from ...core.functions import apply
 from ...core.shapes import is_matrix, shape_of
 from ...core.terms import ONE, TWO, Term
+from ...core.tree import free_symbols
 from ...latex import syntax as s
 from ...notation.letters import CONSTANT_CAPITALS, COUNT_LETTERS, SPECIAL_FUNCTIONS, SPECTRAL_FUNCTIONS
 from ...notation.names import Mention, Name, is_index, is_usual_index, literal_of, mention_of, mentions
@@ -158,8 +159,10 @@ def imaginary_j(cx: Context) -> Term | None:
 
 
 def unit_impulse(cx: Context, mention: Mention, indices: tuple[Term, ...]) -> Term | None:
-    """δₙ₋ₖ, under the convention of signal processing."""
+    """δₙ₋ₖ, under the convention of signal processing. A δₜ or a δⱼ is an error that is passed on."""
     if mention.key != (_SMALL_DELTA, ("_",)) or not _is_free(cx, mention.name):
+        return None
+    if any(symbol.name in ("t", "i", "j", "l") for symbol in free_symbols(indices[0])):
         return None
     return t.Delta(indices[0], t.ZERO) if _follows(cx, mention.name, "the unit impulse") else None
 

@@ -9,7 +9,7 @@ from ....core import terms as t
 from ....core.laws import LAWS
 from ....core.shapes import dimensions, is_column, is_matrix, shape_of
 from ....core.terms import ONE, TWO, Term
-from ....core.tree import free_symbols
+from ....core.tree import for_all, free_symbols
 from ....latex import syntax as s
 from ....notation.chance import NamedLaw, law_of, stem_of
 from ....notation.names import Mention, Name, mention_of, mentions
@@ -122,6 +122,11 @@ def fitted(cx: Context, found: NamedLaw, point: Term, parameters: tuple[Term, ..
 def read_pdf(cx: Context, found: NamedLaw, node: s.Node) -> c.Pdf:
     parameters = parameters_of(cx, found, node)
     point = point_of(cx, found.law.name, node)
+    spread = parameters[-1]
+    if isinstance(spread, t.Var) and is_matrix(spread) and spread.symbol not in cx.bound and not cx.prose:
+        overs = spread.symbol.family
+        member = t.Var(spread.symbol, tuple(t.Var(over.symbol) for over in overs))
+        cx.run.implied[for_all(overs, t.Definite(member))] = None  # it is a covariance
     return c.Pdf(found.law.name, point, fitted(cx, found, point, parameters))
 
 
