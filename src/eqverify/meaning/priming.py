@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..latex import syntax as s
 from ..notation.chance import law_of
-from ..notation.letters import COST_LETTERS, DESCRIBING_LETTERS, SIZE_LETTERS
+from ..notation.letters import COST_LETTERS, DESCRIBING_LETTERS, QUANTITY_LETTERS, SIZE_LETTERS
 from ..notation.names import Key, Mention, Name, items_of, mention_of, mentions, simple_name, spot
 from ..notation.records import Definition, Head
 from ..notation.scope import Entry, Scope
@@ -127,6 +127,7 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed], def
             if not own and _may_be_array(cx, mention) and (not power or cx.departs(conventions.COUNTING_T)):
                 _take_for_array(cx, mention.key)
     if not cx.prose:
+        _summed_indices(cx, surveys)
         _acting(cx, surveys)
         _wholes(cx, surveys)
         _possible_arrays(cx, surveys)
@@ -196,6 +197,13 @@ def _without(arrays: list[tuple[Mention, bool]], mention: Mention) -> list[tuple
     """Less one of its occurrences."""
     place = next((place for place, (one, _) in enumerate(arrays) if one == mention), len(arrays))
     return [*arrays[:place], *arrays[place + 1 :]]
+
+
+def _summed_indices(cx: Context, surveys: Sequence[Surveyed]) -> None:
+    """A letter that is summed over, and is only ever a subscript, is an index in the givens too: Var(T_b) = σ²."""
+    summed = {name for found, _ in surveys for name in found.summed if name.letter not in QUANTITY_LETTERS}
+    for name in summed.difference(*(found.alone for found, _ in surveys)) if cx.run.scope.givens else ():
+        cx.facts.index.add(Mention(name).key)
 
 
 def _acting(cx: Context, surveys: Sequence[Surveyed]) -> None:

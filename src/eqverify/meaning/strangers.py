@@ -34,6 +34,7 @@ from .subjects import (
     is_called,
     is_decorated,
     may_operate,
+    meant_by_givens,
     unused_names,
     unused_summaries,
 )
@@ -46,8 +47,9 @@ def strangers(cx: Context, statement: Term, nodes: Sequence[s.Node]) -> tuple[st
     claim, unused = _with_sides(statement), unused_names(cx, nodes)
     symbols = (*_one_sided(cx, claim, unused), *described(cx, claim, nodes))
     names = (cx.run.written[one].shown() for one in symbols if not _is_explained(cx, one))
+    meant = (cx.run.written[one].shown() for one in meant_by_givens(cx, claim))
     of_chance = (*_densities(cx, claim), *doubtful_distributions(cx, claim), *unused_summaries(claim, unused))
-    return tuple(dict.fromkeys((*names, *of_chance)))
+    return tuple(dict.fromkeys((*names, *meant, *of_chance)))
 
 
 def _one_sided(cx: Context, claim: t.Rel, unused: set[Name]) -> Iterator[Symbol]:

@@ -134,6 +134,20 @@ def _may_be_mean(name: Name, symbol: Symbol, claim: Term) -> bool:
     return any(isinstance(part, t.Big) and symbol in free_symbols(part) for part in walk(claim))
 
 
+def meant_by_givens(cx: Context, claim: Term) -> list[Symbol]:
+    """The symbols that no given restricts, though one restricts a namesake that the claim lacks: y for the yᵢ."""
+
+    def letter(symbol: Symbol) -> tuple[str, tuple[str, ...]]:
+        return cx.run.written[symbol].name.letter.lower(), cx.run.written[symbol].name.accents
+
+    own, given = (
+        [one for one in free_symbols(term) if one in cx.run.written and one.domain == "real"]
+        for term in (claim, t.And(tuple(cx.run.givens)))
+    )
+    idle = {letter(one) for one in given if one not in own}
+    return [one for one in own if one not in given and letter(one) in idle]
+
+
 def unused_names(cx: Context, nodes: Sequence[s.Node]) -> set[Name]:
     """Those of the givens and definitions that no name ties to the claim."""
     givens = ({*survey(one.node).names} for one in cx.run.scope.givens.values())

@@ -32,6 +32,7 @@ from .names import (
     simple_name,
     unbracketed,
 )
+from .rows import bound_letters
 
 _T, _SMALL_T = Name("T"), Name("t")
 _RANGING = tuple(map(s.Mark, ("sum", "prod", "int")))
@@ -78,6 +79,7 @@ class Survey:
     indexed: dict[Key, None] = field(default_factory=dict)
     general: set[Key] = field(default_factory=set)
     """Those of them with an index that is no number."""
+    summed: set[Name] = field(default_factory=set)
     limits: list[Mention] = field(default_factory=list)
     """Upper limits that are surely sizes: n, or m_B, whose subscript is no index."""
     varied: set[Name] = field(default_factory=set)
@@ -136,6 +138,8 @@ def _visit(node: s.Node, found: Survey, outside: bool) -> None:
     elif isinstance(node, s.Scripts) and node.sup in _LETTER_TRANSPOSES and node.base not in _RANGING:
         operands = _operands(node.base)
         found.lettered += operands if any(one.name.capital for one in operands) else ()
+    if isinstance(node, s.Scripts) and node.base in _RANGING[:2]:
+        found.summed |= bound_letters(node)
     if isinstance(node, s.Scripts) and node.sub and getattr(node.base, "name", "") == "E":
         found.variables += [(None, stem) for stem in drawn_stems(node.sub)]
     found.may_count_bits |= _may_count_bits(node)
