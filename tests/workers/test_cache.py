@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from eqverify.catalogue import parse
+from eqverify.core import recall
 from eqverify.document.finding import find_steps
 from eqverify.options import Options
 from eqverify.results import Check, Counterexample, Result
@@ -137,6 +138,7 @@ def test_a_step_whose_premise_is_edited_recalls_its_work_and_ends_at_the_same_pl
         return answer(find_steps(str(tmp_path / "notes.md"))[-1].step, Options(600, steps=False))
 
     monkeypatch.setattr(clock, "_WORK_IN_A_SECOND", work)
+    monkeypatch.setattr(recall, "WORTH_A_NOTE", 0)
     monkeypatch.setattr(stages, "_current", stages.Schedule())
     kept, edited = {}, DEPENDENT.replace("+ 0", "- 0")
     expected = answered(edited, None)
