@@ -1,6 +1,6 @@
 """Time whole `verify` processes against the unit `python -c "import sympy"`, side by side in one run.
 
-usage: python -m benchmarks.speed [--rounds N] [--only WORDS] [--paper MAIN.tex]
+usage: python -m benchmarks.speed [--rounds N] [--only WORDS]... [--paper MAIN.tex]
 
 A run is cold, with an empty cache, unless it is called warm. With a paper, each round plants another sign slip in it,
 and times `verify doc` again and the language server's diagnostic. Memory is the peak total of a process and its
@@ -136,13 +136,16 @@ def paper_costs(paper, rounds, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rounds", type=int, default=5, help="runs of each short command; the median counts")
-    parser.add_argument("--only", default="", help="measure only the commands whose name holds this")
+    parser.add_argument(
+        "--only", action="append", help="measure only the commands whose name holds this; may be repeated"
+    )
     parser.add_argument("--paper", type=Path, help="the main file of a paper")
     request = parser.parse_args()
     # Installing compiles a package, as it did SymPy; a checkout may never have been compiled.
     compileall.compile_dir(Path(eqverify.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
-        work = [item for item in workloads(Path(folder)) if item[0] == "unit" or request.only in item[0]]
+        wanted = ["unit", *(request.only or [""])]
+        work = [item for item in workloads(Path(folder)) if any(words in item[0] for words in wanted)]
         costs = {name: [] for name, _, _ in work}
         warm = str(Path(folder, "warm"))
         if WARM in costs:
