@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..latex import syntax as s
 from ..notation.chance import law_of
-from ..notation.letters import COST_LETTERS, DESCRIBING_LETTERS, QUANTITY_LETTERS, SIZE_LETTERS
+from ..notation.letters import COST_LETTERS, DESCRIBING_LETTERS, SIZE_LETTERS
 from ..notation.names import Key, Mention, Name, items_of, mention_of, mentions, simple_name, spot
 from ..notation.records import Definition, Head
 from ..notation.scope import Entry, Scope
@@ -201,7 +201,7 @@ def _without(arrays: list[tuple[Mention, bool]], mention: Mention) -> list[tuple
 
 def _summed_indices(cx: Context, surveys: Sequence[Surveyed]) -> None:
     """A letter that is summed over, and is only ever a subscript, is an index in the givens too: Var(T_b) = σ²."""
-    summed = {name for found, _ in surveys for name in found.summed if name.letter not in QUANTITY_LETTERS}
+    summed = {name for found, _ in surveys for name in found.summed}
     for name in summed.difference(*(found.alone for found, _ in surveys)) if cx.run.scope.givens else ():
         cx.facts.index.add(Mention(name).key)
 

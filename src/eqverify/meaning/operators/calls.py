@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from ...core import terms as t
 from ...core.functions import FUNCTIONS, apply
@@ -84,9 +85,7 @@ def _is_convolution(body: s.Product, brackets: s.Brackets) -> bool:
 
 def read_composition(cx: Context, row: Row, place: int) -> tuple[Term, int] | None:
     """(f ∘ g)(x), and its derivatives."""
-    factor, brackets = row.factors[place], row.brackets(place + 1)
-    primes = factor.primes if isinstance(factor, s.Scripts) and not factor.sub and not factor.sup else 0
-    group = factor.base if primes and isinstance(factor, s.Scripts) else factor
+    (group, primes), brackets = _unprimed(row.factors[place]), row.brackets(place + 1)
     body = group.body if isinstance(group, s.Brackets) and group.left == "(" else None
     if brackets and isinstance(body, s.Product) and _is_convolution(body, brackets):
         return opaque(cx, row.part(place, place + 2)), place + 2
@@ -111,32 +110,44 @@ def read_composition(cx: Context, row: Row, place: int) -> tuple[Term, int] | No
 
 
 def read_combination(cx: Context, row: Row, place: int) -> tuple[Term, int] | None:
-    """(f + g)(x) and (αf)(x): each function in the first brackets takes the argument."""
-    group, brackets = row.factors[place], row.brackets(place + 1)
+    """(f + g)(x), (αf)(x) and (f/g)′(x): each function in the first brackets takes the argument."""
+    (group, primes), brackets = _unprimed(row.factors[place]), row.brackets(place + 1)
     if not isinstance(group, s.Brackets) or group.left != "(" or brackets is None or brackets.left != "(":
         return None
+    whole, lone = row.part(place, place + 2), isinstance(brackets.body, s.Letter | s.Number)
 
     def is_function(node: s.Node) -> bool:
         mention = mention_of(node)
         if mention is None or mention.power or mention.name.letter not in ("f", "g", "h"):
             return False
         known = declaration(cx, mention, "function") or mention.key in cx.facts.function
+        known = known or (lone and mention.name.bare and not cx.prose and not declaration(cx, mention, "space"))
         return bool(known or matching(cx, Head(mention, items_of(brackets.body))))
 
-    terms = group.body.terms if isinstance(group.body, s.Sum) else (group.body,)
-    rows = [Row.of(term) for term in terms]
-    if not all(is_function(one.factors[-1]) for one in rows) or (isinstance(brackets.body, s.Sum) and len(terms) > 1):
-        return None
-    if any(sign.name == "circ" for one in rows for sign in one.signs):
-        return None
-
-    def applied(node: s.Node) -> s.Node | None:
-        if is_function(node):
-            return s.Brackets("(", product([node, brackets]), ")", start=node.start, end=node.end)
+    def applied(argument: s.Node, node: s.Node) -> s.Node | None:
+        if is_function(node) and (mention := mention_of(node)):
+            cx.facts.surely_called.add(mention.key)
+            return s.Brackets("(", product([node, argument]), ")", start=node.start, end=node.end)
         return node if mention_of(node) or isinstance(node, s.Brackets) else None
 
-    term = cx.read(s.transform(group.body, applied))
-    return cx.read(peel(row.factors[place + 1])[1](_known(term, row.part(place, place + 2)))), place + 2
+    def at(point: Term, inner: Context) -> Term:
+        return inner.read(s.transform(group.body, partial(applied, replace(brackets, body=_known(point, whole)))))
+
+    rows = [Row.of(term) for term in (group.body.terms if isinstance(group.body, s.Sum) else (group.body,))]
+    lasts = (getattr(one.factors[-1], "denominator", one.factors[-1]) for one in rows)
+    composed = any(sign.name == "circ" for one in rows for sign in one.signs)
+    if composed or not all(map(is_function, lasts)) or (isinstance(brackets.body, s.Sum) and rows[1:]):
+        return (opaque(cx, whole), place + 2) if lone and primes and not cx.prose else None
+    if primes:
+        term = read_primed(cx, at, primes, whole, brackets.body)
+    else:
+        term = cx.read(s.transform(group.body, partial(applied, brackets)))
+    return cx.read(peel(row.factors[place + 1])[1](_known(term, whole))), place + 2
+
+
+def _unprimed(factor: s.Node) -> tuple[s.Node, int]:
+    primed = isinstance(factor, s.Scripts) and not factor.sub and not factor.sup
+    return (factor.base, factor.primes) if primed and isinstance(factor, s.Scripts) else (factor, 0)
 
 
 def _called(cx: Context, head: Head, node: s.Node) -> Term:

@@ -83,6 +83,7 @@ def read_operator(cx: Context, operator: s.Node, operand: s.Node, whole: s.Node)
     if base_of(operator) == s.Letter("D") and is_column(term) and not getattr(operator, "sub", None):
         return t.Transpose(term)  # Df is the Jacobian, which for one output is a row
     second = base_of(operator) == s.Mark("nabla") and _order(operator) == 2 and is_matrix(term)
+    second = second and not getattr(operator, "sub", None)
     return (
         apply("trace", term) if second and not cx.facts.orders_matrices and cx.departs(conventions.LAPLACIAN) else term
     )

@@ -346,6 +346,9 @@ def relate(cx: Context, operator: str, left: Term, right: Term) -> t.Rel:
     for side, other in () if ordered or cx.prose else ((left, right), (right, left)):
         if is_column(side) and _is_written_plainly(cx, side):
             notice_vector(cx, other)
+        key = cx.run.key_of(other.symbol) if isinstance(other, t.Var) and isinstance(side, t.Matrix) else None
+        if key and shape_of(side) and not cx.claiming and not cx.run.declared(key[0], "space"):
+            cx.facts.array.add(key)  # a given writes out its entries
     if shape_of(left) and not shape_of(right) and (ordered or right == ZERO):
         right = filled(right, shape_of(left))
     elif shape_of(right) and not shape_of(left) and (ordered or left == ZERO):
