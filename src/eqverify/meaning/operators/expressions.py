@@ -393,7 +393,7 @@ def _bracketed(cx: Context, node: s.Brackets) -> Term:
     if _is_tuple(node):
         return read_tuple(cx, node)
     if pair in ("[]", "⟦⟧") and isinstance(body, s.Chain | s.Logic):
-        return t.Indicator(cx.condition(body))
+        return shapes.indicator(cx.condition(body))
     if pair == "⟨⟩" and isinstance(body, s.Listing) and [sign.name for sign in body.separators] == [",", ","]:
         return read_tuple(cx, node)
     if pair == "⟨⟩" and len(items := items_of(body)) == 2:

@@ -138,7 +138,7 @@ def _item(cx: Context, row: Row, place: int) -> tuple[Term, int]:
         inside = factor.sub if isinstance(factor, s.Scripts) and factor.sub else row.factors[place + 1]
         body = inside.body if isinstance(inside, s.Brackets) else inside
         tests = tuple(map(cx.condition, items_of(body)))
-        return t.Indicator(tests[0] if len(tests) == 1 else t.And(tests)), end
+        return shapes.indicator(tests[0] if len(tests) == 1 else t.And(tests)), end
     if end == place + 1:
         raise cx.error(f"${spell(factor)}$ has nothing to act on", factor)
     operand = row.part(place + 1, end)

@@ -466,3 +466,13 @@ def use_axis(cx: Context, index: Term, length: Term, first: int = 1) -> None:
         cx.run.default_sizes.append((length, shifted(span[1], 1 - first)))
     elif (literal := whole(index)) is not None:
         cx.run.entries.append((length, literal + 1 - first))
+
+
+def indicator(test: Term) -> Term:
+    """That of z > 0 is a mask, if z is an array."""
+    if not isinstance(test, t.Rel) or test.operator in ("=", "!=") or not shape_of(test.left):
+        return t.Indicator(test)
+    difference = (
+        test.left if isinstance(test.right, t.Filled) and test.right.kind == "zeros" else t.minus(test.left, test.right)
+    )
+    return each_entry(t.Indicator(t.Rel(test.operator, t.Var(ENTRY), ZERO)), {ENTRY: difference})

@@ -196,8 +196,9 @@ def _over_variables(cx: Context, body: Term, given: Sequence[Variable], under: M
     known += tuple(one for one in _parameters_in(body, members) if one not in known)
     own: dict[t.Var, c.Outcome] = {}
     for member, key in zip(members, keys, strict=True):
-        name = named(cx, Mention(key[0]))[0]
-        outcome = c.Outcome(stem_of_symbol(cx, member.symbol) or "", name, member.indices, member)
+        # X₂ is a name of its own as a symbol, and a member of a sequence as a variable.
+        name, indices = named(cx, Mention(key[0]) if member.indices else cx.run.written[member.symbol].plain)
+        outcome = c.Outcome(stem_of_symbol(cx, member.symbol) or "", name, member.indices or indices, member)
         if fixed := next((one for one in known if one.parts()[:3] == outcome.parts()[:3] and not one.last), None):
             body = _with_value(body, member, fixed.value)
         else:
