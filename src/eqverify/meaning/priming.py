@@ -11,6 +11,7 @@ from ..notation.letters import COST_LETTERS, DESCRIBING_LETTERS, SIZE_LETTERS
 from ..notation.names import Key, Mention, Name, items_of, mention_of, mentions, simple_name, spot
 from ..notation.records import Definition, Head
 from ..notation.scope import Entry, Scope
+from ..notation.stepping import is_label
 from ..notation.survey import Survey, survey
 from .names.quotations import find_entry, quoted
 from .names.symbols import declaration, is_array, is_declared
@@ -87,6 +88,9 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed], def
         cx.facts.may_count_bits.set()
     for head in (one.head for one in definitions if one.head.mention.indices and not one.literal()):
         cx.facts.has_members.add(head.mention.key)
+    for one in definitions:
+        if one.head.mention.key in survey(one.body).general and is_label(one):
+            cx.facts.label.add(spot(one.head.mention))
     number_t = _superscript_letters(cx, surveys, len(nodes))
     declared = any(one.sizes or one.kind != "space" for group in run.scope.declarations.values() for one in group)
     scalars = not declared and not any(found.linear for found, _ in surveys)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..latex import syntax as s
 from ..memory import remembered
-from .names import Mention, is_index, items_of, literal_of, mention_of, mentions, offset_of
+from .names import Mention, is_index, is_usual_index, items_of, literal_of, mention_of, mentions, offset_of, simple_name
 from .records import Definition, Head
 
 
@@ -33,6 +33,15 @@ def fixed_members(definition: Definition) -> frozenset[Mention]:
     return frozenset(one for one in members if all(literal_of(index) is not None for index in one.indices))
 
 
+def is_label(definition: Definition) -> bool:
+    """Whether its subscript only names it, as in Rₚ = Σ wᵢRᵢ: the letter is no usual index, and the body lacks it."""
+    own = definition.head.mention
+    letter = simple_name(own.below[0]) if len(own.indices) == len(own.below) == 1 else None
+    if letter is None or is_usual_index(own.below[0]):
+        return False
+    return all(one.name != letter for node in (definition.body, *definition.guards) for one in mentions(node))
+
+
 def is_stepping(definition: Definition) -> bool:
     own = definition.head
     if definition.literal():
@@ -40,6 +49,8 @@ def is_stepping(definition: Definition) -> bool:
     if any((found := offset_of(place)) and found[1] for place in places_of(own)):
         return True
     letters = {found[0] for place in places_of(own) if (found := offset_of(place))}
+    if is_label(definition):
+        return False
     for head in heads_in(definition.body):
         same = head.mention.key == own.mention.key and head.arity == own.arity
         other = head.mention.indices != own.mention.indices and head.mention.plain not in fixed_members(definition)
