@@ -25,6 +25,7 @@ from ..notation.letters import (
     VECTOR_LETTERS,
 )
 from ..notation.names import Name, mentions
+from ..notation.rows import Row
 from ..notation.survey import survey
 from .capitals import undeclared_capitals
 from .state.context import Context
@@ -111,8 +112,10 @@ def strangers_in_clash(cx: Context, nodes: Sequence[s.Node]) -> tuple[str, ...]:
     labels = {name for node in nodes for name in survey(node).subscripts if name.capital}  # the B of [v]_B
     marked = [one for one in once if _is_marked(cx, one) or cx.run.written[one].name in labels]
     marked += [one for one in cx.run.written if may_operate(cx, one, nodes)]
-    if any(map(_may_have_blocks, (part for node in nodes for part in s.walk(node)))):
-        marked += undeclared_capitals(cx, t.Add(tuple(map(t.Var, cx.run.written))), ())
+    rows = (Row.of(part) for node in nodes for part in s.walk(node))
+    beside = {one.name for row in rows if any(map(_may_have_blocks, row.factors)) for one in mentions(row.part(0))}
+    capitals = undeclared_capitals(cx, t.Add(tuple(map(t.Var, cx.run.written))), ())
+    marked += [one for one in capitals if cx.run.written[one].name in beside]
     return tuple(cx.run.written[one].shown() for one in marked if not _is_explained(cx, one))
 
 
