@@ -78,6 +78,11 @@ def test_a_theorem_is_held_to_the_end_of_its_proof(last):
     assert not holds(last(text % r"2 \sqrt{T}", 0))
 
 
+def test_a_proof_does_not_rest_on_what_its_theorem_says_exists(last):
+    lemma = r"\begin{lemma} There is a $C$ such that \[ R(T) \le C T \] and \[ S(T) \le C \] \end{lemma}"
+    assert not holds(last(lemma + r"\begin{proof} So \[ R(T) \le C T \] \end{proof}"))
+
+
 def test_a_display_that_another_section_shows_again_must_be_the_same(last):
     text = r"\[ \mathcal{D}(P \| Q) + R = \inf_S \mathcal{D}(S \| Q) \] \section{Proofs} Recall \[ %s \]"
     assert last(text % r"\mathcal{D}(P \| Q) + R = \inf_S \mathcal{D}(S \| Q)") == ["proved"]

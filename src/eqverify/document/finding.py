@@ -21,7 +21,7 @@ from ..notation.outline import Part
 from ..notation.roles import Judged, assign_roles
 from ..results import Result, Role, Source
 from ..steps import FULL_EFFORT, Answer, Bearing, Doubt, Kind, Premise, Step
-from ..verdict.steps.facts import Fact, fact_of, kind_of, letters_in, role_of, scope_of, stated_fact
+from ..verdict.steps.facts import MEANINGS, Fact, fact_of, kind_of, letters_in, role_of, scope_of, stated_fact
 from ..verdict.steps.implied import zero_origins
 from ..verdict.steps.likeness import labels, look, size
 from ..verdict.steps.lints import discords, topics_in
@@ -324,5 +324,9 @@ def _proves(line: Passage, statement: Passage) -> bool:
 
 
 def _is_to_be_proved(stated: Stated, passage: Passage) -> bool:
+    """A theorem may assert several displays, beside those that it assumes or defines."""
     own = stated.passage
-    return own is not None and own.concludes and _proves(passage, own)
+    if own is None or not _proves(passage, own):
+        return False
+    shown = own.formula.display and own.stance != "posed" and own.cue != "changes"
+    return own.concludes or (shown and stated.fact.kind not in MEANINGS)

@@ -68,6 +68,8 @@ _POSING = re.compile(
     r"|find (?:all|every|each|an?|the))\b|假设|满足|如果|若",
     re.IGNORECASE,
 )
+_EXISTING = re.compile(r"\bthere (?:exists?|is|are)\b", re.IGNORECASE)
+"""What follows "there is a c such that" is asserted."""
 _LOOSENING = re.compile(
     r"\b(?:up to (?:an? )?(?:\w+ )?(?:constants?|factors?)|ignoring|dropping|neglecting|omitting|to first order"
     rf"|for (?:very |sufficiently )?(?:large|small) {SLOT}|idempotent"
@@ -196,5 +198,6 @@ def _stance(lead: str) -> Stance:
         return "asserted"
     if any(not NUMBERED.search(lead, cue.end()) for cue in _LOOSENING.finditer(lead)):
         return "posed"
-    cues = list(_POSING.finditer(lead))
+    exists = _EXISTING.search(lead)
+    cues = [cue for cue in _POSING.finditer(lead) if not (exists and cue[0] == "such that")]
     return "posed" if cues and not _CONCLUDING.search(lead, cues[-1].end()) else "plain"
