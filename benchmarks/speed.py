@@ -136,9 +136,7 @@ def paper_costs(paper, rounds, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rounds", type=int, default=5, help="runs of each short command; the median counts")
-    parser.add_argument(
-        "--only", action="append", help="measure only the commands whose name holds this; may be repeated"
-    )
+    parser.add_argument("--only", action="append", help="measure only the commands whose name holds one of these")
     parser.add_argument("--paper", type=Path, help="the main file of a paper")
     request = parser.parse_args()
     # Installing compiles a package, as it did SymPy; a checkout may never have been compiled.
