@@ -7,14 +7,14 @@ get the same symbols for the same operands, and the engine is left with a small 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, islice, product
 
 from ...core.functions import SPELLINGS
 from ...latex import syntax as s
+from ...memory import kept, remembered
 from ...notation.names import Known, items_of, mention_of, unbracketed
 from ...notation.outline import Part
-from ...record import record
+from ...record import record, replace
 from .abstracting import Abstraction
 from .facts import Fact
 from .likeness import BESIDE, EQUALS, ZERO, labels, look, row_of, size
@@ -31,6 +31,7 @@ _MOST_HYPOTHESES = 7
 _MOST_BRIDGES = 3
 _LONGEST_DETOUR = 2
 _TIME = s.Letter("t")
+_CONSTANTS = (s.Letter("e"), s.Letter(r"\pi"))
 _LONGEST = 90
 
 _EVIDENT = Fact("condition", ZERO, frozenset(), Part(ZERO, ""))
@@ -48,7 +49,7 @@ class _Relation:
     sign: s.Operator
     right: s.Node
 
-    @property
+    @kept
     def names(self) -> frozenset[str]:
         return _names(self.left) | _names(self.right)
 
@@ -63,12 +64,12 @@ class _Relation:
         return self.fact.as_hypothesis(self.left, self.right, self.sign)
 
 
+@remembered
 def _names(side: s.Node) -> frozenset[str]:
     """Of a side that has been abstracted."""
     atoms = (one for one in s.walk(side) if isinstance(one, Known | s.Letter | s.Word))
-    constants = (s.Letter("e"), s.Letter(r"\pi"))
     return frozenset(
-        look(one) for one in atoms if one not in constants and getattr(one, "text", "").lower() not in SPELLINGS
+        look(one) for one in atoms if one not in _CONSTANTS and getattr(one, "text", "").lower() not in SPELLINGS
     )
 
 

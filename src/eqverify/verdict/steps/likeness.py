@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields, replace
+from operator import is_
 from typing import Any
 
 from ...core.printing import to_latex
@@ -85,18 +86,21 @@ def labels(node: s.Node) -> frozenset[str]:
 
 def mapped(node: s.Node, change: Callable[[s.Node], s.Node]) -> s.Node:
     """The node with each child changed; the very same node if none is, so that what is known of it stays known."""
-
-    def visit(value: Any) -> Any:
-        if isinstance(value, tuple):
-            parts = tuple(map(visit, value))
-            return value if all(a is b for a, b in zip(parts, value, strict=True)) else parts
-        return change(value) if isinstance(value, s.Node) else value
-
-    old = {name: getattr(node, name) for name in _fields_of(node)}
-    new = {name: visit(value) for name, value in old.items()}
-    if all(new[name] is value for name, value in old.items()):
+    if not s.children(node):
         return node
-    return _flat(type(node)(**new, start=node.start, end=node.end))
+    old = tuple([getattr(node, name) for name in _fields_of(node)])
+    new = _changed(old, change)
+    if new is old:
+        return node
+    return _flat(type(node)(**dict(zip(_fields_of(node), new, strict=True)), start=node.start, end=node.end))
+
+
+def _changed(values: tuple[Any, ...], change: Callable[[s.Node], s.Node]) -> tuple[Any, ...]:
+    parts = [
+        change(one) if isinstance(one, s.Node) else _changed(one, change) if isinstance(one, tuple) else one
+        for one in values
+    ]
+    return values if all(map(is_, parts, values)) else tuple(parts)
 
 
 def _flat(node: s.Node) -> s.Node:

@@ -96,7 +96,7 @@ class Inquiry:
         facts = [fact for place, fact in enumerate(facts) if not any(_replaces(one, fact) for one in facts[:place])]
         facts.sort(key=lambda fact: fact.bearing not in ("directive", "cited", "proof"))
         rules = [rule for fact in facts for rule in rules_of(fact) if look(rule.old) not in kept]
-        direct = [rule for rule in rules if self._used([rule])][:_MOST_RULES]
+        direct = list(islice((rule for rule in rules if self._used([rule])), _MOST_RULES))
         together = [rule for rule in rules if look(rule.old) == look(rule.fact.equalities[0][0])]  # type: ignore[union-attr]
         together += [rule for rule in direct if rule not in together and not rule.backward]
         defining = self._used([rule for rule in together if rule.fact and rule.fact.kind in MEANINGS])
