@@ -100,6 +100,11 @@ def test_a_lemma_keeps_its_letters_to_itself(last):
     assert not holds(last(text))
 
 
+def test_a_proof_s_condition_on_a_variable_defines_nothing(last):
+    text = r"Let $\bm b \in \mathbb{R}^n$. \begin{lemma} It is so. \end{lemma} \begin{proof} Here $\bm b = \bm c$."
+    assert not holds(last(text + r"\end{proof} \section{Later} So \[ z = \|\bm b - \bm c\| + y = y \cdot 1 \]"))
+
+
 def test_only_what_one_side_has_is_unfolded(last):
     text = r"Let $s = \lambda / 2$. \section{Next} Let $d = s + 1$ and $e_1 = d^2$. So \[ \frac{e_1}{d} = s + 1 \]"
     assert holds(last(text))

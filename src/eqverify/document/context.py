@@ -36,12 +36,6 @@ class Stated:
     """None for a directive."""
     order: int = 0
 
-    @property
-    def is_hypothesis(self) -> bool:
-        """In a theorem or a proof, "suppose that B = Cᵀ" does not say what B is anywhere else."""
-        own = self.passage
-        return own is not None and own.stance == "posed" and own.setting in ("statement", "proof")
-
     def has_ended(self, passage: Passage | None) -> bool:
         """What a theorem or its proof says of a plain small letter, or of a variable's law, is for that theorem."""
         own, fact = self.passage, self.fact
@@ -79,15 +73,24 @@ class Context:
 
     def learn(self, stated: Stated) -> None:
         fact = stated.fact
+        lasting = fact.kind in MEANINGS and not self._is_hypothesis(stated)
         for letter in _filed_under(fact):
             if stated.passage is None:
                 self._ordered[letter] = [*self._ordered[letter][-4 * _REMEMBERED :], stated]
                 continue
-            lasting = fact.kind in MEANINGS and not (fact.kind == "abbreviation" and stated.is_hypothesis)
             for table in (self._declarations, self._meanings) if lasting else (self._others,):
                 table[letter] = [old for old in table[letter] if not _supersedes(stated, old)]
             table = self._others if not lasting else self._declarations if fact.is_descriptive else self._meanings
             table[letter] = [*table[letter][1 - _REMEMBERED :], stated]
+
+    def _is_hypothesis(self, stated: Stated) -> bool:
+        """In a theorem or a proof, B = Cᵀ defines nothing if it is supposed, or if B has been a variable before."""
+        own, fact = stated.passage, stated.fact
+        if own is None or fact.kind != "abbreviation" or own.setting not in ("statement", "proof"):
+            return False
+        declared = (one for letter in _filed_under(fact) for one in self._declarations.get(letter, ()))
+        before = (one for one in declared if one.bearing(own) == "far")
+        return own.stance == "posed" or any(fact.subjects <= one.fact.subjects for one in before)
 
     def forget(self, names: Iterable[Name]) -> None:
         self._forgotten |= dict.fromkeys(names, next(self._count))

@@ -13,7 +13,7 @@ from ..policy import Decision
 from ..readings import Ruling
 from .slips import Slip
 from .support import Inquiry
-from .suspicion import hidden_dependence, relation, vocabulary
+from .suspicion import hidden_dependence, is_untied, relation, vocabulary
 from .trial import Question, Route, Trial
 
 _OBSTRUCTED = ("opaque-notation", "no-point", "unknown-shapes")
@@ -98,6 +98,8 @@ def _impression(trial: Trial, question: Question, route: Route) -> Outcome:
         message = f"no formula says how ${body}$ depends on ${variable}$"
         return outcome.undecided("unknown-dependence", message, rf"declare {body} \text{{ depends on }} {variable}")
     decision = outcome.ruling.decision
+    if decision.verdict == "tested" and question.standing != "forced" and is_untied(link):
+        return outcome.undecided("too-few", "it held where it was tried, but nothing relates the names of its sides")
     if decision.declarations:
         return outcome.undecided("ambiguous", decision.message, *(f"declare {one}" for one in decision.declarations))
     return outcome
