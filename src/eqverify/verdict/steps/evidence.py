@@ -8,7 +8,7 @@ from ...meaning.operators.reach import is_order_of_growth
 from ...notation.names import mention_of, mentions
 from ...notation.records import definable
 from ...notation.survey import survey
-from .likeness import ONE, labels, look, looks_in, size
+from .likeness import BESIDE, MINUS, ONE, labels, look, looks_in, size
 from .miniature import Miniature, agree, holds_in_miniature, is_density
 from .operands import Operand, every_operand, free_letters, has_names, standing_alone, unshared_names, word_of
 from .slips import Slip
@@ -61,47 +61,67 @@ def _letters(node: s.Node) -> set[str]:
 def _was_meant(question: Question, slip: Slip) -> bool:
     """Whether the edit only undoes what a step may do on purpose."""
     change, (left, right) = slip.change, slip.mended.sides
-    whole = change.old is question.sides[not slip.on_left]
     # Nobody writes a line twice, so a step that differs from its neighbour by just the edit was made for it.
     if look(left) == look(right):
         return change.kind != "sign" or bool(change.within & {"argument", "index", "mean"})
     if not any(map(has_names, slip.route.posed(left, right) if not slip.route.equation else (left, right))):
         return change.kind not in ("sign", "number")  # among small numbers, some edit or other always works
-    if sum(map(_idle_binders, (left, right))) > sum(map(_idle_binders, question.sides)):
-        return True  # a maximum or a sum of one repeated term is too easily made to fit
-    if (_free_names(left, right) - _free_names(*question.sides)) & _bound_names(*question.sides):
-        return True  # an index that has left its sum
-    if _RANKINGS & (looks_in(left) | looks_in(right)) and change.kind not in ("sign", "index", "symbol"):
+    return _is_degenerate(question, slip) or _is_loose_there(question, slip) or _may_use_a_fact(question, slip)
+
+
+def _is_degenerate(question: Question, slip: Slip) -> bool:
+    """Whether the mended link has a form that nobody writes. Such a form is too easily made to fit."""
+    before, after = question.sides, slip.mended.sides
+    escaped = (_free_names(*after) - _free_names(*before)) & _bound_names(*before)
+    flaws = (_idle_binders, _lone_cancellations)
+    return bool(escaped) or any(sum(map(count, after)) > sum(map(count, before)) for count in flaws)
+
+
+def _lone_cancellations(side: s.Node) -> int:
+    """How many sums are just x − x. A longer one may add and subtract a term on purpose."""
+    pairs = (node for node in s.walk(side) if isinstance(node, s.Sum) and len(node.terms) == 2)
+    return sum(one.signs == (BESIDE, MINUS) and look(one.terms[0]) == look(one.terms[1]) for one in pairs)
+
+
+def _is_loose_there(question: Question, slip: Slip) -> bool:
+    """Whether the notation round the edit makes it immaterial, or no slip of the pen."""
+    change = slip.change
+    ranked = any(_RANKINGS & looks_in(side) for side in slip.mended.sides)
+    if ranked and change.kind not in ("sign", "index", "symbol"):
         return True  # any increasing function keeps the best point
     calls = (mention_of(one.head) for side in question.sides for one in every_operand(side, frozenset()))
     if "argument" in change.within and any(one and is_order_of_growth(one) for one in calls):
         return True  # O(·) absorbs constants, and sizes that grow together
-    valued = {name.letter for fact in question.facts if fact.kind == "value" for name in fact.subjects}
-    if valued & (_letters(change.old) ^ _letters(change.new)):
-        return True  # the step may use the value that a name has just been given
     labelled = any(one.power == ONE for side in question.sides for one in mentions(side))
     if labelled and change.kind in ("exponent", "number"):
         return True  # beside p¹, the 2 of p² is a label
-    if change.kind == "symbol" and size(change.old) > 2 and word_of(change.old) != word_of(change.new) and not whole:
-        return True  # a long name is not mistyped for another letter
+    long = change.kind == "symbol" and size(change.old) > 2 and word_of(change.old) != word_of(change.new)
+    return long and not _is_whole(question, slip)  # a long name is not mistyped for another letter
+
+
+def _may_use_a_fact(question: Question, slip: Slip) -> bool:
+    """Whether something that the text may know of its names would do the edit's work."""
+    change, whole = slip.change, _is_whole(question, slip)
+    valued = {name.letter for fact in question.facts if fact.kind == "value" for name in fact.subjects}
+    if valued & (_letters(change.old) ^ _letters(change.new)):
+        return True  # the value that a name has just been given
     match change.kind:
-        case "number":  # or give a value, which an equation that was solved cannot contradict
+        case "number":  # a value, which an equation that was solved cannot contradict
             return whole and not slip.route.is_general
-        case "factor":  # the step may know that a factor is 1
+        case "factor":  # that a factor is 1
             return change.named and not whole and _extent(slip) > 2
-        case "symbol":  # or put a value in for a name
-            recased = look(change.old).lower() == look(change.new).lower()  # or write X for its value x
-            return (
-                recased
-                or _may_use_a_law(question, slip)
-                or (whole and (question.standing != "step" or size(change.old) > 1))
-            )
-        case "inverse":  # or take a matrix to be orthogonal
-            return (
-                any(one.name.bold or one.name.capital for one in mentions(change.old))
-                and survey(question.part.node).linear
-            )
+        case "symbol":  # the value of a name, or that x is the value of X
+            recased = look(change.old).lower() == look(change.new).lower()
+            renamed = whole and (question.standing != "step" or size(change.old) > 1)
+            return recased or renamed or _may_use_a_law(question, slip)
+        case "inverse":  # that a matrix is orthogonal
+            matrices = any(one.name.bold or one.name.capital for one in mentions(change.old))
+            return matrices and survey(question.part.node).linear
     return False
+
+
+def _is_whole(question: Question, slip: Slip) -> bool:
+    return slip.change.old is question.sides[not slip.on_left]
 
 
 def _free_names(*sides: s.Node) -> set[str]:
