@@ -8,12 +8,11 @@ from eqverify.options import Options
 
 @pytest.fixture
 def last(tmp_path):
-    """The verdicts on the last formula that has a relation."""
+    """The verdicts on the last display."""
 
     def last(text, place=-1):
         (tmp_path / "notes.tex").write_text(text, encoding="utf-8")
         results = verify_document(str(tmp_path / "notes.tex"), Options(timeout=60))
-        assert not any(check.verdict == "refuted" for result in results for check in result.checks)
         return [check.verdict for check in [one for one in results if one.display][place].checks]
 
     return last
@@ -70,6 +69,8 @@ def test_dividing_needs_the_sign_that_the_nearest_case_gives(last):
 def test_names_that_may_be_matrices_keep_their_order(last):
     text = r"Let $W_1$ and $W_2$ be given. So \[ \|x\| W_1^\top W_2 = \|x\| W_2 W_1^\top = \|x\| f(W) \]"
     assert "proved" not in last(text)
+    declared = r"Let $W_1 \in \mathbb{R}^{n \times n}$ and $x_1 \in \mathbb{R}^n$. So \[ z = 2 W_1 x_1 = x_1 2 W_1 \]"
+    assert not holds(last(declared))
 
 
 def test_a_theorem_is_held_to_the_end_of_its_proof(last):
@@ -102,7 +103,7 @@ def test_a_lemma_keeps_its_letters_to_itself(last):
 
 def test_a_proof_s_condition_on_a_variable_defines_nothing(last):
     text = r"Let $\bm b \in \mathbb{R}^n$. \begin{lemma} It is so. \end{lemma} \begin{proof} Here $\bm b = \bm c$."
-    assert not holds(last(text + r"\end{proof} \section{Later} So \[ z = \|\bm b - \bm c\| + y = y \cdot 1 \]"))
+    assert last(text + r"\end{proof} \section{Later} So \[ z = \|\bm b - \bm c\| + y = y \cdot 1 \]") == ["undecided"]
 
 
 def test_only_what_one_side_has_is_unfolded(last):

@@ -29,11 +29,14 @@ class Abstraction:
 
     Operands that look alike get the same one. A product of arrays is never opened, so its factors keep their order.
     The sides of an `ordered` link are numbers. With `names`, a name that has scripts or accents gets a symbol too, so
-    that nothing is guessed about it."""
+    that nothing is guessed about it. If `linear`, any name may be an array."""
 
-    def __init__(self, nodes: Iterable[s.Node], *, ordered: bool = False, names: bool = False) -> None:
+    def __init__(
+        self, nodes: Iterable[s.Node], *, ordered: bool = False, names: bool = False, linear: bool = False
+    ) -> None:
         nodes = list(nodes)
         self._alone, self._ordered, self._names = standing_alone(nodes), ordered, names
+        self._linear = linear
         self._symbols: dict[str, Known] = {}
         self.hides_arrays = False
         self.nonnegative: list[s.Node] = []
@@ -112,7 +115,7 @@ class Abstraction:
             turned = sure and sure[-1] + 1 < len(parts) and len(sure) == 1 and _is_transposed(parts[sure[0]])
             return [sure[0], sure[0] + 1] if turned else sure
         names = [(place, mention_of(one.head)) for place, one in enumerate(parts) if one.kind == "plain"]
-        if sure:
+        if sure or self._linear:
             return sorted({*sure, *(place for place, name in names if name)})
         return [place for place, name in names if name and name.name.capital and self._names]
 

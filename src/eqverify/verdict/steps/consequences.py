@@ -14,6 +14,8 @@ from ...latex import syntax as s
 from ...memory import kept, remembered
 from ...notation.names import Known, items_of, mention_of, unbracketed
 from ...notation.outline import Part
+from ...notation.scope import Scope
+from ...notation.survey import survey
 from ...record import record, replace
 from .abstracting import Abstraction
 from .facts import Fact
@@ -21,7 +23,7 @@ from .likeness import BESIDE, EQUALS, ZERO, labels, look, row_of, size
 from .operands import Operand, every_operand, standing_alone, word_of
 from .rewriting import Rewriter, Rule
 from .signs import is_nonnegative
-from .trial import Question, Route
+from .trial import Question, Route, bearing_on
 
 _TURNED = {">": "<", ">=": "<="}
 _ORDERS = ("<", "<=")
@@ -124,12 +126,24 @@ def by_form(question: Question, route: Route) -> Attempt | None:
     solved = [(rule.fact, rule.solved) for rule in route.rules if rule.fact and rule.solved]
     direct = replace(route, rules=tuple(rule for rule in route.rules if not rule.solved))
     sides, stated = direct.posed(*question.sides), [(fact, direct.posed(*pair)) for fact, pair in solved]
-    abstraction = Abstraction([*sides, *(side for _, pair in stated for side in pair)], names=True)
+    abstraction = Abstraction(
+        [*sides, *(side for _, pair in stated for side in pair)], names=True, linear=_has_arrays(question)
+    )
     formal = question.with_sides(*map(abstraction, sides))
     if route.equation or abstraction.is_idle:
         return None
     given = tuple(fact.as_hypothesis(abstraction(left), abstraction(right)) for fact, (left, right) in stated)
     return formal, replace(direct, hypotheses=given, spent=True)
+
+
+def _has_arrays(question: Question) -> bool:
+    """Whether a name of the link may be an array though its font does not show it."""
+    facts = bearing_on(question.sides, question.usual)
+    declared = (fact.added_to(Scope()).declarations.values() for fact in facts if fact.kind == "declaration")
+    plain = (one for groups in declared for group in groups for one in group if not one.mention.name.bold)
+    shaped = any(one.kind in ("vector", "matrix", "square") or (one.kind == "space" and one.sizes) for one in plain)
+    forms = [survey(node) for node in (question.part.node, *(fact.node for fact in facts))]
+    return shaped or any(form.linear and not form.bold for form in forms)
 
 
 def by_estimates(question: Question, declared: tuple[Fact, ...]) -> Iterator[Attempt]:
