@@ -88,9 +88,9 @@ def prime(cx: Context, nodes: Sequence[s.Node], surveys: Sequence[Surveyed], def
         cx.facts.may_count_bits.set()
     for head in (one.head for one in definitions if one.head.mention.indices and not one.literal()):
         cx.facts.has_members.add(head.mention.key)
-    for one in definitions:
-        if one.head.mention.key in survey(one.body).general and is_label(one):
-            cx.facts.label.add(spot(one.head.mention))
+    for definition in definitions:
+        if definition.head.mention.key in survey(definition.body).general and is_label(definition):
+            cx.facts.label.add(spot(definition.head.mention))
     number_t = _superscript_letters(cx, surveys, len(nodes))
     declared = any(one.sizes or one.kind != "space" for group in run.scope.declarations.values() for one in group)
     scalars = not declared and not any(found.linear for found, _ in surveys)
