@@ -59,7 +59,8 @@ def test_the_oracle_has_no_opinion_where_a_side_is_undefined():
 def test_no_verdict_on_probability_is_wrong():
     outcomes = [trials.trial(seed, "probability") for seed in range(12)]
     assert [fault for outcome in outcomes for fault in outcome.faults] == []
-    assert {outcome.false for outcome in outcomes} == {"refuted"}
+    # π(s, a) is as often π(a | s), so that letter refutes nothing.
+    assert {outcome.false for outcome in outcomes if r"\pi" not in outcome.pair.false.latex} == {"refuted"}
 
 
 def test_the_oracle_of_probability_tells_true_from_false():

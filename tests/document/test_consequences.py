@@ -109,3 +109,30 @@ def test_a_proof_s_condition_on_a_variable_defines_nothing(last):
 def test_only_what_one_side_has_is_unfolded(last):
     text = r"Let $s = \lambda / 2$. \section{Next} Let $d = s + 1$ and $e_1 = d^2$. So \[ \frac{e_1}{d} = s + 1 \]"
     assert holds(last(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"So \[ \det \begin{pmatrix} 2 & 1 \\ 3 & 4 \end{pmatrix} = 8 + 0 \quad -3 - 0 = 5 \]",
+        r"Let \[ z = w x + b \] \[ a = \sigma(z) \] Then \[ y = u a = u f(w x + b) \] for the activation $f$.",
+        r"That gives a fraction \[ \pi = 3 / 12 = 0.25 \]",
+        r"Here $n = 412$. In the table, \[ \sqrt{u / n} = \sqrt{90 / 75} \] With \[ v = 30 + 18 = 48 \] "
+        r"we get \[ \sqrt{v / n} = \sqrt{48 / 75} = 0.8 \]",
+    ],
+)
+def test_what_is_written_loosely_but_rightly_is_not_refuted(last, text):
+    verdicts = last(text)
+    assert "refuted" not in verdicts
+    assert verdicts
+
+
+def test_sums_of_money_are_arithmetic(last):
+    assert last(r"So \[ 30 \times \$200 = \$6000 \]") == ["proved"]
+    assert last(r"So \[ 30 \times \$200 = \$600 \]") == ["refuted"]
+
+
+def test_a_script_set_in_smaller_type_is_the_same_script(last):
+    text = r"So \[ (\mathbf{A}_{_1} \mathbf{B})^{^{\mathsf{T}}} = %s \]"
+    assert last(text % r"\mathbf{B}^T \mathbf{A}_1^T") == ["proved"]
+    assert last(text % r"\mathbf{A}_1^T \mathbf{B}^T") == ["refuted"]

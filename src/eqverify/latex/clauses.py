@@ -280,7 +280,8 @@ def _same_statement(last: _Draft, piece: _Draft, is_value: bool) -> bool:
     if not piece.states:
         return not piece.first.kind == last.last.kind == "number"
     if last.states or last.keyword:
-        return False
+        # In `… = 3 + 0 \quad -2 = 1` the gap groups the terms of a sum of numbers.
+        return last.states and piece.first.kind == "sum" and all(item.kind != "letter" for item in piece.items)
     prefix = last.first.kind in ("word", "text", "mark") and all(
         item.kind == "scripts" for item in solid(last.items)[1:]
     )

@@ -302,7 +302,7 @@ class Expressions:
         raise too_deep(node)
 
     def _scripted(self, base: s.Node, item: Item) -> s.Node:
-        sub, sup = (self._script(part, item) for part in item.parts)
+        sub, sup = (self._script(_unnested(part, level), item) for level, part in enumerate(item.parts))
         match base:
             case s.Scripts(inner, below, above) if needs_operand(inner) and not (below and sub) and not (above and sup):
                 base, sub, sup = inner, below or sub, above or sup
@@ -411,3 +411,11 @@ def _spaced_cells(inside: list[Item], bracket: str) -> list[list[Item]] | None:
         else:
             cells[-1].append(item)
     return cells if len(cells) > 1 else None
+
+
+def _unnested(script: list[Item], level: int) -> list[Item]:
+    """In `x_{_i}` and `A^{^T}` the inner script only makes the type smaller."""
+    match solid(script):
+        case [Item(kind="scripts", parts=parts, note="")] if not parts[1 - level]:
+            return parts[level]
+    return script

@@ -178,7 +178,7 @@ SPACES: dict[str, int] = {
 ROW_ENDS = frozenset({"\\\\", r"\cr", r"\newline", r"\tabularnewline"})
 
 INVISIBLE = _commands(
-    "! / - displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits displaylimits nonumber notag relax "
+    "! / - $ displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits displaylimits nonumber notag relax "
     "protect xspace allowbreak nobreak negthinspace negmedspace negthickspace mathstrut strut hline hdashline toprule "
     "midrule bottomrule tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge qedhere qed "
     "unboldmath IEEEnonumber IEEEyesnumber displaybreak allowdisplaybreaks begingroup endgroup "

@@ -93,3 +93,5 @@ STANDARDISED_LETTERS = frozenset({"Z", r"\epsilon", r"\varepsilon"})
 """Random variables whose mean is 0 by custom."""
 DESCRIBING_LETTERS = frozenset({r"\mu", r"\sigma", r"\rho", r"\Sigma"})
 """A mean, a deviation, a correlation and a covariance."""
+ORDERS = frozenset({"O", "o", r"\Theta", r"\Omega"})
+"""The letters of orders of growth."""

@@ -135,6 +135,10 @@ MEANT = [
     r"\begin{pmatrix} s_{11} & s_{12} \\ s_{12} & s_{22} \end{pmatrix}",
     r"f(x) = \frac{2}{\sqrt{2 \pi}} e^{-x^2 / 2}",
     r"m = \frac{\sum_i w_i x_i}{\sum_i w_i}",
+    r"m_t = m_t^- + k (y_t - m_t^-)",
+    r"s = \sigma_\epsilon^2 + \sigma_\varepsilon^2",
+    r"o_p(n) + o_p(n) = o_p(n)",
+    r"(S_X, S_B, \dots, S_B)",
 ]
 
 

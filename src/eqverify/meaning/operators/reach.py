@@ -10,7 +10,7 @@ from ...latex import syntax as s
 from ...latex.spelling import spell
 from ...memory import remembered
 from ...notation.chance import stem_of
-from ...notation.letters import FUNCTION_LETTERS, SPECIAL_FUNCTIONS, VARIABLE_LETTERS
+from ...notation.letters import FUNCTION_LETTERS, ORDERS, SPECIAL_FUNCTIONS, VARIABLE_LETTERS
 from ...notation.names import Mention, Name, is_index, items_of, literal_of, mention_of, mentions, spot
 from ...notation.records import Head
 from ...notation.rows import GOALS, Row, base_of, bound_letters, end_of_integral, extremum, is_derivative
@@ -212,7 +212,7 @@ def _callees(plain: Mention) -> list[Mention]:
 
 
 def is_order_of_growth(mention: Mention) -> bool:
-    return not mention.indices and not mention.name.bold and mention.name.letter in ("O", "o", r"\Theta", r"\Omega")
+    return not mention.indices and not mention.name.bold and mention.name.letter in ORDERS
 
 
 def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.Brackets) -> bool:

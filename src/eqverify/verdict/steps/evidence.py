@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...core.tree import unknowns
 from ...latex import syntax as s
 from ...meaning.operators.reach import is_order_of_growth
-from ...notation.names import mention_of, mentions
+from ...notation.names import is_dots, mention_of, mentions
 from ...notation.records import definable
 from ...notation.survey import survey
 from .likeness import BESIDE, MINUS, ONE, labels, look, looks_in, size
@@ -65,7 +65,8 @@ def _was_meant(question: Question, slip: Slip) -> bool:
     if look(left) == look(right):
         return change.kind != "sign" or bool(change.within & {"argument", "index", "mean"})
     if not any(map(has_names, slip.route.posed(left, right) if not slip.route.equation else (left, right))):
-        return change.kind not in ("sign", "number")  # among small numbers, some edit or other always works
+        # Among small numbers, some edit or other always works.
+        return change.kind not in ("sign", "number") or _may_have_a_new_value(question, slip)
     return _is_degenerate(question, slip) or _is_loose_there(question, slip) or _may_use_a_fact(question, slip)
 
 
@@ -89,6 +90,8 @@ def _is_loose_there(question: Question, slip: Slip) -> bool:
     ranked = any(_RANKINGS & looks_in(side) for side in slip.mended.sides)
     if ranked and change.kind not in ("sign", "index", "symbol"):
         return True  # any increasing function keeps the best point
+    if any(map(is_dots, s.walk(change.old))) and not any(map(is_dots, s.walk(change.new))):
+        return True  # the dots stand for what the author left out
     calls = (mention_of(one.head) for side in question.sides for one in every_operand(side, frozenset()))
     if "argument" in change.within and any(one and is_order_of_growth(one) for one in calls):
         return True  # O(·) absorbs constants, and sizes that grow together
@@ -110,14 +113,23 @@ def _may_use_a_fact(question: Question, slip: Slip) -> bool:
             return whole and not slip.route.is_general
         case "factor":  # that a factor is 1
             return change.named and not whole and _extent(slip) > 2
-        case "symbol":  # the value of a name, or that x is the value of X
+        case "symbol":  # the value of a name, that x is the value of X, or that f is the σ of an earlier formula
             recased = look(change.old).lower() == look(change.new).lower()
             renamed = whole and (question.standing != "step" or size(change.old) > 1)
-            return recased or renamed or _may_use_a_law(question, slip)
+            called = labels(change.old).isdisjoint(standing_alone(question.sides)) and slip.route.substitutes
+            return recased or renamed or called or _may_use_a_law(question, slip)
         case "inverse":  # that a matrix is orthogonal
             matrices = any(one.name.bold or one.name.capital for one in mentions(change.old))
             return matrices and survey(question.part.node).linear
     return False
+
+
+def _may_have_a_new_value(question: Question, slip: Slip) -> bool:
+    """Whether the edit puts a name's last stated value for a number that other formulas use too, as from a table."""
+    old, new = slip.change.old, slip.change.new
+    stated = any(look(new) in map(look, sides) for fact in slip.route.used for sides in fact.equalities)
+    steady = any(fact.kind != "value" and look(old) in looks_in(fact.node) for fact in question.facts)
+    return stated and steady and isinstance(old, s.Number) and len(old.digits) > 1
 
 
 def _is_whole(question: Question, slip: Slip) -> bool:

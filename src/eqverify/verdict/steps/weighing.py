@@ -16,6 +16,7 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import islice
 
+from ...latex import syntax as s
 from .evidence import is_telling, is_worth_a_warning
 from .excuses import by_habit, by_independence, excused
 from .likeness import size, swapped
@@ -143,5 +144,6 @@ def _as_it_stands(inquiry: Inquiry, search: Search) -> Outcome:
 
 
 def _is_arithmetic(question: Question) -> bool:
-    """`0 = 1` and `3 ≈ 2` are said on purpose, and `x = 3` may give x a new value."""
-    return question.standing == "step" and question.claimed and max(map(size, question.sides)) > 1
+    """`0 = 1` and `3 ≈ 2` are said on purpose, and `π = 3/4` may give the letter a new value."""
+    named = question.sign.name == "=" and isinstance(question.left, s.Letter)
+    return question.standing == "step" and question.claimed and max(map(size, question.sides)) > 1 and not named

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from ....latex import syntax as s
 from ....latex.spelling import spell
 from ....memory import remembered
+from ....notation.letters import ORDERS
 from ....notation.names import is_transpose, items_of
 from ....steps import Doubt
 from ..likeness import look
@@ -85,6 +86,8 @@ def _half_renamed(ours: Pattern, theirs: Pattern) -> tuple[s.Node, s.Node] | Non
     others = [one for one in news if look(one) != old]
     if len(kept) != 1 or len(others) < 2 or len(set(map(look, others))) > 1 or look(others[0]) in images:
         return None
+    if {old.strip(), look(others[0]).strip()} <= ORDERS:
+        return None  # O and o mix on purpose
     return (kept[0], others[0]) if type(kept[0]) is type(others[0]) else None
 
 

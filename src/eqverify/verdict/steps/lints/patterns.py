@@ -118,6 +118,8 @@ def _in_series(items: Sequence[s.Node], place: int) -> Iterator[Doubt]:
     if any(map(is_dots, (*items[max(place - 2, 0) : place], *items[place + 1 : place + 3]))):
         return
     members = _alike([*items[max(place - 3, 0) : place], *items[place + 1 : place + 2]])
+    if not any(index.isdigit() for one in members for index in one.indices) and _is_constant(items, place):
+        return
     columns = list(zip(*(one.indices for one in members), strict=True)) if len(members) > 2 else []
     for column in columns:
         counting = [one for one in columns if len(set(one)) == len(one)]
@@ -143,6 +145,11 @@ def _in_series(items: Sequence[s.Node], place: int) -> Iterator[Doubt]:
             and "^" not in last.form + first.form
         ):
             yield _odd(last, "its series")
+
+
+def _is_constant(items: Sequence[s.Node], place: int) -> bool:
+    """In a, b, …, b the dots stand for more of the same."""
+    return 0 < place < len(items) - 1 and look(items[place - 1]) == look(items[place + 1])
 
 
 def _in_matrix(rows: Sequence[Sequence[s.Node]]) -> Iterator[Doubt]:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from ....latex import syntax as s
 from ....latex.spelling import spell
-from ....notation.names import mention_of, mentions, offset_of
+from ....notation.letters import ORDERS
+from ....notation.names import Mention, is_transpose, mention_of, mentions, offset_of
 from ....notation.outline import Part
 from ....steps import Doubt
 from ..likeness import ZERO, label, look, signed_terms, size
@@ -45,18 +46,28 @@ def _own_predecessor(left: s.Node, right: s.Node) -> Iterator[Doubt]:
     if not state or state.power or not any(found[0].letter == "t" for found in map(offset_of, state.indices) if found):
         return
     own = [use for use in usage(right).uses if use.name == label(state)]
-    if own and all(look(use.node) == look(left) and use.free for use in own):
+    if own and all(look(use.node) == look(left) and use.free and not _is_marked(use.mention) for use in own):
         yield doubt("odd-form", f"${spell(left)}$ is given in terms of itself", own[0].node)
+
+
+def _is_marked(mention: Mention) -> bool:
+    """xₜ⁻ is another state than xₜ."""
+    return mention.power is not None and not size(mention.power) and not is_transpose(mention.power)
 
 
 def _term_twice(side: s.Node) -> Iterator[Doubt]:
     """A step on the way may have a + a, but a result would have 2a."""
     for node in s.walk(side):
-        terms = [(sign.name == "-", look(term), term) for sign, term in signed_terms(node)]
-        if len(terms) < 2 or has_dots(node):
+        if not isinstance(node, s.Sum) or has_dots(node):
             continue
+        terms = [(sign.name == "-", spell(term), term) for sign, term in signed_terms(node)]
         seen: set[tuple[bool, str]] = set()
         for negative, key, term in terms:
-            if (negative, key) in seen and size(term) > 2 and any(one.indices for one in mentions(term)):
+            if (negative, key) in seen and size(term) > 2 and _is_indexed(term):
                 yield doubt("odd-form", f"this sum has ${spell(term)}$ twice", term)
             seen.add((negative, key))
+
+
+def _is_indexed(term: s.Node) -> bool:
+    """But oₚ(1) + oₚ(1) are two terms."""
+    return any(one.indices and one.name.letter not in ORDERS for one in mentions(term))
