@@ -133,6 +133,6 @@ def test_sums_of_money_are_arithmetic(last):
 
 
 def test_a_script_set_in_smaller_type_is_the_same_script(last):
-    text = r"So \[ (\mathbf{A}_{_1} \mathbf{B})^{^{\mathsf{T}}} = %s \]"
-    assert last(text % r"\mathbf{B}^T \mathbf{A}_1^T") == ["proved"]
-    assert last(text % r"\mathbf{A}_1^T \mathbf{B}^T") == ["refuted"]
+    text = r"So \[ (u_{_1} + v)^{^2} = u_1^2 %s 2 u_1 v + v^2 \]"
+    assert last(text % "+") == ["proved"]
+    assert last(text % "-") == ["refuted"]
