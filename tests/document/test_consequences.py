@@ -136,3 +136,9 @@ def test_a_script_set_in_smaller_type_is_the_same_script(last):
     text = r"So \[ (u_{_1} + v)^{^2} = u_1^2 %s 2 u_1 v + v^2 \]"
     assert last(text % "+") == ["proved"]
     assert last(text % "-") == ["refuted"]
+
+
+def test_a_lost_prime_is_no_other_name_of_the_function(last):
+    text = r"We have \[ 0 = g'(u) - h g''(u) \] Dividing by $g''(u)$ gives \[ h = \frac{g'(u)}{g%s(u)} + 0 \]"
+    assert holds(last(text % "''"))
+    assert last(text % "'") == ["refuted"]

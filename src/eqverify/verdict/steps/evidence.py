@@ -117,7 +117,8 @@ def _may_use_a_fact(question: Question, slip: Slip) -> bool:
             recased = look(change.old).lower() == look(change.new).lower()
             renamed = whole and (question.standing != "step" or size(change.old) > 1)
             called = labels(change.old).isdisjoint(standing_alone(question.sides)) and slip.route.substitutes
-            return recased or renamed or called or _may_use_a_law(question, slip)
+            aliased = called and _letters(change.old) != _letters(change.new)
+            return recased or renamed or aliased or _may_use_a_law(question, slip)
         case "inverse":  # that a matrix is orthogonal
             matrices = any(one.name.bold or one.name.capital for one in mentions(change.old))
             return matrices and survey(question.part.node).linear
