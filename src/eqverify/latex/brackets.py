@@ -189,8 +189,8 @@ def _paired(run: list[Item]) -> list[Item]:
     readings = _search(run, separators=False) or _search(run, separators=True)
     if readings is None:
         bar = next(item for item in run if item.kind == "bar")
-        if bar.note == r"\mid":
-            raise fault("something is missing beside this |", bar)
+        if bar.note in (r"\mid", r"\parallel"):
+            raise fault(f"something is missing beside this {bar.text}", bar)
         raise fault(f"this {bar.text} has no partner", bar, "unclosed-bracket")
     levels: list[list[Item]] = [[]]
     openers: list[Item] = []

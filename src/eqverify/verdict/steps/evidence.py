@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from ...core.tree import unknowns
 from ...latex import syntax as s
 from ...meaning.operators.reach import is_order_of_growth
+from ...notation.letters import SIZE_LETTERS
 from ...notation.names import is_dots, mention_of, mentions
 from ...notation.records import definable
 from ...notation.survey import survey
-from .likeness import BESIDE, MINUS, ONE, labels, look, looks_in, size
+from .likeness import BESIDE, MINUS, ONE, labels, look, looks_in, signed_terms, size
 from .miniature import Miniature, agree, holds_in_miniature, is_density
 from .operands import Operand, every_operand, free_letters, has_names, standing_alone, unshared_names, word_of
 from .slips import Slip
@@ -30,7 +33,7 @@ def is_telling(question: Question, slip: Slip, case: Miniature | None = None) ->
         return False
     if question.standing != "step" and not _is_drawn(question, slip) and not _is_near_identity(question, slip):
         return False
-    return slip.false is None or _is_confirmation(question, slip)
+    return slip.false is None or (_is_confirmation(question, slip) and not _may_be_said_in_words(question, slip))
 
 
 def is_worth_a_warning(question: Question, slip: Slip) -> bool:
@@ -64,10 +67,18 @@ def _was_meant(question: Question, slip: Slip) -> bool:
     # Nobody writes a line twice, so a step that differs from its neighbour by just the edit was made for it.
     if look(left) == look(right):
         return change.kind != "sign" or bool(change.within & {"argument", "index", "mean"})
+    if _gives_a_value(question):
+        return True
     if not any(map(has_names, slip.route.posed(left, right) if not slip.route.equation else (left, right))):
         # Among small numbers, some edit or other always works.
         return change.kind not in ("sign", "number") or _may_have_a_new_value(question, slip)
     return _is_degenerate(question, slip) or _is_loose_there(question, slip) or _may_use_a_fact(question, slip)
+
+
+def _gives_a_value(question: Question) -> bool:
+    """Whether a name takes a bare number, as in the y = −1 that follows y = 1."""
+    left, right = question.sides
+    return question.standing == "restated" and size(left) == size(right) == 1 and not has_names(right)
 
 
 def _is_degenerate(question: Question, slip: Slip) -> bool:
@@ -109,6 +120,8 @@ def _may_use_a_fact(question: Question, slip: Slip) -> bool:
     if valued & (_letters(change.old) ^ _letters(change.new)):
         return True  # the value that a name has just been given
     match change.kind:
+        case "sign":  # that two vectors are orthogonal
+            return slip.on_left and has_names(question.right) and _cancels_products(question, slip)
         case "number":  # a value, which an equation that was solved cannot contradict
             return whole and not slip.route.is_general
         case "factor":  # that a factor is 1
@@ -123,6 +136,15 @@ def _may_use_a_fact(question: Question, slip: Slip) -> bool:
             matrices = any(one.name.bold or one.name.capital for one in mentions(change.old))
             return matrices and survey(question.part.node).linear
     return False
+
+
+def _cancels_products(question: Question, slip: Slip) -> bool:
+    """Whether the mended side has uv − vu where the next line has no term in u and v."""
+    before, after = ([(sign.name == "-", labels(term)) for sign, term in signed_terms(one.left)]
+                     for one in (question, slip.mended))  # fmt: skip
+    kept = {labels(term) for _, term in signed_terms(question.right)}
+    turned = [term for term, other in zip(before, after, strict=False) if term != other]
+    return any(len(names) > 1 and names not in kept and before.count((minus, names)) > 1 for minus, names in turned)
 
 
 def _may_have_a_new_value(question: Question, slip: Slip) -> bool:
@@ -241,6 +263,21 @@ def _is_fair(case: Miniature, slip: Slip) -> bool:
     if any(_OPERATORS & looks_in(side) and agree(case.values(side), (0.0,)) for side in flat):
         return False
     return not flat or (not all(map(has_names, posed)) and change.kind in ("sign", "number", "index"))
+
+
+def _may_be_said_in_words(question: Question, slip: Slip) -> bool:
+    """Whether the edit amounts to a plain statement about names: Q is orthogonal, ȳ is y, d² is 4."""
+    change = slip.change
+    if change.kind == "factor":
+        before, after = (Counter(one.name for one in mentions(node)) for node in (change.old, change.new))
+        arrays = (
+            name.bold or (name.capital and name.letter not in SIZE_LETTERS)
+            for name in (before - after) + (after - before)
+        )
+        other = question.sides[slip.on_left]
+        return any(arrays) or (has_names(other) and look(other) in looks_in(change.new) - looks_in(change.old))
+    marked = (one.name for node in (change.old, change.new) for one in mentions(node))
+    return change.kind == "symbol" and any(name.accents or name.sub or name.sup for name in marked)
 
 
 def _is_confirmation(question: Question, slip: Slip) -> bool:

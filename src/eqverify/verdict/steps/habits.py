@@ -51,9 +51,9 @@ def _readings(claim: t.Term, latex: str) -> Iterator[tuple[Habit, t.Term]]:
     degree = t.Div(t.Const("pi"), t.number(180))
     turned = each(_ANGLES, lambda part: apply(part.function, t.Mul((part.arguments[0], degree))))
     yield Habit("it holds with angles in degrees", r"them as in $30^\circ$"), turned
-    if isinstance(claim, t.Rel) and "%" in latex and "100" in latex:
+    if isinstance(claim, t.Rel) and latex.count("%") == 1:
         scaled = replace(claim, right=t.Mul((claim.right, t.number(100))))
-        yield Habit("it holds if the percent sign is only a unit", r"$100\%$ for $100$"), scaled
+        yield Habit("it holds if the percent sign is only a unit", r"the sign on both sides"), scaled
 
 
 def _holds(problem: Problem) -> bool:
