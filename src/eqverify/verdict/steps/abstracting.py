@@ -12,7 +12,7 @@ from ...latex.spelling import spell
 from ...notation.names import Known, is_transpose, mention_of, unbracketed
 from ...notation.rows import Row, base_of, extremum, is_derivative
 from ...notation.survey import survey, transposing
-from .likeness import BESIDE, look, mapped, row_of
+from .likeness import BESIDE, called, look, mapped, row_of
 from .operands import Operand, bracketed, has_names, operands, standing_alone, word_of
 from .signs import is_nonnegative
 
@@ -135,7 +135,7 @@ class Abstraction:
             and extremum(one.head)
             and isinstance(one.body, s.Listing)
         ):
-            return row_of([one.head, s.Brackets("(", self._visit(one.body), ")")], [BESIDE] * 2)
+            return called(one.head, self._visit(one.body))
         if volumes := _volumes(one):
             return s.Frac(*map(self.symbol, volumes))
         if not has_names(whole):

@@ -19,7 +19,7 @@ from ...notation.survey import survey
 from ...record import record, replace
 from .abstracting import Abstraction
 from .facts import Fact
-from .likeness import BESIDE, EQUALS, ZERO, labels, look, row_of, size
+from .likeness import EQUALITIES, EQUALS, ZERO, called, labels, look, size
 from .operands import Operand, every_operand, standing_alone, word_of
 from .rewriting import Rewriter, Rule
 from .signs import is_nonnegative
@@ -27,7 +27,6 @@ from .trial import Question, Route, bearing_on
 
 _TURNED = {">": "<", ">=": "<="}
 _ORDERS = ("<", "<=")
-_EQUAL = ("=", ":=", "=:", "equiv")
 _NEAREST = ("directive", "cited", "previous", "afterword", "proof", "near", "far")
 _MOST_HYPOTHESES = 7
 _MOST_BRIDGES = 3
@@ -55,6 +54,10 @@ class _Relation:
     def names(self) -> frozenset[str]:
         return _names(self.left) | _names(self.right)
 
+    @kept
+    def calls(self) -> list[Operand]:
+        return _calls(self.left, self.right)
+
     @property
     def is_range(self) -> bool:
         return self.sign.name in _ORDERS and len(self.names) == 1
@@ -79,18 +82,18 @@ def _oriented(fact: Fact, left: s.Node, sign: str, right: s.Node) -> Iterator[_R
     sign, left, right = (_TURNED[sign], right, left) if sign in _TURNED else (sign, left, right)
     for one, other in product(items_of(left), items_of(right)):
         if not any(isinstance(node, s.Blank | s.Mark | s.Chain) for node in (one, other)):
-            yield _Relation(fact, one, EQUALS if sign in _EQUAL else s.Operator(sign), other)
+            yield _Relation(fact, one, EQUALS if sign in EQUALITIES else s.Operator(sign), other)
 
 
 def _relations(fact: Fact) -> Iterator[_Relation]:
     """What each of its chains comes to, and then its links."""
     for statement in (one for one in items_of(fact.node) if isinstance(one, s.Chain)):
         sides, signs = statement.sides, [sign.name for sign in statement.relations]
-        strictness = {sign for sign in signs if sign not in _EQUAL}
+        strictness = {sign for sign in signs if sign not in EQUALITIES}
         if len(signs) > 1 and (strictness <= {"<", "<="} or strictness <= {">", ">="}):
             yield from _oriented(fact, sides[0], min(strictness, key=len, default="="), sides[-1])
         for left, sign, right in zip(sides, signs, sides[1:], strict=False):
-            if sign in (*_ORDERS, *_TURNED, *_EQUAL):
+            if sign in (*_ORDERS, *_TURNED, *EQUALITIES):
                 yield from _oriented(fact, left, sign, right)
 
 
@@ -228,10 +231,10 @@ def _closed(own: frozenset[str], bridge: _Relation, known: Sequence[_Relation]) 
 def _at_arguments(question: Question, relations: Sequence[_Relation]) -> Iterator[_Relation]:
     """A bound on x, or on x(t), holds of the x(0) that the link has."""
     bounds = [one for one in relations if one.sign != EQUALS and not any(map(_binds, (one.left, one.right)))]
-    for call in _calls(*question.sides).values():
-        general, special = (row_of([call.head, s.Brackets("(", at, ")")], [BESIDE] * 2) for at in (_TIME, call.body))
+    for call in _calls(*question.sides):
+        general, special = called(call.head, _TIME), called(call.head, call.body)
         for one in bounds if size(call.body) <= 2 and not isinstance(call.body, s.Listing) else ():
-            at = [other.body for other in _calls(one.left, one.right).values() if other.head == call.head]
+            at = [other.body for other in one.calls if other.head == call.head]
             rules = [Rule(general, special), Rule(_TIME, call.body)] if at else [Rule(call.head, special)]
             left, right = (unbracketed(Rewriter(rules)(side)) for side in (one.left, one.right))
             if at in ([], [_TIME]) and (left, right) != (one.left, one.right):
@@ -242,16 +245,16 @@ def _at_any_time(question: Question, relations: Sequence[_Relation]) -> Iterator
     """A bound on x(t) holds of the x that the link has."""
     ours = standing_alone(question.sides)
     for one in relations:
-        timed = [call.head for call in _calls(one.left, one.right).values() if call.body == _TIME]
-        rules = [Rule(row_of([head, s.Brackets("(", _TIME, ")")], [BESIDE] * 2), head) for head in timed]
+        timed = [call.head for call in one.calls if call.body == _TIME]
+        rules = [Rule(called(head, _TIME), head) for head in timed]
         if one.sign != EQUALS and timed and all(labels(head) <= ours for head in timed):
             yield replace(one, left=Rewriter(rules)(one.left), right=Rewriter(rules)(one.right))
 
 
-def _calls(*sides: s.Node) -> dict[tuple[str, str], Operand]:
+def _calls(*sides: s.Node) -> list[Operand]:
     found = (one for side in sides for one in every_operand(side, frozenset()) if one.kind == "call")
     own = (one for one in found if mention_of(one.head) and word_of(one.head).lower() not in SPELLINGS)
-    return {(look(one.head), look(one.body)): one for one in own}
+    return list({(look(one.head), look(one.body)): one for one in own}.values())
 
 
 def _binds(side: s.Node) -> bool:

@@ -22,7 +22,7 @@ from ...notation.scope import DEFINING, Scope
 from ...record import record
 from ...results import Role
 from ...steps import Bearing, Kind, Premise
-from .likeness import EQUALS
+from .likeness import EQUALITIES, EQUALS
 
 MEANINGS: tuple[Kind, ...] = ("declaration", "function", "abbreviation")
 """The kinds of premise that say what a name is."""
@@ -38,7 +38,6 @@ _REASONS: dict[Basis, str] = {
     "chain": "it is a chain of steps",
     "redefinition": "it restates a name that has a definition",
 }
-_EQUALS = ("=", ":=", "=:", "equiv")
 _THROWAWAY = frozenset("abcfghijuvxyz")
 """Letters that each section uses in its own way, often saying so only in words."""
 
@@ -116,7 +115,7 @@ def equal_sides(node: s.Node) -> Iterator[tuple[s.Node, ...]]:
     if isinstance(node, s.Chain):
         group = [node.sides[0]]
         for sign, side in (*zip(node.relations, node.sides[1:], strict=True), (s.Operator(""), s.Blank())):
-            if sign.name not in _EQUALS:
+            if sign.name not in EQUALITIES:
                 kept = tuple(one for one in group if not isinstance(one, s.Blank | s.Listing))
                 yield from [kept] * (len(kept) > 1)
                 group = []

@@ -15,6 +15,7 @@ from ...notation.names import Known, Mention, is_transpose, mentions
 _FONTS = {"bm": "bf", "rm": "", "sf": ""}
 _SAME = {r"\varepsilon": r"\epsilon", "ln": "log"}
 BESIDE, PLUS, MINUS, EQUALS = s.Operator(""), s.Operator("+"), s.Operator("-"), s.Operator("=")
+EQUALITIES = ("=", ":=", "=:", "equiv")
 ZERO, ONE, TWO = s.Number("0"), s.Number("1"), s.Number("2")
 
 
@@ -153,3 +154,7 @@ def row_of(factors: Sequence[s.Node], signs: Sequence[s.Operator]) -> s.Node:
     if len(factors) < 2:
         return factors[0] if factors else ONE
     return _flat(s.Product(tuple(factors), tuple(signs[1:]), start=factors[0].start, end=factors[-1].end))
+
+
+def called(head: s.Node, argument: s.Node) -> s.Node:
+    return row_of([head, s.Brackets("(", argument, ")")], [BESIDE] * 2)

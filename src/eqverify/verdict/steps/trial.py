@@ -25,7 +25,7 @@ from ..policy import is_inequality
 from ..readings import Ruling, decide_link, impression
 from .decimals import excused, rounded_numbers
 from .facts import MEANINGS, Fact, letters_in, scope_of
-from .likeness import ZERO, grouped, look
+from .likeness import EQUALITIES, ZERO, grouped, look
 from .rereading import recalled_link
 from .rewriting import Rewriter, Rule
 from .suspicion import opaque_part, without_idle_givens
@@ -69,7 +69,7 @@ class Question:
 
     @property
     def is_equation(self) -> bool:
-        return self.sign.name in ("=", ":=", "=:", "equiv")
+        return self.sign.name in EQUALITIES
 
     @property
     def is_order(self) -> bool:
