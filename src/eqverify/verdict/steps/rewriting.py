@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from operator import is_
 
 from ...latex import syntax as s
+from ...memory import kept, remembered
 from ...notation.letters import FUNCTION_LETTERS
 from ...notation.names import is_index, is_usual_index, mention_of, mentions, simple_name, spot, unbracketed
 from ...notation.records import Head, definable, head_of
@@ -45,15 +46,21 @@ class Rule:
     backward: bool = False
     """Whether it goes from the end of a chain to its beginning."""
 
-    @cached_property
+    @kept
     def hypothesis(self) -> Fact | None:
         return self.fact.as_hypothesis(*self.solved) if self.fact and self.solved else None
 
-    @cached_property
-    def factors(self) -> list[str]:
-        return [look(factor) for factor in Row.of(self.old).factors]
+    @kept
+    def length(self) -> int:
+        """In factors."""
+        return len(Row.of(self.old))
 
-    @cached_property
+    @kept
+    def keys(self) -> frozenset[str]:
+        """A node that it fits has one of these."""
+        return _keys(self.old) if self.head else frozenset({look(self.old)})
+
+    @kept
     def head(self) -> Head | None:
         """If the rule holds at other indices and arguments too. The arguments of a density say which density it is."""
         head = definable(self.old)
@@ -92,6 +99,13 @@ class Rule:
         """The i of xᵢ stands for any index, and so does a c that the other side has as one. The θ of r_θ does not."""
         used = any(look(index) == look(one) for mention in mentions(self.new) for one in mention.indices)
         return simple_name(index) is not None and (is_usual_index(index) or (used and is_index(index)))
+
+
+@remembered
+def _keys(node: s.Node) -> frozenset[str]:
+    """Its look, and the letter of its name if it is a name or a call."""
+    head = head_of(node)
+    return frozenset({look(node), head.mention.name.letter} if head else {look(node)})
 
 
 def _slope(body: s.Node, variable: s.Node, order: int, point: s.Node) -> s.Node:
@@ -150,23 +164,26 @@ class Rewriter:
     def __init__(self, rules: Sequence[Rule], used: set[Rule] | None = None, depth: int = 0) -> None:
         self._rules, self._depth = rules, depth
         self.used: set[Rule] = set() if used is None else used
-        self._lengths = sorted({len(rule.factors) for rule in rules} - {1}, reverse=True)
-        self._wanted = frozenset().union(*(labels(rule.old) for rule in rules))
+        self._lengths = sorted({rule.length for rule in rules} - {1}, reverse=True)
+        self._wanted = frozenset().union(*[labels(rule.old) for rule in rules])
+        self._keys = frozenset().union(*[rule.keys for rule in rules])
         self._done: dict[int, tuple[s.Node, s.Node]] = {}
         self._results: dict[str, s.Node | None] = {}
 
     def __call__(self, node: s.Node) -> s.Node:
-        if not self._wanted or not self._wanted & labels(node):
+        if not self._wanted or self._wanted.isdisjoint(labels(node)):
             return node
         if id(node) not in self._done:
             self._done[id(node)] = node, self._changed(node)
         return self._done[id(node)][1]
 
     def _result(self, node: s.Node) -> s.Node | None:
+        if self._keys.isdisjoint(keys := _keys(node)):
+            return None
         if (key := look(node)) not in self._results:
             self._results[key] = None
             for rule in self._rules:
-                if (new := rule.instance(node)) is not None:
+                if not keys.isdisjoint(rule.keys) and (new := rule.instance(node)) is not None:
                     self.used.add(rule)
                     others = [other for other in self._rules if other is not rule and self._depth < DEEPEST]
                     self._results[key] = _as_factor(Rewriter(others, self.used, self._depth + 1)(new))
@@ -175,7 +192,7 @@ class Rewriter:
 
     def _changed(self, node: s.Node) -> s.Node:
         if isinstance(node, s.Product):
-            return self._in_row(Row.of(node))
+            return self._in_row(node)
         if (new := self._result(node)) is not None:
             return new
         if isinstance(node, s.Frac) and is_derivative(node):
@@ -183,31 +200,56 @@ class Rewriter:
         if isinstance(node, s.Scripts) and (mention := mention_of(node)):
             if mention.power is None or mention.power is not node.sup:
                 return node
-            new = self._result(replace(node, sup=None) if node.sub or node.primes else node.base)
+            new = self._result(_without_power(node))
             power = mention.power if transposing(mention.power) else self(mention.power)
             if new is None:
-                return replace(node, sup=power)
+                return node if power is node.sup else replace(node, sup=power)
             return s.Scripts(new if isinstance(new, s.Brackets) else s.Brackets("[", new, "]"), None, power)
         if isinstance(node, s.Accent) or isinstance(base_of(node), s.Mark):
             return node
         return mapped(node, self)
 
-    def _in_row(self, row: Row) -> s.Node:
+    def _in_row(self, node: s.Node) -> s.Node:
+        row, runs = Row.of(node), _runs_in(node)
         for start in range(len(row)):
             for length in self._lengths:
-                if start + length > len(row):
+                if (end := start + length) > len(row):
                     continue
-                brackets, wrap = peel(last := row.factors[start + length - 1])
-                run = replace(row, factors=(*row.factors[: start + length - 1], brackets or last))
-                if new := self._result(run.part(start, start + length)):
-                    rest = [self._in_row(Row.of(row.part(start + length)))] if start + length < len(row) else []
-                    before = [self._in_row(Row.of(row.part(0, start)))] if start else []
-                    signs = [row.signs[0]] * bool(start) + [row.signs[start], *row.signs[start + length :][:1]]
+                if (start, end) not in runs:
+                    bare = (*row.factors[: end - 1], peel(row.factors[end - 1])[0] or row.factors[end - 1])
+                    runs[start, end] = Row(bare, row.signs).part(start, end)
+                if new := self._result(runs[start, end]):
+                    rest = [self._in_row(row.part(end))] if end < len(row) else []
+                    before = [self._in_row(row.part(0, start))] if start else []
+                    signs = [row.signs[0]] * bool(start) + [row.signs[start], *row.signs[end:][:1]]
+                    brackets, wrap = peel(last := row.factors[end - 1])
                     if brackets and brackets is not last:
                         new = wrap(new if isinstance(new, s.Brackets) else s.Brackets("[", new, "]"))
                     return row_of((*before, new, *rest), signs)
-        factors = [one if _is_called(row, at) else self(one) for at, one in enumerate(row.factors)]
-        return row_of(factors, row.signs)
+        factors = [one if called else self(one) for one, called in zip(row.factors, _calls_in(node), strict=True)]
+        return node if all(map(is_, factors, row.factors)) and _is_flat(row) else row_of(factors, row.signs)
+
+
+@remembered
+def _runs_in(row: s.Node) -> dict[tuple[int, int], s.Node]:
+    """The stretches of it that rules have been tried on, each without the scripts of its last brackets."""
+    return {}
+
+
+@remembered
+def _without_power(node: s.Scripts) -> s.Node:
+    return replace(node, sup=None) if node.sub or node.primes else node.base
+
+
+def _is_flat(row: Row) -> bool:
+    return s.Product not in map(type, row.factors)
+
+
+@remembered
+def _calls_in(node: s.Node) -> list[bool]:
+    """For each factor, whether it is called."""
+    row = Row.of(node)
+    return [_is_called(row, place) for place in range(len(row))]
 
 
 def _is_called(row: Row, place: int) -> bool:
