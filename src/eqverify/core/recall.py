@@ -47,6 +47,18 @@ def recalled(question: object, answer: Callable[[], _R]) -> _R:
     return found
 
 
+def noted(question: str, answer: Callable[[], _R]) -> _R:
+    """For what takes time, but does not count as work. It must come back from JSON as it is."""
+    if (book := notes()) is None:
+        return answer()
+    if text := book.get(question):
+        found: _R = json.loads(text)
+        return found
+    found = answer()
+    book.put(question, json.dumps(found, separators=(",", ":")))
+    return found
+
+
 def recalling(function: Callable[_P, _R]) -> Callable[_P, _R]:
     """For a pure function. Its latest results are also kept in memory."""
     recent: dict[Any, tuple[float, _R]] = {}

@@ -10,7 +10,7 @@ from typing import Any
 from ...core.printing import to_latex
 from ...latex import syntax as s
 from ...memory import remembered
-from ...notation.names import Known, Mention, is_transpose, mentions
+from ...notation.names import Known, Mention, is_transpose, mention_of
 
 _FONTS = {"bm": "bf", "rm": "", "sf": ""}
 _SAME = {r"\varepsilon": r"\epsilon", "ln": "log"}
@@ -72,6 +72,7 @@ def size(node: s.Node) -> int:
     return isinstance(node, s.Letter | s.Number | s.Word) + sum(map(size, s.children(node)))
 
 
+@remembered
 def label(mention: Mention) -> str:
     """A name without its indices and its bold, about which authors are not steady."""
     name = mention.name
@@ -82,7 +83,9 @@ def label(mention: Mention) -> str:
 
 @remembered
 def labels(node: s.Node) -> frozenset[str]:
-    return frozenset(map(label, mentions(node)))
+    if mention := mention_of(node):
+        return frozenset({label(mention)}).union(*map(labels, filter(None, (*mention.indices, mention.power))))
+    return frozenset().union(*map(labels, s.children(node)))
 
 
 def mapped(node: s.Node, change: Callable[[s.Node], s.Node]) -> s.Node:

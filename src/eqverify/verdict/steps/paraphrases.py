@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from ...latex import syntax as s
+from ...memory import remembered
 from ...notation.names import Name, mention_of, mentions
 from ...notation.rows import Row, is_derivative
 from .facts import Fact
@@ -37,6 +38,8 @@ class Motion:
         return next((sides[-1] for sides in reversed(said) if look(sides[0]) == look(name)), None)
 
     def __call__(self, node: s.Node) -> s.Node:
+        if not _has_rate_or_gradient(node):
+            return node
         if isinstance(node, s.Accent) and node.name == "dot":
             body = self._definition(node.body) if mention_of(node.body) else node.body
             return (body and self._rate(body)) or node
@@ -70,8 +73,18 @@ class Motion:
         return s.Brackets("[", total([(BESIDE, node), (PLUS, step)]), "]")
 
 
+@remembered
+def _has_rate_or_gradient(node: s.Node) -> bool:
+    if isinstance(node, s.Mark | s.Accent) and node.name in ("nabla", "partial", "dot"):
+        return True
+    return is_derivative(node) or any(map(_has_rate_or_gradient, s.children(node)))
+
+
+@remembered
 def with_named_gradients(node: s.Node) -> s.Node:
     """A ∇ with no variable, before a name that has an index and no argument, is part of that name: ∇ℓᵢ."""
+    if not _has_rate_or_gradient(node):
+        return node
     row = Row.of(node)
     for place, (factor, after) in enumerate(zip(row.factors, row.factors[1:], strict=False)):
         name = mention_of(after)

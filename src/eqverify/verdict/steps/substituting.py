@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import islice
 
 from ...latex import syntax as s
+from ...memory import kept
 from ...notation.letters import INDEX_LETTERS
 from ...notation.names import mention_of
 from ...notation.outline import objective_of
@@ -38,11 +39,11 @@ class Substitutions:
     def routes(self) -> list[Route]:
         """With no equation substituted, then with those that fit: all together, each alone, and all but one."""
         question, plain = self.question, Route(self.declared)
-        kept = set().union(*map(variables_in, question.sides))
+        bound = set().union(*map(variables_in, question.sides))
         facts = [fact for fact in reversed(self.question.facts) if _may_substitute(fact)]
         facts = [fact for place, fact in enumerate(facts) if not any(_replaces(one, fact) for one in facts[:place])]
         facts.sort(key=lambda fact: fact.bearing not in ("directive", "cited", "proof"))
-        rules = [rule for fact in facts for rule in rules_of(fact) if look(rule.old) not in kept]
+        rules = [rule for fact in facts for rule in rules_of(fact) if look(rule.old) not in bound]
         direct = list(islice((rule for rule in rules if self._used([rule])), _MOST_RULES))
         together = [rule for rule in rules if look(rule.old) == look(rule.fact.equalities[0][0])]  # type: ignore[union-attr]
         together += [rule for rule in direct if rule not in together and not rule.backward]
@@ -89,10 +90,16 @@ class Substitutions:
             yield (chosen := (*chosen, *new))
 
     def _used(self, rules: list[Rule]) -> tuple[Rule, ...]:
-        rewriter = Rewriter(rules)
-        for side in self.question.sides:
-            rewriter(side)
-        return tuple(dict.fromkeys(rule for rule in rules if rule in rewriter.used))
+        if (key := tuple(dict.fromkeys(rules))) not in self._uses:
+            rewriter = Rewriter(key)
+            for side in self.question.sides:
+                rewriter(side)
+            self._uses[key] = tuple(rule for rule in key if rule in rewriter.used)
+        return self._uses[key]
+
+    @kept
+    def _uses(self) -> dict[tuple[Rule, ...], tuple[Rule, ...]]:
+        return {}
 
     def _solved(self) -> Iterator[Rule]:
         """Equations in which nothing stands alone, each solved for a piece that the link has too."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 from functools import lru_cache
 
 from .....memory import remembered
@@ -58,15 +59,21 @@ def of_alignment(state: State, *, paired: bool) -> float:
 _BITS: dict[tuple[str, int], int] = {}
 
 
-@remembered
-def _operators(tree: Tree) -> int:
-    """A bit for its first logarithm, one for its second, and so on for each head."""
+def operators_in(tree: Tree) -> dict[str, int]:
     counts = Counter(one.head for one in tree.nodes if one.head not in ("mul", "group", "list", "name"))
-    counts[r"\pi"] = r"\pi" in tree.letters
-    return sum(1 << _BITS.setdefault((head, n), len(_BITS)) for head, count in counts.items() for n in range(count))
+    return {**counts, r"\pi": r"\pi" in tree.letters}
 
 
-def may_be_near(ours: Tree, theirs: Tree) -> bool:
-    """A quick test that the text has all operators of the formula but one, and is not far larger."""
-    fits = len(ours.nodes) / 2 <= len(theirs.nodes) <= len(ours.nodes) * 4 + 4
-    return fits and (_operators(ours) & ~_operators(theirs)).bit_count() < 2
+def as_bits(operators: Mapping[str, int]) -> int:
+    """A bit for the first logarithm, one for the second, and so on for each head."""
+    return sum(1 << _BITS.setdefault((head, n), len(_BITS)) for head, count in operators.items() for n in range(count))
+
+
+@remembered
+def _bits(tree: Tree) -> int:
+    return as_bits(operators_in(tree))
+
+
+def may_be_near(size: int, operators: int, theirs: Tree) -> bool:
+    """A quick test that the text has all operators of a formula but one, and is not far larger."""
+    return size / 2 <= len(theirs.nodes) <= size * 4 + 4 and (operators & ~_bits(theirs)).bit_count() < 2

@@ -101,7 +101,8 @@ def _telling_forms(signs: frozenset[str], length: int) -> tuple[Form, ...]:
     """Those that a formula with these functions and of this length could be known for without being named."""
     forms = (form for known in library() for form in known.forms if form.length <= length and form.may_tell)
     fitting = (one for one in forms if one.signs <= signs or (one.signs - signs in _OFTEN_LOST and one.signs & signs))
-    return tuple(form for form in fitting if form.evidence[1] + of_letters(form.letters) >= ENOUGH - NAMED / 2)
+    least = ENOUGH - NAMED / 2
+    return tuple(form for form in fitting if form.outline.evidence[1] + of_letters(form.outline.letters) >= least)
 
 
 class _Search:
@@ -136,28 +137,27 @@ class _Search:
 
     def _matches(self, form: Form, pieces: Sequence[_Piece], least: float) -> Iterator[_Match]:
         """Those with the `least` evidence or more."""
-        known = form.known
+        known, ours = form.known, form.outline
         named = NAMED * (known in self._named)
-        if named + form.evidence[1] + of_letters(form.letters & self._letters) < least:
+        if named + ours.evidence[1] + of_letters(ours.letters & self._letters) < least:
             return
-        left, sign, right = form.statement
-        relations = ("<", ">") if form.relation in ("<", ">") else (form.relation,)
+        relations = ("<", ">") if ours.relation in ("<", ">") else (ours.relation,)
         for piece in pieces:
             if piece.left is None:
-                if right.head != piece.tree.head or form.relation in ("<", ">"):
+                if ours.right_head != piece.tree.head or ours.relation in ("<", ">"):
                     continue
             elif (
-                left is None
-                or piece.relation not in relations
-                or (piece.rough and sign == "=")
-                or len(piece.left.nodes) > 3 * len(left.nodes) + 6
-                or (left.head not in ("name", "mul", piece.left.head))
+                piece.relation not in relations
+                or (piece.rough and ours.sign == "=")
+                or len(piece.left.nodes) > 3 * ours.left_size + 6
+                or ours.left_head not in ("name", "mul", piece.left.head)
             ):
                 continue
-            evidence = named + form.evidence[piece.left is not None]
-            if not may_be_near(right, piece.tree) or evidence + of_letters(form.letters & piece.letters) < least:
+            evidence = named + ours.evidence[piece.left is not None]
+            near = may_be_near(ours.right_size, ours.operators, piece.tree)
+            if not near or evidence + of_letters(ours.letters & piece.letters) < least:
                 continue
-            aligner = Aligner(known.wide, known.optional)
+            aligner, right = Aligner(known.wide, known.optional), form.statement[2]
             states = [*(_equations(aligner, form, piece) if piece.left else _expressions(aligner, right, piece.tree))]
             self._steps += aligner.steps
             for state in states:
@@ -183,7 +183,8 @@ def _expressions(aligner: Aligner, ours: Tree, theirs: Tree) -> Iterator[State]:
 def _equations(aligner: Aligner, form: Form, piece: _Piece) -> Iterator[State]:
     (left, _, right), loss = form.statement, form.known.loss
     assert left and piece.left
-    turned = Edit("turned", "the inequality is turned", piece.tree.span) if piece.relation != form.relation else None
+    same = piece.relation == form.outline.relation
+    turned = None if same else Edit("turned", "the inequality is turned", piece.tree.span)
     theirs = unaveraged(piece.tree) if loss else piece.tree
     for state, outside in aligner.align(left, piece.left, State(edit=turned)):
         if outside != 1 or (

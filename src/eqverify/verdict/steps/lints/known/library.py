@@ -21,16 +21,17 @@ from __future__ import annotations
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
+from .....core.recall import noted
 from .....latex import syntax as s
 from .....latex.parser import parse
 from .....memory import kept
 from .....record import record
-from .evidence import of_structure
+from .evidence import as_bits, of_structure, operators_in
 from .forms import related, trees_of
 from .trees import Tree
 
@@ -84,6 +85,24 @@ class Known:
 
 
 @record(eq=False)
+class Outline:
+    """What tells whether a text may be near a form. It is kept between runs, so most forms are never parsed again."""
+
+    evidence: Sequence[float]
+    """That of the structure of its right side, and of the whole."""
+    letters: frozenset[str]
+    operators: int
+    """Those of its right side, as bits."""
+    right_head: str
+    right_size: int
+    left_head: str = ""
+    left_size: int = 0
+    sign: str = ""
+    relation: str = ""
+    """`=`, `sim`, or `<` and `>` for any bound."""
+
+
+@record(eq=False)
 class Form:
     known: Known
     latex: str
@@ -112,22 +131,19 @@ class Form:
         return left, node.relations[0].name, right
 
     @kept
-    def evidence(self) -> tuple[float, float]:
-        """That of the structure of its right side, and of the whole."""
-        left, _, right = self.statement
-        return (of_structure(right) - 1, of_structure(left, right)) if left else (of_structure(right),) * 2
+    def outline(self) -> Outline:
+        evidence, letters, operators, *rest = noted(f"known form {self.latex}", self._measures)
+        return Outline(evidence, frozenset(letters), as_bits(operators), *rest)
 
-    @kept
-    def letters(self) -> frozenset[str]:
-        left, _, right = self.statement
-        return frozenset(one.label for side in (left, right) if side for one in side.nodes if one.free)
-
-    @kept
-    def relation(self) -> str:
-        """`=`, `sim`, or `<` and `>` for any bound."""
+    def _measures(self) -> list[Any]:
         left, sign, right = self.statement
-        whole = related(left, sign, right) if left else None
-        return "" if whole is None else whole.head if whole.parts[0] is left else ">"
+        evidence = [of_structure(right) - 1, of_structure(left, right)] if left else [of_structure(right)] * 2
+        letters = sorted({one.label for side in (left, right) if side for one in side.nodes if one.free})
+        measures = [evidence, letters, operators_in(right), right.head, len(right.nodes)]
+        if left is None:
+            return measures
+        whole = related(left, sign, right)
+        return [*measures, left.head, len(left.nodes), sign, whole.head if whole.parts[0] is left else ">"]
 
 
 def signs_in(tree: Tree) -> set[str]:
