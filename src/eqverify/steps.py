@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Literal
 
@@ -47,6 +47,10 @@ class Premise:
     words: tuple[str, ...] = ()
     """The runs of letters that were names where it stands."""
 
+    @cached_property
+    def digest(self) -> str:
+        return _digest(self)
+
 
 @dataclass(frozen=True)
 class Step:
@@ -71,7 +75,11 @@ class Step:
     @cached_property
     def digest(self) -> str:
         """The same for two steps only if they are the same task."""
-        return hashlib.sha256(repr(self).encode(errors="backslashreplace")).hexdigest()
+        return _digest((replace(self, premises=()), [one.digest for one in self.premises]))
+
+
+def _digest(value: object) -> str:
+    return hashlib.blake2b(repr(value).encode(errors="backslashreplace"), digest_size=20).hexdigest()
 
 
 @dataclass(frozen=True)

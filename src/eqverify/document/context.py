@@ -10,12 +10,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
 
-from ..notation.names import Name, mentions, simple_name
+from ..memory import kept
 from ..record import record, replace
 from ..results import Source
 from ..steps import Bearing, Premise
-from ..verdict.steps.facts import MEANINGS, Fact
-from ..verdict.steps.likeness import labels, look, size
+from ..verdict.steps.facts import MEANINGS, is_within
+from .gists import Gist
 from .passages import Passage
 
 _REMEMBERED = 16
@@ -29,7 +29,7 @@ _LONGEST_SIGN = 3
 @record(eq=False)
 class Stated:
     premise: Premise
-    fact: Fact
+    gist: Gist
     source: Source | None = None
     """None for what the settings say."""
     passage: Passage | None = None
@@ -38,12 +38,20 @@ class Stated:
 
     def has_ended(self, passage: Passage | None) -> bool:
         """What a theorem or its proof says of a plain small letter, or of a variable's law, is for that theorem."""
-        own, fact = self.passage, self.fact
-        if not (own and passage and own.setting in ("statement", "proof") and self.bearing(passage) == "far"):
+        own = self.passage
+        if not (self.gist.is_local and own and passage):
             return False
-        plain = all(name.bare and not name.capital and not name.word for name in fact.subjects)
-        lone = any(simple_name(sides[0]) for sides in fact.equalities)
-        return fact.is_drawn or (plain and lone and fact.kind == "abbreviation")
+        return own.setting in ("statement", "proof") and self.bearing(passage) == "far"
+
+    def as_premise(self, bearing: Bearing) -> Premise:
+        """One object for all the steps on which it bears in this way."""
+        if bearing not in self._premises:
+            self._premises[bearing] = replace(self.premise, bearing=bearing)
+        return self._premises[bearing]
+
+    @kept
+    def _premises(self) -> dict[Bearing, Premise]:
+        return {self.premise.bearing: self.premise}
 
     def bearing(self, passage: Passage) -> Bearing:
         own = self.passage
@@ -53,9 +61,9 @@ class Stated:
         return "near" if own.section == passage.section or assumed else "far"
 
 
-def _filed_under(fact: Fact) -> set[str]:
+def _filed_under(gist: Gist) -> set[str]:
     # A word is looked up by its first letter, since a formula may spell it as a run of letters.
-    return {letter[0] if letter.isalpha() else letter for letter in fact.topics}
+    return {letter[0] if letter.isalpha() else letter for letter in gist.topics}
 
 
 class Context:
@@ -66,38 +74,37 @@ class Context:
         self._declarations: defaultdict[str, list[Stated]] = defaultdict(list)
         self._ordered: defaultdict[str, list[Stated]] = defaultdict(list)
         """What the author's directives say. It lasts."""
-        self._forgotten: dict[Name, int] = {}
+        self._forgotten: dict[str, int] = {}
 
     def stamped(self, stated: Stated) -> Stated:
         return replace(stated, order=next(self._count))
 
     def learn(self, stated: Stated) -> None:
-        fact = stated.fact
-        lasting = fact.kind in MEANINGS and not self._is_hypothesis(stated)
-        for letter in _filed_under(fact):
+        gist = stated.gist
+        lasting = gist.kind in MEANINGS and not self._is_hypothesis(stated)
+        for letter in _filed_under(gist):
             if stated.passage is None:
                 self._ordered[letter] = [*self._ordered[letter][-4 * _REMEMBERED :], stated]
                 continue
             for table in (self._declarations, self._meanings) if lasting else (self._others,):
                 table[letter] = [old for old in table[letter] if not _supersedes(stated, old)]
-            table = self._others if not lasting else self._declarations if fact.is_descriptive else self._meanings
+            table = self._others if not lasting else self._declarations if gist.is_descriptive else self._meanings
             table[letter] = [*table[letter][1 - _REMEMBERED :], stated]
 
     def _is_hypothesis(self, stated: Stated) -> bool:
         """In a theorem or a proof, B = Cᵀ defines nothing if it is supposed, or if B has been a variable before."""
-        own, fact = stated.passage, stated.fact
-        if own is None or fact.kind != "abbreviation" or own.setting not in ("statement", "proof"):
+        own, gist = stated.passage, stated.gist
+        if own is None or gist.kind != "abbreviation" or own.setting not in ("statement", "proof"):
             return False
-        declared = (one for letter in _filed_under(fact) for one in self._declarations.get(letter, ()))
+        declared = (one for letter in _filed_under(gist) for one in self._declarations.get(letter, ()))
         before = (one for one in declared if one.bearing(own) == "far")
-        return own.stance == "posed" or any(fact.subjects <= one.fact.subjects for one in before)
+        return own.stance == "posed" or any(gist.subjects <= one.gist.subjects for one in before)
 
-    def forget(self, names: Iterable[Name]) -> None:
+    def forget(self, names: Iterable[str]) -> None:
         self._forgotten |= dict.fromkeys(names, next(self._count))
 
     def remembers(self, stated: Stated) -> bool:
-        names = stated.fact.subjects or (one.name for one in mentions(stated.fact.node))
-        return not self._forgotten or all(self._forgotten.get(name, 0) < stated.order for name in names)
+        return not self._forgotten or all(self._forgotten.get(name, 0) < stated.order for name in stated.gist.names)
 
     def meanings(self, letters: Iterable[str], passage: Passage | None = None) -> list[Stated]:
         """The directives that these letters lead to, and the latest such declarations and definitions."""
@@ -117,12 +124,12 @@ class Context:
         own = set(waiting)
         while waiting:
             one = waiting.pop(max(waiting))
-            describes = one.fact.is_descriptive
+            describes = one.gist.is_descriptive
             free = not one.passage or (describes and one.order in own)
-            if (free or room[describes] > 0) and _is_about(one.fact, seen) and self.remembers(one):
+            if (free or room[describes] > 0) and _is_about(one.gist, seen) and self.remembers(one):
                 found[one] = None
                 room[describes] -= not free
-                reach(one.fact.letters)
+                reach(one.gist.letters)
         return list(found)
 
     def others(self, passage: Passage, letters: frozenset[str], names: frozenset[str]) -> list[Stated]:
@@ -130,46 +137,41 @@ class Context:
         the section's last few statements with any of them."""
         filed = {one for letter in letters for one in self._others.get(letter, ()) if self.remembers(one)}
         latest = sorted((one for one in filed if _is_current(one, passage)), key=lambda one: -one.order)
-        conditions = [one for one in latest if one.fact.kind != "equation" and one.fact.within(letters)]
-        equations = [
-            one
-            for one in latest
-            if any(labels(side) and labels(side) <= names for sides in one.fact.equalities for side in sides)
-        ]
+        conditions = [one for one in latest if one.gist.kind != "equation" and is_within(one.gist.letters, letters)]
+        equations = [one for one in latest if any(map(names.issuperset, one.gist.sides))]
         worded = [one for one in conditions if one.premise.part is None]
-        signs = [one for one in conditions if size(one.fact.node) <= _LONGEST_SIGN]
-        recent = [one for one in latest if one.bearing(passage) != "far" and labels(one.fact.node) & names]
+        signs = [one for one in conditions if one.gist.size <= _LONGEST_SIGN]
+        recent = [one for one in latest if one.bearing(passage) != "far" and one.gist.labels & names]
         groups = conditions, worded, equations, recent
         return [*(one for group in groups for one in group[:_MOST_OF_A_KIND]), *signs[: 2 * _MOST_OF_A_KIND]]
 
 
 def _is_current(stated: Stated, passage: Passage) -> bool:
     """A value belongs to one example, and an equation to one section. A range may last."""
-    fact = stated.fact
+    gist = stated.gist
     if stated.bearing(passage) == "far":
-        return fact.kind == "condition" and not fact.equalities
-    return fact.kind != "value" or stated.passage is None or passage.number - stated.passage.number < 6
+        return gist.kind == "condition" and gist.left is None
+    return gist.kind != "value" or stated.passage is None or passage.number - stated.passage.number < 6
 
 
-def _is_about(fact: Fact, letters: set[str]) -> bool:
-    return not fact.subjects or any(one in letters or (one.isalpha() and set(one) <= letters) for one in fact.topics)
+def _is_about(gist: Gist, letters: set[str]) -> bool:
+    return not gist.subjects or any(one in letters or (one.isalpha() and set(one) <= letters) for one in gist.topics)
 
 
 def _supersedes(later: Stated, earlier: Stated) -> bool:
     """A name that is declared anew, given another value, or introduced in a later section, has lost its old one."""
-    new, old = later.fact, earlier.fact
-    if new.kind == old.kind and look(new.node) == look(old.node):
+    new, old = later.gist, earlier.gist
+    if new.kind == old.kind and new.look == old.look:
         return True
     if not (old.subjects and old.subjects <= new.subjects and later.passage and earlier.passage):
         return False
     if new.kind == "value":
-        same = look(new.equalities[0][0]) == look(old.equalities[0][0]) if new.equalities and old.equalities else False
-        return same and later.passage.number > earlier.passage.number
-    shaped = old.kind == "declaration" and all(name.bold for name in old.subjects)  # a bold name keeps its shape
+        return new.left is not None and new.left == old.left and later.passage.number > earlier.passage.number
+    shaped = old.kind == "declaration" and old.is_bold  # a bold name keeps its shape
     if new.kind == old.kind == "declaration":
         vaguer = shaped and later.premise.part is None and earlier.premise.part is not None
         return later.passage.number > earlier.passage.number + 1 and not vaguer
     moved = later.passage.section != earlier.passage.section
-    if moved and new.kind == old.kind == "abbreviation" and new.equalities and old.equalities:
-        return look(new.equalities[0][0]) == look(old.equalities[0][0])
+    if moved and new.kind == old.kind == "abbreviation" and new.left and old.left:
+        return new.left == old.left
     return moved and "declaration" in (new.kind, old.kind) and old.kind != "function" and not shaped

@@ -12,7 +12,7 @@ from ..results import Check, Excerpt, Mark, Remark, Result, Source, status_of
 from ..steps import Answer, Doubt, Finding, Mend, Step
 from .directives import written
 from .extract.pieces import CAUTIONS, Formula, Place
-from .extract.trees import expansion_of
+from .extract.trees import expansion_of, squeezed
 from .passages import Passage
 
 _OPENING, _CLOSING = "\ue005", "\ue006"
@@ -93,7 +93,7 @@ class Site:
             marked = expand(latex[:low] + _OPENING + latex[low:high] + _CLOSING + latex[high:])
             before, piece, after = re.split(f"[{_OPENING}{_CLOSING}]", marked)
             # Where the piece is the bare argument of a macro, the signs round it have changed what that expands to.
-            if _squeezed(before + piece + after) == _squeezed(self.blank.expanded or latex):
+            if squeezed(before + piece + after) == squeezed(self.blank.expanded or latex):
                 mark = replace(mark, expanded=(before, piece, after), expanded_text=text and expand(text))
         return mark
 
@@ -129,10 +129,6 @@ class Site:
         )
 
 
-def _squeezed(latex: str) -> str:
-    return "".join(latex.split())
-
-
 def _first(formula: Formula) -> int:
     return len(formula.latex) - len(formula.latex.lstrip()) if formula.latex.strip() else 0
 
@@ -140,12 +136,11 @@ def _first(formula: Formula) -> int:
 def site_of(passage: Passage, step: Step, sources: tuple[Source | None, ...]) -> Site:
     formula = passage.formula
     place, latex = formula.place(_first(formula)), formula.latex.strip()
-    expanded = expansion_of(latex, step.macros)
     blank = Result(
         f"{place.file}:{place.line}:{place.column}",
         "skipped",
         latex=latex,
-        expanded=None if _squeezed(expanded) == _squeezed(latex) else expanded,
+        expanded=expansion_of(latex, step.macros),
         file=place.file,
         line=place.line,
         cell=place.cell,

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import partial
 from itertools import count
 
+from ..core.jottings import jotted
 from ..record import record, replace
 from ..steps import Cue, Stance
 from .descriptions import NUMBERED, SLOT, described
-from .extract.trees import KEPT
 
 
 @record
@@ -127,8 +127,9 @@ def sentences(passage: Sequence[str | Slot | Cite]) -> list[Sentence]:
         cites += tuple(one or other for one, other in _EQUATION_NUMBER.findall(text))
         text = _CITED.sub("(ref)", text)
         if marks := tuple(map(int, NUMBERED.findall(text))):
-            own = tuple(slots[number] for number in marks)
-            found.append(replace(_sentence(_renumbered(text), before, own), slots=marks, cites=(*waiting, *cites)))
+            alone = _renumbered(text), before, tuple(slots[number] for number in marks)
+            sentence = jotted(("sentence", *alone), partial(_sentence, *alone))
+            found.append(replace(sentence, slots=marks, cites=(*waiting, *cites)))
         elif found and not before and _EXPLAINING.search(text):
             found[-1] = replace(found[-1], cites=(*found[-1].cites, *cites))
         if text:
@@ -141,7 +142,6 @@ def _renumbered(text: str) -> str:
     return NUMBERED.sub(lambda _: f"\ue000{next(numbers)}\ue001", text)
 
 
-@lru_cache(maxsize=KEPT)
 def _sentence(text: str, before: str, slots: tuple[Slot, ...]) -> Sentence:
     """`before` is the sentence before it, if that has no formula. It knows only its own formulas, counted from 0."""
     marks = list(NUMBERED.finditer(text))

@@ -27,7 +27,7 @@ _TELLING = ("fail", "pass", "undecided", "skipped", "error")
 
 def find_formulas(paths: Sequence[Path], options: Options, pool: Pool, files: Files = DISK) -> list[Formula]:
     """In order, and each once. A document that cannot be read at all gives a single result, whose id is its path."""
-    tasks = (Task(f"{FINDING}:find_steps", (str(path), files)) for path in paths)
+    tasks = (Task(f"{FINDING}:find_steps", (str(path), files), notes=True) for path in paths)
     found: list[Site | Result] = []
     for path, outcome in zip(paths, pool.run(tasks, options), strict=True):
         blank = Result(str(path), "skipped", file=str(path), role="notation")
@@ -54,7 +54,7 @@ def answers(
     """One for each step, in order, as soon as it is there."""
     deciding = options.deciding
     tasks = (
-        Task(f"{DECIDING}:answer", (step, options), memo=Memo((digest(deciding, step.digest),), notes=True))
+        Task(f"{DECIDING}:answer", (step, options), memo=Memo((digest(deciding, step.digest),)), notes=True)
         for step in steps
     )
     for outcome in pool.run(tasks, options, until):

@@ -101,7 +101,7 @@ class Cache:
             file = self._file(key)
             file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._grown.add(file.parent)
-            # Whoever writes this file at the same time writes the same bytes, and half of them break the seal.
+            # Half of these bytes, or a mixture with those that another run writes, break the seal.
             file.write_text(f"{digest(file.name, text)}\n{text}", "ascii")
 
     def trim(self) -> None:

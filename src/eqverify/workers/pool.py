@@ -36,8 +36,6 @@ class Memo:
     """Digests of what the result can depend on."""
     choose: Callable[[Any], int] = lambda result: 0
     """Which of them covers all that this result did depend on."""
-    notes: bool = False
-    """Whether the task may keep its dear parts too."""
 
 
 @record
@@ -50,6 +48,8 @@ class Task:
     heavy: bool = False
     """It is likely to load something slow, which only one worker should have to. This changes no result."""
     memo: Memo | None = None
+    notes: bool = False
+    """Whether it may keep parts of its work in the cache."""
 
 
 @record
@@ -196,7 +196,7 @@ class Pool:
         self.prepare(job.task.function.partition(":")[0])
         worker = self._idle.pop()
         self._busy[worker] = job
-        worker.start(job, options.timeout, self._cache if job.task.memo and job.task.memo.notes else None)
+        worker.start(job, options.timeout, self._cache if job.task.notes else None)
 
     def _attend(self, finished: dict[int, Any], options: Options, patience: float) -> None:
         """Deal with one message, or with the worker that is overdue."""

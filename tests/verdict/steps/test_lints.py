@@ -2,11 +2,11 @@
 
 import pytest
 
+from eqverify.document.gists import discords_among, form_of
 from eqverify.latex.macros import NO_MACROS
-from eqverify.latex.parser import parse
 from eqverify.meaning import Scope
 from eqverify.steps import Step
-from eqverify.verdict.steps.lints import discords, lints
+from eqverify.verdict.steps.lints import lints
 
 MISTYPED = [
     ("odd-form", r"c = v_{k+1} - 2 v_k + «v_{k+1}»", r"c = v_{k+1} - 2 v_k + v_{k-1}"),
@@ -177,7 +177,8 @@ def test_what_is_meant_is_left_alone(latex):
 )
 def test_a_formula_is_compared_with_those_round_it(code, before, marked, right):
     def last(*formulas):
-        return [(one.code, one.start, one.end) for one in discords([parse(one) for one in formulas])[-1]]
+        *_, doubts = discords_among([(one, NO_MACROS, form_of(one, NO_MACROS)) for one in formulas])
+        return [(one.code, one.start, one.end) for one in doubts]
 
     start, end = marked.index("«"), marked.index("»")
     assert last(*before, unmarked(marked)) == [(code, start, end - 1)]

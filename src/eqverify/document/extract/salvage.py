@@ -16,7 +16,7 @@ from ...latex.tokens import tokenize
 from .pieces import Formula, Piece, Prose
 from .scanning import blanked
 from .strays import without_stray
-from .trees import macros_of, tree_of
+from .trees import Flaw, flaw_of, macros_of
 
 _OPERATORS = frozenset({*v.SUMS, *v.PRODUCTS})
 _SIGNS = _OPERATORS | {*v.RELATIONS}
@@ -75,9 +75,8 @@ def _is_question(formula: Formula) -> bool:
     return formula.latex.count("=") < 2 and _QUESTION.search(formula.latex) is not None
 
 
-def _error(formula: Formula) -> InputError | None:
-    tree = tree_of(formula.latex, macros_of(formula.macros, formula.latex))
-    return tree if isinstance(tree, InputError) else None
+def _error(formula: Formula) -> Flaw | None:
+    return flaw_of(formula.latex, macros_of(formula.macros, formula.latex))
 
 
 def _outline(formula: Formula) -> list[str]:
@@ -131,7 +130,7 @@ def _whole(first: Formula, second: Formula) -> Formula | None:
     return None
 
 
-def _is_fragment(formula: Formula, error: InputError, nearby: Sequence[Piece]) -> bool:
+def _is_fragment(formula: Formula, error: Flaw, nearby: Sequence[Piece]) -> bool:
     tokens = _outline(formula)
     if error.code == "unclosed-bracket":
         if _ITEM.fullmatch("".join(tokens)):

@@ -1,18 +1,27 @@
-"""What each formula of a document is by itself. It is kept for a whole book, so that after an edit only what has
-changed is read again."""
+"""What each formula of a document is by itself. After an edit, only what has changed is read again."""
 
 from __future__ import annotations
 
 from functools import lru_cache
 
+from ...core.jottings import jotted
 from ...errors import InputError
 from ...latex import syntax as s
 from ...latex.macros import Macros
 from ...latex.parser import parse
+from ...record import record
 
 KEPT = 1 << 13
 
 macros_of = lru_cache(maxsize=KEPT)(Macros.used_by)
+
+
+@record
+class Flaw:
+    """Why a formula cannot be read."""
+
+    code: str
+    start: int | None
 
 
 @lru_cache(maxsize=KEPT)
@@ -23,10 +32,26 @@ def tree_of(latex: str, macros: Macros) -> s.Formula | InputError:
         return error.with_traceback(None)
 
 
-@lru_cache(maxsize=KEPT)
-def expansion_of(latex: str, macros: Macros) -> str:
-    """Without the author's macros; as it is, if they cannot be expanded."""
-    try:
-        return macros.expand(latex) if "\\" in latex else latex
-    except InputError:
-        return latex
+def flaw_of(latex: str, macros: Macros) -> Flaw | None:
+    def flaw() -> Flaw | None:
+        tree = tree_of(latex, macros)
+        return Flaw(tree.code, tree.start) if isinstance(tree, InputError) else None
+
+    return jotted(("flaw", latex, macros), flaw)
+
+
+def expansion_of(latex: str, macros: Macros) -> str | None:
+    """Without the author's macros. None if that changes nothing but spaces, or if they cannot be expanded."""
+
+    def expansion() -> str | None:
+        try:
+            expanded = macros.expand(latex)
+        except InputError:
+            return None
+        return None if squeezed(expanded) == squeezed(latex) else expanded
+
+    return jotted(("expansion", latex, macros), expansion) if "\\" in latex else None
+
+
+def squeezed(latex: str) -> str:
+    return "".join(latex.split())

@@ -83,9 +83,7 @@ class Fact:
         return self.is_drawn and not any(word.lower().startswith(("ber", "rad")) for word in self.letters)
 
     def within(self, letters: frozenset[str]) -> bool:
-        """Whether it says something of just these letters. One with a name of its own is met by choosing that name."""
-        telling = self.letters - INDEX_LETTERS
-        return telling <= letters and bool((telling or self.letters) & letters)
+        return is_within(self.letters, letters)
 
     def added_to(self, scope: Scope) -> Scope:
         if isinstance(self.content, Scope):
@@ -109,6 +107,12 @@ class Fact:
             if len(grids) > 1 and list(map(len, grids[0])) == list(map(len, grids[-1])):
                 groups += [pair for rows in zip(grids[0], grids[-1], strict=True) for pair in zip(*rows, strict=True)]
         return groups
+
+
+def is_within(own: frozenset[str], letters: frozenset[str]) -> bool:
+    """Whether a fact with its `own` letters says something of just these. One with another is met by choosing that."""
+    telling = own - INDEX_LETTERS
+    return telling <= letters and not letters.isdisjoint(telling or own)
 
 
 def equal_sides(node: s.Node) -> Iterator[tuple[s.Node, ...]]:
@@ -239,6 +243,8 @@ def facts_of(premises: Iterable[Premise]) -> Iterator[Fact]:
                 fact = stated_fact(premise.latex, premise.macros, premise.kind)
             else:
                 scope, parts = _statements(premise.latex, premise.macros, premise.words)
+                if premise.part >= len(parts):  # the meanings of its names made it fall into other statements
+                    continue
                 fact = fact_of(parts[premise.part], premise.kind, scope.words)
             yield replace(fact, bearing=premise.bearing, place=place)
 

@@ -17,15 +17,16 @@ from .derivatives import misplaced_derivatives
 from .forms import odd_forms
 from .known import misquoted, topics_in
 from .laws import misused_laws
-from .parallels import broken_parallels
+from .parallels import NEAR, broken_parallels
 from .patterns import broken_patterns
 from .repeats import repeats
-from .strangers import strangers
+from .strangers import strangers, uses_by_name
 from .units import mixed_units
 
-__all__ = ["discords", "lints", "topics_in"]
+__all__ = ["NEAR", "discords", "lints", "topics_in", "vocabulary"]
 
 _MOST_NODES = 1500
+_BLANK = s.Blank()
 
 
 def lints(step: Step, parts: Sequence[Part], premises: Sequence[Fact]) -> Iterator[Doubt]:
@@ -44,13 +45,16 @@ def lints(step: Step, parts: Sequence[Part], premises: Sequence[Fact]) -> Iterat
     yield from step.discords
 
 
-def discords(trees: Sequence[s.Node]) -> list[tuple[Doubt, ...]]:
-    """For each formula of a document, where it disagrees with the others."""
-    trees = [tree if _is_modest(tree) else s.Blank() for tree in trees]
-    found: list[tuple[Doubt, ...]] = [()] * len(trees)
-    for place, doubt in (*broken_parallels(trees), *strangers(trees)):
-        found[place] += (doubt,)
-    return found
+def discords(near: Sequence[s.Node], place: int, common: frozenset[str]) -> tuple[Doubt, ...]:
+    """Where the formula at this place disagrees with those `near` it, up to `NEAR` on each side.
+
+    `common` is the part of its vocabulary that other formulas of the document have too."""
+    near = [tree if _is_modest(tree) else _BLANK for tree in near]
+    return (*broken_parallels(near[:place], near[place]), *strangers(near, place, common))
+
+
+def vocabulary(tree: s.Node) -> frozenset[str]:
+    return frozenset(uses_by_name(tree) if _is_modest(tree) else ())
 
 
 @remembered

@@ -91,15 +91,17 @@ def _half_renamed(ours: Pattern, theirs: Pattern) -> tuple[s.Node, s.Node] | Non
     return (kept[0], others[0]) if type(kept[0]) is type(others[0]) else None
 
 
-def broken_parallels(trees: Sequence[s.Node]) -> Iterator[tuple[int, Doubt]]:
-    seen: defaultdict[str, list[tuple[int, Pattern]]] = defaultdict(list)
-    for place, tree in enumerate(trees):
-        for ours in _statements(tree):
-            for theirs in reversed([one for at, one in seen[ours.frame][-_MOST_COMPARED:] if place - at <= NEAR]):
+def broken_parallels(before: Sequence[s.Node], tree: s.Node) -> Iterator[Doubt]:
+    """A statement that is itself a broken copy is no model for another."""
+    models: dict[str, list[Pattern]] = {one.frame: [] for one in _statements(tree)}
+    for place, formula in enumerate((*before, tree) if models else ()):
+        for ours in (one for one in _statements(formula) if one.frame in models):
+            for theirs in reversed(models[ours.frame][-_MOST_COMPARED:]):
                 if found := _half_renamed(ours, theirs):
-                    old, new = map(spell, found)
-                    message = f"this is ${spell(theirs.node)}$ with ${new}$ for ${old}$, except here"
-                    yield place, doubt("broken-pattern", message, *found)
+                    if place == len(before):
+                        old, new = map(spell, found)
+                        message = f"this is ${spell(theirs.node)}$ with ${new}$ for ${old}$, except here"
+                        yield doubt("broken-pattern", message, *found)
                     break
             else:
-                seen[ours.frame].append((place, ours))
+                models[ours.frame].append(ours)

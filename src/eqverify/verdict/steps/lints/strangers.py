@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from ....notation.names import simple_name
 from ....notation.rows import Row
 from ....steps import Doubt
 from ..likeness import labels, look, size
-from .parallels import NEAR, pattern_of
+from .parallels import pattern_of
 from .uses import Use, doubt, has_dots, usage
 
 _FAMILIAR = 3
@@ -49,7 +48,7 @@ def _spelling(use: Use) -> str:
 
 
 @remembered
-def _vocabulary(tree: s.Node) -> dict[str, list[Use]]:
+def uses_by_name(tree: s.Node) -> dict[str, list[Use]]:
     found: defaultdict[str, list[Use]] = defaultdict(list)
     for use in usage(tree).uses:
         for name in dict.fromkeys((_spelling(use), use.name)):
@@ -106,41 +105,36 @@ def _passes_through(uses: Sequence[Use], tree: s.Node) -> bool:
 
 
 class _Text:
-    """The formulas of a document, and which of them have each name."""
+    """The formulas round one, and which of its names stand elsewhere in the document."""
 
-    def __init__(self, trees: Sequence[s.Node]) -> None:
-        self._trees = trees
-        self._homes: defaultdict[str, list[int]] = defaultdict(list)
-        for place, tree in enumerate(trees):
-            for name in _vocabulary(tree):
-                self._homes[name].append(place)
+    def __init__(self, near: Sequence[s.Node], common: frozenset[str]) -> None:
+        self.near, self._common = near, common
+        self._vocabularies = list(map(uses_by_name, near))
 
     def is_unique(self, name: str) -> bool:
-        return len(self._homes[name]) <= 1
+        return name not in self._common
 
-    def around(self, name: str, place: int) -> int:
-        """How many formulas near this place have the name."""
-        return bisect_right(self._homes[name], place + NEAR) - bisect_left(self._homes[name], place - NEAR)
-
-    def near(self, place: int) -> Sequence[s.Node]:
-        return self._trees[max(place - NEAR, 0) : place + NEAR + 1]
+    def around(self, name: str) -> int:
+        """How many of them have the name."""
+        return sum([name in one for one in self._vocabularies])
 
 
-def strangers(trees: Sequence[s.Node]) -> Iterator[tuple[int, Doubt]]:
-    text = _Text(trees)
-    for place, tree in enumerate(trees):
-        for name, uses in _vocabulary(tree).items() if size(tree) >= _SMALLEST else ():
-            if text.around(name, place) > 1:
-                found = _without_index(name, uses, tree, text.near(place))
-            elif _spelling(uses[0]) == name and all(one.free for one in uses):
-                found = _mistaken(name, uses, tree, text, place)
-            else:
-                continue
-            if found:
-                yield place, found
+def strangers(near: Sequence[s.Node], place: int, common: frozenset[str]) -> Iterator[Doubt]:
+    if size(tree := near[place]) < _SMALLEST:
+        return
+    text = _Text(near, common)
+    for name, uses in uses_by_name(tree).items():
+        if text.around(name) > 1:
+            found = _without_index(name, uses, tree, near)
+        elif _spelling(uses[0]) == name and all(one.free for one in uses):
+            found = _mistaken(name, uses, tree, text)
+        else:
+            continue
+        if found:
+            yield found
 
 
-def _mistaken(name: str, uses: Sequence[Use], tree: s.Node, text: _Text, place: int) -> Doubt | None:
+def _mistaken(name: str, uses: Sequence[Use], tree: s.Node, text: _Text) -> Doubt | None:
     """Texts bring in new names all the time, so being new is not enough. It must be a size, or pass through a chain, or
     have its subscript in the other case."""
     use, unique = uses[0], text.is_unique(name)
@@ -154,12 +148,12 @@ def _mistaken(name: str, uses: Sequence[Use], tree: s.Node, text: _Text, place: 
 
     def tells(twin: _Twin) -> bool:
         if counts:
-            return twin.shared > 2 and (twin.by_case or twin.name not in _vocabulary(tree))
+            return twin.shared > 2 and (twin.by_case or twin.name not in uses_by_name(tree))
         last = look(twin.wrong).strip() in _SIZES and not text.is_unique(look(twin.wrong).strip())
         lowered = twin.by_case and twin.wrong in use.mention.below and not last and not has_dots(tree)
         return lowered or (passing and twin.shared > 1)
 
-    familiar = (one for one in _twins(use, tree, text.near(place)) if text.around(one.name, place) >= _FAMILIAR)
+    familiar = (one for one in _twins(use, tree, text.near) if text.around(one.name) >= _FAMILIAR)
     twin = max(filter(tells, familiar), key=lambda one: (one.by_case, one.shared), default=None)
     if twin is None:
         return None
@@ -173,7 +167,7 @@ def _without_index(name: str, uses: Sequence[Use], tree: s.Node, near: Sequence[
     bare = [one for one in uses if not one.mention.indices]
     if len(bare) != 1 or len(uses) < 3 or not (bare[0].is_variable and bare[0].free) or bare[0].owner or has_dots(tree):
         return None
-    others = [use for one in near for use in _vocabulary(one).get(name, ()) if use is not bare[0]]
+    others = [use for one in near for use in uses_by_name(one).get(name, ()) if use is not bare[0]]
     lettered = all(one.mention.name == bare[0].mention.name and any(map(labels, one.mention.indices)) for one in others)
     if _is_on_left(bare[0], tree):
         return None  # it names the whole family
