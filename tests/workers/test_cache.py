@@ -9,6 +9,9 @@ import pytest
 from eqverify.catalogue import parse
 from eqverify.core import recall
 from eqverify.document.finding import find_steps
+from eqverify.document.placing import Site
+from eqverify.meaning.state import conventions
+from eqverify.meaning.state.conventions import Mode
 from eqverify.options import Options
 from eqverify.results import Check, Counterexample, Result
 from eqverify.runs.documents import check_documents
@@ -148,6 +151,22 @@ def test_a_step_whose_premise_is_edited_recalls_its_work_and_ends_at_the_same_pl
     assert len(fresh) < len(kept) / 2
     assert not any(one.check.timed_out for one in expected.findings)
     assert all(one.check.verdict != "undecided" for one in expected.findings) == (work > 200)
+
+
+def test_notes_change_no_answer_to_a_link_with_other_readings(tmp_path, monkeypatch):
+    rows = [one for one in vars(conventions).values() if isinstance(one, conventions.Convention)]
+    examples = [one.example for one in rows if one.mode & (Mode.EXPLAINING | Mode.CHALLENGE)]
+    (tmp_path / "notes.md").write_text("".join(f"# One\n\nShow that $${one}$$\n\n" for one in examples))
+    steps = [one.step for one in find_steps(str(tmp_path / "notes.md")) if isinstance(one, Site)]
+    monkeypatch.setattr(recall, "WORTH_A_NOTE", 0)
+    kept, answers = {}, []
+    for notes in (None, *[stages.Notes(kept.get, kept.__setitem__)] * 2):
+        monkeypatch.setattr(stages, "_current", stages.Schedule(notes=notes))
+        answers.append([answer(step, Options(600, steps=False)) for step in steps])
+        assert stages._current.repeatable
+    assert kept
+    assert sum(bool(one.findings) for one in answers[0]) > 5
+    assert answers[0] == answers[1] == answers[2]
 
 
 def test_a_result_that_timed_out_is_not_kept(cache):

@@ -15,6 +15,7 @@ from ...memory import kept
 
 _LATE = [one.name for one in fields(Reading) if not one.compare]
 """What a reading works out only when it is asked."""
+_DEPARTURES = [one.name for one in fields(Link) if "Departure" in str(one.type) and one.compare]
 
 
 def recalled_link(question: object, read: Callable[[], Link]) -> Link | InputError:
@@ -46,8 +47,7 @@ class _Rereading:
         return replace(
             outline,
             readings=_completed(outline.readings, lambda: self._real.readings),
-            fallbacks=tuple(map(frozenset, outline.fallbacks)),
-            challenges=tuple(map(frozenset, outline.challenges)),
+            **{name: tuple(map(frozenset, getattr(outline, name))) for name in _DEPARTURES},  # type: ignore[arg-type]
             under=cache(partial(self._departed, "under")),
             objection=cache(lambda challenge: next(iter(self._departed("objection", challenge)), None)),
         )
@@ -57,13 +57,12 @@ class _Rereading:
             link = self._read()
         except InputError as error:
             return None, error.args
-        groups = _by_membership(link)
-        numbered = [
-            tuple(number for number, holders in enumerate(groups) if place in holders)
-            for place in range(len(link.fallbacks) + len(link.challenges))
-        ]
-        fallbacks, challenges = tuple(numbered[: len(link.fallbacks)]), tuple(numbered[len(link.fallbacks) :])
-        return replace(link, fallbacks=fallbacks, challenges=challenges), None  # type: ignore[arg-type]
+        numbers = {choice: number for number, group in enumerate(_by_membership(link).values()) for choice in group}
+        numbered: dict[str, Any] = {
+            name: tuple(tuple(sorted({numbers[choice] for choice in one})) for one in getattr(link, name))
+            for name in _DEPARTURES
+        }
+        return replace(link, **numbered), None
 
     def _departed(self, way: str, numbers: frozenset[int]) -> tuple[Reading, ...]:
         def real() -> tuple[Reading, ...]:
@@ -82,7 +81,7 @@ class _Rereading:
 
 def _by_membership(link: Link) -> dict[tuple[int, ...], list[Hashable]]:
     """The choices of a link, grouped by the places of the departures that hold them."""
-    departures = (*link.fallbacks, *link.challenges)
+    departures = [one for name in _DEPARTURES for one in getattr(link, name)]
     groups: dict[tuple[int, ...], list[Hashable]] = {}
     for choice in frozenset().union(*departures):
         groups.setdefault(tuple(place for place, one in enumerate(departures) if choice in one), []).append(choice)
