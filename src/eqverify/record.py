@@ -65,7 +65,7 @@ def _comparing(cls: Any) -> dict[str, Callable[..., Any]]:
     compared = attrgetter(*[one.name for one in fields(cls) if one.compare] or ["__class__.__name__"])
 
     def equal(self: Any, other: Any) -> Any:
-        return compared(self) == compared(other) if other.__class__ is self.__class__ else NotImplemented
+        return other.__class__ is self.__class__ and compared(self) == compared(other)
 
     return {"__eq__": equal, "__hash__": lambda self: hash(compared(self))}
 

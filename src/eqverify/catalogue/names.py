@@ -9,6 +9,7 @@ from functools import lru_cache
 from ..core.shapes import is_column, is_row, shape_of
 from ..core.terms import TWO, Apply, At, Big, Call, Derivative, Entry, Named, Over, Pow, Recur, Symbol, Term, Var
 from ..core.tree import children, free_symbols, unknowns, walk
+from ..memory import remembered
 
 _ACCENTS = {"hat": "hat", "widehat": "hat", "bar": "bar", "overline": "bar", "tilde": "tilde", "widetilde": "tilde"}
 _ACCENTS |= {"dot": "dot", "ddot": "ddot", "check": "check"}
@@ -28,6 +29,7 @@ def plain(latex: str) -> str:
     return "_".join(words + accents)
 
 
+@remembered
 def names_of(symbol: Symbol) -> list[str]:
     """The full name first. A function may drop its subscript: `h` for h_θ."""
     if symbol.template:

@@ -22,6 +22,7 @@ class Sides:
 
     version: Version
     sides: list[Side] = field(init=False)
+    _vocabularies: dict[int, Vocabulary] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "sides", self.version.formula.sides())
@@ -42,8 +43,10 @@ class Sides:
         return self.version.text.text[self.sides[number].start : self.sides[number].end]
 
     def vocabulary(self, number: int) -> Vocabulary:
-        terms = self.terms
-        return Vocabulary([term for term in (terms[number], *terms) if term], self._meaning)
+        if number not in self._vocabularies:
+            terms = [term for term in (self.terms[number], *self.terms) if term]
+            self._vocabularies[number] = Vocabulary(terms, self._meaning)
+        return self._vocabularies[number]
 
     def _meaning(self, uses: list[Term], label: Term) -> Term:
         """A defined name at these indices and arguments: as the formula uses it, or else read afresh beside it."""

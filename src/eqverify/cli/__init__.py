@@ -33,6 +33,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     finally:
         signal.signal(signal.SIGTERM, previous)
+        if arguments is None:
+            gc.freeze()  # the process is about to end, and need not look for garbage first
 
 
 def _run(request: Namespace) -> int:

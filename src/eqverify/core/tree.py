@@ -219,14 +219,16 @@ def unknowns(*terms: Term) -> dict[Symbol, None]:
     """Everything that needs a value before these terms have one: free symbols, each after the sizes it mentions."""
     bound = bound_symbols(*terms)
     sizes = [size for symbol in bound for size in sizes_of(symbol) if size not in bound]
-    return dict.fromkeys(_after_sizes([*(symbol for term in terms for symbol in free_symbols(term)), *sizes]))
+    return dict.fromkeys(chain(*map(_after_sizes, chain(*map(free_symbols, terms), sizes))))
 
 
-def _after_sizes(symbols: Iterable[Symbol]) -> Iterator[Symbol]:
-    for symbol in symbols:
-        if sizes := sizes_of(symbol):
-            yield from _after_sizes(sizes)
-        yield symbol
+def _after_sizes(symbol: Symbol) -> tuple[Symbol, ...]:
+    return *_sizes_before(symbol), symbol
+
+
+@remembered
+def _sizes_before(symbol: Symbol) -> tuple[Symbol, ...]:
+    return tuple(dict.fromkeys(chain(*map(_after_sizes, sizes_of(symbol)))))
 
 
 def fresh(symbol: Symbol, taken: Iterable[Symbol]) -> Symbol:

@@ -66,7 +66,7 @@ class Frame:
         run, kind = self.run, type(term)
         if kind in _CHEAP:
             return run.rules[kind](term, self)
-        home = self.home(run.setting.free(term))
+        home = self.home(run.setting.free(term)) if self.parent else self
         found = home.memo.get(term)
         if found is None:
             run.ledger.spend(1)

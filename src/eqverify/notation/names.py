@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence, Set
 from dataclasses import field
 from functools import lru_cache
+from itertools import chain
 from string import ascii_lowercase
 from typing import Any
 
@@ -405,15 +406,9 @@ def is_usual_index(node: s.Node) -> bool:
 @remembered
 def mentions(node: s.Node) -> tuple[Mention, ...]:
     """Every name written in the node, those in scripts included."""
-    names, pending = [], [node]
-    while pending:
-        current = pending.pop()
-        if found := mention_of(current):
-            names.append(found)
-            pending += filter(None, (found.power, *reversed(found.indices)))
-        else:
-            pending += s.children(current)[::-1]
-    return tuple(names)
+    if found := mention_of(node):
+        return found, *chain(*map(mentions, found.indices), mentions(found.power) if found.power else ())
+    return tuple(chain(*map(mentions, s.children(node))))
 
 
 def product(factors: tuple[s.Node, ...] | list[s.Node]) -> s.Node:

@@ -43,7 +43,7 @@ class Row:
         return place < len(self.factors) and not self.signs[place].name.strip()
 
     def brackets(self, place: int) -> s.Brackets | None:
-        return peel(self.factors[place])[0] if self.beside(place) else None
+        return _peeled(self.factors[place]) if self.beside(place) else None
 
 
 def enclosed(node: s.Sum, first: int, place: int, end: int, tail: int = 0, pair: str = "()") -> s.Sum:
@@ -73,17 +73,22 @@ def peel(node: s.Node) -> tuple[s.Brackets | None, Callable[[s.Node], s.Node]]:
     if isinstance(node, s.Postfix):
         inner, wrap = peel(node.operand)
         return inner, lambda core: replace(node, operand=wrap(core))
-    plain = isinstance(node, s.Brackets) and node.left + node.right in ("()", "[]", "{}")
-    return node if plain and isinstance(node, s.Brackets) else None, lambda core: core
+    return _peeled(node), lambda core: core
+
+
+def _peeled(node: s.Node) -> s.Brackets | None:
+    while isinstance(node, (s.Scripts, s.Postfix)):
+        node = node.base if isinstance(node, s.Scripts) else node.operand
+    return node if isinstance(node, s.Brackets) and node.left + node.right in ("()", "[]", "{}") else None
 
 
 def is_differential(node: s.Node) -> bool:
     base = base_of(node)
     if isinstance(node, s.Scripts) and (node.sub or node.primes):
         return False
-    return base == s.Mark("partial") or (
-        isinstance(base, s.Letter) and base in (s.Letter("d"), s.Letter("d", "rm")) and not base.hint
-    )
+    if isinstance(base, s.Letter):
+        return base.name == "d" and base.font in ("", "rm") and not base.hint
+    return isinstance(base, s.Mark) and base.name == "partial"
 
 
 def is_derivative(node: s.Node) -> bool:

@@ -127,7 +127,7 @@ def _transpose_sign(node: s.Node) -> s.Node | None:
 
 
 def _visit(node: s.Node, found: Survey, outside: bool) -> None:
-    if isinstance(node, s.Operator | s.Number):
+    if isinstance(node, (s.Operator, s.Number)):
         return
     power = _power(node)
     sign = power and _transpose_sign(node)

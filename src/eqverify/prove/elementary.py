@@ -47,12 +47,9 @@ def real(poly: Poly) -> Poly:
 
 def atom_power(context: Context, value: Poly, power: Exponent, safe: bool = True) -> Poly:
     """`value` to a power that an atom was raised to. A fractional one means that `value` is not negative."""
-    if (
-        value.atom is not None
-        and (safe or power > 0)
-        and (power.denominator == 1 or value.atom.kind in ("exp", "base"))
-    ):
-        return term(((value.atom, power),))
+    atom = value.atom
+    if atom is not None and (safe or power > 0) and (power.denominator == 1 or atom.kind in ("exp", "base")):
+        return term(((atom, power),))
     if power < 0:
         value, power = invert(context, value, safe), -power
     return value ** int(power) if power.denominator == 1 else magnitude(context, value, power)

@@ -72,7 +72,8 @@ def _of_power(signs: int, power: Exponent) -> int:
 def _of_monomial(context: Context, monomial: Monomial) -> int:
     found = POSITIVE
     for atom, power in monomial:
-        found = multiplied(found, _of_power(context.signs(atom.poly), power))
+        signs = context.signs(atom.poly)
+        found = found if signs == POSITIVE else multiplied(found, _of_power(signs, power))
     return found
 
 

@@ -6,6 +6,7 @@ from ...core import terms as t
 from ...core.terms import Term
 from ...latex import syntax as s
 from ...latex.spelling import spell
+from ...memory import remembered
 from ...notation.names import Known, Mention, Name, is_dots, mention_of, mentions, spot
 from ...notation.rows import (
     Row,
@@ -126,12 +127,15 @@ def _running_on(cx: Context, node: s.Sum, first: int) -> s.Node | None:
     letters = {name for name in bound_letters(row.factors[place]) if spot(Mention(name)) not in cx.names}
     end = first + 1
     for later in range(first + 1, len(node.terms)):
-        if any(
-            base_of(part) in (s.Mark("sum"), s.Mark("prod")) or extremum(part) for part in s.walk(node.terms[later])
-        ):
+        if _has_big_operator(node.terms[later]):
             break
         end = later + 1 if letters & survey(node.terms[later]).names.keys() else end
     if end == first + 1:
         return None
     runs_on = cx.departs(conventions.LONG_SUM, at=frozenset(name.letter for name in letters))
     return enclosed(node, first, place, end, pair="[]") if runs_on else None
+
+
+@remembered
+def _has_big_operator(term: s.Node) -> bool:
+    return any(base_of(part) in (s.Mark("sum"), s.Mark("prod")) or extremum(part) for part in s.walk(term))
