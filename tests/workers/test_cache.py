@@ -10,8 +10,7 @@ from eqverify.catalogue import parse
 from eqverify.core import recall
 from eqverify.document.finding import find_steps
 from eqverify.document.placing import Site
-from eqverify.meaning.state import conventions
-from eqverify.meaning.state.conventions import Mode
+from eqverify.meaning.state.conventions import TABLE, Mode
 from eqverify.options import Options
 from eqverify.results import Check, Counterexample, Result
 from eqverify.runs.documents import check_documents
@@ -154,8 +153,7 @@ def test_a_step_whose_premise_is_edited_recalls_its_work_and_ends_at_the_same_pl
 
 
 def test_notes_change_no_answer_to_a_link_with_other_readings(tmp_path, monkeypatch):
-    rows = [one for one in vars(conventions).values() if isinstance(one, conventions.Convention)]
-    examples = [one.example for one in rows if one.mode & (Mode.EXPLAINING | Mode.CHALLENGE)]
+    examples = [one.example for one in TABLE if one.mode & (Mode.EXPLAINING | Mode.CHALLENGE)]
     (tmp_path / "notes.md").write_text("".join(f"# One\n\nShow that $${one}$$\n\n" for one in examples))
     steps = [one.step for one in find_steps(str(tmp_path / "notes.md")) if isinstance(one, Site)]
     monkeypatch.setattr(recall, "WORTH_A_NOTE", 0)

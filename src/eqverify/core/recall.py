@@ -17,7 +17,7 @@ from ..workers.stages import notes
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
 
-WORTH_A_NOTE = 6_000
+WORTH_A_NOTE = 1_500
 """In units of work."""
 _RECENT = 128
 

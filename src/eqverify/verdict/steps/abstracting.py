@@ -38,12 +38,15 @@ class Abstraction:
         self._alone, self._ordered, self._names = standing_alone(nodes), ordered, names
         self._linear = linear
         self._symbols: dict[str, Known] = {}
+        self._sides: dict[int, tuple[s.Node, s.Node]] = {}
         self.hides_arrays = False
         self.nonnegative: list[s.Node] = []
         """In an ordered link, the symbols that must be given as such. An equation has their moduli instead."""
 
     def __call__(self, side: s.Node) -> s.Node:
-        return self._visit(bracketed(side))
+        if id(side) not in self._sides:
+            self._sides[id(side)] = side, self._visit(bracketed(side))
+        return self._sides[id(side)][1]
 
     @property
     def is_idle(self) -> bool:
@@ -150,10 +153,9 @@ class Abstraction:
         if one.kind == "plain":
             return self._is_array(one.head)
         if one.kind != "call":
-            whole = survey(row.part(one.start, one.end))
-            return not self._ordered and (word_of(one.head) == "nabla" or whole.linear or bool(whole.bold))
-        name, inside = mention_of(one.head), survey(one.body)
-        of_arrays = not self._ordered and bool(name and name.name.capital) and (inside.linear or bool(inside.bold))
+            return not self._ordered and (word_of(one.head) == "nabla" or _shows_arrays(row.part(one.start, one.end)))
+        name = mention_of(one.head)
+        of_arrays = not self._ordered and bool(name and name.name.capital) and _shows_arrays(one.body)
         return word_of(one.head) not in _NUMBERS and (of_arrays or _is_transposed(one) or self._is_array(one.head))
 
     def _is_array(self, node: s.Node) -> bool:
@@ -178,6 +180,10 @@ def abstracted(left: s.Node, right: s.Node) -> tuple[s.Node, s.Node] | None:
     abstraction = Abstraction((left, right))
     sides = abstraction(left), abstraction(right)
     return None if abstraction.is_idle or abstraction.hides_arrays else sides
+
+
+def _shows_arrays(node: s.Node) -> bool:
+    return survey(node).linear or bool(survey(node).bold)
 
 
 def _measure(brackets: s.Brackets, sub: s.Node | None) -> s.Node:
