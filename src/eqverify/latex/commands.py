@@ -283,7 +283,7 @@ def _space(layout: Layout, token: Token, style: Style, items: list[Item]) -> Non
             layout.stream.raw()
     if length and not length[1] and length[2].strip("."):
         width = float(length[2]) * _EIGHTEENTHS[length[3]]
-    if items and items[-1].kind == "space" and items[-1].text:
+    if items and items[-1].kind in ("space", "quad") and items[-1].text:
         width += float(items.pop().text)
     if width:
         # A space between words joins them into one name; a thin one parts a name from its argument.

@@ -138,7 +138,7 @@ def common() -> dict[str, Macro]:
             pmatrix=\begin{pmatrix}#1\end{pmatrix} matrix=\begin{matrix}#1\end{matrix} cases=\begin{cases}#1\end{cases}
             mleft=\left mright=\right splitfrac={#1}{#2} splitdfrac={#1}{#2} mathpalette=#1\displaystyle{#2}
             texorpdfstring={#1}\phantom{#2} setlength=\phantom{#1#2} addtolength=\phantom{#1#2}
-            rule=\phantom{#1#2} fontsize=\phantom{#1#2}
+            fontsize=\phantom{#1#2}
             pqty=\left(#1\right) bqty=\left[#1\right] Bqty=\left\{#1\right\} vqty=\left|#1\right| laplacian=\nabla^2
             sbr=\left[#1\right] cbr=\left\{#1\right\} envert=\left|#1\right| dif=\,\mathrm{d}
             enVert=\left\|#1\right\| qq=\quad\text{#1}\quad qqtext=\quad\text{#1}\quad centernot=\not
@@ -147,6 +147,7 @@ def common() -> dict[str, Macro]:
             ac=\text{#1} acs=\text{#1} acl=\text{#1} gls=\text{#1} acrshort=\text{#1}
             """
         ),
+        r"\rule": Macro((r"\phantom", "{", 1, 2, "}"), (Parameter(default=()), Parameter(), Parameter())),
         r"\pmod": template(r"\mod(#1)", 1),
         r"\vdotswithin": template(r"\vdots", 1),
         r"\dd": template(r"\,\mathrm{d}"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -23,6 +24,8 @@ from .questions import questions
 from .trial import Question, Trial, usual_facts
 from .writing import doubt_of, error_finding, finding_of
 
+_BRACKET = re.compile(r"[()\[\]{}]|\\\||\\[lr](?:angle|brace|brack|Vert|ceil|floor)")
+
 
 def answer(step: Step, options: Options) -> Answer:
     """It raises nothing for bad input."""
@@ -31,8 +34,7 @@ def answer(step: Step, options: Options) -> Answer:
     if found is None:
         return Answer(findings=(_stopped(step, trial.clock),))
     if isinstance(found, InputError):
-        warned = Doubt(found.code, found.message, found.start or 0, found.end or 0)
-        return Answer(findings=(error_finding(step, found),), doubts=(warned,) * (found.code == "unclosed-bracket"))
+        return Answer(findings=(error_finding(step, found),), doubts=tuple(_unpaired_brackets(step, found)))
     premises, statements, scope = found
     findings: list[Finding] = []
     doubts: list[Doubt] = []
@@ -49,6 +51,13 @@ def answer(step: Step, options: Options) -> Answer:
     noted += [Doubt("internal-error", f"eqverify failed ({fault}); please report this", 0, 0) for fault in clock.faults]
     role, reason = min(roles, key=_weight, default=("notation", ""))
     return Answer(role, reason, tuple(findings), _distinct([*doubts, *noted], findings))
+
+
+def _unpaired_brackets(step: Step, error: InputError) -> Iterator[Doubt]:
+    """Those that the author typed. A lone bar has many meanings, and a macro may have been expanded wrongly."""
+    start, end = error.start or 0, error.end or 0
+    if error.code == "unclosed-bracket" and _BRACKET.search(step.latex, start, end):
+        yield Doubt(error.code, error.message, start, end)
 
 
 def questions_of(trial: Trial) -> list[Question]:

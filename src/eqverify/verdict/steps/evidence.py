@@ -2,63 +2,33 @@
 
 from __future__ import annotations
 
-from collections import Counter
-
-from ...core.tree import unknowns
 from ...latex import syntax as s
 from ...meaning.operators.reach import is_order_of_growth
-from ...notation.letters import SIZE_LETTERS
 from ...notation.names import is_dots, mention_of, mentions
 from ...notation.records import definable
+from ...notation.rows import Row
 from ...notation.survey import survey
 from .likeness import BESIDE, MINUS, ONE, labels, look, looks_in, signed_terms, size
 from .miniature import Miniature, agree, holds_in_miniature, is_density
-from .operands import Operand, every_operand, free_letters, has_names, standing_alone, unshared_names, word_of
+from .operands import Operand, every_operand, free_letters, has_names, operands, standing_alone, unshared_names, word_of
 from .slips import Slip
-from .suspicion import relation
-from .trial import Question
+from .trial import Question, Sides
 
 _RANKINGS = frozenset(look(s.Word(word)) for word in ("argmax", "argmin"))
+_BOTH_SIGNS = frozenset(look(s.Operator(name)) for name in ("pm", "mp"))
+_DIFFERENTIALS = frozenset(look(s.Letter(name, font)) for name in ("d", r"\delta", r"\Delta") for font in ("", "rm"))
 _OPERATORS = frozenset(
     map(look, (s.Mark("partial"), s.Mark("nabla"), s.Letter("d"), s.Letter("E", "bb"), s.Letter("E")))
 )
-_USUAL_SCALARS = frozenset(r"\alpha \beta \gamma \eta \lambda \mu \rho \sigma \tau a b c k s t".split())  # noqa: SIM905
 
 
 def is_telling(question: Question, slip: Slip, case: Miniature | None = None) -> bool:
     """`case` is the one in which the edit was found."""
-    if _was_meant(question, slip) or (case and not _is_fair(case, slip)):
+    if _was_meant(question, slip) or _has_operator_as_factor(question.sides) or (case and not _is_fair(case, slip)):
         return False
     if question.loose and (slip.change.kind not in ("sign", "function", "index") or (case and _is_rescaled(case))):
         return False
-    if question.standing != "step" and not _is_drawn(question, slip) and not _is_near_identity(question, slip):
-        return False
-    return slip.false is None or (_is_confirmation(question, slip) and not _may_be_said_in_words(question, slip))
-
-
-def is_worth_a_warning(question: Question, slip: Slip) -> bool:
-    """Where the engine does not pass the mended link, the miniature alone speaks. It reads notation loosely, so
-    a name or a gradient too often works by chance, and so does a number with earlier equations to choose from."""
-    change = slip.change
-    if change.kind == "symbol" and _letters(change.old) != _letters(change.new):
-        return False  # short of a refutation, the two names may well be related in words
-    if slip.verdict:
-        return True
-    if not question.claimed and question.standing not in ("step", "lone"):
-        return False
-    if change.kind == "symbol":
-        return not slip.route.substitutes
-    if change.kind == "index" and not slip.route.is_general:
-        return False  # an equation that was solved for a piece fits too many of them
-    if change.kind in ("index", "exponent") and slip.route.substitutes:
-        return _letters(change.old) == _letters(change.new) and not isinstance(change.new, s.Root)
-    if change.kind == "function":
-        return look(s.Mark("nabla")) not in looks_in(change.new) - looks_in(change.old)
-    return change.kind in ("sign", "exponent", "index") or not (change.named or slip.route.substitutes)
-
-
-def _letters(node: s.Node) -> set[str]:
-    return {one.name.letter for one in mentions(node)}
+    return question.standing == "step" or _is_drawn(question, slip) or _is_near_identity(question, slip)
 
 
 def _was_meant(question: Question, slip: Slip) -> bool:
@@ -67,32 +37,43 @@ def _was_meant(question: Question, slip: Slip) -> bool:
     # Nobody writes a line twice, so a step that differs from its neighbour by just the edit was made for it.
     if look(left) == look(right):
         return change.kind != "sign" or bool(change.within & {"argument", "index", "mean"})
-    if _gives_a_value(question):
-        return True
     if not any(map(has_names, slip.route.posed(left, right) if not slip.route.equation else (left, right))):
-        # Among small numbers, some edit or other always works.
-        return change.kind not in ("sign", "number") or _may_have_a_new_value(question, slip)
+        # Among small numbers, some edit or other always works. And a name may have been given a new value.
+        renewed = slip.route.substitutes and (change.kind == "number" or size(left) == size(right) == 1)
+        return renewed or change.kind not in ("sign", "number")
     return _is_degenerate(question, slip) or _is_loose_there(question, slip) or _may_use_a_fact(question, slip)
 
 
-def _gives_a_value(question: Question) -> bool:
-    """Whether a name takes a bare number, as in the y = −1 that follows y = 1."""
-    left, right = question.sides
-    return question.standing == "restated" and size(left) == size(right) == 1 and not has_names(right)
+def _has_operator_as_factor(sides: Sides) -> bool:
+    """Whether a name that was taken for a factor acts on what follows, as in d(xy) = x dy + y dx.
+
+    It may if it is the letter of a differential, or if a product would not need the brackets after it."""
+    alone = standing_alone(sides)
+    rows = (Row.of(node) for side in sides for node in s.walk(side) if isinstance(node, s.Product))
+    for row in rows:
+        for one in (one for one in operands(row, alone) if one.kind == "plain" and isinstance(one.head, s.Letter)):
+            brackets = row.brackets(one.end)
+            if brackets and (look(one.head) in _DIFFERENTIALS or mention_of(brackets.body)):
+                return True
+    return False
 
 
 def _is_degenerate(question: Question, slip: Slip) -> bool:
     """Whether the mended link has a form that nobody writes. Such a form is too easily made to fit."""
     before, after = question.sides, slip.mended.sides
-    escaped = (_free_names(*after) - _free_names(*before)) & _bound_names(*before)
+    bound = _bound_names(*before)
+    escaped = (_free_names(*after) - _free_names(*before)) & bound
+    if slip.change.kind == "symbol" and labels(slip.change.old) <= bound and labels(slip.change.new).isdisjoint(bound):
+        return True  # with a constant for its variable, an integral or a mean is too easily worked out
     flaws = (_idle_binders, _lone_cancellations)
     return bool(escaped) or any(sum(map(count, after)) > sum(map(count, before)) for count in flaws)
 
 
 def _lone_cancellations(side: s.Node) -> int:
-    """How many sums are just x − x. A longer one may add and subtract a term on purpose."""
-    pairs = (node for node in s.walk(side) if isinstance(node, s.Sum) and len(node.terms) == 2)
-    return sum(one.signs == (BESIDE, MINUS) and look(one.terms[0]) == look(one.terms[1]) for one in pairs)
+    """How many parts are just x − x or x/x. A longer sum may add and subtract a term on purpose."""
+    pairs = [node.terms for node in s.walk(side) if isinstance(node, s.Sum) and node.signs == (BESIDE, MINUS)]
+    pairs += [(node.numerator, node.denominator) for node in s.walk(side) if isinstance(node, s.Frac)]
+    return sum(look(first) == look(second) for first, second in pairs)
 
 
 def _is_loose_there(question: Question, slip: Slip) -> bool:
@@ -103,6 +84,8 @@ def _is_loose_there(question: Question, slip: Slip) -> bool:
         return True  # any increasing function keeps the best point
     if any(map(is_dots, s.walk(change.old))) and not any(map(is_dots, s.walk(change.new))):
         return True  # the dots stand for what the author left out
+    if change.kind == "sign" and _BOTH_SIGNS & looks_in(change.old):
+        return True
     calls = (mention_of(one.head) for side in question.sides for one in every_operand(side, frozenset()))
     if "argument" in change.within and any(one and is_order_of_growth(one) for one in calls):
         return True  # O(·) absorbs constants, and sizes that grow together
@@ -117,7 +100,7 @@ def _may_use_a_fact(question: Question, slip: Slip) -> bool:
     """Whether something that the text may know of its names would do the edit's work."""
     change, whole = slip.change, _is_whole(question, slip)
     valued = {name.letter for fact in question.facts if fact.kind == "value" for name in fact.subjects}
-    if valued & (_letters(change.old) ^ _letters(change.new)):
+    if valued & change.letters_moved:
         return True  # the value that a name has just been given
     match change.kind:
         case "sign":  # that two vectors are orthogonal
@@ -125,13 +108,12 @@ def _may_use_a_fact(question: Question, slip: Slip) -> bool:
         case "number":  # a value, which an equation that was solved cannot contradict
             return whole and not slip.route.is_general
         case "factor":  # that a factor is 1
-            return change.named and not whole and _extent(slip) > 2
+            return change.named and _extent(slip) > 2 and not change.throughout
         case "symbol":  # the value of a name, that x is the value of X, or that f is the σ of an earlier formula
             recased = look(change.old).lower() == look(change.new).lower()
             renamed = whole and (question.standing != "step" or size(change.old) > 1)
             called = labels(change.old).isdisjoint(standing_alone(question.sides)) and slip.route.substitutes
-            aliased = called and _letters(change.old) != _letters(change.new)
-            return recased or renamed or aliased or _may_use_a_law(question, slip)
+            return recased or renamed or (called and not change.keeps_letters) or _may_use_a_law(question, slip)
         case "inverse":  # that a matrix is orthogonal
             matrices = any(one.name.bold or one.name.capital for one in mentions(change.old))
             return matrices and survey(question.part.node).linear
@@ -147,14 +129,6 @@ def _cancels_products(question: Question, slip: Slip) -> bool:
     return any(len(names) > 1 and names not in kept and before.count((minus, names)) > 1 for minus, names in turned)
 
 
-def _may_have_a_new_value(question: Question, slip: Slip) -> bool:
-    """Whether the edit puts a name's last stated value for a number that other formulas use too, as from a table."""
-    old, new = slip.change.old, slip.change.new
-    stated = any(look(new) in map(look, sides) for fact in slip.route.used for sides in fact.equalities)
-    steady = any(fact.kind != "value" and look(old) in looks_in(fact.node) for fact in question.facts)
-    return stated and steady and isinstance(old, s.Number) and len(old.digits) > 1
-
-
 def _is_whole(question: Question, slip: Slip) -> bool:
     return slip.change.old is question.sides[not slip.on_left]
 
@@ -165,8 +139,9 @@ def _free_names(*sides: s.Node) -> set[str]:
 
 
 def _bound_names(*sides: s.Node) -> set[str]:
-    sums = (one for side in sides for one in every_operand(side, frozenset()) if one.kind in ("sum", "prod"))
-    return {name for one in sums for variable in one.variables for name in labels(variable)}
+    found = (one for side in sides for one in every_operand(side, frozenset()))
+    binders = (one for one in found if one.kind in ("sum", "prod", "integral"))
+    return {name for one in binders for variable in one.variables for name in labels(variable)}
 
 
 def _idle_binders(side: s.Node) -> int:
@@ -177,9 +152,14 @@ def _idle_binders(side: s.Node) -> int:
 def _may_use_a_law(question: Question, slip: Slip) -> bool:
     """A step may give a mean the name of its value, or condition on less, by what the text has said of some law."""
     before, after = (list(every_operand(side, frozenset())) for side in slip.route.posed(*question.sides))
-    means = [sum(one.kind in ("mean", "variance") for one in found) for found in (before, after)]
+    means = [sum(map(_is_mean, found)) for found in (before, after)]
     conditioned = "argument" in slip.change.within and any(map(is_density, after)) and question.standing == "step"
     return (means[1] < means[0] and question.standing != "lone") or conditioned
+
+
+def _is_mean(operand: Operand) -> bool:
+    weighted = operand.kind in ("sum", "integral") and any(map(is_density, every_operand(operand.body, frozenset())))
+    return weighted or operand.kind in ("mean", "variance")
 
 
 def _is_drawn(question: Question, slip: Slip) -> bool:
@@ -210,12 +190,12 @@ def _is_near_identity(question: Question, slip: Slip) -> bool:
     if slip.route.substitutes or change.named or change.kind == "term" or question.standing == "restated":
         return False
     if change.kind in ("symbol", "index"):
-        return _is_law(slip)
+        return works_out(slip)
     compound = all(size(side) > 2 and not definable(side) for side in question.sides)
-    return (compound and not unshared_names(*question.sides)) or _is_law(slip)
+    return (compound and not unshared_names(*question.sides)) or works_out(slip)
 
 
-def _is_law(slip: Slip) -> bool:
+def works_out(slip: Slip) -> bool:
     """Whether the mended equation works out a sum, an integral, a derivative or a probability.
 
     Two sides that are alike say only that two names have the same role, and so does the name of a function."""
@@ -227,7 +207,8 @@ def _is_law(slip: Slip) -> bool:
 
 
 def _is_operator(operand: Operand) -> bool:
-    return is_density(operand) or operand.kind not in ("plain", "call")
+    name = mention_of(operand.head) if operand.kind == "call" else None
+    return bool(name and name.name.primes) or is_density(operand) or operand.kind not in ("plain", "call")
 
 
 def _extent(slip: Slip) -> int:
@@ -263,38 +244,3 @@ def _is_fair(case: Miniature, slip: Slip) -> bool:
     if any(_OPERATORS & looks_in(side) and agree(case.values(side), (0.0,)) for side in flat):
         return False
     return not flat or (not all(map(has_names, posed)) and change.kind in ("sign", "number", "index"))
-
-
-def _may_be_said_in_words(question: Question, slip: Slip) -> bool:
-    """Whether the edit amounts to a plain statement about names: Q is orthogonal, ȳ is y, d² is 4."""
-    change = slip.change
-    if change.kind == "factor":
-        before, after = (Counter(one.name for one in mentions(node)) for node in (change.old, change.new))
-        arrays = (
-            name.bold or (name.capital and name.letter not in SIZE_LETTERS)
-            for name in (before - after) + (after - before)
-        )
-        other = question.sides[slip.on_left]
-        return any(arrays) or (has_names(other) and look(other) in looks_in(change.new) - looks_in(change.old))
-    marked = (one.name for node in (change.old, change.new) for one in mentions(node))
-    return change.kind == "symbol" and any(name.accents or name.sub or name.sup for name in marked)
-
-
-def _is_confirmation(question: Question, slip: Slip) -> bool:
-    """Whether the engine's refutation rests on no guess that the edit merely changes."""
-    assert slip.false is not None
-    claim, kind = relation(slip.false[0]), slip.change.kind
-    # Shapes that clash were often only guessed, and any edit that changes the guess would seem to mend them.
-    if claim is None:
-        return kind in ("order", "transpose") and not any(map(_has_tuple, question.sides))
-    if slip.verdict != "proved" and any(one.arguments is not None for one in unknowns(claim)):
-        return False  # what a function that is only named stands for was guessed, and a few points prove no guess
-    # In dᵀλd a plain λ may have been taken for a vector, and then putting the factors in another order mends nothing.
-    return not (kind == "order" and any(one.shape and one.name in _USUAL_SCALARS for one in unknowns(claim)))
-
-
-def _has_tuple(side: s.Node) -> bool:
-    """Nothing says whether [1, 1] is a row or a column."""
-    nodes = list(s.walk(side))
-    called = {id(factor) for node in nodes if isinstance(node, s.Product) for factor in node.factors[1:]}
-    return any(isinstance(n, s.Brackets) and isinstance(n.body, s.Listing) and id(n) not in called for n in nodes)

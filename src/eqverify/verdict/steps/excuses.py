@@ -9,7 +9,7 @@ from ...errors import InputError
 from ...latex.macros import NO_MACROS
 from ..hypotheses import missing_hypothesis
 from .facts import stated_fact
-from .habits import habit_of
+from .habits import cut_number, habit_of
 from .independence import assumed_independence
 from .outcomes import Outcome, first_impression, hidden_derivative
 from .support import Inquiry
@@ -47,8 +47,10 @@ def excused(inquiry: Inquiry, false: Outcome) -> Outcome | None:
 
 def by_habit(inquiry: Inquiry, false: Outcome) -> Outcome | None:
     trial, question, problem = inquiry.trial, inquiry.question, false.ruling and false.ruling.reading.problem
-    text = trial.step.latex[question.left.start : question.right.end]
-    habit = trial.clock.attempt(lambda: habit_of(problem, text)) if problem else None
+    latex, start, end = trial.step.latex, question.left.start, question.right.end
+    habit = cut_number(latex, start, end) or (
+        trial.clock.attempt(lambda: habit_of(problem, latex[start:end])) if problem else None
+    )
     return false.undecided("unconfirmed", habit.message, hint=f"to settle it, write {habit.cure}") if habit else None
 
 

@@ -17,6 +17,7 @@ from .decimals import rounding_explains
 
 _ANGLES = ("sin", "cos", "tan", "cot", "sec", "csc")
 _BARE_LOG = re.compile(r"log(?![a-z]|\}?\s*_)")
+_JOINT = re.compile(r"(?<=\d)(?:,|\s*:\s*)(?=\d)")
 _DOUBLE_PRECISION = Fraction(1, 10**14)
 
 
@@ -37,6 +38,13 @@ def habit_of(problem: Problem, latex: str) -> Habit | None:
     return None
 
 
+def cut_number(latex: str, start: int, end: int) -> Habit | None:
+    """If the claim at these offsets begins or ends inside what may be one number, as 0,25 and 1:4 are."""
+    if any(start == joint.end() or end == joint.start() for joint in _JOINT.finditer(latex)):
+        return Habit("a comma or a colon between digits may be part of one number", "it with a point, or as a fraction")
+    return None
+
+
 def _readings(claim: t.Term, latex: str) -> Iterator[tuple[Habit, t.Term]]:
     def each(names: tuple[str, ...], change: Callable[[t.Apply], t.Term]) -> t.Term:
         return rewrite(claim, lambda p: change(p) if isinstance(p, t.Apply) and p.function in names else p)
@@ -48,6 +56,9 @@ def _readings(claim: t.Term, latex: str) -> Iterator[tuple[Habit, t.Term]]:
         yield Habit(f"it holds with logarithms to base {base}", rf"$\log_{{{base}}}$"), to_base(base)
     if unknowns(claim):
         return
+    for value in (t.ONE, t.Neg(t.ONE)):
+        signed = each(("sign",), lambda part: value if part.arguments == (t.ZERO,) else part)  # noqa: B023
+        yield Habit("it holds if the sign of 0 is defined to be 1 or −1", "that as a definition"), signed
     degree = t.Div(t.Const("pi"), t.number(180))
     turned = each(_ANGLES, lambda part: apply(part.function, t.Mul((part.arguments[0], degree))))
     yield Habit("it holds with angles in degrees", r"them as in $30^\circ$"), turned

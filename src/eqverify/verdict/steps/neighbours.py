@@ -12,7 +12,16 @@ from dataclasses import replace
 
 from ...latex import syntax as s
 from ...latex.spelling import spell
-from ...notation.names import is_transpose, is_usual_index, literal_of, mention_of, simple_name, subscripts, unbracketed
+from ...notation.names import (
+    is_transpose,
+    is_usual_index,
+    literal_of,
+    mention_of,
+    mentions,
+    simple_name,
+    subscripts,
+    unbracketed,
+)
 from ...notation.rows import Row, base_of, is_derivative, is_differential
 from ...record import record
 from ..edits import EditKind
@@ -58,11 +67,23 @@ class Change:
     """What it lies in: an `index`, the `argument` of an unknown function, a `mean`, or a part that was `copied`."""
     named: bool = False
     """Whether the factor or the term that comes or goes has a name in it."""
+    throughout: bool = False
+    """Whether it is made at every use of a name."""
 
     @property
     def is_renaming(self) -> bool:
         """Whether it changes what the formula is about, and not its form."""
         return self.named or self.kind in ("symbol", "index", "number")
+
+    @property
+    def letters_moved(self) -> set[str]:
+        """Those that come or go."""
+        old, new = ({one.name.letter for one in mentions(node)} for node in (self.old, self.new))
+        return old ^ new
+
+    @property
+    def keeps_letters(self) -> bool:
+        return not self.letters_moved
 
 
 def _for(new: s.Node, old: s.Node) -> str:
@@ -177,7 +198,7 @@ class Comparison:
                 for kind, new in (("symbol", other), ("factor", product)):
                     edited = s.transform(self.side, lambda node: new if node == name else None)  # noqa: B023
                     words = f"{_for(unbracketed(new), name)} throughout"
-                    yield Change(kind, self.side, edited, words, named=True)  # type: ignore[arg-type]
+                    yield Change(kind, self.side, edited, words, named=True, throughout=True)  # type: ignore[arg-type]
 
     def _at(self, node: s.Node, within: frozenset[str]) -> Iterator[Change]:
         if isinstance(node, s.Number):

@@ -51,6 +51,8 @@ class Inquiry:
 
     def __init__(self, trial: Trial, question: Question) -> None:
         self.trial, self.question = trial, question
+        self.may_hold = False
+        """Whether the search for its support met premises with which it held at a few points, though too few."""
         self.meanings = tuple(
             fact
             for fact in question.facts
@@ -140,6 +142,7 @@ class Inquiry:
                 continue
             if link and ruling and not (how and ruling.decision.code == "rounded"):
                 return Support(link, ruling, route, how)
+            self.may_hold |= link is not None and not how and self.trial.has_agreed(link)
             costly |= {link} if link and how != BY_FORM and self.trial.was_costly(link) else set()
         return None
 

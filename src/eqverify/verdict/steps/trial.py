@@ -225,6 +225,12 @@ class Trial:
         problem = link.readings[0].problem
         return problem is not None and (problem in self._searched or _affordable(link) in self._rulings)
 
+    def has_agreed(self, link: Link) -> bool:
+        """Whether it held at a glance, and no longer search has found a counterexample."""
+        problem, ruling = link.readings[0].problem, self._rulings.get(_affordable(link))
+        agreed = problem is not None and isinstance(self._glances.get(problem), Agreement)
+        return agreed and (ruling is None or ruling.decision.verdict != "refuted")
+
     def is_computed(self, link: Link) -> bool:
         """Whether a few points show that it holds, or that it does not."""
         return not isinstance(self.glance(link.readings[0]), Inconclusive)

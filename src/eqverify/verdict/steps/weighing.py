@@ -17,10 +17,12 @@ from dataclasses import replace
 from itertools import islice
 
 from ...latex import syntax as s
-from .evidence import is_telling, is_worth_a_warning
+from ...notation.names import is_dots
+from .evidence import is_telling
 from .excuses import by_habit, by_independence, excused
 from .likeness import size, swapped
 from .outcomes import Outcome, first_impression, hidden_derivative, unconfirmed
+from .severity import is_worth_a_warning, refutes
 from .slips import Search, Slip
 from .support import Inquiry
 from .suspicion import is_closed, may_be_identity, relation
@@ -48,7 +50,7 @@ def weigh(trial: Trial, question: Question) -> Outcome | None:
         return outcome
     if question.standing == "aside":
         return None
-    if question.explained:
+    if question.explained or inquiry.may_hold:
         first = first_impression(inquiry)
         return None if not question.claimed else unconfirmed(first) if first.is_refuted else first
     if excuse := by_independence(inquiry):
@@ -88,7 +90,7 @@ def _sketched_slip(search: Search) -> Slip | None:
         if slip is None:
             break
         if tried := search.tried(slip):
-            if tried.false and is_telling(question, tried):
+            if refutes(search.inquiry, tried):
                 return tried
             if is_worth_a_warning(question, tried):
                 first = first or replace(tried, false=None)
@@ -117,7 +119,7 @@ def _slip_in_arrays(search: Search) -> Slip | None:
         return None
     if (ruling := trial.ruling(link)).decision.verdict != "refuted":
         return None
-    return next((one for one in islice(search.read(route, (link, ruling)), 1) if is_telling(question, one)), None)
+    return next((one for one in islice(search.read(route, (link, ruling)), 1) if refutes(search.inquiry, one)), None)
 
 
 def _as_it_stands(inquiry: Inquiry, search: Search) -> Outcome:
@@ -138,12 +140,13 @@ def _as_it_stands(inquiry: Inquiry, search: Search) -> Outcome:
         return excuse
     slips = () if claim and is_closed(claim) else search.read(false.route, (link, ruling))
     for slip in islice(slips, _MOST_TRIED):
-        if slip.false and (certain or is_telling(question, slip)):
+        if slip.false and (certain or refutes(inquiry, slip)):
             return Outcome(question, false.route, *slip.false, slip)
     return false if certain else unconfirmed(false)
 
 
 def _is_arithmetic(question: Question) -> bool:
-    """`0 = 1` and `3 ≈ 2` are said on purpose, and `π = 3/4` may give the letter a new value."""
+    """`0 = 1` and `3 ≈ 2` are said on purpose, `π = 3/4` may give the letter a new value, and dots are guessed."""
     named = question.sign.name == "=" and isinstance(question.left, s.Letter)
-    return question.standing == "step" and question.claimed and max(map(size, question.sides)) > 1 and not named
+    plain = not named and not any(is_dots(node) for side in question.sides for node in s.walk(side))
+    return question.standing == "step" and question.claimed and max(map(size, question.sides)) > 1 and plain

@@ -63,8 +63,12 @@ def _idle(binder: Binder, variable: Mention, side: s.Node, part: Part) -> Iterat
     else:
         rivals = _other_indices(binder, side, part) or _without_index(binder, inside, part) if binder.counts else []
         timed = binder.counts and letter == "t"  # any term may depend on the time without showing it
-        plain = (one for one in inside if one.is_variable and one.free and not (timed or (binder.counts and one.owner)))
-        rivals = rivals or [one for one in plain if akin(letter, one.name) and one.name not in letters(binder.head)]
+        plain = [one for one in inside if one.is_variable and one.free and not (timed or (binder.counts and one.owner))]
+        # A sum over the samples x may have their labels and scores, and in ∫ u dv one name depends on the other.
+        several, bare = len({one.name for one in plain}) > 1, simple_name(binder.body) is not None
+        hidden = (binder.counts and several) or (binder.kind == "integral" and bare)
+        akins = [one for one in plain if akin(letter, one.name) and one.name not in letters(binder.head)]
+        rivals = rivals or ([] if hidden else akins)
     if rivals:
         message = f"the {binder.noun} over ${spell(binder.variables[0])}$ never uses it"
         yield doubt("unused-index", f"{message}, and has ${spell(rivals[0].node)}$", binder.head)
@@ -110,7 +114,8 @@ def _miscounted(side: s.Node) -> Iterator[Doubt]:
                     "mismatched-limit", f"a sum of ${spell(top)}$ terms is divided by a negative count", divisor
                 )
             name, unused = simple_name(divisor), _COUNTS - letters(binder.body) - letters(head)
-            if name and name.letter in unused and (simple_name(top) or literal_of(top)):
+            whole = not (isinstance(head, s.Scripts) and isinstance(head.sub, s.Chain) and labels(head.sub.sides[-1]))
+            if name and name.letter in unused and whole and (simple_name(top) or literal_of(top)):
                 message = f"a sum of ${spell(top)}$ terms is divided by ${spell(divisor)}$"
                 yield doubt("mismatched-limit", message, divisor, top)
 

@@ -14,6 +14,7 @@ from ....notation.records import Head, head_of
 from ....notation.rows import Row
 from ....steps import Doubt
 from ..likeness import look
+from ..neighbours import unpowered
 from .uses import Use, akin, doubt, letters, usage
 
 
@@ -49,8 +50,8 @@ def _split(head: Head) -> tuple[tuple[s.Node, ...], tuple[s.Node, ...]]:
 
 
 def _operands(node: s.Node) -> list[Use]:
-    """A subscript, as in N(x; ηₓ), only says whose parameter it is."""
-    return [use for use in usage(node).uses if use.owner is None]
+    """A script, as in N(x; ηₓ), only says whose parameter it is."""
+    return [use for use in usage(unpowered(node)).uses if use.owner is None]
 
 
 def _on_itself(head: Head) -> Iterator[Doubt]:

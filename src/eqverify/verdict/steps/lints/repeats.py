@@ -51,8 +51,8 @@ def _own_predecessor(left: s.Node, right: s.Node) -> Iterator[Doubt]:
 
 
 def _is_marked(mention: Mention) -> bool:
-    """xₜ⁻ is another state than xₜ."""
-    return mention.power is not None and not size(mention.power) and not is_transpose(mention.power)
+    """xₜ⁻ and xₜⁿ are other states than xₜ."""
+    return mention.power is not None and not isinstance(mention.power, s.Number) and not is_transpose(mention.power)
 
 
 def _term_twice(side: s.Node) -> Iterator[Doubt]:

@@ -10,7 +10,7 @@ from ....latex import syntax as s
 from ....latex.spelling import spell
 from ....memory import remembered
 from ....notation.letters import INDEX_LETTERS, SIZE_LETTERS
-from ....notation.names import simple_name
+from ....notation.names import is_transpose, simple_name
 from ....notation.rows import Row
 from ....steps import Doubt
 from ..likeness import labels, look, size
@@ -169,7 +169,7 @@ def _without_index(name: str, uses: Sequence[Use], tree: s.Node, near: Sequence[
         return None
     others = [use for one in near for use in uses_by_name(one).get(name, ()) if use is not bare[0]]
     lettered = all(one.mention.name == bare[0].mention.name and any(map(labels, one.mention.indices)) for one in others)
-    if _is_on_left(bare[0], tree):
+    if _is_on_left(bare[0], tree) or bare[0].mention.name.bold or is_transpose(bare[0].mention.power):
         return None  # it names the whole family
     if lettered and len(others) > _FAMILIAR + 2 and bare[0].node.start > uses[0].node.start:
         message = f"${spell(bare[0].node)}$ has a subscript everywhere else near here, as in ${spell(uses[0].node)}$"

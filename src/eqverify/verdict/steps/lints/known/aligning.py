@@ -15,7 +15,7 @@ from typing import Literal
 from .....record import record
 from .trees import NOTHING, UNORDERED, Factor, Span, Tree, added, multiplied, scaled
 
-Kind = Literal["sign", "factor", "power", "lost", "term", "extra", "function", "turned", "symbol", "index", "limit"]
+Kind = Literal["sign", "factor", "power", "lost", "term", "function", "turned", "symbol", "index", "limit"]
 _MOST_STEPS = 2000
 _WRAPPERS = {"log": "a logarithm", "exp": "an exponential", "transpose": "a transpose"}
 _OPENED: dict[tuple[str, float], tuple[Kind, str]] = {
@@ -185,9 +185,6 @@ class Aligner:
         if ours.head in _WRAPPERS:
             edit = Edit("lost", f"{_WRAPPERS[ours.head]} is lost", theirs.span, top)
             yield from self.align(ours.parts[0], theirs, state.edited(edit))
-        if theirs.head in _WRAPPERS and not ours.free:
-            edit = Edit("extra", f"{_WRAPPERS[theirs.head]} is extra", theirs.span, top)
-            yield from self.align(ours, theirs.parts[0], state.edited(edit))
 
     def _bind(self, ours: Tree, theirs: Tree, state: State) -> Found:
         named = theirs.parts[0] if theirs.head in ("call", "power") else theirs

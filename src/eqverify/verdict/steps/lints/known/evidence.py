@@ -16,7 +16,7 @@ NAMED = 7.0
 """What it counts that the prose names the formula."""
 _HEADS = {"list": 0.0, "call": 0.5, "given": 1.0, "abs": 1.0, "power": 1.5, "sum": 1.5}
 """Any other function counts 2."""
-_DOUBTS = {"lost": 4.5, "term": 4, "symbol": 4, "extra": 3, "limit": 3, "index": 2, "factor": 2, "turned": 1.5}
+_DOUBTS = {"lost": 4.5, "term": 4, "symbol": 4, "limit": 3, "index": 2, "factor": 2, "turned": 1.5}
 """These edits more often give another right formula."""
 _FIXED = {r"\pi": 5.0, "H": 5.5}
 """Fixed letters that seldom mean anything else beside the functions of their formulas."""

@@ -12,7 +12,7 @@ from dataclasses import replace
 from .....latex import syntax as s
 from .....notation.names import Mention, is_dots, is_transpose, mention_of
 from .....notation.rows import Row
-from ...likeness import look
+from ...likeness import ONE, look, looks_in
 from ...operands import Operand, bound_by, bracketed, operands, standing_alone, word_of
 from .trees import NOTHING, Factor, Span, Tree, added, multiplied, number, scaled
 
@@ -67,6 +67,8 @@ def _span(node: s.Node) -> Span:
 class _Reader:
     def __init__(self, alone: frozenset[str], known: bool) -> None:
         self._alone, self._known = alone, known
+        self._counter: s.Node | None = None
+        """The index of the first sum or product."""
 
     def read(self, node: s.Node) -> Tree:
         span = _span(node)
@@ -176,6 +178,7 @@ class _Reader:
             return self.read(one.head)
         if one.kind == "derivative":
             return self._derivative(one, span)
+        one = self._with_first_index(one)
         body = self.read(one.body)
         if one.kind in ("sum", "prod", "integral"):
             return self._fold(one, body, span)
@@ -191,6 +194,19 @@ class _Reader:
             return multiplied([(self.read(one.head), 1.0), (factor, 1.0)], span)
         tree = self._applied(one, body, span)
         return self._scripted(tree, one.closing, span) if isinstance(one.closing, s.Scripts) else tree
+
+    def _with_first_index(self, one: Operand) -> Operand:
+        """Σᵢ xᵢ yᵢ / Σⱼ xⱼ² is the same with i for j."""
+        if one.kind not in ("sum", "prod") or len(one.variables) != 1:
+            return one
+        own, first = one.variables[0], self._counter or one.variables[0]
+        self._counter = first
+        if look(first) in looks_in(s.transform(one.body, lambda node: ONE if node == own else None)):
+            return one
+        body = s.transform(
+            one.body, lambda node: replace(first, start=node.start, end=node.end) if node == own else None
+        )
+        return replace(one, variables=(first,), body=body)
 
     def _applied(self, one: Operand, body: Tree, span: Span) -> Tree:
         mention = mention_of(one.head)

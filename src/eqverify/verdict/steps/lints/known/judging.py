@@ -192,6 +192,8 @@ def _equations(aligner: Aligner, form: Form, piece: _Piece) -> Iterator[State]:
         ):
             continue
         for found, ratio in aligner.align(right, theirs, state, top=True):
+            if _may_be_a_relative(found.edit) and len(left.nodes) < _TELLING_SIDE:
+                continue
             ratio = math.copysign(1, ratio) if loss else ratio
             if math.isclose(ratio, 1):
                 yield found
@@ -203,3 +205,8 @@ def _equations(aligner: Aligner, form: Form, piece: _Piece) -> Iterator[State]:
                 edited = state.edited(Edit("power", words, theirs.span, outer=True))
                 again = aligner.align(right, multiplied([(theirs, power)], theirs.span), edited)
                 yield from (found for found, ratio in again if math.isclose(ratio, 1))
+
+
+def _may_be_a_relative(edit: Edit | None) -> bool:
+    """With one factor less, or another power of it, a formula is as likely that of a related quantity."""
+    return edit is not None and edit.outer and (edit.kind == "power" or edit.lost is not None)
