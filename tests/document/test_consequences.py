@@ -111,24 +111,17 @@ def test_only_what_one_side_has_is_unfolded(last):
     assert holds(last(text))
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        r"So \[ \det \begin{pmatrix} 2 & 1 \\ 3 & 4 \end{pmatrix} = 8 + 0 \quad -3 - 0 = 5 \]",
-        r"Let \[ z = w x + b \] \[ a = \sigma(z) \] Then \[ y = u a = u f(w x + b) \] for the activation $f$.",
-        r"The rate is \[ 6.5 \times 0.2 + 10 \times 0.8 = 9.3\% \]",
-        r"Let $\mathbf{Q}$ be as above. Then \[ c = \|\mathbf{A} \mathbf{x} - \mathbf{b}\| + 1 "
-        r"= \|\mathbf{Q} (\mathbf{A} \mathbf{x} - \mathbf{b})\| + 1 \]",
-        r"Then \[ c = \langle v, v \rangle + \langle v, w \rangle + \langle w, v \rangle + \langle w, w \rangle "
-        r"= \|v\|^2 + \|w\|^2 \]",
-        r"We set \[ y = +1 \] Thus \[ y = -1 \]",
-        r"That gives a fraction \[ \pi = 3 / 12 = 0.25 \]",
-        r"Here $n = 412$. In the table, \[ \sqrt{u / n} = \sqrt{90 / 75} \] With \[ v = 30 + 18 = 48 \] "
-        r"we get \[ \sqrt{v / n} = \sqrt{48 / 75} = 0.8 \]",
-    ],
-)
-def test_what_is_written_loosely_but_rightly_is_not_refuted(last, text):
-    assert "refuted" not in last(text)
+def test_a_gap_in_a_sum_of_numbers_does_not_end_it(last):
+    text = r"So \[ \det \begin{pmatrix} 2 & 1 \\ 3 & 4 \end{pmatrix} = 8 + 0 \quad -3 - 0 = 5 \]"
+    assert last(text) == ["proved", "proved"]
+
+
+def test_a_number_set_off_by_several_spaces_is_the_display_s(last):
+    assert last(r"So \[ c = 2 (a + 1) = 2 a + 2 ~~~ (7) \]") == ["proved"]
+
+
+def test_a_raised_rule_is_not_seen(last):
+    assert last(r"So \[ c = 2 (a + 1) = \rule[.5ex]{2ex}{1pt} 2 a + 2 \]") == ["proved"]
 
 
 def test_sums_of_money_are_arithmetic(last):

@@ -138,6 +138,11 @@ MEANT = [
     r"m_t = m_t^- + k (y_t - m_t^-)",
     r"s = \sigma_\epsilon^2 + \sigma_\varepsilon^2",
     r"o_p(n) + o_p(n) = o_p(n)",
+    r"\int u \, dv = u v - \int v \, du",
+    r"J = \frac{1}{n} \sum_x (\sigma(z) - y)",
+    r"J = \frac{1}{N} \sum_{i=K+1}^D v_i",
+    r"p(\gamma) = \text{Gam}(\gamma; a^\gamma, b^\gamma)",
+    r"s_t = \sum_{n=1}^N p_t^n s_t^n",
     r"(S_X, S_B, \dots, S_B)",
 ]
 

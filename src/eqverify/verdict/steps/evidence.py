@@ -8,7 +8,7 @@ from ...notation.names import is_dots, mention_of, mentions
 from ...notation.records import definable
 from ...notation.rows import Row
 from ...notation.survey import survey
-from .likeness import BESIDE, MINUS, ONE, labels, look, looks_in, signed_terms, size
+from .likeness import BESIDE, MINUS, ONE, ZERO, labels, look, looks_in, signed_terms, size
 from .miniature import Miniature, agree, holds_in_miniature, is_density
 from .operands import Operand, every_operand, free_letters, has_names, operands, standing_alone, unshared_names, word_of
 from .slips import Slip
@@ -105,6 +105,10 @@ def _may_use_a_fact(question: Question, slip: Slip) -> bool:
     match change.kind:
         case "sign":  # that two vectors are orthogonal
             return slip.on_left and has_names(question.right) and _cancels_products(question, slip)
+        case "number" | "term" | "factor" if "argument" in change.within:  # that a function has one value at two points
+            return True
+        case "number" | "factor" if look(ZERO) in looks_in(change.new) - looks_in(change.old):  # that a term vanishes
+            return True
         case "number":  # a value, which an equation that was solved cannot contradict
             return whole and not slip.route.is_general
         case "factor":  # that a factor is 1
@@ -179,9 +183,7 @@ def _is_drawn(question: Question, slip: Slip) -> bool:
     earlier = labels(slip.route.posed(left, right)[0])
     new_names = (labels(slip.change.old) - labels(slip.change.new) - earlier) and not slip.on_left
     extended = question.standing == "restated" and new_names and not concluding
-    # One that is given again with another number for an argument belongs to the next example.
-    varied = question.standing == "restated" and slip.change.kind == "number" and "argument" in slip.change.within
-    return (question.claimed or not alike) and not extended and not varied
+    return (question.claimed or not alike) and not extended
 
 
 def _is_near_identity(question: Question, slip: Slip) -> bool:
@@ -189,8 +191,8 @@ def _is_near_identity(question: Question, slip: Slip) -> bool:
     change = slip.change
     if slip.route.substitutes or change.named or change.kind == "term" or question.standing == "restated":
         return False
-    if change.kind in ("symbol", "index"):
-        return works_out(slip)
+    if change.kind in ("symbol", "index"):  # a name or an index that only this side has is what the equation is about
+        return works_out(slip) and (change.keeps_letters or labels(change.old) <= labels(question.left))
     compound = all(size(side) > 2 and not definable(side) for side in question.sides)
     return (compound and not unshared_names(*question.sides)) or works_out(slip)
 

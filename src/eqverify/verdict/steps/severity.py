@@ -12,15 +12,14 @@ from collections import Counter
 from ...core import terms as t
 from ...core.tree import unknowns
 from ...latex import syntax as s
-from ...notation.letters import SIZE_LETTERS
 from ...notation.names import mentions
 from .consequences import is_repeated
 from .evidence import is_telling, works_out
-from .likeness import look, looks_in, size
+from .likeness import size
 from .operands import has_names
 from .slips import Slip
 from .support import Inquiry
-from .suspicion import may_be_identity, relation
+from .suspicion import relation, vocabulary
 from .trial import Question
 
 _SHORT = 3
@@ -40,28 +39,33 @@ def refutes(inquiry: Inquiry, slip: Slip) -> bool:
         return False  # the sentence round a formula often holds its hypotheses
     if change.is_renaming and any(fact.bearing == "far" for fact in route.used):
         return False  # another section may use its names otherwise
-    if change.kind == "symbol" and route.is_general and not may_be_identity(claim):
+    if (change.named or change.kind == "symbol") and not _uses_no_fact(question, claim, slip):
         return False
-    return not (_may_be_one(question, slip) or _rests_on_a_guess(claim, slip))
+    return not _rests_on_a_guess(claim, slip)
 
 
-def is_worth_a_warning(question: Question, slip: Slip) -> bool:
+def is_worth_a_warning(inquiry: Inquiry, slip: Slip) -> bool:
+    question, step = inquiry.question, inquiry.trial.step
     change, substitutes = slip.change, slip.route.substitutes
-    if not any(map(has_names, question.sides)):
-        return False  # arithmetic that is not false, as 0 log 0 = 0, is a convention
+    if not has_names(question.right) and (question.standing == "restated" or not has_names(question.left)):
+        return False  # a new value; or arithmetic that is not false, and so a convention such as 0 log 0 = 0
     if change.kind == "symbol":  # short of a refutation, two names may well be related in words
-        return bool(slip.verdict) and not substitutes and change.keeps_letters
-    if change.named or (substitutes and question.standing != "step" and change.kind not in ("sign", "function")):
+        unmarked = isinstance(change.new, s.Letter)  # ȳ and y* are y, if it is real
+        return bool(slip.verdict) and not substitutes and change.keeps_letters and not unmarked
+    if change.named or (substitutes and not (step.display and _survives_a_choice_of_premises(question, slip))):
         return False
-    if change.kind == "index" and not slip.route.is_general:
-        return False  # an equation that was solved for a piece fits too many of them
-    if slip.verdict:
-        return True
-    # The miniature alone speaks. It reads notation loosely, so most edits too often work there by chance.
-    if not question.claimed and question.standing not in ("step", "lone"):
-        return False
-    shifted = change.kind in ("index", "exponent") and change.keeps_letters and not isinstance(change.new, s.Root)
-    return change.kind == "sign" or (substitutes and shifted)
+    # Where the miniature alone speaks, it reads notation so loosely that most edits too often work by chance.
+    asserted = question.claimed or question.standing in ("step", "lone")
+    return bool(slip.verdict) or (asserted and (change.kind == "sign" or substitutes))
+
+
+def _survives_a_choice_of_premises(question: Question, slip: Slip) -> bool:
+    """With earlier equations to choose from, only a sign, a lost function or a count that is one off is rare enough."""
+    change = slip.change
+    if change.kind in ("index", "exponent"):
+        shifted = change.keeps_letters and any(isinstance(one, s.Sum) for one in (change.old, change.new))
+        return shifted and question.standing == "step" and slip.route.is_general
+    return change.kind == "sign" or (change.kind == "function" and bool(slip.verdict))
 
 
 def _is_meant_to_follow(question: Question, slip: Slip) -> bool:
@@ -75,18 +79,21 @@ def _is_meant_to_follow(question: Question, slip: Slip) -> bool:
     return question.claimed or not slip.route.substitutes or works_out(slip)
 
 
-def _may_be_one(question: Question, slip: Slip) -> bool:
-    """Whether the factor that comes or goes may be an orthogonal matrix, or a quantity that is said to be 1."""
+def _uses_no_fact(question: Question, claim: t.Rel, slip: Slip) -> bool:
+    """Whether the names of the two sides leave no room for a statement that would do the edit's work.
+
+    A step that brings in a name has used what is known of it. A factor whose name is gone may have been 1, and so may
+    a matrix, a norm or a call."""
     change = slip.change
-    if change.kind != "factor":
-        return False
+    left, right = vocabulary(claim.left), vocabulary(claim.right)
+    solving = question.standing != "step" and not slip.route.is_general
+    if change.kind == "symbol":
+        return solving or right <= left
     before, after = (Counter(one.name for one in mentions(node)) for node in (change.old, change.new))
     moved = (before - after) + (after - before)
-    other = question.sides[slip.on_left]
-    arrays = any(name.bold or (name.capital and name.letter not in SIZE_LETTERS) for name in moved)
+    arrays = any(name.bold or name.capital for name in moved)
     short = max(map(size, slip.route.posed(*question.sides))) <= _SHORT  # any two monomials are a factor apart
-    copied = has_names(other) and look(other) in looks_in(change.new) - looks_in(change.old)
-    return arrays or copied or (short and change.named)
+    return len(moved) == 1 and not arrays and not short and (solving or right == left)
 
 
 def _rests_on_a_guess(claim: t.Rel, slip: Slip) -> bool:

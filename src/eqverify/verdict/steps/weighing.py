@@ -92,7 +92,7 @@ def _sketched_slip(search: Search) -> Slip | None:
         if tried := search.tried(slip):
             if refutes(search.inquiry, tried):
                 return tried
-            if is_worth_a_warning(question, tried):
+            if is_worth_a_warning(search.inquiry, tried):
                 first = first or replace(tried, false=None)
     return first
 

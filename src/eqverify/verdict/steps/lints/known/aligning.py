@@ -82,7 +82,8 @@ def is_slip_apart(ours: Tree, theirs: Tree) -> bool:
         indices = [[index.key for index in one.parts] for one in (ours, theirs)]
         changes = (ours.label != theirs.label, ours.marks != theirs.marks, indices[0] != indices[1])
         primed = set(ours.marks) ^ set(theirs.marks) <= {"'"}
-        return sum(changes) == 1 and primed and len(ours.parts) == len(theirs.parts)
+        worded = changes[0] and " " in ours.label + theirs.label  # a phrase may be put in other words
+        return sum(changes) == 1 and primed and not worded and len(ours.parts) == len(theirs.parts)
     differing = [(a, b) for a, b in zip(ours.parts, theirs.parts, strict=False) if a.key != b.key]
     return len(ours.parts) == len(theirs.parts) and len(differing) == 1 and is_slip_apart(*differing[0])
 
