@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import wraps
+from itertools import count, islice
 from typing import Any, Generic, TypeVar
 
 _S = TypeVar("_S")
@@ -39,3 +40,22 @@ class kept(Generic[_R]):
             return self  # type: ignore[return-value]
         _store(subject, self._function.__name__, found := self._function(subject))
         return found
+
+
+class Replayed(Generic[_R]):
+    """What an iterator gives, as often as it is asked for. Nothing is drawn from it before it is needed."""
+
+    def __init__(self, items: Iterator[_R]) -> None:
+        self._items = items
+        self._drawn: list[_R] = []
+
+    def __iter__(self) -> Iterator[_R]:
+        for place in count():
+            if place == len(self._drawn):
+                self._drawn += islice(self._items, 1)
+            if place == len(self._drawn):
+                return
+            yield self._drawn[place]
+
+    def first(self, most: int) -> list[_R]:
+        return list(islice(self, most))

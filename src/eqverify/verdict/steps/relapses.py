@@ -67,7 +67,7 @@ def _same_routes(route: Route, asked: Question, inquiry: Inquiry, origins: Seque
     given = tuple(one for one in facts if one in inherited or (one in inquiry.trusted and one not in known))
     used = {new for old in route.used for new in successors[old]}
     if used:
-        substitutions = inquiry.trial.clock.attempt(lambda: inquiry.substitutions) or []
+        substitutions = inquiry.trial.clock.attempt(lambda: list(inquiry.substitutions)) or []
         fitting = [one for one in substitutions if used <= set(one.used) and bool(one.equation) == bool(route.equation)]
         yield from (replace(one, facts=given) for one in sorted(fitting, key=lambda one: len(one.used))[:1])
     # An equation that was solved is no hypothesis: it may have other solutions.

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 from ...latex import syntax as s
-from ...memory import kept
+from ...memory import Replayed, kept
 from ...notation.letters import INDEX_LETTERS
 from ...notation.names import mention_of
 from ...notation.outline import objective_of
@@ -36,10 +36,22 @@ class Substitutions:
     stationary: bool
     """Whether the text has just set a derivative to zero."""
 
-    def routes(self) -> list[Route]:
-        """With no equation substituted, then with those that fit: all together, each alone, and all but one."""
-        question, plain = self.question, Route(self.declared)
-        bound = set().union(*map(variables_in, question.sides))
+    def routes(self) -> Replayed[Route]:
+        """With no equation substituted, then with those that fit: all together, each alone, and all but one.
+
+        Each is worked out when it is asked for, since the first is often enough."""
+        return Replayed(islice(self._distinct(), _MOST_ROUTES))
+
+    def _distinct(self) -> Iterator[Route]:
+        seen: set[tuple[str, ...]] = set()
+        for route in self._every_route():
+            if _is_small(sides := route.posed(*self.question.sides)) and (key := tuple(map(look, sides))) not in seen:
+                seen.add(key)
+                yield route
+
+    def _every_route(self) -> Iterator[Route]:
+        yield Route(self.declared)
+        bound = set().union(*map(variables_in, self.question.sides))
         facts = [fact for fact in reversed(self.question.facts) if _may_substitute(fact)]
         facts = [fact for place, fact in enumerate(facts) if not any(_replaces(one, fact) for one in facts[:place])]
         facts.sort(key=lambda fact: fact.bearing not in ("directive", "cited", "proof"))
@@ -47,34 +59,27 @@ class Substitutions:
         direct = list(islice((rule for rule in rules if self._used([rule])), _MOST_RULES))
         together = [rule for rule in rules if look(rule.old) == look(rule.fact.equalities[0][0])]  # type: ignore[union-attr]
         together += [rule for rule in direct if rule not in together and not rule.backward]
-        defining = self._used([rule for rule in together if rule.fact and rule.fact.kind in MEANINGS])
-        every = self._used(together)
+        yield from self._solutions(together)
+        choices = self._choices(direct, together)
+        solved = islice(self._solved(), _MOST_SOLVED)
+        solving = (choice for rule in solved for choice in ((rule,), self._used([rule, *together])))
+        seen: set[tuple[Rule, ...]] = {()}
+        for choice in chain(islice(choices, 1), solving, choices):
+            if choice not in seen:
+                seen.add(choice)
+                yield Route(self.declared, choice)
+
+    def _choices(self, direct: list[Rule], together: list[Rule]) -> Iterator[tuple[Rule, ...]]:
+        yield from self._unfoldings(together)
         local = self._used([rule for rule in together if rule.fact and rule.fact.bearing != "far"])
-        general = self._used([rule for rule in local if rule.fact and rule.fact.kind != "value"])
-        choices = [
-            *self._unfoldings(together),
-            general,
-            every,
-            local,
-            defining,
-            *((rule,) for rule in direct),
-            *(self._used([rule, *together]) for rule in direct),
-        ]
-        choices += [self._used([one for one in every if one is not rule]) for rule in every[:_MOST_RULES]]
-        choices += [self._used([rule for rule in every if rule in direct])]
-        solved = list(islice(self._solved(), _MOST_SOLVED))
-        choices[1:1] = [choice for rule in solved for choice in ((rule,), self._used([rule, *together]))]
-        routes = [
-            plain,
-            *self._solutions(together),
-            *(replace(plain, rules=choice) for choice in dict.fromkeys(choices) if choice),
-        ]
-        posed = {
-            tuple(map(look, sides)): route
-            for route in reversed(routes)
-            if _is_small(sides := route.posed(*question.sides))
-        }
-        return [route for route in routes if any(route is one for one in posed.values())][:_MOST_ROUTES]
+        yield self._used([rule for rule in local if rule.fact and rule.fact.kind != "value"])
+        yield (every := self._used(together))
+        yield local
+        yield self._used([rule for rule in together if rule.fact and rule.fact.kind in MEANINGS])
+        yield from ((rule,) for rule in direct)
+        yield from (self._used([rule, *together]) for rule in direct)
+        yield from (self._used([one for one in every if one is not rule]) for rule in every[:_MOST_RULES])
+        yield self._used([rule for rule in every if rule in direct])
 
     def _unfoldings(self, rules: list[Rule]) -> Iterator[tuple[Rule, ...]]:
         """What only one side has is replaced, round after round. What both have is left as it is."""
@@ -123,10 +128,10 @@ class Substitutions:
         """What each of its chains comes to. In `∇f = … = 0` that is its last link.
 
         After "setting it to zero" a derivative is 0, and so is the derivative of an objective by the `unknown`."""
-        chain = fact.node.sides if isinstance(fact.node, s.Chain) else (fact.node,)
-        if self.stationary and fact in self.question.sources and ZERO not in chain:
-            last = objective_of(chain[-1]) or chain[-1]
-            if _is_derivative(chain[0]):
+        stated = fact.node.sides if isinstance(fact.node, s.Chain) else (fact.node,)
+        if self.stationary and fact in self.question.sources and ZERO not in stated:
+            last = objective_of(stated[-1]) or stated[-1]
+            if _is_derivative(stated[0]):
                 yield last, ZERO
             elif unknown:
                 yield s.Brackets("", derivative_of(_varying(last, unknown), unknown), "|"), ZERO

@@ -14,6 +14,7 @@ from itertools import islice
 from ...core.problem import Link, Refutation
 from ...core.tree import unknowns
 from ...latex import syntax as s
+from ...memory import Replayed
 from ...record import record
 from ..readings import Ruling
 from .abstracting import abstracted
@@ -80,7 +81,7 @@ class Inquiry:
         return found[:_MOST_CONDITIONS]
 
     @cached_property
-    def substitutions(self) -> list[Route]:
+    def substitutions(self) -> Replayed[Route]:
         return Substitutions(self.question, self.declared, stationary=self.trial.step.cue == "stationary").routes()
 
     @cached_property
@@ -191,7 +192,7 @@ class Inquiry:
 
     def _paraphrased(self) -> Iterator[tuple[Question, Route, str]]:
         question, motion = self.question, Motion(self.question.part.node, self.question.facts)
-        for route in self.substitutions if question.is_equation else self.substitutions[:2]:
+        for route in self.substitutions if question.is_equation else self.substitutions.first(2):
             posed = route.posed(*question.sides)
             moved = tuple(map(motion, posed))
             left, right = map(with_named_gradients, posed if moved == posed else route.posed(*moved))
@@ -209,7 +210,7 @@ class Inquiry:
         """A long equation that the miniature cannot confirm is seldom an identity, and is dear to read."""
         left, right = self.question.sides
         related = not labels(right) or bool(labels(left) & labels(right)) or self.question.standing == "restated"
-        related |= self.question.is_order and self.trial.step.display and len(self.substitutions) > 1
+        related |= self.question.is_order and self.trial.step.display and len(self.substitutions.first(2)) > 1
         return related and size(left) + size(right) < _LONGEST_LONE
 
     def cores(self, sides: Sides) -> list[Sides]:
