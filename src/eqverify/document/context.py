@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
+from operator import attrgetter
 
 from ..memory import kept
 from ..record import record, replace
@@ -106,19 +107,20 @@ class Context:
     def remembers(self, stated: Stated) -> bool:
         return not self._forgotten or all(self._forgotten.get(name, 0) < stated.order for name in stated.gist.names)
 
-    def meanings(self, letters: Iterable[str], passage: Passage | None = None) -> list[Stated]:
+    def meanings(self, letters: frozenset[str], passage: Passage | None = None) -> list[Stated]:
         """The directives that these letters lead to, and the latest such declarations and definitions."""
         found: dict[Stated, None] = {}
         room = {True: _MOST_DECLARATIONS, False: _MOST_DEFINITIONS}
         seen: set[str] = set()
         waiting: dict[int, Stated] = {}
 
-        def reach(more: Iterable[str]) -> None:
-            for letter in set(more) - seen:
+        def reach(more: frozenset[str]) -> None:
+            for letter in more - seen:
                 seen.add(letter)
-                tables = self._ordered, self._declarations, self._meanings
-                filed = (one for table in tables for one in table.get(letter, ()))
-                waiting.update((one.order, one) for one in filed if one not in found and not one.has_ended(passage))
+                for table in self._ordered, self._declarations, self._meanings:
+                    for one in table.get(letter, ()):
+                        if one not in found and not (one.gist.is_local and one.has_ended(passage)):
+                            waiting[one.order] = one
 
         reach(letters)
         own = set(waiting)
@@ -135,8 +137,9 @@ class Context:
     def others(self, passage: Passage, letters: frozenset[str], names: frozenset[str]) -> list[Stated]:
         """The latest hypotheses about just these letters, the latest equations with a side in just these names, and
         the section's last few statements with any of them."""
-        filed = {one for letter in letters for one in self._others.get(letter, ()) if self.remembers(one)}
-        latest = sorted((one for one in filed if _is_current(one, passage)), key=lambda one: -one.order)
+        filed = set[Stated]().union(*(self._others.get(letter, ()) for letter in letters))
+        latest = [one for one in filed if _is_current(one, passage) and self.remembers(one)]
+        latest.sort(key=attrgetter("order"), reverse=True)
         conditions = [one for one in latest if one.gist.kind != "equation" and is_within(one.gist.letters, letters)]
         equations = [one for one in latest if any(map(names.issuperset, one.gist.sides))]
         worded = [one for one in conditions if one.premise.part is None]
@@ -155,7 +158,9 @@ def _is_current(stated: Stated, passage: Passage) -> bool:
 
 
 def _is_about(gist: Gist, letters: set[str]) -> bool:
-    return not gist.subjects or any(one in letters or (one.isalpha() and set(one) <= letters) for one in gist.topics)
+    if not gist.subjects or not letters.isdisjoint(gist.topics):
+        return True
+    return any(one.isalpha() and letters.issuperset(one) for one in gist.topics)
 
 
 def _supersedes(later: Stated, earlier: Stated) -> bool:

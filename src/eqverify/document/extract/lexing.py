@@ -60,7 +60,7 @@ class FileStream(Expander):
             start, self._at = match.span()
             kind = match.lastgroup
             if kind is None:
-                return Token(match[0], start, self._at)
+                return tuple.__new__(Token, (match[0], start, self._at, 0))  # a third of the constructor's time
             if kind == "scripts":
                 parts = _characters(Token(match[0], start, self._at))
                 self._pending[:0] = parts[::-1]
