@@ -16,6 +16,8 @@ RIGHT = {
     "another name for a function": r"Let \[ z = w x + b \] \[ a = \sigma(z) \] Then \[ y = u a = u f(w x + b) \]",
     "a mean of 0": r"So \[ v = E[u^2] + (E[u])^2 = E[u^2] + 0^2 \]",
     "an operator": r"So \[ c = M (q - a) - a = M q - 2 a \]",
+    "a given value": r"So \[ P(X_J = k \mid J = j) = \frac{P(J = j, X_j = k)}{P(J = j)} \]",
+    "a negation": r"We have \[ x \le g(y) \iff f(x) \le y \] Thus \[ x > g(y) \iff f(x) > y \]",
     "equal values": r"For a fair die \[ P(1) = P(2) = P(3) = \frac{1}{6} \]",
     "a differential": r"So \[ c = d(A^n) = d(A^{n-1} A) = A^{n-1} dA + d(A^{n-1}) A \]",
     "a variation": r"So \[ \delta[\log u] = \frac{\delta[u]}{u} = v \]",

@@ -138,6 +138,8 @@ MEANT = [
     r"m_t = m_t^- + k (y_t - m_t^-)",
     r"s = \sigma_\epsilon^2 + \sigma_\varepsilon^2",
     r"o_p(n) + o_p(n) = o_p(n)",
+    r"c = s_1 - s_2 + s_3 - \cdots + (-1)^{n - 1} s_n",
+    r"P(B \mid B) = 1",
     r"\int u \, dv = u v - \int v \, du",
     r"J = \frac{1}{n} \sum_x (\sigma(z) - y)",
     r"J = \frac{1}{N} \sum_{i=K+1}^D v_i",

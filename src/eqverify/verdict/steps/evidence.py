@@ -37,10 +37,12 @@ def _was_meant(question: Question, slip: Slip) -> bool:
     # Nobody writes a line twice, so a step that differs from its neighbour by just the edit was made for it.
     if look(left) == look(right):
         return change.kind != "sign" or bool(change.within & {"argument", "index", "mean"})
-    if not any(map(has_names, slip.route.posed(left, right) if not slip.route.equation else (left, right))):
-        # Among small numbers, some edit or other always works. And a name may have been given a new value.
-        renewed = slip.route.substitutes and (change.kind == "number" or size(left) == size(right) == 1)
-        return renewed or change.kind not in ("sign", "number")
+    # Among small numbers, some edit or other always works. And a name may have been given a new value.
+    renewed = slip.route.substitutes and not slip.route.equation
+    if renewed and not has_names(right):
+        return True
+    if not any(map(has_names, slip.route.posed(left, right) if renewed else (left, right))):
+        return change.kind != "sign" and (renewed or change.kind != "number")
     return _is_degenerate(question, slip) or _is_loose_there(question, slip) or _may_use_a_fact(question, slip)
 
 
@@ -102,6 +104,7 @@ def _may_use_a_fact(question: Question, slip: Slip) -> bool:
     valued = {name.letter for fact in question.facts if fact.kind == "value" for name in fact.subjects}
     if valued & change.letters_moved:
         return True  # the value that a name has just been given
+    recased = look(change.old).lower() == look(change.new).lower()
     match change.kind:
         case "sign":  # that two vectors are orthogonal
             return slip.on_left and has_names(question.right) and _cancels_products(question, slip)
@@ -114,10 +117,11 @@ def _may_use_a_fact(question: Question, slip: Slip) -> bool:
         case "factor":  # that a factor is 1
             return change.named and _extent(slip) > 2 and not change.throughout
         case "symbol":  # the value of a name, that x is the value of X, or that f is the σ of an earlier formula
-            recased = look(change.old).lower() == look(change.new).lower()
             renamed = whole and (question.standing != "step" or size(change.old) > 1)
             called = labels(change.old).isdisjoint(standing_alone(question.sides)) and slip.route.substitutes
             return recased or renamed or (called and not change.keeps_letters) or _may_use_a_law(question, slip)
+        case "index":  # that j is the value of J, where that is given
+            return recased and "argument" in change.within
         case "inverse":  # that a matrix is orthogonal
             matrices = any(one.name.bold or one.name.capital for one in mentions(change.old))
             return matrices and survey(question.part.node).linear

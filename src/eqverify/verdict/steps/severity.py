@@ -52,6 +52,8 @@ def is_worth_a_warning(inquiry: Inquiry, slip: Slip) -> bool:
     if change.kind == "symbol":  # short of a refutation, two names may well be related in words
         unmarked = isinstance(change.new, s.Letter)  # ȳ and y* are y, if it is real
         return bool(slip.verdict) and not substitutes and change.keeps_letters and not unmarked
+    if change.kind in ("inverse", "transpose", "order") and slip.false is None:
+        return False  # without a counterexample, the shapes were only guessed
     if change.named or (substitutes and not (step.display and _survives_a_choice_of_premises(question, slip))):
         return False
     # Where the miniature alone speaks, it reads notation so loosely that most edits too often work by chance.

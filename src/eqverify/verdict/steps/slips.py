@@ -175,7 +175,8 @@ class Search:
     def turned(self) -> Slip | None:
         """An inequality whose opposite is proved. One that holds both ways has passed already."""
         question, sign = self.question, self.question.sign
-        if sign.name not in _OPPOSITES or not question.claimed or not all(map(has_names, question.sides)):
+        derived = question.claimed and question.standing in ("step", "forced")  # a lone one may negate another
+        if sign.name not in _OPPOSITES or not derived or not all(map(has_names, question.sides)):
             return None
         new = replace(sign, name=_OPPOSITES[sign.name])
         route = Route((*self.inquiry.local, *(one for one in self.inquiry.bounds if one.bearing != "far")))

@@ -9,6 +9,8 @@ unsaid, so a counterexample alone shows little:
 | A counterexample, and the link holds after one small edit | refuted |
 | No counterexample, and it holds after one small edit | `probable-slip` |
 | Anything else | undecided |
+
+`evidence` and `severity` say which edits count.
 """
 
 from __future__ import annotations

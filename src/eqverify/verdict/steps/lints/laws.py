@@ -13,7 +13,7 @@ from ....notation.outline import Part
 from ....notation.records import Head, head_of
 from ....notation.rows import Row
 from ....steps import Doubt
-from ..likeness import look
+from ..likeness import ONE, look
 from ..neighbours import unpowered
 from .uses import Use, akin, doubt, letters, usage
 
@@ -25,7 +25,7 @@ def misused_laws(part: Part) -> Iterator[Doubt]:
         yield from _borrowed_parameter(node)
         row = Row.of(node)
         for head in filter(None, (head_of(row.part(at, at + 2)) for at in range(len(row) - 1))):
-            yield from () if table else _on_itself(head)
+            yield from () if table or ONE in part.sides else _on_itself(head)
     chain = part.node
     if isinstance(chain, s.Chain) and chain.relations[0].name in ("=", ":="):
         left, right = map(head_of, chain.sides[:2])

@@ -10,7 +10,7 @@ from ....latex import syntax as s
 from ....latex.spelling import spell
 from ....memory import remembered
 from ....notation.letters import ORDERS
-from ....notation.names import is_transpose, items_of
+from ....notation.names import is_dots, is_transpose, items_of
 from ....steps import Doubt
 from ..likeness import look
 from .uses import doubt
@@ -88,6 +88,9 @@ def _half_renamed(ours: Pattern, theirs: Pattern) -> tuple[s.Node, s.Node] | Non
         return None
     if {old.strip(), look(others[0]).strip()} <= ORDERS:
         return None  # O and o mix on purpose
+    ranges = (node for node in s.walk(ours.node) if isinstance(node, s.Listing) and any(map(is_dots, node.items)))
+    if any(one is kept[0] for node in ranges for one in s.walk(node.items[0])):
+        return None  # the first of x₁, …, xₙ is the same in every row
     return (kept[0], others[0]) if type(kept[0]) is type(others[0]) else None
 
 

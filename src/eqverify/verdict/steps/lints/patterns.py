@@ -142,7 +142,7 @@ def _in_series(items: Sequence[s.Node], place: int) -> Iterator[Doubt]:
             and last.indices
             and first.indices != second.indices
             and len(named) in (1, 2)
-            and "^" not in last.form + first.form
+            and {"^", s.Scripts.__name__}.isdisjoint(last.form + first.form)
         ):
             yield _odd(last, "its series")
 

@@ -25,7 +25,9 @@ def repeats(part: Part) -> Iterator[Doubt]:
 
 def _in_pair(node: s.Node, part: Part) -> Iterator[Doubt]:
     match node:
-        case s.Scripts(s.Mark("int" | "sum"), s.Node() as low, s.Node() as high) if ZERO not in part.sides:
+        case s.Scripts(s.Mark("int" | "sum"), s.Node() as low, s.Node() as high) if (
+            part.sides[1:] and ZERO not in part.sides
+        ):
             start = low.sides[-1] if isinstance(low, s.Chain) else low
             if look(start) == look(high) and (node.base == s.Mark("int") or high == s.Mark("infty")):
                 yield doubt("odd-form", f"both limits are ${spell(high)}$", node)
@@ -34,6 +36,11 @@ def _in_pair(node: s.Node, part: Part) -> Iterator[Doubt]:
             for place, condition in enumerate(conditions):
                 if condition in conditions[:place]:
                     yield doubt("odd-form", "an earlier case has the same condition", condition[0])
+
+
+def _claims_a_value(part: Part) -> bool:
+    """An empty range is meant where it is only shown, or is said to give 0."""
+    return len(part.sides) > 1 and ZERO not in part.sides
 
 
 def _is_statement(cell: s.Clause) -> bool:

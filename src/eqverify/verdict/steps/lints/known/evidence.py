@@ -52,6 +52,7 @@ def of_alignment(state: State, *, paired: bool) -> float:
     twins = len(state.uses) - len({theirs.key for _, theirs in state.uses})
     misfits = len(state.spare) + state.omitted + twins / 2
     doubt = _DOUBTS.get(state.edit.kind, 0) if state.edit else 0
+    doubt *= 2 if state.edit and state.edit.lost else 1  # a factor may have gone into another
     doubt = doubt if paired or not state.edit else 1.5 * doubt + 2
     return of_letters(same) - _MISFIT * misfits - doubt
 
