@@ -195,6 +195,8 @@ def _is_near_identity(question: Question, slip: Slip) -> bool:
     change = slip.change
     if slip.route.substitutes or change.named or change.kind == "term" or question.standing == "restated":
         return False
+    if change.kind == "index" and "argument" in change.within:
+        return False  # a recurrence relates the values at two times
     if change.kind in ("symbol", "index"):  # a name or an index that only this side has is what the equation is about
         return works_out(slip) and (change.keeps_letters or labels(change.old) <= labels(question.left))
     compound = all(size(side) > 2 and not definable(side) for side in question.sides)

@@ -39,6 +39,8 @@ def refutes(inquiry: Inquiry, slip: Slip) -> bool:
         return False  # the sentence round a formula often holds its hypotheses
     if change.is_renaming and any(fact.bearing == "far" for fact in route.used):
         return False  # another section may use its names otherwise
+    if slip.on_left and any(fact.bearing not in ("previous", "cited") for fact in route.used):
+        return False  # such an edit makes the line before fit the premises that were found, where another was meant
     if (change.named or change.kind == "symbol") and not _uses_no_fact(question, claim, slip):
         return False
     return not _rests_on_a_guess(claim, slip)

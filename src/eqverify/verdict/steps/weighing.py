@@ -148,7 +148,7 @@ def _as_it_stands(inquiry: Inquiry, search: Search) -> Outcome:
 
 
 def _is_arithmetic(question: Question) -> bool:
-    """`0 = 1` and `3 ≈ 2` are said on purpose, `π = 3/4` may give the letter a new value, and dots are guessed."""
-    named = question.sign.name == "=" and isinstance(question.left, s.Letter)
-    plain = not named and not any(is_dots(node) for side in question.sides for node in s.walk(side))
+    """`0 = 1` and `34105 ≈ 10⁵` are meant, `π = 3/4` may give the letter a new value, and dots are guessed."""
+    loose = isinstance(question.left, {"=": s.Letter, "approx": s.Number}.get(question.sign.name, ()))
+    plain = not loose and not any(is_dots(node) for side in question.sides for node in s.walk(side))
     return question.standing == "step" and question.claimed and max(map(size, question.sides)) > 1 and plain

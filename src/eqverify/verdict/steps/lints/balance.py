@@ -98,7 +98,7 @@ def _escaped(chain: s.Chain, stated: set[str]) -> Iterator[Doubt]:
         orphans = (_indices(sides[0]).keys() | _own_indices(sides[0]) & INDEX_LETTERS) - letters(side)
         unpaired = orphans and place == 1 and not mention_of(side)
         for name, use in _indices(side, INDEX_LETTERS).items():
-            if name in known or not use.owner or name in _in_limits(side):
+            if name in known or not use.owner or name in _in_limits(side) or _is_a_given_value(use, side):
                 continue
             # What is being defined may depend on an index without showing it.
             worked = name in _RUNNING and (place > 1 or not definable(sides[0]))
@@ -117,6 +117,11 @@ def _in_limits(side: s.Node) -> set[str]:
     subscripts = (one.head.sub for one in usage(side).binders if isinstance(one.head, s.Scripts))
     ranges = [(one, one.relations[0].name) for one in subscripts if isinstance(one, s.Chain)]
     return set().union(*(letters(one if sign == "sim" else one.sides[-1]) for one, sign in ranges if sign != "="))
+
+
+def _is_a_given_value(use: Use, side: s.Node) -> bool:
+    """The cₖ of the event yᵢ = cₖ."""
+    return any(one.sides[-1] is use.owner for one in s.walk(side) if isinstance(one, s.Chain))
 
 
 def _is_member(use: Use, named: s.Node, side: s.Node) -> bool:

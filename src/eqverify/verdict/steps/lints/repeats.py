@@ -10,7 +10,7 @@ from ....notation.letters import ORDERS
 from ....notation.names import Mention, is_transpose, mention_of, mentions, offset_of
 from ....notation.outline import Part
 from ....steps import Doubt
-from ..likeness import ZERO, label, look, signed_terms, size
+from ..likeness import TWO, ZERO, label, look, signed_terms, size
 from .uses import doubt, has_dots, usage
 
 
@@ -25,9 +25,7 @@ def repeats(part: Part) -> Iterator[Doubt]:
 
 def _in_pair(node: s.Node, part: Part) -> Iterator[Doubt]:
     match node:
-        case s.Scripts(s.Mark("int" | "sum"), s.Node() as low, s.Node() as high) if (
-            part.sides[1:] and ZERO not in part.sides
-        ):
+        case s.Scripts(s.Mark("int" | "sum"), s.Node() as low, s.Node() as high) if _claims_a_value(part):
             start = low.sides[-1] if isinstance(low, s.Chain) else low
             if look(start) == look(high) and (node.base == s.Mark("int") or high == s.Mark("infty")):
                 yield doubt("odd-form", f"both limits are ${spell(high)}$", node)
@@ -59,7 +57,7 @@ def _own_predecessor(left: s.Node, right: s.Node) -> Iterator[Doubt]:
 
 def _is_marked(mention: Mention) -> bool:
     """xₜ⁻ and xₜⁿ are other states than xₜ."""
-    return mention.power is not None and not isinstance(mention.power, s.Number) and not is_transpose(mention.power)
+    return mention.power not in (None, TWO) and not is_transpose(mention.power)
 
 
 def _term_twice(side: s.Node) -> Iterator[Doubt]:
