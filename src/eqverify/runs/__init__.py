@@ -5,5 +5,5 @@ All of it runs in the calling process and sends tasks to workers, except `questi
 
 ENTRIES, FINDING, DECIDING = "eqverify.catalogue.reminders", "eqverify.document.finding", "eqverify.verdict.steps"
 """The modules of the workers' tasks."""
-FIRST_TASKS = {"all": (ENTRIES, ENTRIES), "eq": (ENTRIES,), "doc": (FINDING, DECIDING)}
+FIRST_TASKS = {"all": (ENTRIES,), "eq": (ENTRIES,), "doc": (FINDING, DECIDING)}
 """By command, for each worker that is started at once."""
