@@ -139,3 +139,11 @@ def test_a_lost_prime_is_no_other_name_of_the_function(last):
     text = r"We have \[ 0 = g'(u) - h g''(u) \] Dividing by $g''(u)$ gives \[ h = \frac{g'(u)}{g%s(u)} + 0 \]"
     assert holds(last(text % "''"))
     assert last(text % "'") == ["refuted"]
+
+
+def test_an_interval_may_have_a_semicolon(last):
+    assert holds(last(r"Let $x \in (0; 1]$. So \[ c = x^2 + 1 \le x + 1 \]"))
+
+
+def test_an_order_with_a_subscript_is_not_the_usual_one(last):
+    assert last(r"So \[ [0, 1] \succeq_s [\tfrac12, \tfrac12] \succeq_s [1, 0] \]") == ["error", "error"]

@@ -58,7 +58,9 @@ def _with_open_ends(items: list[Item]) -> list[Item]:
 
 def _group(left: Item, inside: list[Item], right: Item) -> Item:
     pair = left.text + right.text
-    interval = pair in ("(]", "[)") and sum(is_sign(item, "separator", ",") for item in inside) == 1
+    interval = pair in ("(]", "[)") and sum(is_sign(item, "separator", ",", ";") for item in inside) == 1
+    if pair in ("⌈⌋", "⌊⌉"):
+        raise fault("brackets that round to the nearest integer cannot be read", left)
     if not interval and v.PARTNERS.get(left.text, "|") != right.text:
         raise fault(f"this {left.text or 'bracket'} is closed by {right.text}", left, "unclosed-bracket")
     content = solid(inside)

@@ -138,6 +138,7 @@ MEANT = [
     r"m_t = m_t^- + k (y_t - m_t^-)",
     r"s = \sigma_\epsilon^2 + \sigma_\varepsilon^2",
     r"o_p(n) + o_p(n) = o_p(n)",
+    r"\sum_A y_i > 0",
     r"m = \sum_{i=1}^N I(y_i = c_k)",
     r"c = s_1 - s_2 + s_3 - \cdots + (-1)^{n - 1} s_n",
     r"P(B \mid B) = 1",

@@ -145,6 +145,8 @@ def read_relation(cx: Context, left: s.Node, sign: s.Operator, right: s.Node) ->
         return opaque_condition(cx, whole)
     if name == "=" and "".join(filter(str.isalpha, sign.note)) in _IN_LAW:
         return _of_chance(cx, whole, left, lambda: statements.same_law(cx, left, right))
+    if name in ("<", "<=", ">", ">=", *_DEFINITE) and sign.note.startswith("_"):
+        raise cx.error("an order with a subscript, such as a stochastic one, cannot be read; write it out", sign)
     if name == "=" and (pair := antiderivative(cx, left, right) or antiderivative(cx, right, left)):
         return shapes.relate(cx, "=", *pair)
     try:

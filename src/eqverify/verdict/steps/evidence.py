@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from ...latex import syntax as s
 from ...meaning.operators.reach import is_order_of_growth
-from ...notation.names import is_dots, mention_of, mentions
+from ...notation.names import is_dots, is_transpose, mention_of, mentions
 from ...notation.records import definable
 from ...notation.rows import Row
 from ...notation.survey import survey
@@ -112,6 +114,8 @@ def _may_use_a_fact(question: Question, slip: Slip) -> bool:
             return True
         case "number" | "factor" if look(ZERO) in looks_in(change.new) - looks_in(change.old):  # that a term vanishes
             return True
+        case "exponent" | "factor" if _is_between_vectors(change.piece or change.old, question.sides[not slip.on_left]):
+            return True  # that a matrix is a projection
         case "number":  # a value, which an equation that was solved cannot contradict
             return whole and not slip.route.is_general
         case "factor":  # that a factor is 1
@@ -125,6 +129,17 @@ def _may_use_a_fact(question: Question, slip: Slip) -> bool:
         case "inverse":  # that a matrix is orthogonal
             matrices = any(one.name.bold or one.name.capital for one in mentions(change.old))
             return matrices and survey(question.part.node).linear
+    return False
+
+
+def _is_between_vectors(name: s.Node, side: s.Node) -> bool:
+    """Whether it is the M of xᵀ M y, or of (M x)ᵀ y."""
+    for node in s.walk(side):
+        factors = node.factors if isinstance(node, s.Product) else ()
+        for first, second in pairwise(factors[:-1]):
+            turned = isinstance(first, s.Scripts) and (first.primes or is_transpose(first.sup))
+            if turned and isinstance(name, s.Letter) and any(one is name for one in (second, *s.walk(first))):
+                return True
     return False
 
 

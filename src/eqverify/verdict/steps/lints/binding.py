@@ -52,8 +52,8 @@ def _idle(binder: Binder, variable: Mention, side: s.Node, part: Part) -> Iterat
     inside, letter = usage(side).inside(binder), variable.name.letter
     if any(one.name in binder.names for one in inside):
         return
-    if not variable.name.unbolded.bare or variable.indices:
-        return
+    if not variable.name.unbolded.bare or variable.indices or (binder.counts and variable.name.capital):
+        return  # a capital names the set that is summed over
     reach = (binder.body,) if binder.counts else (binder.body, *binder.rest)
     # A sum over x may be written with X, but I is never the index i.
     spellings = {letter} if letter in INDEX_LETTERS else {letter, letter.swapcase()}
