@@ -21,6 +21,7 @@ RIGHT = {
     "a martingale": r"Thus \[ \mathbb{E}_t [u'(c_{t+1})] = u'(c_t) \]",
     "an order of magnitude": r"So \[ t = 60 \cdot 60 = 3600 \approx 10^{5} \]",
     "a projection": r"So \[ c = X' X - X' \pi X = X' X - (\pi X)' \pi X \]",
+    "a remainder": r"So \[ 100 \ \% \ 30 = 10 \]",
     "equal values": r"For a fair die \[ P(1) = P(2) = P(3) = \frac{1}{6} \]",
     "a differential": r"So \[ c = d(A^n) = d(A^{n-1} A) = A^{n-1} dA + d(A^{n-1}) A \]",
     "a variation": r"So \[ \delta[\log u] = \frac{\delta[u]}{u} = v \]",

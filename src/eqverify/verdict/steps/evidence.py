@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from itertools import pairwise
 
 from ...latex import syntax as s
@@ -12,6 +13,7 @@ from ...notation.rows import Row
 from ...notation.survey import survey
 from .likeness import BESIDE, MINUS, ONE, ZERO, labels, look, looks_in, signed_terms, size
 from .miniature import Miniature, agree, holds_in_miniature, is_density
+from .neighbours import Change
 from .operands import Operand, every_operand, free_letters, has_names, operands, standing_alone, unshared_names, word_of
 from .slips import Slip
 from .trial import Question, Sides
@@ -114,8 +116,8 @@ def _may_use_a_fact(question: Question, slip: Slip) -> bool:
             return True
         case "number" | "factor" if look(ZERO) in looks_in(change.new) - looks_in(change.old):  # that a term vanishes
             return True
-        case "exponent" | "factor" if _is_between_vectors(change.piece or change.old, question.sides[not slip.on_left]):
-            return True  # that a matrix is a projection
+        case "exponent" | "factor" if _repeats_a_matrix(question, change):  # that it is a projection
+            return True
         case "number":  # a value, which an equation that was solved cannot contradict
             return whole and not slip.route.is_general
         case "factor":  # that a factor is 1
@@ -132,15 +134,14 @@ def _may_use_a_fact(question: Question, slip: Slip) -> bool:
     return False
 
 
-def _is_between_vectors(name: s.Node, side: s.Node) -> bool:
-    """Whether it is the M of xᵀ M y, or of (M x)ᵀ y."""
-    for node in s.walk(side):
-        factors = node.factors if isinstance(node, s.Product) else ()
-        for first, second in pairwise(factors[:-1]):
-            turned = isinstance(first, s.Scripts) and (first.primes or is_transpose(first.sup))
-            if turned and isinstance(name, s.Letter) and any(one is name for one in (second, *s.walk(first))):
-                return True
-    return False
+def _repeats_a_matrix(question: Question, change: Change) -> bool:
+    """Whether the edit changes how often the M of xᵀ M y is a factor."""
+    rows = (node.factors for side in question.sides for node in s.walk(side) if isinstance(node, s.Product))
+    pairs = (pair for row in rows for pair in pairwise(row[:-1]))
+    inner = {second for first, second in pairs if isinstance(first, s.Scripts) and is_transpose(first.sup)}
+    old, new = (Counter(s.walk(node)) for node in (change.old, change.new))
+    changed = {change.old} if change.kind == "exponent" else (old - new) + (new - old)
+    return any(isinstance(name, s.Letter) and name in changed for name in inner)
 
 
 def _cancels_products(question: Question, slip: Slip) -> bool:

@@ -17,6 +17,7 @@ from .decimals import rounding_explains
 
 _ANGLES = ("sin", "cos", "tan", "cot", "sec", "csc")
 _BARE_LOG = re.compile(r"log(?![a-z]|\}?\s*_)")
+_REMAINDER = re.compile(r"\\%(?:\s|\\[ ,;:]|~)*\d")
 _JOINT = re.compile(r"(?<=\d)(?:,|\s*:\s*)(?=\d)")
 _DOUBLE_PRECISION = Fraction(1, 10**14)
 
@@ -33,6 +34,8 @@ def habit_of(problem: Problem, latex: str) -> Habit | None:
     for habit, claim in _readings(problem.claim, latex):
         if claim != problem.claim and _holds(replace(problem, claim=claim)):
             return habit
+    if _REMAINDER.search(latex):
+        return Habit("a percent sign between two numbers may be a remainder", r"$\bmod$")
     if _is_rounded(problem.claim):
         return Habit("it holds only once the value is rounded", r"$\approx$")
     return None
