@@ -32,11 +32,11 @@ def since(
     found = iter(list(answers([site.step for pair in pairs for site in pair], options, pool)))
     edits = [_Edit(before, after, next(found), next(found)) for before, after in pairs]
     tasks = [edit.task(loss, options) for edit in edits for loss in edit.losses]
-    refutations = iter(list(pool.run(tasks, options)))
+    retrials = iter(list(pool.run(tasks, options)))
     results: dict[int, Result] = {}
     false: set[Source] = set()
     for edit in edits:
-        result = edit.result([next(refutations) for _ in edit.losses], revision, false, options)
+        result = edit.result([next(retrials) for _ in edit.losses], revision, false, options)
         results[id(edit.new)] = result
         if result.status == "fail":
             false.update(edit.new.source(offset) for offset in range(len(edit.new.step.latex)))
@@ -113,21 +113,24 @@ class _Edit:
         arguments = self.old.step, self.new.step, *places, options
         return Task("eqverify.verdict.steps.relapses:relapse", arguments, memo=Memo((key,)))
 
-    def result(self, refutations: Sequence[object], revision: str, false: set[Source], options: Options) -> Result:
+    def result(self, retrials: Sequence[object], revision: str, false: set[Source], options: Options) -> Result:
         """`false` has the lines reported so far. What breaks only through one of them is not reported again."""
         findings, doubts, blamed = list(self.now.findings), list(self.now.doubts), list[Source]()
         reported = -1
-        for loss, refutation in zip(self.losses, refutations, strict=True):
+        for loss, retrial in zip(self.losses, retrials, strict=True):
             own = [span for span in self._rewording.changes(self._beginning(loss), loss.span[1]) if span[0] > reported]
             causes = [self.new.source(span[0]) for span in own] or list(self._changed_premises(loss.held))
             is_false = bool(loss.now and loss.now.check.verdict == "refuted")
             if not is_false and not own and (reported >= 0 or (causes and false.issuperset(causes))):
                 continue
+            finding = loss.now if is_false else retrial[0] if isinstance(retrial, tuple) and retrial else None
+            if finding and holds(finding.check):
+                findings = [*(one for one in findings if one is not loss.now), finding]
+                continue
             cause = (
                 f"the edit to {places(self.new.blank, list(dict.fromkeys(causes)))}" if causes else self._other_cause()
             )
             story = f"this step held at {literal(revision)}, before {cause}"
-            finding = loss.now if is_false else refutation[0] if isinstance(refutation, tuple) and refutation else None
             if finding:
                 check = replace(finding.check, code=finding.check.code if is_false else "regression", history=story)
                 mend = finding.mend or (

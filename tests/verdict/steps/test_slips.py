@@ -6,9 +6,10 @@ import pytest
 
 from eqverify.latex.macros import NO_MACROS
 from eqverify.options import Options
-from eqverify.steps import Step
+from eqverify.steps import Premise, Step
 from eqverify.verdict.steps.answering import questions_of
 from eqverify.verdict.steps.evidence import is_telling
+from eqverify.verdict.steps.relapses import relapse
 from eqverify.verdict.steps.slips import Search
 from eqverify.verdict.steps.support import Inquiry
 from eqverify.verdict.steps.trial import Trial
@@ -91,3 +92,12 @@ def test_other_slips_are_mended_in_the_author_s_text(marked):
 @pytest.mark.parametrize("latex", QUIET)
 def test_a_step_that_rests_on_words_or_has_no_value_is_left_alone(latex):
     assert not list(repairs(latex))
+
+
+@pytest.mark.parametrize(("right", "verdict"), [("2 + 2 a", "proved"), ("2 + 3 a", "refuted")])
+def test_an_edited_link_is_tried_with_the_premises_of_its_old_proof(right, verdict):
+    opening = "c = 2 s = "
+    premises = (Premise("s = a + 1", NO_MACROS, "abbreviation", "previous"),)
+    old, new = (Step(opening + side, NO_MACROS, premises=premises) for side in ("2 a + 2", right))
+    (finding,) = relapse(old, new, len(opening), (len(opening), len(new.latex)), [0], Options())
+    assert (finding.check.verdict, finding.premises) == (verdict, (0,))

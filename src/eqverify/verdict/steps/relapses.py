@@ -1,6 +1,7 @@
 """A link that held before an edit, put to the test with the very premises by which it held.
 
-The old proof shows what the link rests on. So a counterexample that meets those premises needs no other evidence.
+The old proof shows what the link rests on. So a counterexample that meets those premises needs no other evidence,
+and a proof from them shows that nothing is lost, though the search for premises no longer finds them.
 """
 
 from __future__ import annotations
@@ -22,7 +23,7 @@ from .writing import finding_of
 def relapse(
     old: Step, new: Step, was: int, now: tuple[int, int], origins: Sequence[int | None], options: Options
 ) -> tuple[Finding, ...]:
-    """The link's refutation, if it has one. Its right side began at `was`, and has become the stretch `now`.
+    """The link's refutation or proof, if it has one. Its right side began at `was`, and has become the stretch `now`.
     `origins` has the old place of each new premise."""
     before, after = Trial(old, options), Trial(new, options)
     asked = next((one for one in questions_of(before) if one.right.start == was), None)
@@ -34,7 +35,7 @@ def relapse(
         return ()
     for route in _same_routes(support.route, asked, Inquiry(after, question), origins):
         link = after.read(question, route)
-        if link and (ruling := after.ruling(link)).decision.verdict == "refuted":
+        if link and (ruling := after.ruling(link)).decision.verdict in ("refuted", "proved"):
             return (finding_of(after, Outcome(question, route, link, ruling), after.clock),)
     return ()
 
