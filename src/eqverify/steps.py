@@ -6,13 +6,13 @@ another step. So steps can be checked in any order, and one that an edit has not
 
 from __future__ import annotations
 
-import hashlib
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Literal
 
 from .results import Check, Role
+from .workers.cache import digest
 
 if TYPE_CHECKING:
     from .latex.macros import Macros
@@ -49,7 +49,7 @@ class Premise:
 
     @cached_property
     def digest(self) -> str:
-        return _digest(self)
+        return digest(self)
 
 
 @dataclass(frozen=True)
@@ -75,11 +75,7 @@ class Step:
     @cached_property
     def digest(self) -> str:
         """The same for two steps only if they are the same task."""
-        return _digest((replace(self, premises=()), [one.digest for one in self.premises]))
-
-
-def _digest(value: object) -> str:
-    return hashlib.blake2b(repr(value).encode(errors="backslashreplace"), digest_size=20).hexdigest()
+        return digest(replace(self, premises=()), [one.digest for one in self.premises])
 
 
 @dataclass(frozen=True)

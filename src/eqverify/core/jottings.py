@@ -11,9 +11,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
 from functools import partial
-from hashlib import blake2b
 from typing import Any, TypeVar
 
+from ..workers.cache import digest
 from ..workers.stages import notes
 
 _R = TypeVar("_R")
@@ -23,15 +23,10 @@ _known: dict[str, Any] = {}
 _asked: set[str] = set()
 
 
-def key_of(*parts: object) -> str:
-    """Of plain data, whose `repr` is the same in every process."""
-    return blake2b(repr(parts).encode(errors="backslashreplace"), digest_size=12).hexdigest()
-
-
 def jotted(question: tuple[object, ...], answer: Callable[[], _R]) -> _R:
     """`answer` must depend on nothing but the `question`. It is made of records, frozensets of strings, and tuples
     that hold no tuples."""
-    _asked.add(key := key_of(*question))
+    _asked.add(key := digest(*question))
     if key not in _known:
         _known[key] = answer()
     found: _R = _known[key]
@@ -49,7 +44,7 @@ def jotting(subject: str, pages: int, records: Sequence[type]) -> Iterator[None]
     if (book := notes()) is None:
         yield
         return
-    names = [key_of("jottings", subject, pages, number) for number in range(pages)]
+    names = [digest("jottings", subject, pages, number) for number in range(pages)]
     restored = partial(_restored, {kind.__name__: kind for kind in records})
     before = [dict(json.loads(book.get(name) or "[]", object_hook=restored)) for name in names]
     for page in before:

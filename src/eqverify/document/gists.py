@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache, partial
 from typing import cast
 
-from ..core.jottings import jotted, key_of
+from ..core.jottings import jotted
 from ..errors import InputError
 from ..latex import syntax as s
 from ..latex.macros import Macros
@@ -23,6 +23,7 @@ from ..verdict.steps.facts import Fact, fact_of, facts_of, kind_of, letters_in, 
 from ..verdict.steps.implied import zero_origins
 from ..verdict.steps.likeness import labels, look, size
 from ..verdict.steps.lints import NEAR, discords, vocabulary
+from ..workers import digest
 from .extract.trees import KEPT, tree_of
 
 
@@ -103,9 +104,9 @@ def gist_of(fact: Fact) -> Gist:
         fact.letters,
         labels(node),
         size(node),
-        key_of(look(node)),
-        key_of(look(node.sides[0])) if isinstance(node, s.Chain) else None,
-        key_of(look(equalities[0][0])) if equalities else None,
+        digest(look(node)),
+        digest(look(node.sides[0])) if isinstance(node, s.Chain) else None,
+        digest(look(equalities[0][0])) if equalities else None,
         tuple(dict.fromkeys(filter(None, (labels(side) for sides in equalities for side in sides)))),
         fact.is_descriptive,
         all(name.bold for name in fact.subjects),
@@ -135,7 +136,7 @@ def form_of(latex: str, macros: Macros) -> Form | None:
         related = any(isinstance(node, s.Chain | s.Text) for node in s.walk(tree))
         origins = tuple(zero_origins(tree))
         return Form(
-            key_of(latex, macros), related, size(tree), letters_in(tree), labels(tree), vocabulary(tree), origins
+            digest(latex, macros), related, size(tree), letters_in(tree), labels(tree), vocabulary(tree), origins
         )
 
     return jotted(("form", latex, macros), form)
