@@ -12,7 +12,7 @@ from ...latex.spelling import spell
 from ...notation.names import Known, is_transpose, mention_of, unbracketed
 from ...notation.rows import Row, base_of, extremum, is_derivative
 from ...notation.survey import survey, transposing
-from .likeness import BESIDE, called, look, mapped, row_of
+from .likeness import BESIDE, called, look, mapped, row_of, without_power
 from .operands import Operand, bracketed, has_names, operands, standing_alone, word_of
 from .signs import is_nonnegative
 
@@ -93,7 +93,7 @@ class Abstraction:
         if self._is_array(node):
             return self._array(node)
         if isinstance(node, s.Scripts) and name.power is not None and name.power is node.sup:
-            base = replace(node, sup=None) if node.sub or node.primes else node.base
+            base = without_power(node)
             inner = self._name(base)
             return replace(node, sup=self._visit(name.power)) if inner is base else self._raised(inner, name.power)
         return self.symbol(node) if self._names and not (name.simple and name.name.bare) else node

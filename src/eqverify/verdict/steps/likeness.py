@@ -128,6 +128,11 @@ def swapped(root: s.Node, old: s.Node, new: s.Node) -> s.Node:
     return new if root is old else mapped(root, lambda child: swapped(child, old, new))
 
 
+@remembered
+def without_power(node: s.Scripts) -> s.Node:
+    return replace(node, sup=None) if node.sub or node.primes else node.base
+
+
 def grouped(node: s.Node, pair: str = "()") -> s.Node:
     """The node as one factor."""
     loose = isinstance(node, s.Sum | s.Product)

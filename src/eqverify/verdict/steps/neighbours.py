@@ -40,6 +40,7 @@ from .likeness import (
     size,
     total,
     with_child,
+    without_power,
 )
 from .operands import Alone, Operand, every_operand, has_names, operands, spliced, standing_alone, word_of
 
@@ -94,7 +95,7 @@ def unpowered(node: s.Node) -> s.Node:
     """A name without its power."""
     mention = mention_of(node)
     if isinstance(node, s.Scripts) and mention and mention.power is node.sup:
-        return replace(node, sup=None) if node.sub or node.primes else node.base
+        return without_power(node)
     return node
 
 
@@ -329,7 +330,7 @@ class Comparison:
                 yield Change("transpose", node, _raised(node, _TRANSPOSE), "with a transpose here")
             return
         assert isinstance(node, s.Scripts)
-        base = replace(node, sup=None) if node.sub or node.primes else node.base
+        base = without_power(node)
         if isinstance(power, s.Mark) and not is_transpose(power):
             return  # the + of a positive part, or the * of an optimum
         if is_transpose(power):

@@ -27,6 +27,7 @@ from .likeness import (
     mapped,
     row_of,
     signed_terms,
+    without_power,
 )
 from .miniature import Miniature
 from .neighbours import unpowered
@@ -200,7 +201,7 @@ class Rewriter:
         if isinstance(node, s.Scripts) and (mention := mention_of(node)):
             if mention.power is None or mention.power is not node.sup:
                 return node
-            new = self._result(_without_power(node))
+            new = self._result(without_power(node))
             power = mention.power if transposing(mention.power) else self(mention.power)
             if new is None:
                 return node if power is node.sup else replace(node, sup=power)
@@ -234,11 +235,6 @@ class Rewriter:
 def _runs_in(row: s.Node) -> dict[tuple[int, int], s.Node]:
     """The stretches of it that rules have been tried on, each without the scripts of its last brackets."""
     return {}
-
-
-@remembered
-def _without_power(node: s.Scripts) -> s.Node:
-    return replace(node, sup=None) if node.sub or node.primes else node.base
 
 
 def _is_flat(row: Row) -> bool:
