@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Literal
 
+from .digests import digest
 from .results import Check, Role
-from .workers.cache import digest
 
 if TYPE_CHECKING:
     from .latex.macros import Macros

@@ -13,7 +13,7 @@ from dataclasses import fields
 from functools import partial
 from typing import Any, TypeVar
 
-from ..workers.cache import digest
+from ..digests import digest
 from ..workers.stages import notes
 
 _R = TypeVar("_R")

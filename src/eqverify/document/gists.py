@@ -11,6 +11,7 @@ from functools import cache, lru_cache, partial
 from typing import cast
 
 from ..core.jottings import jotted
+from ..digests import digest
 from ..errors import InputError
 from ..latex import syntax as s
 from ..latex.macros import Macros
@@ -23,7 +24,6 @@ from ..verdict.steps.facts import Fact, fact_of, facts_of, kind_of, letters_in, 
 from ..verdict.steps.implied import zero_origins
 from ..verdict.steps.likeness import labels, look, size
 from ..verdict.steps.lints import NEAR, discords, vocabulary
-from ..workers import digest
 from .extract.trees import KEPT, tree_of
 
 

@@ -7,7 +7,8 @@ stage raises `Stopped` at once. So a fault costs one claim, and what was decided
 A task with a `Memo` is not run if the pool's cache has its result. A result is kept only if no stage was cut short.
 """
 
-from .cache import Cache, digest, usual_cache
+from ..digests import digest
+from .cache import Cache, usual_cache
 from .pool import Lost, Memo, Pool, Task
 from .stages import Stopped, stage
 

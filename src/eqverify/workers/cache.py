@@ -11,10 +11,11 @@ import sys
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from functools import cache
-from hashlib import blake2b
 from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
+
+from ..digests import digest
 
 MOST_BYTES = 128 * 2**20
 _SHELVES = 64
@@ -34,11 +35,6 @@ def _records() -> dict[str, Any]:
 
 def _name(kind: type) -> str:
     return f"{kind.__module__}.{kind.__name__}"
-
-
-def digest(*parts: object) -> str:
-    """Of plain data, whose `repr` is the same in every process."""
-    return blake2b(repr(parts).encode(errors="backslashreplace"), digest_size=20).hexdigest()
 
 
 @cache
