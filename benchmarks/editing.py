@@ -79,13 +79,17 @@ class Edit:
             self.side.file.write_bytes(saved)
 
 
+def commit_all(folder: Path) -> None:
+    for words in ("init", "add -f .", "-c user.name=benchmark -c user.email=benchmark@example.org commit -m paper"):
+        subprocess.run(["git", "-C", folder, *words.split()], check=True, capture_output=True)
+
+
 @contextmanager
 def committed_copy(main: Path) -> Iterator[Path]:
     """The main file of a copy of its folder, in a repository of its own."""
     with TemporaryDirectory() as home:
         shutil.copytree(main.parent, home, ignore=shutil.ignore_patterns(".git", "*.pdf", "*.png"), dirs_exist_ok=True)
-        for words in ("init", "add -f .", "-c user.name=benchmark -c user.email=benchmark@example.org commit -m paper"):
-            subprocess.run(["git", "-C", home, *words.split()], check=True, capture_output=True)
+        commit_all(Path(home))
         yield Path(home, main.name)
 
 
