@@ -109,6 +109,8 @@ class Finding:
     mend: Mend | None = None
     directives: tuple[str, ...] = ()
     """Each would settle it, as it follows `eqverify:`."""
+    mended: bool = False
+    """It holds only once the wrong line before it is mended or passed over."""
 
 
 @dataclass(frozen=True)

@@ -38,12 +38,16 @@ RIGHT = {
     "a percentage": r"The rate is \[ 6.5 \times 0.2 + 10 \times 0.8 = 9.3\% \]",
     "the sign of 0": r"We take $\operatorname{sgn}(0) = 1$.",
     "a limit": r"We take $0 \log 0 = 0$.",
+    "two orders of growth": r"So \[ c = x + O(h^2) + O(h^2) = x + O(h^2) \]",
+    "an absorbed term": r"So \[ c = x + h + h^2 + \mathcal{O}(h^2) = x + h + \mathcal{O}(h^2) \]",
+    "an order in probability": r"So \[ c = a + 2 o_P(1) = a + o_P(1) \]",
 }
 WRONG = {
     "a sign": r"So \[ c = (a - b)^2 = a^2 + 2 a b + b^2 \]",
     "a symbol that the line before has": r"So \[ c = k \cdot \frac{a}{k} = k \]",
     "an index": r"So \[ y = \sum_{j=1}^k b_j x_j + u = u + \sum_{j=1}^k b_k x_k \]",
     "a factor among the same names": r"So \[ c = \frac{a}{b} + a b = \frac{a + a b}{b} \]",
+    "a defined Ω": r"Let $\Omega(w) = w^2$. So \[ c = (a - b)^2 + \Omega(w) = a^2 + 2 a b + b^2 + \Omega(w) \]",
     "a lone law": r"Recall \[ P(A \mid B) = P(A, B) / P(A) \]",
 }
 

@@ -144,3 +144,64 @@ def test_outside_a_repository_it_says_so(verify, tmp_path):
     (tmp_path / "notes.md").write_text(NOTES)
     run = verify("doc", "notes.md", "--since", "HEAD")
     assert (run.code, "needs a git repository" in run.err) == (2, True)
+
+
+def chain(*sides):
+    return "Then\n$$\n" + " = ".join(sides) + "\n$$\n"
+
+
+RADIUS = r"\rho(\mathbf{A})"
+WITH_NOTATION = chain(rf"(a + {RADIUS})^2 - a^2", rf"2 a {RADIUS} + {RADIUS}^2", rf"{RADIUS} (2 a + {RADIUS})")
+
+
+def test_algebra_round_unknown_notation_is_refuted_if_it_held_whatever_that_means(edited, verify):
+    run = edited("(2 a +", "(2 a -", WITH_NOTATION)
+    assert [one["code"] for one in refuted(run)] == ["regression"]
+    assert verify("doc", "notes.md").code == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        (WITH_NOTATION, f"(2 a + {RADIUS})", r"(2 a + \rho(\mathbf{A}^T))"),
+        (
+            chain(rf"(a + b) \cdot {RADIUS}", rf"a {RADIUS} + b {RADIUS}", rf"{RADIUS} (b + a)"),
+            f"{RADIUS} (b + a)",
+            "b + a",
+        ),
+        (chain("2 (a + O(h))", "a + a + O(h) + O(h)", "2 a + 2 O(h)"), "2 O(h)", "O(h)"),
+        (
+            chain(r"2 (a + \text{const})", r"a + a + 2 \text{const}", r"2 a + 2 \text{const}"),
+            r"2 a + 2 \t",
+            r"2 a + \t",
+        ),
+    ],
+)
+def test_an_edit_that_may_use_what_the_notation_means_is_not_refuted(edited, text, old, new):
+    run = edited(old, new, text)
+    assert (run.code, refuted(run)) == (0, [])
+
+
+THEOREM = r"""**Theorem:** The ratio is
+$$ B = \frac{c}{d} $$
+
+**Proof:** Cancelling,
+$$ B = \frac{c p}{d p} = \frac{c}{d} $$
+"""
+
+
+def test_a_new_name_for_a_side_is_not_false(edited):
+    run = edited(r"$$ B = \frac{c}{d}", r"$$ R = \frac{c}{d}", THEOREM)
+    assert (run.code, warnings(run)) == (0, ["proof-lost"])
+
+
+def test_a_step_that_held_only_from_a_mended_line_has_not_held(edited):
+    run = edited("= a (a + 2 b) + b^2", "= g(a, b)", chain("(a + b)^2", "a^2 - 2 a b + b^2", "a (a + 2 b) + b^2"))
+    assert (len(refuted(run)), warnings(run)) == (1, [])
+
+
+def test_new_statements_are_not_blamed_for_a_premise_that_is_gone(edited):
+    run = edited("Let $r = y - w x$ and", "Let $y > 0$ and")
+    [result] = [one for one in run.results if one["warnings"]]
+    assert "took away what it rests on" in result["warnings"][0]["message"]
+    assert not result.get("broken_by")

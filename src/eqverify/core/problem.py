@@ -20,6 +20,8 @@ class Problem:
 
     claim: Term
     givens: tuple[Term, ...] = ()
+    formal: bool = False
+    """Whether it is claimed for all values of its opaque notation too, so that any of them may refute it."""
 
 
 @record

@@ -21,6 +21,8 @@ from ..workers import Memo, Pool, Task, digest
 from .documents import Formula, answers, find_formulas
 from .git import revision_at
 
+_MOST_SUSPECTS = 3
+
 
 def since(
     revision: str, paths: Sequence[Path], formulas: Sequence[Formula], options: Options, pool: Pool
@@ -99,8 +101,8 @@ class _Edit:
     @cached_property
     def losses(self) -> list[_Loss]:
         found = []
-        for held in (one for one in self.was.findings if holds(one.check) and self.new.step.stance != "denied"):
-            if span := self._rewording.successor(held.start, held.end):
+        for held in (one for one in self.was.findings if holds(one.check) and not one.mended):
+            if self.new.step.stance != "denied" and (span := self._rewording.successor(held.start, held.end)):
                 overlaps = {min(one.end, span[1]) - max(one.start, span[0]): one for one in self.now.findings}
                 now = overlaps[max(overlaps)] if max(overlaps, default=0) > 0 else None
                 if now is None or not (holds(now.check) or now.check.timed_out):
@@ -119,11 +121,11 @@ class _Edit:
         reported = -1
         for loss, retrial in zip(self.losses, retrials, strict=True):
             own = [span for span in self._rewording.changes(self._beginning(loss), loss.span[1]) if span[0] > reported]
-            causes = [self.new.source(span[0]) for span in own] or list(self._changed_premises(loss.held))
             is_false = bool(loss.now and loss.now.check.verdict == "refuted")
+            finding = loss.now if is_false else retrial[0] if isinstance(retrial, tuple) and retrial else None
+            causes = [self.new.source(span[0]) for span in own] or list(self._changed_premises(loss.held, finding))
             if not is_false and not own and (reported >= 0 or (causes and false.issuperset(causes))):
                 continue
-            finding = loss.now if is_false else retrial[0] if isinstance(retrial, tuple) and retrial else None
             if finding and holds(finding.check):
                 findings = [*(one for one in findings if one is not loss.now), finding]
                 continue
@@ -151,8 +153,10 @@ class _Edit:
         """Of the link's left side, which is the right side of the link before."""
         return max((one.start for one in self.now.findings if one.end <= loss.span[0]), default=0)
 
-    def _changed_premises(self, held: Finding) -> Iterator[Source]:
-        """Of those that it rested on, the ones that read otherwise now; failing those, any that are new."""
+    def _changed_premises(self, held: Finding, now: Finding | None) -> Iterator[Source]:
+        """Of those that it rested on, the ones that read otherwise now; failing those, the new ones that make it false.
+
+        Where nothing shows which of several did the harm, none is named."""
         olds, news = self.old.step.premises, self.new.step.premises
         changed = {
             place: origin
@@ -160,12 +164,15 @@ class _Edit:
             if origin is None or _meaning(olds[origin]) != _meaning(news[place])
         }
         used = [place for place, origin in changed.items() if origin in held.premises]
-        return filter(None, (self.new.sources[place] for place in used or changed))
+        refuting = [place for place in changed if now and place in now.premises]
+        intact = set(held.premises) <= set(self._origins)
+        suspects = used or refuting or (changed if intact and len(changed) <= _MOST_SUSPECTS else ())
+        return filter(None, (self.new.sources[place] for place in suspects))
 
     def _other_cause(self) -> str:
         if self.old.step.macros != self.new.step.macros:
             return "an edit to its macros"
-        return "an edit that took away or moved what it rests on"
+        return "an edit that changed, moved or took away what it rests on"
 
 
 def _meaning(premise: Premise) -> object:

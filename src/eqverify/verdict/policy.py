@@ -98,7 +98,7 @@ def is_inequality(problem: Problem) -> bool:
 
 
 def _opaque_symbols(problem: Problem) -> list[Symbol]:
-    return [symbol for symbol in unknowns(problem.claim, *problem.givens) if symbol.opaque]
+    return [symbol for symbol in unknowns(problem.claim, *problem.givens) if symbol.opaque and not problem.formal]
 
 
 def _despite(fault: str, decision: Decision) -> Decision:

@@ -212,7 +212,9 @@ def _callees(plain: Mention) -> list[Mention]:
 
 
 def is_order_of_growth(mention: Mention) -> bool:
-    return not mention.indices and not mention.name.bold and mention.name.letter in ORDERS
+    """With a p below, it is one in probability."""
+    marks = "".join(getattr(index, "name", "?") for index in mention.indices)
+    return marks in ("", "p", "P") and not mention.name.bold and mention.name.letter in ORDERS
 
 
 def _is_unknown_call(cx: Context, plain: Mention, written: Mention, brackets: s.Brackets) -> bool:

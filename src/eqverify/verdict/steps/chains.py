@@ -34,7 +34,7 @@ def _after_repair(trial: Trial, before: Outcome, question: Question) -> Outcome 
         return None
     inquiry = Inquiry(trial, question.with_sides(before.slip.mended.right, question.right))
     if outcome := supported(inquiry):
-        return replace(outcome, question=question).saying("once the line before is repaired")
+        return replace(outcome, question=question, mended=True).saying("once the line before is repaired")
     return weigh(trial, replace(question, explained=True)) if inquiry.is_plausible else None
 
 
@@ -48,7 +48,8 @@ def _bridge(trial: Trial, first: Outcome, second: Outcome) -> Outcome | None:
         return None
     inquiry = Inquiry(trial, second.question.with_sides(first.question.left, second.question.right))
     outcome = supported(inquiry) if inquiry.is_plausible and first.has_same_names else None
-    return outcome and replace(outcome, question=second.question).saying("from the line before the false one")
+    bridged = outcome and replace(outcome, question=second.question, mended=True)
+    return bridged and bridged.saying("from the line before the false one")
 
 
 def _blamed(trial: Trial, outcome: Outcome) -> Outcome:

@@ -6,12 +6,11 @@ from collections import Counter
 from itertools import pairwise
 
 from ...latex import syntax as s
-from ...meaning.operators.reach import is_order_of_growth
 from ...notation.names import is_dots, is_transpose, mention_of, mentions
 from ...notation.records import definable
 from ...notation.rows import Row
 from ...notation.survey import survey
-from .likeness import BESIDE, MINUS, ONE, ZERO, labels, look, looks_in, signed_terms, size
+from .likeness import BESIDE, BOTH_SIGNS, MINUS, ONE, ZERO, labels, look, looks_in, signed_terms, size
 from .miniature import Miniature, agree, holds_in_miniature, is_density
 from .neighbours import Change
 from .operands import Operand, every_operand, free_letters, has_names, operands, standing_alone, unshared_names, word_of
@@ -19,7 +18,6 @@ from .slips import Slip
 from .trial import Question, Sides
 
 _RANKINGS = frozenset(look(s.Word(word)) for word in ("argmax", "argmin"))
-_BOTH_SIGNS = frozenset(look(s.Operator(name)) for name in ("pm", "mp"))
 _DIFFERENTIALS = frozenset(look(s.Letter(name, font)) for name in ("d", r"\delta", r"\Delta") for font in ("", "rm"))
 _OPERATORS = frozenset(
     map(look, (s.Mark("partial"), s.Mark("nabla"), s.Letter("d"), s.Letter("E", "bb"), s.Letter("E")))
@@ -90,11 +88,8 @@ def _is_loose_there(question: Question, slip: Slip) -> bool:
         return True  # any increasing function keeps the best point
     if any(map(is_dots, s.walk(change.old))) and not any(map(is_dots, s.walk(change.new))):
         return True  # the dots stand for what the author left out
-    if change.kind == "sign" and _BOTH_SIGNS & looks_in(change.old):
+    if change.kind == "sign" and BOTH_SIGNS & looks_in(change.old):
         return True
-    calls = (mention_of(one.head) for side in question.sides for one in every_operand(side, frozenset()))
-    if "argument" in change.within and any(one and is_order_of_growth(one) for one in calls):
-        return True  # O(·) absorbs constants, and sizes that grow together
     labelled = any(one.power == ONE for side in question.sides for one in mentions(side))
     if labelled and change.kind in ("exponent", "number"):
         return True  # beside p¹, the 2 of p² is a label

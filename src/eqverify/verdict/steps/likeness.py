@@ -55,6 +55,9 @@ def look(node: s.Node) -> str:
     return f"{type(node).__name__}{_looks(tuple(getattr(node, name) for name in _fields_of(node)))}"
 
 
+BOTH_SIGNS = frozenset(look(s.Operator(name)) for name in ("pm", "mp"))
+
+
 def _looks(value: object) -> str:
     if isinstance(value, tuple):
         return f"<{','.join(map(_looks, value))}>"

@@ -8,8 +8,9 @@ from typing import Literal
 
 from ...core.functions import SPELLINGS
 from ...latex import syntax as s
+from ...meaning.operators.reach import is_order_of_growth
 from ...memory import remembered
-from ...notation.names import items_of, literal_of, mention_of, mentions, subscripts, unbracketed
+from ...notation.names import Name, items_of, literal_of, mention_of, mentions, subscripts, unbracketed
 from ...notation.rows import (
     Row,
     base_of,
@@ -360,6 +361,12 @@ def spliced(row: Row, start: int, end: int, *new: s.Node) -> s.Node:
 
 def has_names(node: s.Node) -> bool:
     return any(mention.name.letter.lower() not in SPELLINGS for mention in mentions(node))
+
+
+def orders_of_growth(side: s.Node) -> set[Name]:
+    """The letters of those that it has, such as the O of O(h²)."""
+    calls = (mention_of(one.head) for one in every_operand(side, frozenset()) if one.kind == "call")
+    return {one.name for one in calls if one and is_order_of_growth(one)}
 
 
 def is_notation(node: s.Node) -> bool:

@@ -32,6 +32,8 @@ class Outcome:
     suspect: bool = False
     """It seems false as it stands, but that was not enough to report it."""
     error: InputError | None = None
+    mended: bool = False
+    """It holds only from another line than the one before it, which is wrong."""
 
     @property
     def holds(self) -> bool:

@@ -26,6 +26,7 @@ from ..readings import Ruling, decide_link, impression
 from .decimals import excused, rounded_numbers
 from .facts import MEANINGS, Fact, letters_in, scope_of
 from .likeness import EQUALITIES, ZERO, grouped, look
+from .operands import orders_of_growth
 from .rereading import recalled_link
 from .rewriting import Rewriter, Rule
 from .suspicion import opaque_part, without_idle_givens
@@ -74,6 +75,12 @@ class Question:
     @property
     def is_order(self) -> bool:
         return self.sign.name in ("<", "<=", ">", ">=")
+
+    @property
+    def is_asymptotic(self) -> bool:
+        """Whether it has an order of growth. That absorbs terms and factors, so its sides need not be equal."""
+        named = (name for fact in self.facts if fact.kind in MEANINGS for name in fact.subjects)
+        return bool((orders_of_growth(self.left) | orders_of_growth(self.right)).difference(named))
 
     @cached_property
     def usual(self) -> tuple[Fact, ...]:

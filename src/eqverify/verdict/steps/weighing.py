@@ -52,7 +52,7 @@ def weigh(trial: Trial, question: Question) -> Outcome | None:
         return outcome
     if question.standing == "aside":
         return None
-    if question.explained or inquiry.may_hold:
+    if question.explained or inquiry.may_hold or question.is_asymptotic:
         first = first_impression(inquiry)
         return None if not question.claimed else unconfirmed(first) if first.is_refuted else first
     if excuse := by_independence(inquiry):

@@ -42,7 +42,7 @@ def finding_of(trial: Trial, outcome: Outcome, clock: Clock) -> Finding:
     check = written_check(outcome.link, outcome.ruling, clock, options)
     mend = _mend(trial, outcome, clock) if outcome.is_refuted else None
     check = replace(check, read_as=check.read_as or text)
-    return Finding(check, right.start, right.end, _premises(outcome), mend, outcome.directives)
+    return Finding(check, right.start, right.end, _premises(outcome), mend, outcome.directives, outcome.mended)
 
 
 def _mend(trial: Trial, outcome: Outcome, clock: Clock) -> Mend | None:
