@@ -32,6 +32,10 @@ Cue = Literal["", "follows", "stationary", "changes"]
 """What the words before a formula say of it. `follows`: "rearranging gives". `stationary`: "setting the gradient to
 zero". `changes`: "now let", "instead"."""
 
+Remit = Literal["symmetry", "values", "sameness", "scale", "sign", "arithmetic", "unit", "reason"]
+"""What a fact that is given in words is about. `values`: a name is 0 or 1, say. `scale`: a constant absorbs factors.
+`arithmetic`: + and · are not those of real numbers. `reason`: the words give some reason, and it is not known which."""
+
 FULL_EFFORT = 4
 _COMMAND_END = re.compile(r"\\[a-zA-Z]+$")
 
@@ -53,6 +57,14 @@ class Premise:
 
 
 @dataclass(frozen=True)
+class Ground:
+    """A fact that is given in words."""
+
+    remit: Remit
+    words: str
+
+
+@dataclass(frozen=True)
 class Step:
     latex: str
     macros: Macros
@@ -71,6 +83,8 @@ class Step:
     """Its share of the document's budget for the search for premises and slips."""
     topics: tuple[str, ...] = ()
     """The names of well-known formulas in the words round it."""
+    grounds: tuple[Ground, ...] = ()
+    """What those words say that it may rest on."""
 
     @cached_property
     def digest(self) -> str:

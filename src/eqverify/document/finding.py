@@ -18,7 +18,7 @@ from ..meaning import read_formula
 from ..notation.names import mentions
 from ..record import replace
 from ..results import Result, Source
-from ..steps import FULL_EFFORT, Answer, Bearing, Doubt, Kind, Mend, Premise, Step
+from ..steps import FULL_EFFORT, Answer, Bearing, Doubt, Ground, Kind, Mend, Premise, Step
 from ..verdict.steps.facts import MEANINGS, facts_of, role_of, scope_of, stated_fact
 from ..verdict.steps.lints import topics_in
 from .context import Context, Stated
@@ -45,7 +45,7 @@ from .placing import Site, site_of, trouble_result
 from .sentences import Sentence
 from .settings import Settings, settings_for
 
-_JOTTED = (Flaw, Sentence, Form, Gist, Statement, Judgement, Doubt, Mend)
+_JOTTED = (Ground, Flaw, Sentence, Form, Gist, Statement, Judgement, Doubt, Mend)
 _FORMULAS_ON_A_PAGE = 128
 _KINDS: dict[str, Kind] = {"declare": "declaration", "assume": "condition", "define": "function"}
 _LOOK_AHEAD = 8
@@ -276,6 +276,7 @@ class _Walk:
             visit.discords,
             effort,
             jotted(("topics", passage.about), partial(topics_in, passage.about)) if visit.settled is None else (),
+            passage.sentence.grounds,
         )
         site = site_of(passage, step, tuple(one.source for one in chosen))
         return site if visit.settled is None else site.result(visit.settled)

@@ -9,8 +9,9 @@ from itertools import count
 
 from ..core.jottings import jotted
 from ..record import record, replace
-from ..steps import Cue, Stance
+from ..steps import Cue, Ground, Stance
 from .descriptions import NUMBERED, SLOT, described
+from .grounds import grounds_in
 
 
 @record
@@ -44,6 +45,8 @@ class Sentence:
     """It accounts for the sentence before: "Here we used that..."."""
     turns: bool
     """It turns to another case, or follows a sentence with no formula that does: "Alternatively, consider..."."""
+    grounds: tuple[Ground, ...]
+    """What its words say that a step may rest on; and those of a sentence that leads up to it, or accounts for it."""
 
 
 _CITED = re.compile(r"\ue003(\d+)\ue004")
@@ -53,6 +56,7 @@ _END = re.compile(
     r"|\n[ \t]*\n|\n[ \t]*(?:[-*+]|\d+\.)\s|\\item\b"
 )
 _MARKUP = re.compile(r"\]\([^()\s]{0,300}\)|\\(?:emph|text(?:bf|it))\b|[*_\[\]{}`]")
+_REMARK = re.compile(r"\\(?:text\w*|mbox)\s*\{([^{}]* [^{}]*)\}")
 _STOP = re.compile(r"\.(?:\s|\\\\|\\[,;! ]|\\end\{\w+\*?\}|\\(?:label|tag)\{[^{}]*\}|\\nonumber)*$")
 
 _DENIAL = re.compile(
@@ -121,6 +125,7 @@ def sentences(passage: Sequence[str | Slot | Cite]) -> list[Sentence]:
     found: list[Sentence] = []
     waiting: tuple[str, ...] = ()
     before = ""
+    prelude: tuple[Ground, ...] = ()
     for text in _END.split(_running_text(passage)):
         text = " ".join(_MARKUP.sub("", text).replace("~", " ").split())
         cites = tuple(label for number in _CITED.findall(text) for label in references[int(number)])
@@ -129,9 +134,14 @@ def sentences(passage: Sequence[str | Slot | Cite]) -> list[Sentence]:
         if marks := tuple(map(int, NUMBERED.findall(text))):
             alone = _renumbered(text), before, tuple(slots[number] for number in marks)
             sentence = jotted(("sentence", *alone), partial(_sentence, *alone))
-            found.append(replace(sentence, slots=marks, cites=(*waiting, *cites)))
+            if found and not before and sentence.explains and not any(slot.display for slot in alone[2]):
+                found[-1] = replace(found[-1], grounds=(*found[-1].grounds, *sentence.grounds))
+            grounds = sentence.grounds if before else (*sentence.grounds, *prelude)
+            found.append(replace(sentence, slots=marks, cites=(*waiting, *cites), grounds=grounds))
+            prelude = () if any(slot.display for slot in alone[2]) else sentence.grounds
         elif found and not before and _EXPLAINING.search(text):
-            found[-1] = replace(found[-1], cites=(*found[-1].cites, *cites))
+            last = found[-1]
+            found[-1] = replace(last, cites=(*last.cites, *cites), grounds=(*last.grounds, *grounds_in(text)))
         if text:
             waiting, before = ((), "") if marks else (cites, text)
     return found
@@ -158,7 +168,13 @@ def _sentence(text: str, before: str, slots: tuple[Slot, ...]) -> Sentence:
         tuple(given for given, kind in said if kind in ("function", "abbreviation")),
         bool(_EXPLAINING.search(text)),
         any(map(_TURNING.search, (text, before))),
+        (*grounds_in(NUMBERED.sub(lambda mark: _spoken(slots[int(mark[1])]), text)), *grounds_in(before)),
     )
+
+
+def _spoken(slot: Slot) -> str:
+    """Of a display, only the remarks in it are words of the sentence."""
+    return " ".join(_REMARK.findall(slot.latex)) if slot.display else f"${slot.latex[:100]}$"
 
 
 def _cue(lead: str, slots: Sequence[Slot]) -> Cue:

@@ -134,10 +134,12 @@ def _decimal(low: Fraction, high: Fraction, printed: _Printed) -> str:
 
 
 def corrected(claim: t.Term) -> str | None:
-    """The digits that the right side should have shown, if it is a single decimal."""
+    """The digits that the right side should have shown, if it is a single decimal with room for them."""
     if not (isinstance(claim, t.Rel) and isinstance(claim.right, t.Num) and claim.right.places) or unknowns(claim):
         return None
     bounds = enclose(claim.left)
     if bounds is None or len(bounds) != 1:
         return None
-    return f"{Decimal(round(bounds[0][0] * 10**claim.right.places)).scaleb(-claim.right.places):f}"
+    low, high = bounds[0]
+    digits = round(low * 10**claim.right.places)
+    return f"{Decimal(digits).scaleb(-claim.right.places):f}" if digits or low <= 0 <= high else None

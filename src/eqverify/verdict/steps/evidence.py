@@ -53,8 +53,9 @@ def _has_operator_as_factor(sides: Sides) -> bool:
 
     It may if it is the letter of a differential, or if a product would not need the brackets after it."""
     alone = standing_alone(sides)
-    rows = (Row.of(node) for side in sides for node in s.walk(side) if isinstance(node, s.Product))
-    for row in rows:
+    products: list[s.Node] = [node for side in sides for node in s.walk(side) if isinstance(node, s.Product)]
+    products += [one.body for side in sides for one in every_operand(side, alone) if one.kind in ("sum", "integral")]
+    for row in map(Row.of, products):
         for one in (one for one in operands(row, alone) if one.kind == "plain" and isinstance(one.head, s.Letter)):
             brackets = row.brackets(one.end)
             if brackets and (look(one.head) in _DIFFERENTIALS or mention_of(brackets.body)):

@@ -16,6 +16,7 @@ from .support import Inquiry
 from .suspicion import hidden_dependence, is_untied, relation, vocabulary
 from .trial import Question, Route, Trial
 
+STATE_THE_FACT = "state that fact in a formula, or, if it needs none"
 _OBSTRUCTED = ("opaque-notation", "no-point", "unknown-shapes")
 
 
@@ -73,8 +74,7 @@ def unconfirmed(false: Outcome) -> Outcome:
     values = ", ".join(f"${name} = {value}$" for name, value in point.values.items()) if point else ""
     failure = decision.message if point is None else f"the sides differ at {values}" if values else "the sides differ"
     message = f"{failure}, but this step may rest on something that the text says only in words"
-    hint = "state that fact in a formula, or, if it needs none"
-    return replace(false.undecided("unconfirmed", message, "role claim", hint=hint), suspect=True)
+    return replace(false.undecided("unconfirmed", message, "role claim", hint=STATE_THE_FACT), suspect=True)
 
 
 def first_impression(inquiry: Inquiry) -> Outcome:

@@ -22,6 +22,7 @@ from ...latex import syntax as s
 from ...notation.names import is_dots
 from .evidence import is_telling
 from .excuses import by_habit, by_independence, excused
+from .grounding import grounded
 from .likeness import size, swapped
 from .outcomes import Outcome, first_impression, hidden_derivative, unconfirmed
 from .severity import is_worth_a_warning, refutes
@@ -45,7 +46,12 @@ def supported(inquiry: Inquiry) -> Outcome | None:
 
 def weigh(trial: Trial, question: Question) -> Outcome | None:
     """None if the link does not hold and is no claim, since then it is a condition or a definition."""
-    inquiry = Inquiry(trial, question)
+    outcome = _weighed(Inquiry(trial, question))
+    return outcome and grounded(trial, outcome)
+
+
+def _weighed(inquiry: Inquiry) -> Outcome | None:
+    question = inquiry.question
     if question.standing == "defining":
         return _unusual(Search(inquiry))
     if outcome := supported(inquiry):
