@@ -10,7 +10,7 @@ IN_WORDS = {
     "The weights are tied, which gives": r"g = a_1 x + a_2 x + b = 2 a_1 x + b",
     "For a binary target,": r"e = (t q)^2 + 1 = t^2 q^2 + 1 = t q^2 + 1",
     "With classes coded as $+1$ or $-1$,": r"m = \frac{1}{t} - w x = t - w x",
-    "By symmetry of the window,": r"u = \sum_i W(x - x_i) = \sum_i W(x_i - x)",
+    "By symmetry,": r"u = f(a, b) + 1 = f(b, a) + 2 - 1",
     "For an involution,": r"z = R^{-1} y + b = R y + b",
     "We absorb the 2 into the rate:": r"d = 2 r (t - w x) x = r (t - w x) x",
     "For odd $k$,": r"v = (-1)^k z^k + 1 = -z^k + 1",
@@ -23,6 +23,9 @@ UNSAID = [
     r"\int 3 x^2 \, dx = 3 (x^3 / 3 + C) = x^3 + C",
     r"m = u \times v = -v \times u",
     r"p = \frac{1}{n} \sum_i \delta(t - t_i) = \frac{1}{n} \sum_i \delta(t_i - t)",
+    r"v = c(-1) + c(0) + c(1) = c(0) + 2 c(1)",
+    r"D = \int e^{i k x} \, dk = \int e^{-i k x} \, dk",
+    r"z^1 = z^0 - a g = -a g",
 ]
 BALANCED = r"$$ N = n_1 + n_2 - 1 = 2 n_1 - 1 $$"
 
@@ -82,3 +85,9 @@ def test_a_fact_excuses_only_the_edits_whose_work_it_does(report, text):
 def test_only_whole_words_count():
     assert grounds_in(r"An orbit of $\equal$ tiedye, or commonplace") == ()
     assert [one.remit for one in grounds_in("矩阵A是对称的")] == ["symmetry"]
+
+
+def test_a_name_that_may_be_a_function_gives_only_a_warning(report):
+    text = r"$$ c = r(2 w x) = r(w x) $$"
+    assert report(f"We have {text}") == "warned"
+    assert report(f"Let $r > 0$. We have {text}") == "refuted"

@@ -22,7 +22,7 @@ _WORDS: dict[Remit, str] = {
     r"|constants? of integration|line to line|rescal\w+|scale.invarian\w+|吸收",
     "sign": r"skew.(?:symmetr|herm)\w*|anti.?(?:symmetr|commut|herm)\w*|(?:cross|wedge|exterior) products?"
     r"|quaternion\w*|grassmann|fermion\w*|(?:is|are|for|an) (?:even|odd)|in distribution|in law|反对称",
-    "arithmetic": r"GF ?\(|\\mathbb\s*\{?F\}?_|finite field|characteristic (?:2|two)|semiring|(?-i:X?OR)"
+    "arithmetic": r"GF ?\(|\\mathbb\s*\{?F\}?_|(?:finite|binary) field|characteristic (?:2|two)|semiring|(?-i:X?OR)"
     r"|regular expressions?|full turn|minkowski sums?",
     "unit": r"per ?cent\w*|\(\\?%\)|in (?:\w+ of )?(?:hundred|thousand|[mb]illion)s|basis points?"
     r"|per (?:\d|thousand|million)",

@@ -91,9 +91,9 @@ def _is_loose_there(question: Question, slip: Slip) -> bool:
         return True  # the dots stand for what the author left out
     if change.kind == "sign" and BOTH_SIGNS & looks_in(change.old):
         return True
-    labelled = any(one.power == ONE for side in question.sides for one in mentions(side))
-    if labelled and change.kind in ("exponent", "number"):
-        return True  # beside p¹, the 2 of p² is a label
+    powers = {one.power for side in question.sides for one in mentions(side) if one.name.letter != "e"}
+    if powers & {ZERO, ONE}:
+        return True  # beside x⁰ or p¹, what looks like a power is a label
     long = change.kind == "symbol" and size(change.old) > 2 and word_of(change.old) != word_of(change.new)
     return long and not _is_whole(question, slip)  # a long name is not mistyped for another letter
 

@@ -9,16 +9,19 @@ from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 from math import isclose, log10
+from operator import ne
 
+from ...core.functions import SPELLINGS
 from ...evaluate import enclose
 from ...latex import syntax as s
-from ...notation.names import literal_of, mention_of
-from ...notation.rows import Row, base_of
+from ...latex.spelling import spell
+from ...notation.names import literal_of, mention_of, mentions
+from ...notation.rows import Row
 from ...steps import Remit
-from .likeness import ZERO, label, look, looks_in, signed_terms
+from .likeness import ZERO, label, look, looks_in, signed_terms, size
 from .miniature import holds_in_miniature
 from .neighbours import Change
-from .operands import standing_alone
+from .operands import Alone, every_operand, standing_alone
 from .outcomes import STATE_THE_FACT, Outcome
 from .rewriting import Rewriter, Rule
 from .slips import Slip
@@ -28,11 +31,12 @@ from .trial import Question, Sides, Trial
 _OF_NAMES: tuple[Remit, ...] = ("symmetry", "values", "sameness")
 """What any reason may be about, whatever its words are."""
 _CONSTANTS_OF_INTEGRATION = (s.Letter("C"), s.Letter("c"), s.Letter("K"))
+_BINDERS = ("sum", "integral", "extremum", "mean")
 _INTEGRAL = s.Mark("int")
 
 
 def grounded(trial: Trial, outcome: Outcome) -> Outcome | None:
-    """A fact that does the edit's work leaves nothing to report. A reason that is not understood leaves a warning.
+    """A fact that does the edit's work leaves nothing to report. One that is only suspected leaves a warning.
 
     None if the link then is no claim."""
     question, slip = outcome.question, outcome.slip
@@ -42,7 +46,8 @@ def grounded(trial: Trial, outcome: Outcome) -> Outcome | None:
     said = next((f"“{one.words}”" for one in fitting if one.remit != "reason"), None)
     if ground := said or (slip and _tacit_ground(question, slip)):
         return _resting_on(ground, outcome) if question.claimed else None
-    return replace(_resting_on("the reason that the text gives", outcome), slip=slip) if fitting else outcome
+    doubt = "the reason that the text gives" if fitting else slip and _possible_function(question, slip.change)
+    return replace(_resting_on(doubt, outcome), slip=slip) if doubt else outcome
 
 
 def _resting_on(ground: str, outcome: Outcome) -> Outcome:
@@ -88,12 +93,35 @@ def _changes_a_power(change: Change, sides: Sides) -> bool:
 
 
 def _is_in_a_call(change: Change, sides: Sides) -> bool:
-    """In the brackets after any name that never stands without them."""
-    alone = standing_alone(sides)
+    return "argument" in change.within or _call_round(change, sides, standing_alone(sides)) is not None
+
+
+def _call_round(change: Change, sides: Sides, alone: Alone) -> tuple[s.Node, s.Brackets] | None:
+    """The innermost brackets round the edit that follow a name which never stands without some, and that name."""
     rows = (node.factors for side in sides for node in s.walk(side) if isinstance(node, s.Product))
-    pairs = ((mention_of(head), base_of(after)) for row in rows for head, after in pairwise(row))
-    called = (after for head, after in pairs if head and isinstance(after, s.Brackets) and label(head) not in alone)
-    return "argument" in change.within or any(change.old is node for brackets in called for node in s.walk(brackets))
+    calls = [
+        (head, after)
+        for row in rows
+        for head, after in pairwise(row)
+        if (name := mention_of(head)) and label(name) not in alone and name.name.letter.lower() not in SPELLINGS
+        if isinstance(after, s.Brackets) and after.left == "(" and any(change.old is node for node in s.walk(after))
+    ]
+    return min(calls, key=lambda call: size(call[1]), default=None)
+
+
+def _unknown_call_round(question: Question, change: Change) -> tuple[s.Node, s.Brackets] | None:
+    """The same, for a name of which no formula of the text shows whether it is a function or a factor."""
+    alone = standing_alone([question.part.node, *(fact.node for fact in question.facts)])
+    call = _call_round(change, question.sides, alone)
+    defined = {name for fact in question.facts if fact.kind == "function" for name in fact.subjects}
+    return None if call is None or defined.intersection(one.name for one in mentions(call[0])) else call
+
+
+def _possible_function(question: Question, change: Change) -> str | None:
+    call = None if "argument" in change.within else _unknown_call_round(question, change)
+    if call is None or isinstance(call[1].body, s.Listing):  # with several arguments it has been read as one
+        return None
+    return f"what ${spell(call[0])}$ is, if that is a function"
 
 
 def _differs_by_a_power_of_ten(outcome: Outcome) -> bool:
@@ -107,6 +135,10 @@ def _differs_by_a_power_of_ten(outcome: Outcome) -> bool:
 def _tacit_ground(question: Question, slip: Slip) -> str | None:
     if _joins_mirror_images(question, slip):
         return "a symmetry in two indices or arguments"
+    if _negates_an_argument(question, slip.change):
+        return "a function that is even"
+    if _only_turns_a_variable_round(slip):
+        return "a bound variable that runs over both signs"
     if _only_reorders_factors(slip):
         return "factors that anticommute"
     return "an arbitrary constant" if _is_about_a_constant_of_integration(question) else None
@@ -120,6 +152,20 @@ def _joins_mirror_images(question: Question, slip: Slip) -> bool:
     mirrored = Counter(old) == Counter(new) and "|" not in old
     inside = _takes_another_member(change) or _is_in_a_call(change, question.sides)
     return mirrored and inside and any({old, new} <= looks_in(side) for side in question.sides)
+
+
+def _negates_an_argument(question: Question, change: Change) -> bool:
+    call = _unknown_call_round(question, change) if change.kind == "sign" else None
+    if call is None or change.old is not call[1].body:
+        return False
+    old, new = ([sign.name == "-" for sign, _ in signed_terms(one)] for one in (change.old, change.new))
+    return len(old) == len(new) and all(map(ne, old, new))
+
+
+def _only_turns_a_variable_round(slip: Slip) -> bool:
+    """Nobody writes a line twice, and ∫ e^{ikx} dk is ∫ e^{−ikx} dk."""
+    left, right = (look(side).replace("(", "").replace(")", "") for side in slip.mended.sides)
+    return left == right and any(one.kind in _BINDERS for one in every_operand(slip.mended.left, frozenset()))
 
 
 def _only_reorders_factors(slip: Slip) -> bool:
