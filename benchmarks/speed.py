@@ -3,21 +3,20 @@
 usage: python -m benchmarks.speed [--rounds N] [--only WORDS]... [--paper MAIN.tex]
 
 A run is cold, with an empty cache, unless it is called warm. With a paper, each round plants another sign slip in it,
-and times `verify doc` again and the language server's diagnostic. Memory is the peak total of a process and its
-workers, so this needs Linux.
+and times `verify doc` again. More slips are then typed into the language server, until twice as many have got a
+diagnostic. Memory is the peak total of a process and its workers, so this needs Linux.
 """
 
 import argparse
 import compileall
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import nan
 from pathlib import Path
 from random import Random
@@ -75,6 +74,8 @@ class Cost:
     seconds: float
     megabytes: float
     cores: float
+    unit: float = nan
+    """Its seconds, taken just before."""
 
 
 def resident(pid):
@@ -100,6 +101,12 @@ def once(command, folder, cache=None, codes=(0,)):
     return Cost(seconds, peak, (ended[2].ru_utime + ended[2].ru_stime) / seconds)
 
 
+def beside_unit(command, folder, cache=None, codes=(0,)):
+    """The machine's speed drifts within a minute, so each run has a unit of its own."""
+    unit = once(UNIT, folder).seconds
+    return replace(once(command, folder, cache, codes), unit=unit)
+
+
 def workloads(folder):
     """Each command, and whether it is short enough to repeat."""
     yield "unit", UNIT, True
@@ -121,16 +128,17 @@ def paper_costs(paper, rounds, folder):
     cache, random = str(folder / "paper"), Random(0)
     with committed_copy(paper) as main:
         command = [VERIFY, "doc", str(main), "--jobs", "2"]
-        yield "paper, cold", once(command, folder, cache, (0, 1))
+        yield "paper, cold", beside_unit(command, folder, cache, (0, 1))
         with Pool(Cache(Path(cache))) as pool:
             sides = holding_sides(main, Options(steps=False, second_reading=False), pool)
-        edits = [drawn(SLIPS, "sign", sides, random) for _ in range(3 * rounds)]
+        # An edit that was made before would be answered from the cache.
+        edits = list(dict.fromkeys(drawn(SLIPS, "sign", sides, random) for _ in range(20 * rounds)))
         for edit in edits[:rounds]:
             with edit.made():
-                yield "paper, after an edit", once(command, folder, cache, (0, 1))
-            yield "unit", once(UNIT, folder)
-        for seconds in keystroke_seconds([VERIFY, "lsp", "--jobs", "2"], edits[rounds:], cache):
-            yield "paper, keystroke", Cost(seconds, nan, nan)
+                yield "paper, after an edit", beside_unit(command, folder, cache, (0, 1))
+        server, unit = [VERIFY, "lsp", "--jobs", "2"], lambda: once(UNIT, folder).seconds
+        for seconds, before in keystroke_seconds(server, edits[rounds:], cache, 2 * rounds + 1, unit):
+            yield "paper, keystroke", Cost(seconds, nan, nan, before)
 
 
 def main():
@@ -151,14 +159,15 @@ def main():
         for number in range(request.rounds):
             for name, command, short in work:
                 if short or number == 0:
-                    costs[name].append(once(command, folder, warm if name == WARM else None))
+                    costs[name].append(beside_unit(command, folder, warm if name == WARM else None))
         for name, cost in paper_costs(request.paper, request.rounds, Path(folder)) if request.paper else ():
             costs.setdefault(name, []).append(cost)
-    unit = statistics.median(cost.seconds for cost in costs["unit"])
-    print(f"{'':24}{'seconds':>9}{'units':>9}{'MB':>7}{'cores':>7}")
+    print(f"{'':24}{'seconds':>9}{'units':>9}{'least':>9}{'most':>9}{'MB':>7}{'cores':>7}")
     for name, runs in costs.items():
-        cost = sorted(runs, key=lambda cost: cost.seconds)[len(runs) // 2]
-        print(f"{name:24}{cost.seconds:9.2f}{cost.seconds / unit:9.2f}{cost.megabytes:7.0f}{cost.cores:7.1f}")
+        ordered = sorted(runs, key=lambda cost: cost.seconds / cost.unit)
+        cost = ordered[len(runs) // 2]
+        units = "".join(f"{one.seconds / one.unit:9.2f}" for one in (cost, ordered[0], ordered[-1]))
+        print(f"{name:24}{cost.seconds:9.2f}{units}{cost.megabytes:7.0f}{cost.cores:7.1f}")
 
 
 if __name__ == "__main__":

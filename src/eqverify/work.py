@@ -11,14 +11,27 @@ from math import inf
 
 _done: float = 0
 _limit: float = inf
+_cancelled = False
 
 
 class Spent(BaseException):
     """The work that was allowed is done. Like an interrupt, this passes through handlers of ordinary errors."""
 
 
+class Cancelled(BaseException):
+    """Nobody waits for the result any more."""
+
+
+def cancel(cancelled: bool = True) -> None:
+    """From another thread. The work ends at its next step, where unlike at a signal nothing is half done."""
+    global _cancelled
+    _cancelled = cancelled
+
+
 def spend(units: float) -> None:
     global _done
+    if _cancelled:
+        raise Cancelled
     _done += units
     if _done > _limit:
         _done = _limit

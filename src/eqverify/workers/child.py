@@ -10,8 +10,11 @@ import signal
 import sys
 from contextlib import suppress
 from functools import partial
+from queue import SimpleQueue
+from threading import Thread
 from typing import Any, BinaryIO
 
+from .. import work
 from ..errors import InputError
 from .stages import GREETING, Notes, Schedule, Stopped, begin
 
@@ -35,17 +38,28 @@ def serve(first: str) -> None:
     _work(channel)
 
 
+def _listen(orders: SimpleQueue[tuple[Any, ...]]) -> None:
+    """Each order is a task, or None to cancel the last one."""
+    try:
+        while True:
+            order = pickle.load(sys.stdin.buffer)
+            work.cancel(order is None)
+            if order is not None:
+                orders.put(order)
+    finally:
+        os._exit(0)
+
+
 def _work(channel: BinaryIO) -> None:
     def send(*message: Any) -> None:
         channel.write(pickle.dumps(message))
         channel.flush()
 
+    orders: SimpleQueue[tuple[Any, ...]] = SimpleQueue()
+    Thread(target=_listen, args=(orders,), daemon=True).start()
     shared: tuple[Any, ...] = ()
     while True:
-        try:
-            name, arguments, fresh, seconds, doomed, cache = pickle.load(sys.stdin.buffer)
-        except EOFError:
-            os._exit(0)
+        name, arguments, fresh, seconds, doomed, cache = orders.get()
         shared = shared if fresh is None else fresh
         schedule = Schedule(seconds, doomed, partial(send, "stage"), cache and Notes(cache.get, partial(send, "note")))
         begin(schedule)
@@ -55,6 +69,8 @@ def _work(channel: BinaryIO) -> None:
             send("done", result, schedule.repeatable and not doomed)
         except InputError as error:
             send("refused", error)
+        except work.Cancelled:
+            send("lost", "cancelled", "")
         except Stopped as stop:
             send("lost", stop.cause, stop.message)
         except MemoryError:

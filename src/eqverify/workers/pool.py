@@ -23,6 +23,8 @@ _GRACE = 1.0
 """Seconds past a stage's limit before its process is killed."""
 _UNSTAGED = 120.0
 """Seconds that a task may spend between two stages."""
+_TO_GIVE_UP = 0.2
+"""Seconds that a cancelled task has to end. Its process is then killed, and the next one takes longer to warm up."""
 _ATTEMPTS = 12
 _BACKLOG = 256
 """Finished results that may wait for an earlier, slower one. This bounds memory."""
@@ -108,13 +110,18 @@ class _Worker:
         inbox.put((self, ("died",)))
 
     def start(self, job: _Job, seconds: float, cache: Cache | None) -> None:
-        assert self.process.stdin is not None
         task = job.task
         known = len(task.shared) == len(self.shared) and all(map(lambda a, b: a is b, task.shared, self.shared))
         self.shared = task.shared
         self.stage, self.deadline = None, time.monotonic() + _UNSTAGED
+        self._send((task.function, task.arguments, None if known else task.shared, seconds, job.doomed, cache))
+
+    def cancel(self) -> None:
+        self._send(None)
+
+    def _send(self, order: tuple[Any, ...] | None) -> None:
+        assert self.process.stdin is not None
         with suppress(OSError):  # if the worker is dead, its listener says so
-            order = (task.function, task.arguments, None if known else task.shared, seconds, job.doomed, cache)
             self.process.stdin.write(pickle.dumps(order))
             self.process.stdin.flush()
 
@@ -184,8 +191,16 @@ class Pool:
                     self._attend(finished, options, 0.02 if until else 0.2)
                 else:
                     return
+            self._cancel(options)
         finally:
             self._abandon()
+
+    def _cancel(self, options: Options) -> None:
+        for worker in self._busy:
+            worker.cancel()
+        end = time.monotonic() + _TO_GIVE_UP
+        while self._busy and (left := end - time.monotonic()) > 0:
+            self._attend({}, options, left)
 
     def _recalled(self, task: Task) -> Any:
         if self._cache is None or task.memo is None:
