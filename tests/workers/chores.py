@@ -3,7 +3,9 @@
 import os
 import signal
 import time
+from pathlib import Path
 
+from eqverify import work
 from eqverify.errors import InputError
 from eqverify.workers import Stopped, stage
 
@@ -39,16 +41,22 @@ def spin_deafly():
     spin()
 
 
+def toil(sign):
+    Path(sign).touch()
+    while True:
+        work.spend(1)
+
+
 def exhaust():
     raise MemoryError
 
 
 def three_claims(middle):
     outcomes = []
-    for work in (lambda: "first", globals()[middle], lambda: "third"):
+    for claim in (lambda: "first", globals()[middle], lambda: "third"):
         try:
             with stage():
-                outcomes.append(work())
+                outcomes.append(claim())
         except Stopped as stop:
             outcomes.append(stop.cause)
     return outcomes

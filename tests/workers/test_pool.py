@@ -88,3 +88,20 @@ def test_what_python_prints_as_it_starts_does_no_harm(tmp_path, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text("print('hello', end='', flush=True)")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     assert list(run([task("echo", 1)], TWO)) == [(1,)]
+
+
+def test_cancelled_work_leaves_its_worker_ready_for_more(tmp_path, monkeypatch):
+    monkeypatch.setattr("eqverify.workers.pool._TO_GIVE_UP", 60)
+    begun = tmp_path / "begun"
+    with Pool() as pool:
+        [worker] = pool.run([Task("os:getpid")], TWO)
+        assert list(pool.run([task("toil", str(begun))], TWO, begun.exists)) == []
+        assert list(pool.run([Task("eqverify.work:spend", (1,)), Task("os:getpid")], Options(jobs=1))) == [None, worker]
+
+
+def test_a_worker_that_does_not_heed_a_cancellation_is_replaced():
+    looks = itertools.count()
+    with Pool() as pool:
+        [worker] = pool.run([Task("os:getpid")], TWO)
+        assert list(pool.run([task("spin")], TWO, lambda: next(looks) > 0)) == []
+        assert list(pool.run([Task("os:getpid")], TWO)) != [worker]

@@ -8,15 +8,24 @@ from itertools import compress, count
 from operator import ne
 
 from ..document.placing import Site
+from ..record import record
 from ..results import Result
 from ..steps import Step
+
+
+@record
+class Retyping:
+    old: Step
+    new: Step
+    at: int
+    """Where in the step the edit begins."""
 
 
 def first_difference(old: str, new: str) -> int:
     return next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
 
 
-def retyped(found: Iterable[Site | Result], old: str, new: str) -> Step | None:
+def retyped(found: Iterable[Site | Result], old: str, new: str) -> Retyping | None:
     """Only a guess: the edit may also change the step's macros and premises. `found` is of the old text."""
     if old == new:
         return None
@@ -28,5 +37,5 @@ def retyped(found: Iterable[Site | Result], old: str, new: str) -> Step | None:
         for at in (at for at in range(len(formula.latex) + 1) if formula.offset(at) == start):
             if formula.latex.startswith(gone, at):
                 at += len(latex) - len(formula.latex)
-                return replace(site.step, latex=latex[:at] + typed + latex[at + len(gone) :])
+                return Retyping(site.step, replace(site.step, latex=latex[:at] + typed + latex[at + len(gone) :]), at)
     return None

@@ -21,6 +21,7 @@ from ..workers import Pool, Task
 from .retyping import first_difference, retyped
 
 _FINDER = "eqverify.document.parts"
+_Found = dict[Path, list[Site | Result]]
 _FEW = 8
 """With no more steps than this to go, the editor hears of them all at once."""
 
@@ -79,7 +80,7 @@ class Session:
 
     def _views(self, wanted: View) -> Iterator[View]:
         """Fuller and fuller, until all is checked or there is another edit."""
-        found = self._find_and_foresee(wanted.texts)
+        found, glimpses = self._find_and_foresee(wanted.texts)
         if self._edited.is_set():
             return
         sites = [(path, one) for path, ones in found.items() for one in ones if isinstance(one, Site)]
@@ -93,8 +94,10 @@ class Session:
         # A step that waits only because a premise has changed keeps its marks meanwhile, so that they do not flicker.
         earlier = {step.latex: answer for step, answer in self._last.answers.items()}
         meanwhile = {step: _without_premises(earlier[step.latex]) for step in steps if step.latex in earlier}
+        meanwhile |= {step: glimpses[step] for step in steps if step in glimpses}
         view = replace(wanted, found=found, complete=False)
-        if steps and waiting[0][0] > 0 and any(_distance(site, places[path]) == 0 for path, site in sites):
+        typed = [site.step for path, site in sites if _distance(site, places[path]) == 0]
+        if steps and typed and all(step in self._answers or step in glimpses for step in typed):
             yield replace(view, answers=meanwhile | self._answers)  # the step that was typed in is known already
         for left, (step, answer) in enumerate(
             zip(steps, answers(steps, self._options, self._deciders, self._edited.is_set), strict=False), 1 - len(steps)
@@ -106,13 +109,16 @@ class Session:
         if not self._edited.is_set():
             yield replace(view, answers=dict(self._answers), complete=True)
 
-    def _find_and_foresee(self, texts: Mapping[Path, str]) -> dict[Path, list[Site | Result]]:
-        """While the steps are found, the one that was typed in is checked with the premises that it had before."""
-        guesses = [
-            step
+    def _find_and_foresee(self, texts: Mapping[Path, str]) -> tuple[_Found, dict[Step, Answer]]:
+        """While the steps are found, the one that was typed in is checked with the premises that it had before.
+
+        Its edited link comes first. News of that is a glimpse of the answer, and the other links can wait."""
+        edits = [
+            edit
             for path, text in texts.items()
-            if path in self._last.texts and (step := retyped(self._last.found[path], self._last.texts[path], text))
+            if path in self._last.texts and (edit := retyped(self._last.found[path], self._last.texts[path], text))
         ]
+        guesses = [edit.new for edit in edits]
         with ThreadPoolExecutor(1) as beside:
             finding = beside.submit(self._find, texts)
 
@@ -121,10 +127,19 @@ class Session:
                 wrong = found is not None and not any(isinstance(one, Site) and one.step in guesses for one in found)
                 return wrong or self._edited.is_set()
 
-            self._answers.update(zip(guesses, answers(guesses, self._options, self._deciders, is_vain), strict=False))
-            return finding.result()
+            edits = [edit for edit in edits if self._is_quiet(edit.old) and edit.new not in self._answers]
+            tasks = [Task(f"{DECIDING}:answer", (edit.new, self._options, edit.at), notes=True) for edit in edits]
+            seen = zip(edits, list(self._deciders.run(tasks, self._options, is_vain)), strict=False)
+            glimpses = {edit.new: one for edit, one in seen if isinstance(one, Answer) and _is_noteworthy(one)}
+            rest = [step for step in guesses if step not in glimpses]
+            self._answers.update(zip(rest, list(answers(rest, self._options, self._deciders, is_vain)), strict=False))
+            return finding.result(), glimpses
 
-    def _find(self, texts: Mapping[Path, str]) -> dict[Path, list[Site | Result]]:
+    def _is_quiet(self, step: Step) -> bool:
+        """Only then can a link be judged alone: one that follows a wrong line is checked from the mended one."""
+        return step in self._answers and not _is_noteworthy(self._answers[step])
+
+    def _find(self, texts: Mapping[Path, str]) -> _Found:
         task = Task(f"{_FINDER}:find_steps_of_parts", (list(texts), Unsaved(texts)))
         [found] = self._finder.run([task], self._options)
         if isinstance(found, dict):

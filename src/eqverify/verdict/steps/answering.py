@@ -27,8 +27,8 @@ from .writing import doubt_of, error_finding, finding_of
 _BRACKET = re.compile(r"[()\[\]{}]|\\\||\\[lr](?:angle|brace|brack|Vert|ceil|floor)")
 
 
-def answer(step: Step, options: Options) -> Answer:
-    """It raises nothing for bad input."""
+def answer(step: Step, options: Options, at: int | None = None) -> Answer:
+    """It raises nothing for bad input. With `at`, only the first link that reaches this offset is checked."""
     trial = Trial(step, options)
     found = trial.clock.attempt(lambda: _outlined(trial))
     if found is None:
@@ -39,7 +39,11 @@ def answer(step: Step, options: Options) -> Answer:
     findings: list[Finding] = []
     doubts: list[Doubt] = []
     roles: list[tuple[Role, str]] = []
-    for statement, asked in zip(statements, _asked(step, *found), strict=True):
+    chains = list(_asked(step, *found))
+    if at is not None:
+        first = next((one for asked in chains for one in asked if at <= one.right.end), None)
+        chains = [[one for one in asked if one is first] for asked in chains]
+    for statement, asked in zip(statements, chains, strict=True):
         outcomes = weigh_chain(trial, asked)
         counted = (one for one in outcomes if one[0].question.standing != "defining")
         ours = [*(finding_of(trial, *one) for one in counted), *_whole_claims(trial, statement, scope)]
