@@ -205,3 +205,9 @@ def test_new_statements_are_not_blamed_for_a_premise_that_is_gone(edited):
     [result] = [one for one in run.results if one["warnings"]]
     assert "took away what it rests on" in result["warnings"][0]["message"]
     assert not result.get("broken_by")
+
+
+def test_a_link_that_takes_over_the_work_of_two_is_not_refuted_by_the_premises_of_one(edited):
+    text = r"$$ h^2_1 = p h^2_2 + q h^2_0 = p \cdot 1 + q h^2_0 = p + q h^2_0 $$"
+    run = edited(r"q h^2_0 = p \cdot 1 + q h^2_0 = p + q h^2_0", "q h^2_3 = p + q h^2_3", text)
+    assert (run.code, refuted(run)) == (0, [])

@@ -19,7 +19,7 @@ from ...options import Options
 from ...steps import Finding, Step
 from .answering import questions_of
 from .facts import Fact
-from .likeness import BOTH_SIGNS, labels, looks_in
+from .likeness import BOTH_SIGNS, labels, look, looks_in
 from .outcomes import Outcome
 from .support import Inquiry
 from .trial import Question, Route, Trial, bearing_on
@@ -86,7 +86,11 @@ def _overlap(question: Question, start: int, end: int) -> int:
 
 
 def _are_akin(old: Question, new: Question) -> bool:
-    """A link whose left side is a new line is a new link, and may rest on anything. A new name may be being defined."""
+    """A link whose left side is a new line is a new link, and may rest on anything. A new name may be being defined.
+    Where a line has been taken out, one link may do the work of two, and need the premises of both."""
+    lines = [len(getattr(one.part.node, "sides", ())) for one in (old, new)]
+    if lines[1] < lines[0] and list(map(look, old.sides)) != list(map(look, new.sides)):
+        return False
     known = labels(old.left) | labels(old.right)
     if any(definable(side) and not labels(side) <= known for side in new.sides):
         return False
