@@ -211,3 +211,9 @@ def test_a_link_that_takes_over_the_work_of_two_is_not_refuted_by_the_premises_o
     text = r"$$ h^2_1 = p h^2_2 + q h^2_0 = p \cdot 1 + q h^2_0 = p + q h^2_0 $$"
     run = edited(r"q h^2_0 = p \cdot 1 + q h^2_0 = p + q h^2_0", "q h^2_3 = p + q h^2_3", text)
     assert (run.code, refuted(run)) == (0, [])
+
+
+def test_a_new_declaration_in_another_section_breaks_no_step(edited):
+    text = "# Powers\n\nWords.\n\n# Counting\n\nThere are $n(n-1)(n-2)...(n-k+1) = \\frac{n!}{(n-k)!}$ ways.\n"
+    run = edited("Words.", "Let $k$ be an integer.", text)
+    assert (run.code, warnings(run)) == (0, [])

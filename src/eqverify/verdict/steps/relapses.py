@@ -115,7 +115,9 @@ def _same_routes(route: Route, asked: Question, inquiry: Inquiry, origins: Seque
         return []
     inherited = {new for old in route.facts for new in successors.get(old, ())}
     known = {new for news in successors.values() for new in news}
-    given = tuple(one for one in facts if one in inherited or (one in inquiry.trusted and one not in known))
+    # What another section newly declares of a letter may be about another use of it.
+    added = {one for one in inquiry.trusted if one not in known and (one.kind, one.bearing) != ("declaration", "far")}
+    given = tuple(one for one in facts if one in inherited or one in added)
     used = {new for old in route.used for new in successors[old]}
     ways = inquiry.trial.clock.attempt(lambda: list(inquiry.substitutions)) if used else None
     fitting = (one for one in ways or () if used <= set(one.used) and bool(one.equation) == bool(route.equation))
