@@ -127,6 +127,11 @@ def test_a_repair_does_not_empty_a_sum():
     assert (check.verdict, check.suggestion) == ("refuted", None)
 
 
+def test_a_repair_does_not_round_a_small_value_to_zero():
+    [check] = checked(r"\frac{1}{37} \approx 0.3")
+    assert check.verdict == "refuted" and "0.0" not in (check.suggestion or "")
+
+
 def test_a_repeated_index_is_mentioned_only_where_the_claim_is_refuted():
     [false] = checked(r"\mathbf{a}^T \mathbf{b} = a_i b_i")
     [true] = checked(r"a_i b_i - b_i a_i = 0")
