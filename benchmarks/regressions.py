@@ -26,7 +26,7 @@ from eqverify.workers import Pool, usual_cache
 
 from .editing import REWORDINGS, SLIPS, Side, committed_copy, drawn, holding_sides
 
-OPTIONS = Options(timeout=60, steps=False)
+OPTIONS = Options(steps=False)
 
 
 def covers(formula: Formula, side: Side) -> bool:

@@ -40,6 +40,8 @@ RIGHT = {
     "a limit": r"We take $0 \log 0 = 0$.",
     "two orders of growth": r"So \[ c = x + O(h^2) + O(h^2) = x + O(h^2) \]",
     "an absorbed term": r"So \[ c = x + h + h^2 + \mathcal{O}(h^2) = x + h + \mathcal{O}(h^2) \]",
+    "a little order": r"So \[ c = 2 (a + o(h^2)) = 2 a + o(h^2) \]",
+    "a lower order": r"So \[ c = 2 (a + \Omega(n \log n)) = 2 a + \Omega(n \log n) \]",
     "an order in probability": r"So \[ c = a + 2 o_P(1) = a + o_P(1) \]",
 }
 WRONG = {
@@ -48,6 +50,7 @@ WRONG = {
     "an index": r"So \[ y = \sum_{j=1}^k b_j x_j + u = u + \sum_{j=1}^k b_k x_k \]",
     "a factor among the same names": r"So \[ c = \frac{a}{b} + a b = \frac{a + a b}{b} \]",
     "a defined Ω": r"Let $\Omega(w) = w^2$. So \[ c = (a - b)^2 + \Omega(w) = a^2 + 2 a b + b^2 + \Omega(w) \]",
+    "a Θ that is a factor": r"So \[ c = \Theta (u + v) = \Theta u - \Theta v \]",
     "a lone law": r"Recall \[ P(A \mid B) = P(A, B) / P(A) \]",
 }
 

@@ -170,6 +170,8 @@ def test_algebra_round_unknown_notation_is_refuted_if_it_held_whatever_that_mean
             "b + a",
         ),
         (chain("2 (a + O(h))", "a + a + O(h) + O(h)", "2 a + 2 O(h)"), "2 O(h)", "O(h)"),
+        (chain("2 (a + b) + o(h^2)", "a + a + 2 b + o(h^2)", "2 a + 2 b + o(h^2)"), "2 a + 2 b + o", "2 a + 2 b - o"),
+        (chain(r"2 (a + \Omega(n^2))", r"2 a + 2 \Omega(n^2)", r"a + a + 2 \Omega(n^2)"), "a + a + 2", "a + a +"),
         (
             chain(r"2 (a + \text{const})", r"a + a + 2 \text{const}", r"2 a + 2 \text{const}"),
             r"2 a + 2 \t",

@@ -52,6 +52,8 @@ class Symbol(Node):
     """If set, the whole LaTeX, with `#1`, `#2`... for the indices and then the arguments."""
     tag: int = 0
     """Tells apart symbols that are spelt alike."""
+    order: bool = False
+    """An order of growth, such as O(h): opaque, and another function in each place where it is written."""
 
     def __repr__(self) -> str:
         return self.name + (self.sub and f"_{self.sub}") + (self.sup and f"^{self.sup}") + "'" * self.tag

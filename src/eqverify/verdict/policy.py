@@ -15,7 +15,7 @@ from ..evaluate import search
 from ..prove import prove
 from ..record import record
 from ..results import Counterexample, Verdict
-from . import rounding
+from . import orders, rounding
 from .clock import Clock
 
 _PIECEWISE = ("abs", "sign", "max", "min", "relu", "floor", "ceil")
@@ -67,6 +67,8 @@ def _exactly(problem: Problem, clock: Clock) -> Decision:
         if isinstance(thorough, Refutation) or not isinstance(evidence, Refutation):
             evidence = thorough or (evidence if isinstance(evidence, Inconclusive) else None)
     decision = weigh(problem, evidence, proof, clock)
+    if decision.holds and (order := orders.given_twice(problem)):
+        return Decision("undecided", orders.objection(to_latex(order)), "opaque-notation")
     return _despite(clock.faults[faults], decision) if clock.faults[faults:] else decision
 
 

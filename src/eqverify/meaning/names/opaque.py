@@ -16,7 +16,7 @@ from ..state.context import Context, Value
 from .indices import read_index
 
 
-def opaque(cx: Context, node: s.Node, *, shape: t.Shape = ()) -> Term:
+def opaque(cx: Context, node: s.Node, *, shape: t.Shape = (), order: bool = False) -> Term:
     """The node as an atom. It depends on every bound symbol that it may mention, so that it never leaves a sum as a
     constant, and on the variable of every derivative that is being taken, so that its derivative is not 0."""
     cx.run.unsure_shapes += 1
@@ -48,7 +48,7 @@ def opaque(cx: Context, node: s.Node, *, shape: t.Shape = ()) -> Term:
     for term in hidden:
         values.setdefault(term, len(values) + 1)
     template = template if isinstance(node, s.Product | s.Scripts | s.Brackets) or mention_of(node) else f"({template})"
-    symbol = Symbol(template, shape, opaque=True, template=template, random=cx.averaging and bool(names))
+    symbol = Symbol(template, shape, opaque=True, template=template, random=cx.averaging and bool(names), order=order)
     if not values:
         return t.Var(symbol)
     return t.Call(replace(symbol, arguments=tuple(map(shape_of, values))), tuple(values))

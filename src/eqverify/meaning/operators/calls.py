@@ -158,7 +158,9 @@ def _called(cx: Context, head: Head, node: s.Node) -> Term:
         return chance
     if chance := modelled(cx, node, _of_chance, mention, node):
         return chance
-    if any(map(is_dots, arguments)) or (is_order_of_growth(mention) and not declaration(cx, mention, "function")):
+    if is_order_of_growth(mention) and not declaration(cx, mention, "function"):
+        return opaque(cx, node, order=True)
+    if any(map(is_dots, arguments)):
         return opaque(cx, node)
     if (order := DOTS.get(mention.name.accents)) and not declaration(cx, mention, "function"):
         undotted = replace(head, mention=replace(mention, name=replace(mention.name, accents=())))

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..clock import Clock
 from .operands import unshared_names
-from .outcomes import Outcome
+from .outcomes import Outcome, with_orders_apart
 from .support import Inquiry
 from .trial import Question, Trial
 from .weighing import supported, weigh
@@ -24,7 +24,7 @@ def weigh_chain(trial: Trial, questions: Sequence[Question]) -> list[tuple[Outco
         if before and outcome and (bridge := _bridge(trial, before, outcome)):
             found[-1], outcome = (_blamed(trial, before), found[-1][1]), bridge
         if outcome:
-            found.append((outcome, trial.clock))
+            found.append((with_orders_apart(outcome) if outcome.holds else outcome, trial.clock))
     return found
 
 

@@ -26,9 +26,9 @@ from ...notation.rows import (
     sum_reach,
 )
 from ...record import record
-from .likeness import ONE, ZERO, label, labels, look, mapped, row_of, signed_terms, total
+from .likeness import ONE, ZERO, called, label, labels, look, mapped, row_of, signed_terms, total
 
-_USUAL_FUNCTIONS = frozenset("fghpqFGHLJPQO") | {r"\sigma", r"\phi", r"\psi", r"\ell", r"\Phi", r"\Gamma", r"\pi"}
+_USUAL_FUNCTIONS = frozenset("fghpqFGHLJPQ") | {r"\sigma", r"\phi", r"\psi", r"\ell", r"\Phi", r"\Gamma", r"\pi"}
 _USUAL_NAMES = frozenset({"e", "d", "E", "P"})
 _STATISTICS = {"e": "mean", "v": "variance", "var": "variance", "cov": "variance"}
 
@@ -158,6 +158,8 @@ def _is_call(row: Row, place: int, alone: Alone) -> bool:
         return False
     body, inner = brackets.body, mention_of(brackets.body)
     if isinstance(body, s.Listing | s.Chain | s.Logic) or mention.name.word or body == ZERO:
+        return True
+    if is_order_of_growth(mention) and label(mention) not in alone:
         return True
     usual = (mention.name.letter in _USUAL_FUNCTIONS or mention.name.font == "rm") and not mention.name.bold
     if mention.power and literal_of(mention.power) != -1:
@@ -363,10 +365,11 @@ def has_names(node: s.Node) -> bool:
     return any(mention.name.letter.lower() not in SPELLINGS for mention in mentions(node))
 
 
-def orders_of_growth(side: s.Node) -> set[Name]:
-    """The letters of those that it has, such as the O of O(h²)."""
-    calls = (mention_of(one.head) for one in every_operand(side, frozenset()) if one.kind == "call")
-    return {one.name for one in calls if one and is_order_of_growth(one)}
+def orders_of_growth(node: s.Node, alone: Alone) -> Iterator[tuple[Name, s.Node]]:
+    """Each one that is written in it, such as O(h²), with its letter."""
+    for one in every_operand(node, alone):
+        if one.kind == "call" and (mention := mention_of(one.head)) and is_order_of_growth(mention):
+            yield mention.name, called(one.head, one.body)
 
 
 def is_notation(node: s.Node) -> bool:

@@ -8,7 +8,9 @@ from ...core import terms as t
 from ...core.printing import to_latex
 from ...core.problem import Link
 from ...errors import InputError
+from ...latex.spelling import spell
 from ...record import record
+from .. import orders
 from ..policy import Decision
 from ..readings import Ruling
 from .slips import Slip
@@ -75,6 +77,14 @@ def unconfirmed(false: Outcome) -> Outcome:
     failure = decision.message if point is None else f"the sides differ at {values}" if values else "the sides differ"
     message = f"{failure}, but this step may rest on something that the text says only in words"
     return replace(false.undecided("unconfirmed", message, "role claim", hint=STATE_THE_FACT), suspect=True)
+
+
+def with_orders_apart(passed: Outcome) -> Outcome:
+    """Once premises are substituted, or operands stand as numbers, the engine cannot tell where an O(h) is from."""
+    question, places = passed.question, {fact.place for fact in passed.route.used}
+    stated = (fact.node for fact in question.facts if fact.place in places)
+    order = orders.repeated(map(spell, question.orders_in([question.left, *stated])))
+    return passed.undecided("opaque-notation", orders.objection(order)) if order else passed
 
 
 def first_impression(inquiry: Inquiry) -> Outcome:

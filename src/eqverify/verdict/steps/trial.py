@@ -26,7 +26,7 @@ from ..readings import Ruling, decide_link, impression
 from .decimals import excused, rounded_numbers
 from .facts import MEANINGS, Fact, letters_in, scope_of
 from .likeness import EQUALITIES, ZERO, grouped, look
-from .operands import orders_of_growth
+from .operands import orders_of_growth, standing_alone
 from .rereading import recalled_link
 from .rewriting import Rewriter, Rule
 from .suspicion import opaque_part, without_idle_givens
@@ -79,8 +79,13 @@ class Question:
     @property
     def is_asymptotic(self) -> bool:
         """Whether it has an order of growth. That absorbs terms and factors, so its sides need not be equal."""
-        named = (name for fact in self.facts if fact.kind in MEANINGS for name in fact.subjects)
-        return bool((orders_of_growth(self.left) | orders_of_growth(self.right)).difference(named))
+        return bool(self.orders_in(self.sides))
+
+    def orders_in(self, nodes: Sequence[s.Node]) -> list[s.Node]:
+        """The orders of growth, unless the text has another use for their letter."""
+        named = {name for fact in self.facts if fact.kind in MEANINGS for name in fact.subjects}
+        alone = standing_alone(nodes)
+        return [order for node in nodes for name, order in orders_of_growth(node, alone) if name not in named]
 
     @cached_property
     def usual(self) -> tuple[Fact, ...]:
