@@ -23,7 +23,7 @@ from ..notation.survey import survey
 from ..record import record, replace
 from .capitals import offer_capitals, take_capitals
 from .names.lookup import is_single_entry, value_of
-from .operators.chance.statements import at_all_values
+from .operators.chance.statements import at_all_values, at_plain_values
 from .operators.conditions import read_condition
 from .operators.expressions import read_expression
 from .priming import prime, reachable
@@ -178,6 +178,7 @@ def _finished(cx: Context, term: Term, uses: list[Use], guards: list[Term], give
     claim = closed(cx, term, uses, ranges, assumed=False)
     naturals = [t.Rel(">=", t.Var(one), t.ZERO) for key, one in cx.run.symbols.items() if _is_natural(cx, key, one)]
     implied = [closed(cx, one, [], [], assumed=True) for one in cx.run.implied]
+    implied += at_plain_values(cx, claim, givens)
     candidates = dict.fromkeys(
         [*with_free_arguments(cx, claim, givens), *local, *implied, *naturals, *size_bounds(cx, uses)]
     )

@@ -11,7 +11,6 @@ from ...notation.chance import is_usual_distribution
 from ...notation.letters import QUANTITY_LETTERS
 from ...notation.names import Known, Mention, is_index, mention_of, mentions, spot
 from ...notation.records import SEPARATORS, Head
-from ...notation.survey import survey
 from ...record import replace
 from ..state import conventions, shapes
 from ..state.context import Context, Value
@@ -43,7 +42,7 @@ def unknown_call(cx: Context, head: Head, node: s.Node) -> Term:
     mention = settled(cx, replace(written, below=tuple(sub for sub in written.below if sub not in parameters)))
     below: list[Slot] = ["_"] * len(parameters)
     slots = (*mention.key[1], *below, *head.slots)
-    doubtful = written.key in cx.facts.overloaded or _is_probability(cx, head) or (cx.prose and not declared)
+    doubtful = written.key in cx.facts.overloaded or _is_probability(head) or (cx.prose and not declared)
     if is_particular(cx, head) or cx.facts.depends_on.get((written.name, 0)):
         cx.facts.particular.add(written.key)
     doubtful |= written.key in cx.facts.particular
@@ -115,11 +114,10 @@ def _is_parameter(cx: Context, sub: s.Node) -> bool:
     return mention.name.bold or not is_index(sub) or mention.key in cx.facts.continuous
 
 
-def _is_probability(cx: Context, head: Head) -> bool:
+def _is_probability(head: Head) -> bool:
     """p(x | y) is a function like any other, but rules that nobody wrote down tie it to p(x, y) and p(y)."""
     name = head.mention.name
-    described = any(name in survey(given.node).names for given in cx.run.scope.givens.values())
-    return ("|" in head.separators and not described) or name.word or name.font == "bb"
+    return "|" in head.separators or name.word or name.font == "bb"
 
 
 def _is_table(cx: Context, head: Head) -> bool:

@@ -157,6 +157,8 @@ class Run:
         self.needed: list[Term] = []
         self.implied: dict[Term, None] = {}
         """Hypotheses that the notation itself brings."""
+        self.generalised: dict[Term, None] = {}
+        """The givens, as written, that have been taken to hold at all values of their variables."""
         self.letters: dict[Hashable, Term] = {}
         """The plain names that have been looked up."""
         self.keys: dict[Symbol, Key] = {}

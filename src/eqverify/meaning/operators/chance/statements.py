@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 
 from ....core import chance as c
 from ....core import terms as t
+from ....core.shapes import shape_of
 from ....core.spaces import outcomes_of, spaces
 from ....core.terms import ONE, TRUE, Symbol, Term
 from ....core.tree import bare, for_all, free_symbols, opened, walk
@@ -252,7 +253,22 @@ def at_all_values(cx: Context, given: Term) -> Term:
         for member in members:
             cx.facts.vague_variable.add(stem_of_symbol(cx, member.symbol) or "")
         return given
+    cx.run.generalised[given] = None
     return for_all(overs, c.Always(bounds, body))
+
+
+def at_plain_values(cx: Context, claim: Term, givens: Sequence[Term]) -> Iterator[Term]:
+    """What is given of all values of a variable, said of an x that is in no density, and so not among them."""
+    named = [one for one in free_symbols(claim) if stem_of_symbol(cx, one) in cx.facts.chance_variable]
+    tied = {symbol for space in spaces(claim).values() for symbol in space.symbols} if named else set()
+    plain = [one for one in named if one not in tied and one.arguments is None and not one.random]
+    yield from (given for given in cx.run.generalised if any(one in plain for one in free_symbols(given)))
+    for symbol, given in product(plain, givens):
+        values = opened(given)[1]
+        if isinstance(values, c.Values) and values.listed and values.stem == stem_of_symbol(cx, symbol):
+            member = t.Var(symbol, tuple(t.Var(over.symbol) for over in symbol.family))
+            if all(shape_of(one) == symbol.shape for one in values.listed):
+                yield for_all(symbol.family, t.OneOf(member, values.listed))
 
 
 def _as_independence(cx: Context, stated: Term) -> Term | None:
