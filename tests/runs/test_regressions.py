@@ -219,3 +219,20 @@ def test_a_new_declaration_in_another_section_breaks_no_step(edited):
     text = "# Powers\n\nWords.\n\n# Counting\n\nThere are $n(n-1)(n-2)...(n-k+1) = \\frac{n!}{(n-k)!}$ ways.\n"
     run = edited("Words.", "Let $k$ be an integer.", text)
     assert (run.code, warnings(run)) == (0, [])
+
+
+RESTATED = r"""We have shown
+$$ \Pr(\|v\| < r) \ge b + 2 \exp(-n) $$
+
+So, as claimed,
+$$ \Pr(\|v\| < r) \ge b + 2\exp(-n) $$
+"""
+
+
+@pytest.mark.parametrize(
+    ("new", "warned"),
+    [(r"(b + 2\exp(-n))", []), (r"2\exp(-n) + b", []), (r"b + 2 e^{-n}", []), (r"b + 3\exp(-n)", ["proof-lost"])],
+)
+def test_a_side_that_equals_what_it_was_keeps_its_proof(edited, new, warned):
+    run = edited(r"b + 2\exp(-n)", new, RESTATED)
+    assert (run.code, [code for code in warnings(run) if code == "proof-lost"]) == (0, warned)

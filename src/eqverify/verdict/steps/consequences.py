@@ -101,7 +101,7 @@ def _is_same(question: Question, relation: _Relation) -> bool:
     ours = next(_oriented(relation.fact, question.left, question.sign.name, question.right), None)
     if ours is None or any(isinstance(side, s.Listing) for side in question.sides):
         return False
-    pairs = [(look(one.left), look(one.right)) for one in (ours, relation)]
+    pairs = [(look(unbracketed(one.left)), look(unbracketed(one.right))) for one in (ours, relation)]
     return ours.sign == relation.sign and (pairs[0] == pairs[1] or (ours.sign == EQUALS and pairs[0] == pairs[1][::-1]))
 
 

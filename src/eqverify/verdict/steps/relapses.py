@@ -19,7 +19,7 @@ from ...options import Options
 from ...steps import Finding, Step
 from .answering import questions_of
 from .facts import Fact
-from .likeness import BOTH_SIGNS, labels, look, looks_in
+from .likeness import BOTH_SIGNS, EQUALS, labels, look, looks_in
 from .outcomes import Outcome
 from .support import Inquiry
 from .trial import Question, Route, Trial, bearing_on
@@ -52,7 +52,24 @@ def relapse(
         ruling = after.ruling(link)
         if ruling.decision.verdict == "proved" or (held and ruling.decision.verdict == "refuted"):
             return (finding_of(after, Outcome(question, route, link, ruling), after.clock),)
+    if _has_same_premises(support.route, asked, question, origins) and _is_reworded(after, asked, question):
+        kept = Outcome(question, Route(()), support.link, support.ruling).saying("in its earlier wording")
+        return (finding_of(after, kept, after.clock),)
     return ()
+
+
+def _has_same_premises(route: Route, old: Question, new: Question, origins: Sequence[int | None]) -> bool:
+    places = {fact.place for fact in (*bearing_on(old.sides, route.facts), *route.used)}
+    now = {(None if fact.place is None else origins[fact.place], look(fact.node)) for fact in new.facts}
+    return all((fact.place, look(fact.node)) in now for fact in old.facts if fact.place in places)
+
+
+def _is_reworded(trial: Trial, old: Question, new: Question) -> bool:
+    """Whether each side is proved equal to what it was."""
+    plain = replace(new, sign=EQUALS, standing="step", claimed=True, facts=new.usual, sources=())
+    changed = (pair for pair in zip(old.sides, new.sides, strict=True) if look(pair[0]) != look(pair[1]))
+    supports = (Inquiry(trial, plain.with_sides(*pair)).support() for pair in changed)
+    return old.sign.name == new.sign.name and all(one and one.ruling.decision.verdict == "proved" for one in supports)
 
 
 def _keeps_notation(old: Reading, new: Reading) -> bool:
