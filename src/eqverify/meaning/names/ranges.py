@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Sequence
 
 from ...core import terms as t
 from ...core.sizes import tidy_size
 from ...core.terms import ONE, Symbol, Term
 from ...latex import syntax as s
 from ...notation.letters import INDEX_LETTERS
-from ...notation.names import is_dots, items_of, mention_of, offset_of, spot
+from ...notation.names import Mention, is_dots, items_of, mention_of, offset_of, spot
 from ...notation.phrases import space
 from ...record import record
+from ..state import conventions
 from ..state.context import Context, Use
 from ..state.sizes import gap, shifted
 from .indices import read_size, read_whole
@@ -137,15 +139,25 @@ def implied_range(cx: Context, symbol: Symbol, start: int, node: s.Node, letter:
     declared = declared_range(cx, letter) if letter is not None else None
     if declared and declared[0] and declared[1] and not (axes and not axes[0][2] and sizes.is_settled(axes[0][1])):
         axes.insert(0, (declared[0], declared[1], False))
+    name = mention_of(letter) if letter is not None else None
+    if name and axes and axes[0][2] and _shares_range(cx, name, [use.high for use in uses]):
+        cx.facts.unknown_range.add(spot(name))
+        axes = []
     if not axes:
-        name = mention_of(letter) if letter is not None else None
         axes = [(ONE, sizes.unknown((name and spot(name), "range")), True)]
-    low, high, _ = axes[0]
+    low, high, all_soft = axes[0]
     for other_low, other_high, soft in axes[1:]:
         steps = gap(other_low, low), gap(sizes.resolve(other_high), sizes.resolve(high))
-        if steps[0] is not None and steps[1] is not None and not soft:
+        if steps[0] is not None and steps[1] is not None and (all_soft or not soft):
             low, high = shifted(low, max(steps[0], 0)), shifted(high, min(steps[1], 0))
         elif not sizes.unify(other_high, high, lambda _: False) and not soft:
             raise cx.error("this index runs along axes of different sizes; give it limits", node, "ambiguous-range")
     cx.run.needed.append(high)
     return low, sizes.resolve(high)
+
+
+def _shares_range(cx: Context, letter: Mention, ends: Sequence[Term | None]) -> bool:
+    """Σₜ aₜ₋₁ may run over all the aₜ, or over the same t as the other sums do."""
+    if any(isinstance(end, t.Add) for end in ends):
+        cx.facts.shifted_range.add(spot(letter))
+    return spot(letter) in cx.facts.shifted_range and cx.departs(conventions.ONE_RANGE, letter.shown())

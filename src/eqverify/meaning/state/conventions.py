@@ -259,6 +259,13 @@ USUAL_MEANING = _row(
 
 # Sizes and shapes
 
+ONE_RANGE = _row(
+    "one-range",
+    r"\sum_t (a_t - a_{t-1}) = \sum_t a_t - \sum_t a_{t-1}",
+    Mode.FALLBACK,
+    "taking a sum with no limits over all the members that it has",
+    "taking every sum over $#1$ with no limits over one range",
+)
 STRAY_SIZE = _row(
     "stray-size",
     r"\det(2\mathbf{A}) = 2^n \det \mathbf{A}",

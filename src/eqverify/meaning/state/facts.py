@@ -188,6 +188,8 @@ class Facts:
         self.counts_from_zero: Marks[tuple[Key, int]] = Marks(asked)
         """A sequence, and one of its axes."""
         self.index_set: Marks[Spot] = Marks(asked)
+        self.shifted_range: Marks[Hashable] = Marks(asked)
+        """The letters of sums with no limits that pick a neighbour, as t − 1 does."""
         self.unknown_range: Marks[Hashable] = Marks(asked)
         """A bound letter that nothing gives a range."""
         self.real_extremum: Marks[Hashable] = Marks(asked)
