@@ -202,3 +202,13 @@ def test_nesting_limit(left: str, right: str) -> None:
 def test_size_limit_counts_bytes() -> None:
     with pytest.raises(InputError, match="100 KB"):
         parse("θ" * 50_001)
+
+
+def test_a_side_takes_in_the_caption_of_its_brace():
+    source = r"\overbrace{a + b}^u = 2 \underbrace{(c - c)}_{=0} = 0"
+    sides = parse(source).clauses[0].parts[0].sides
+    assert [source[side.start : side.end] for side in sides] == [
+        r"\overbrace{a + b}^u",
+        r"2 \underbrace{(c - c)}_{=0}",
+        "0",
+    ]

@@ -310,8 +310,7 @@ def _transparent(layout: Layout, token: Token, style: Style, items: list[Item]) 
         _hidden(layout, token, style, items)
     elif token.text in (r"\smash", r"\smashoperator", r"\bbox", r"\underbracket", r"\overbracket"):
         layout.stream.optional(token)
-    inner = layout.widened(layout.argument(token, style), token)
-    items += inner
+    inner = layout.argument(token, style)
     while token.text in v.BRACES and layout.stream.peek().text in ("_", "^"):
         script = layout.stream.next()
         if script.text != ("_" if "under" in token.text else "^"):
@@ -320,6 +319,8 @@ def _transparent(layout: Layout, token: Token, style: Style, items: list[Item]) 
         if layout.stream.peek().text in v.TEXT_BOXES | v.FONTS:
             layout.stream.next()
         layout.stream.argument(script)
+        layout.reached = max(layout.reached, layout.stream.ahead().start)
+    items += layout.widened(inner, token)
 
 
 def _rows(layout: Layout, token: Token, style: Style, items: list[Item]) -> None:
