@@ -237,6 +237,11 @@ def fresh(symbol: Symbol, taken: Iterable[Symbol]) -> Symbol:
     return replace(symbol, tag=max([symbol.tag, *tags]) + 1)
 
 
+def general_member(symbol: Symbol) -> Var:
+    """Of a family, the member at its own indices: xᵢ. Of any other symbol, the symbol."""
+    return Var(symbol, tuple(Var(over.symbol) for over in symbol.family))
+
+
 def reference(symbol: Symbol) -> Term:
     """The symbol as a replacement for another: a `Var`, or a `Lambda` for a family or a function."""
     if not symbol.family and symbol.arguments is None:

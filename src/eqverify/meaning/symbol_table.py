@@ -10,7 +10,7 @@ from ..core import terms as t
 from ..core.printing import to_latex
 from ..core.shapes import is_matrix
 from ..core.terms import Symbol, Term
-from ..core.tree import free_symbols, root_variable, walk
+from ..core.tree import free_symbols, general_member, root_variable, walk
 from ..notation.names import Mention
 from ..results import Guess, SymbolKind, SymbolUse
 from .capitals import undeclared_capitals
@@ -24,7 +24,7 @@ from .state.conventions import worded
 def _spelt(symbol: Symbol) -> str:
     """With the usual letters for its indices, and without arguments."""
     bare = Symbol(symbol.name, family=symbol.family, slots=symbol.slots, sub=symbol.sub, sup=symbol.sup)
-    return to_latex(t.Var(bare, tuple(t.Var(over.symbol) for over in symbol.family)))
+    return to_latex(general_member(bare))
 
 
 def _kind(symbol: Symbol) -> SymbolKind:

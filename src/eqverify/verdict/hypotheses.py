@@ -13,28 +13,24 @@ from ..core.printing import to_latex
 from ..core.problem import Agreement, Inconclusive, Problem, Refutation
 from ..core.shapes import dimensions, is_column, shape_of
 from ..core.spaces import has_variables, outcomes_of
-from ..core.tree import for_all, free_symbols, opened, unknowns, walk
+from ..core.tree import for_all, free_symbols, general_member, opened, unknowns, walk
 from ..evaluate import search
 
 _MOST_INDEPENDENCES = 6
 _Hypothesis = tuple[str, tuple[t.Term, ...]]
 
 
-def _member(symbol: t.Symbol) -> t.Var:
-    return t.Var(symbol, tuple(t.Var(over.symbol) for over in symbol.family))
-
-
 def _symmetric(symbol: t.Symbol) -> t.Term:
-    return for_all(symbol.family, t.Rel("=", _member(symbol), t.Transpose(_member(symbol))))
+    return for_all(symbol.family, t.Rel("=", general_member(symbol), t.Transpose(general_member(symbol))))
 
 
 def _positive(symbol: t.Symbol) -> t.Term:
-    member = _member(symbol)
+    member = general_member(symbol)
     return for_all(symbol.family, t.Rel(">", member, t.Filled("zeros", symbol.shape) if symbol.shape else t.ZERO))
 
 
 def _sums_to_one(symbol: t.Symbol, claim: t.Term) -> Iterator[t.Term]:
-    member = _member(symbol)
+    member = general_member(symbol)
     if is_column(member):
         index = t.Symbol("k", domain="integer", tag=1)
         total = t.Big("sum", t.Over(index, t.ONE, dimensions(member)[0]), t.Entry(member, (t.Var(index),), (1,)))
@@ -86,7 +82,7 @@ def _usual(problem: Problem) -> Iterator[_Hypothesis]:
     square = [s for s in real if s.shape and s.shape[0] == s.shape[-1]]
 
     def name(*symbols: t.Symbol) -> str:
-        return " and ".join(f"${to_latex(_member(symbol))}$" for symbol in symbols)
+        return " and ".join(f"${to_latex(general_member(symbol))}$" for symbol in symbols)
 
     for symbol in square:
         yield f"{name(symbol)} is symmetric", (_symmetric(symbol),)
@@ -95,7 +91,7 @@ def _usual(problem: Problem) -> Iterator[_Hypothesis]:
         for total in () if symbol in lawful else _sums_to_one(symbol, claim):
             yield f"{name(symbol)} sums to 1", (total,)
     for symbol in square:
-        member = _member(symbol)
+        member = general_member(symbol)
         yield f"{name(symbol)} is positive definite", (for_all(symbol.family, t.Definite(member)),)
         identity = t.Rel("=", t.MatMul((t.Transpose(member), member)), t.Filled("identity", shape_of(member)))
         yield f"{name(symbol)} is orthogonal", (for_all(symbol.family, identity),)
@@ -110,7 +106,7 @@ def _usual(problem: Problem) -> Iterator[_Hypothesis]:
     for symbol in real:
         if symbol.family and not symbol.shape and symbol not in lawful:
             for words, values in (("0 or 1", (t.ZERO, t.ONE)), ("−1 or 1", (t.Neg(t.ONE), t.ONE))):
-                yield f"{name(symbol)} is {words}", (for_all(symbol.family, t.OneOf(_member(symbol), values)),)
+                yield f"{name(symbol)} is {words}", (for_all(symbol.family, t.OneOf(general_member(symbol), values)),)
     random = tuple(symbol for symbol in real if symbol.random)
     if len(random) > 1 or any(symbol.family for symbol in random):
         yield f"{name(*random)} are independent", (t.Independent(random),)
@@ -159,5 +155,5 @@ def new_symbols(problem: Problem) -> str | None:
     ]
     if not new or not known:
         return None
-    names = " and ".join(f"${to_latex(_member(symbol))}$" for symbol in new)
+    names = " and ".join(f"${to_latex(general_member(symbol))}$" for symbol in new)
     return f"{names} {'is' if len(new) == 1 else 'are'} new on the right side; define what stands for something else"

@@ -10,6 +10,7 @@ from .. import chance as c
 from .. import terms as t
 from ..laws import LAWS, law_of
 from ..terms import Symbol, Term
+from ..tree import general_member
 from .pieces import Level, Piece, enclose, opened, script
 from .symbols import spell
 
@@ -54,7 +55,7 @@ def _statement(printer: Printer, term: Term) -> str | None:
         case t.Distributed(variable, law, parameters):
             return rf"{text(variable)} \sim {_law(printer, law, parameters)}"
         case t.Independent(symbols):
-            names = (text(t.Var(s, tuple(t.Var(over.symbol) for over in s.family))) for s in symbols)
+            names = (text(general_member(s)) for s in symbols)
             return ", ".join(names) + r" \text{ are independent}"
         case c.Always(_, body):
             return text(body)

@@ -11,7 +11,7 @@ from ....core import terms as t
 from ....core.shapes import shape_of
 from ....core.spaces import outcomes_of, spaces
 from ....core.terms import ONE, TRUE, Symbol, Term
-from ....core.tree import bare, for_all, free_symbols, opened, walk
+from ....core.tree import bare, for_all, free_symbols, general_member, opened, walk
 from ....latex import syntax as s
 from ....notation.chance import Variable, call_of, is_usual_distribution, stem_of, variables_of, with_index
 from ....notation.names import is_usual_index, items_of, literal_of, mention_of
@@ -123,8 +123,7 @@ def independent(cx: Context, subjects: Sequence[s.Node], *, identical: bool) -> 
 def _as_first(symbol: Symbol, first: Symbol) -> Term:
     if symbol == first and not symbol.family:
         return TRUE
-    member = t.Var(symbol, tuple(t.Var(over.symbol) for over in symbol.family))
-    return for_all(symbol.family, c.SameLaw(member, t.Var(first, (ONE,) * len(first.family))))
+    return for_all(symbol.family, c.SameLaw(general_member(symbol), t.Var(first, (ONE,) * len(first.family))))
 
 
 def _independent_variables(cx: Context, subjects: Sequence[s.Node], *, identical: bool) -> Term:
@@ -265,10 +264,9 @@ def at_plain_values(cx: Context, claim: Term, givens: Sequence[Term]) -> Iterato
     yield from (given for given in cx.run.generalised if any(one in plain for one in free_symbols(given)))
     for symbol, given in product(plain, givens):
         values = opened(given)[1]
-        if isinstance(values, c.Values) and values.listed and values.stem == stem_of_symbol(cx, symbol):
-            member = t.Var(symbol, tuple(t.Var(over.symbol) for over in symbol.family))
-            if all(shape_of(one) == symbol.shape for one in values.listed):
-                yield for_all(symbol.family, t.OneOf(member, values.listed))
+        listed = values.listed if isinstance(values, c.Values) and values.stem == stem_of_symbol(cx, symbol) else ()
+        if listed and all(shape_of(one) == symbol.shape for one in listed):
+            yield for_all(symbol.family, t.OneOf(general_member(symbol), listed))
 
 
 def _as_independence(cx: Context, stated: Term) -> Term | None:
